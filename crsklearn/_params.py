@@ -1,0 +1,81 @@
+"""Parameter handling that scikit-learn leaves to the estimator."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from math import inf, isfinite
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+
+class DefaultComponent:
+    """Makes a component that defaults to None tunable, as in ``learner__loss="softmax"``.
+
+    A default instance in the signature would be shared by every estimator.
+    """
+
+    #: The name of the parameter that holds the component.
+    _component: ClassVar[str]
+
+    def _default_component(self) -> Any:
+        raise NotImplementedError
+
+    def _resolve_component(self) -> Any:
+        component = getattr(self, self._component)
+        return self._default_component() if component is None else component
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Get the parameters, with those of the default component where none is given."""
+        params: dict[str, Any] = super().get_params(deep=deep)  # type: ignore[misc]
+        if deep and params[self._component] is None:
+            for name, value in self._default_component().get_params().items():
+                params[f"{self._component}__{name}"] = value
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, creating the default component if one of its own is among them."""
+        component = params.get(self._component, getattr(self, self._component))
+        if component is None and any(key.startswith(f"{self._component}__") for key in params):
+            params[self._component] = self._default_component()
+        super().set_params(**params)  # type: ignore[misc]
+        return self
+
+
+def check_option(owner: object, name: str, options: Collection[str]) -> None:
+    """Refuse a parameter that is none of `options`."""
+    value = getattr(owner, name)
+    if not (isinstance(value, str) and value in options):
+        _refuse(owner, name, "one of " + ", ".join(map(repr, options)))
+
+
+def check_flag(owner: object, name: str) -> None:
+    """Refuse a parameter that is not a boolean."""
+    if not isinstance(getattr(owner, name), bool | np.bool_):
+        _refuse(owner, name, "True or False")
+
+
+def check_integer(owner: object, name: str, low: int, high: float = inf) -> None:
+    """Refuse a parameter that is not an integer from `low` to `high`."""
+    value = getattr(owner, name)
+    if isinstance(value, bool) or not (isinstance(value, Integral) and low <= int(value) <= high):
+        bounds = f"of at least {low}" if high == inf else f"from {low} to {high}"
+        _refuse(owner, name, f"an integer {bounds}")
+
+
+def check_real(owner: object, name: str, low: float, high: float = inf, ends: str = "[)") -> None:
+    """Refuse a parameter outside an interval, whose brackets are `ends`."""
+    value = getattr(owner, name)
+    number = float(value) if isinstance(value, Real) else inf
+    above = number >= low if ends[0] == "[" else number > low
+    below = number <= high if ends[1] == "]" else number < high
+    if not (isfinite(number) and above and below):
+        _refuse(owner, name, f"a number in {ends[0]}{low:g}, {high:g}{ends[1]}")
+
+
+def _refuse(owner: object, name: str, expected: str) -> None:
+    raise ValueError(
+        f"The {name!r} parameter of {type(owner).__name__} must be {expected}. "
+        f"Got {getattr(owner, name)!r} instead."
+    )
