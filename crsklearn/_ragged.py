@@ -1,0 +1,154 @@
+"""Reading and returning ragged data: one list for each sequence, one item for each token."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Label = str | int | None
+T = TypeVar("T")
+
+_PLAIN_LABEL_TYPES = frozenset({str, int, type(None)})
+
+
+class Predictions(list[T]):
+    """A list that NumPy sees as one object for each sample, whatever the items' lengths.
+
+    `cross_val_predict` needs the array, while seqeval, ``==`` and `json.dumps` need the list.
+    """
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("A list cannot become an array without a copy.")
+        return np.fromiter(self, dtype=object, count=len(self))
+
+
+def read_labels(y: Iterable[Any], name: str = "y") -> list[list[Label]]:
+    """Copy label sequences into lists of Python scalars. Errors call the argument `name`."""
+    if not _is_sequence(y):
+        raise TypeError(f"{name} must be a list of label sequences, not {type(y).__name__}.")
+    sequences = []
+    for i, sequence in enumerate(y):
+        if not _is_sequence(sequence):
+            raise TypeError(
+                f"{name} must hold a list of labels for each sequence, but sequence {i} is "
+                f"{_describe(sequence)}. If {name} is a single sequence, pass [{name}]."
+            )
+        labels = _to_list(sequence)
+        if not _PLAIN_LABEL_TYPES.issuperset(map(type, labels)):
+            labels = [_read_label(label, name, i, t) for t, label in enumerate(labels)]
+        sequences.append(labels)
+    return sequences
+
+
+def check_lengths(
+    expected: Sequence[int], sequences: Sequence[Sized], names: tuple[str, str] = ("X", "y")
+) -> None:
+    """Refuse `sequences`, called ``names[1]``, unless they have the lengths of ``names[0]``."""
+    first, second = names
+    if len(expected) != len(sequences):
+        raise ValueError(
+            f"{first} has {len(expected)} sequences, but {second} has {len(sequences)}."
+        )
+    for i, (length, sequence) in enumerate(zip(expected, sequences, strict=True)):
+        if length != len(sequence):
+            raise ValueError(
+                f"In sequence {i}, {first} has length {length}, "
+                f"but {second} has length {len(sequence)}."
+            )
+
+
+def token_weights(sample_weight: Any, lengths: Sequence[int]) -> NDArray[np.float64]:
+    """Return one weight for each token, given a number or a list of numbers for each sequence."""
+    if sample_weight is None:
+        return np.ones(sum(lengths))
+    entries = _weight_entries(sample_weight, len(lengths))
+    weights = np.empty(sum(lengths))
+    start = 0
+    for i, (entry, length) in enumerate(zip(entries, lengths, strict=True)):
+        weight = _read_weight(entry, i)
+        if weight.ndim and len(weight) != length:
+            raise ValueError(
+                f"Sequence {i} has {length} tokens, but {len(weight)} weights in sample_weight."
+            )
+        weights[start : start + length] = weight
+        start += length
+    return weights
+
+
+def sequence_weights(sample_weight: Any, n_sequences: int) -> NDArray[np.float64]:
+    """Return one weight for each sequence, where weights for tokens would have no meaning."""
+    if sample_weight is None:
+        return np.ones(n_sequences)
+    entries = _weight_entries(sample_weight, n_sequences)
+    if any(map(_is_sequence, entries)):
+        raise ValueError("sample_weight must hold one number for each sequence, not each token.")
+    return np.array([_read_weight(entry, i) for i, entry in enumerate(entries)], dtype=np.float64)
+
+
+def _is_sequence(value: object) -> bool:
+    """Tell whether iterating over `value` gives its items, in order."""
+    if type(value) is list:
+        return True
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    if isinstance(value, str | bytes | bytearray | Mapping | Set):
+        return False
+    # A DataFrame iterates over the names of its columns.
+    return isinstance(value, Iterable) and not hasattr(value, "columns")
+
+
+def _to_list(sequence: Any) -> list[Any]:
+    return list(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
+
+
+def _describe(value: object) -> str:
+    return f"{value!r:.40} ({type(value).__name__})"
+
+
+def _read_label(label: object, name: str, sequence: int, token: int) -> Label:
+    value = label.item() if isinstance(label, np.str_ | np.integer | np.bool_) else label
+    if value is None or isinstance(value, str | int):
+        return value
+    raise TypeError(
+        f"The label of sequence {sequence}, token {token} in {name} is {_describe(label)}. "
+        "A label is a string or an integer, or None where it is not known."
+    )
+
+
+def _weight_entries(sample_weight: Any, n_sequences: int) -> list[Any]:
+    if not _is_sequence(sample_weight):
+        raise TypeError(
+            f"sample_weight must have an entry for each sequence. Got {_describe(sample_weight)}."
+        )
+    entries = _to_list(sample_weight)
+    if len(entries) != n_sequences:
+        raise ValueError(
+            f"There are {n_sequences} sequences, but sample_weight has {len(entries)} entries."
+        )
+    return entries
+
+
+def _read_weight(entry: Any, sequence: int) -> NDArray[Any]:
+    """Return a sequence's weight as a 0-D array, or its tokens' weights as a 1-D array."""
+    try:
+        weight = np.asarray(_to_list(entry) if _is_sequence(entry) else entry)
+    except ValueError:  # unevenly nested
+        weight = None
+    if weight is None or weight.ndim > 1 or weight.dtype.kind not in "biuf":
+        raise TypeError(
+            f"The sample_weight of sequence {sequence} is {_describe(entry)}, "
+            "not a number or a list of numbers."
+        )
+    valid = np.isfinite(weight) & (weight >= 0)
+    if not valid.all():
+        token = valid.argmin()
+        place = f"sequence {sequence}" + (f", token {token}" if weight.ndim else "")
+        raise ValueError(
+            f"The sample_weight of {place} is {weight.flat[token]}. "
+            "Weights must be finite and not negative."
+        )
+    return weight
