@@ -1,0 +1,1 @@
+"""From words, feature dicts and arrays to the rows that taggers read."""

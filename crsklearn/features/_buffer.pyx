@@ -1,0 +1,61 @@
+"""A growing block of bytes that ends its life as a NumPy array, without a copy."""
+
+cimport cython
+from cpython.bytearray cimport PyByteArray_AS_STRING
+from cpython.unicode cimport PyUnicode_GetLength, PyUnicode_KIND, PyUnicode_READ
+from libc.stdint cimport uint32_t
+
+from numpy import frombuffer
+
+
+cdef extern from "Python.h":
+    # Cython's own declaration lets a failed allocation pass.
+    int PyByteArray_Resize(object array, Py_ssize_t size) except -1
+
+
+cdef unsigned char[4] LEADING_BITS = [0x00, 0xC0, 0xE0, 0xF0]
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Buffer:
+    """Unlike a C++ vector, it grows by `realloc`, which moves large blocks without copying."""
+
+    def __cinit__(self):
+        self.storage = bytearray()
+
+    cdef int grow(self, Py_ssize_t extra) except -1:
+        capacity = max((<object>self.size + extra) * 3 // 2, 1024)
+        PyByteArray_Resize(self.storage, capacity)
+        self.data = PyByteArray_AS_STRING(self.storage)
+        self.capacity = capacity
+        return 0
+
+    cdef int put_utf8(self, object text) except -1:
+        # CPython's encoder would refuse lone surrogates, and cache a copy in the caller's string.
+        cdef Py_ssize_t i, length = PyUnicode_GetLength(text)
+        cdef unsigned int kind = PyUnicode_KIND(text)
+        cdef void* characters = PyUnicode_DATA(text)
+        cdef unsigned char* out = <unsigned char*>self.extend(4 * length)
+        cdef uint32_t code
+        cdef int n_trailing
+        for i in range(length):
+            code = PyUnicode_READ(kind, characters, i)
+            n_trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+            out[0] = LEADING_BITS[n_trailing] | (code >> 6 * n_trailing)
+            out += 1
+            while n_trailing:
+                n_trailing -= 1
+                out[0] = 0x80 | ((code >> 6 * n_trailing) & 0x3F)
+                out += 1
+        self.size = <char*>out - self.data
+        return 0
+
+    cdef object release(self, object dtype):
+        """Hand the contents over as an array, and start empty again."""
+        storage, size = self.storage, self.size
+        self.storage = bytearray()
+        self.data = NULL
+        self.size = self.capacity = 0
+        PyByteArray_Resize(storage, size)
+        return frombuffer(storage, dtype)

@@ -1,0 +1,68 @@
+"""Reads sequences given as arrays or sparse matrices, whose columns have no names."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from crsklearn.features._checks import ONE_SEQUENCE, InputError, as_csr, as_float32
+from crsklearn.features._tokens import Tokens
+
+MAX_WIDTH = np.iinfo(np.int32).max
+
+
+class ColumnReader:
+    """Stacks sequences that all have `width` columns; None leaves the width to the first."""
+
+    def __init__(self, width: int | None) -> None:
+        self.width = width
+        self.offsets = [0]
+        self.matrices: list[Any] = []
+
+    def read(self, sequence: Any) -> None:
+        """Add a 2-D array, a sparse matrix or a list of 1-D arrays."""
+        if isinstance(sequence, list):
+            if not sequence:
+                self.offsets.append(self.offsets[-1])
+                return
+            sequence = stack_rows(sequence)
+        if sequence.ndim != 2:
+            problem = f"expected a row for each token, not a {sequence.ndim}-D array"
+            raise InputError(ValueError, f"{problem}. {ONE_SEQUENCE}")
+
+        n_tokens, width = sequence.shape
+        if self.width is None:
+            self.width = width
+        if width != self.width:
+            raise InputError(ValueError, f"it has {width} columns, but {self.width} are expected")
+        if width > MAX_WIDTH:
+            raise InputError(ValueError, f"it has {width} columns, and the limit is {MAX_WIDTH}")
+        # Copied, since a generator may fill the same array again.
+        matrix = as_csr(sequence) if sparse.issparse(sequence) else as_float32(sequence.copy())
+        self.matrices.append(matrix)
+        self.offsets.append(self.offsets[-1] + n_tokens)
+
+    def finish(self) -> Tokens:
+        if any(map(sparse.issparse, self.matrices)):
+            matrix = sparse.vstack([sparse.csr_array(m) for m in self.matrices], format="csr")
+        else:
+            matrix = np.empty((self.offsets[-1], self.width or 0), np.float32)
+            end = len(matrix)
+            # Each part is freed as soon as it is copied, which halves the peak.
+            while self.matrices:
+                part = self.matrices.pop()
+                matrix[end - len(part) : end] = part
+                end -= len(part)
+        return Tokens.from_matrix(np.array(self.offsets, np.int64), matrix)
+
+
+def stack_rows(rows: list[Any]) -> Any:
+    for token, row in enumerate(rows):
+        if not isinstance(row, np.ndarray) or row.ndim != 1:
+            raise InputError(ValueError, "expected a 1-D array of unnamed columns", token=token)
+        if len(row) != len(rows[0]):
+            problem = f"it has {len(row)} columns, but {len(rows[0])} are expected"
+            raise InputError(ValueError, problem, token=token)
+    return np.ma.stack(rows) if any(map(np.ma.is_masked, rows)) else np.stack(rows)

@@ -1,0 +1,187 @@
+"""From whatever a tagger accepts as `X` to numbered features."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from crsklearn.features._checks import InputError, is_frame, iterate_sequences, list_tokens
+from crsklearn.features._columns import MAX_WIDTH, ColumnReader
+from crsklearn.features._named import NamedReader
+from crsklearn.features._tokens import Tokens
+from crsklearn.features._vocabulary import Vocabulary
+
+__all__ = ["Encoder", "Tokens"]
+
+NAMED = "named features"
+COLUMNS = "unnamed columns"
+
+
+class Encoder:
+    """Numbers the features of sequences, and remembers the numbers.
+
+    The first token that it learns from settles the kind of input: named features, which are
+    numbered by first appearance, or unnamed columns, which keep their positions.
+    """
+
+    def __init__(self) -> None:
+        self._kind: str | None = None
+        self._width: int | None = None
+        self._vocabulary = Vocabulary()
+        self._blocks: dict[bytes, NDArray[np.int32]] = {}  # the ids of each dense block's columns
+
+    @property
+    def n_features(self) -> int:
+        return self._width or len(self._vocabulary)
+
+    def feature_names(self) -> list[str]:
+        return [f"x{j}" for j in range(self._width)] if self._width else list(self._vocabulary)
+
+    def encode(self, X: Any, *, grow: bool) -> Tokens:
+        """Encode the sequences of `X`.
+
+        With `grow`, unseen features are added, and those met before an error stay. Without it
+        they are ignored, and any number of threads may call at once.
+        """
+        widths = {key: len(ids) for key, ids in self._blocks.items()}
+        named = NamedReader(self._vocabulary, widths, grow=grow)
+        columns = ColumnReader(self._width)
+        kind = self._kind
+        for position, sequence in enumerate(iterate_sequences(X)):
+            try:
+                found, sequence = classify(sequence)
+                kind = kind or found
+                if found is not None and found != kind:
+                    raise self._another_kind(found, sequence)
+                # Until the kind is known, both readers count the empty sequences.
+                if kind != COLUMNS:
+                    named.read(sequence)
+                if kind != NAMED:
+                    columns.read(sequence)
+            except InputError as error:
+                raise error.at(position) from None
+
+        if kind == COLUMNS and (grow or self._kind):
+            tokens = columns.finish()
+        elif kind == COLUMNS:
+            raise ValueError("Unnamed columns cannot be encoded before their width is learned.")
+        else:
+            offsets, indptr, indices, values, blocks = named.finish()
+            dense = self._join_blocks(blocks, len(indptr) - 1, grow)
+            tokens = Tokens(offsets, indptr, indices, values, *dense)
+        if grow:
+            self._kind, self._width = kind, columns.width
+        return tokens
+
+    def _another_kind(self, found: str, sequence: Any) -> InputError:
+        if found == NAMED:
+            # Raw words and the like have a better message of their own.
+            NamedReader(Vocabulary(), {}, grow=False).read(sequence[:1])
+        expected = COLUMNS if found == NAMED else NAMED
+        source = "the model was fitted on" if self._kind else "earlier sequences have"
+        return InputError(ValueError, f"it has {found}, but {source} {expected}")
+
+    def _join_blocks(
+        self, blocks: dict[bytes, NDArray[np.float32]], n_tokens: int, grow: bool
+    ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        """The known columns of the dense blocks, side by side, and their ids."""
+        if not blocks:
+            return np.empty((n_tokens, 0), np.float32), np.empty(0, np.int32)
+        parts = []
+        for key, block in blocks.items():
+            ids = self._blocks.get(key)
+            if ids is None:
+                ids = self._vocabulary.ids(column_names(key, block.shape[1]), grow=grow)
+                if grow:
+                    self._blocks[key] = ids
+            parts.append(ids)
+        ids = np.concatenate(parts)
+        dense = block if len(blocks) == 1 else np.hstack(list(blocks.values()))
+        known = ids >= 0
+        return (dense, ids) if known.all() else (dense.compress(known, axis=1), ids[known])
+
+    def copy(self) -> Encoder:
+        twin = Encoder()
+        twin._kind, twin._width = self._kind, self._width
+        twin._vocabulary, twin._blocks = self._vocabulary.copy(), dict(self._blocks)
+        return twin
+
+    def to_state(self) -> dict[str, Any]:
+        keys = Vocabulary()
+        keys.ids(self._blocks, grow=True)
+        return {
+            "kind": self._kind or "",
+            "width": self._width or 0,
+            "vocabulary": self._vocabulary.to_state(),
+            "block_keys": keys.to_state(),
+            "block_widths": [len(ids) for ids in self._blocks.values()],
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        encoder = cls()
+        try:
+            encoder._restore(state)
+        except (LookupError, TypeError, ValueError) as error:
+            raise ValueError(f"The stored features are damaged: {error!r}") from error
+        return encoder
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        kind, width = state["kind"], state["width"]
+        self._vocabulary = Vocabulary.from_state(state["vocabulary"])
+        if kind == COLUMNS and type(width) is int and 0 <= width <= MAX_WIDTH:
+            self._width = width
+        elif kind not in (NAMED, "") or width != 0:
+            raise ValueError("unknown kind or width of input")
+        self._kind = kind or None
+
+        keys = Vocabulary.from_state(state["block_keys"]).to_state()
+        text, offsets = keys["text"].tobytes(), keys["offsets"]
+        for start, end, size in zip(offsets[:-1], offsets[1:], state["block_widths"], strict=True):
+            if not 0 < size <= len(self._vocabulary):
+                raise ValueError("a dense block has an impossible width")
+            ids = self._vocabulary.ids(column_names(text[start:end], size), grow=False)
+            if (ids < 0).any():
+                raise ValueError("a dense block has unknown columns")
+            self._blocks[text[start:end]] = ids
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_state, (self.to_state(),)
+
+
+def column_names(key: bytes, width: int) -> list[bytes]:
+    return [b"%b[%d]" % (key, j) for j in range(width)]
+
+
+def classify(sequence: Any) -> tuple[str | None, Any]:
+    """The kind of a sequence (None if it is empty), and the sequence as its reader takes it."""
+    if type(sequence) is not list:
+        if sparse.issparse(sequence) or is_matrix(sequence):
+            return (COLUMNS, sequence) if sequence.shape[0] else (None, [])
+        sequence = frame_rows(sequence) if is_frame(sequence) else list_tokens(sequence)
+    if not sequence:
+        return None, sequence
+    return COLUMNS if isinstance(sequence[0], np.ndarray) else NAMED, sequence
+
+
+def is_matrix(sequence: Any) -> bool:
+    """Whether it is an array of columns. A 1-D array may instead be a container of tokens."""
+    return isinstance(sequence, np.ndarray) and (
+        sequence.ndim > 1 or (sequence.ndim == 1 and sequence.dtype.kind in "biuf")
+    )
+
+
+def frame_rows(frame: Any) -> list[dict[str, Any]]:
+    """A DataFrame as feature dicts. A missing number stays NaN, to be refused as one."""
+    keys = [str(column) for column in frame.columns]
+    if len(set(keys)) < len(keys):
+        raise InputError(ValueError, "the DataFrame's column names must be distinct")
+    cells = frame.to_numpy(dtype=object, copy=True)
+    missing = frame.isna().to_numpy(dtype=bool)
+    if missing.any():
+        fillers = np.array([np.nan if dtype.kind in "biuf" else None for dtype in frame.dtypes])
+        cells = np.where(missing, fillers, cells)
+    return [dict(zip(keys, row, strict=True)) for row in cells.tolist()]

@@ -1,0 +1,20 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.features._vocabulary import Vocabulary
+
+class NamedReader:
+    def __init__(self, vocabulary: Vocabulary, widths: dict[bytes, int], *, grow: bool) -> None: ...
+    def read(self, tokens: Iterable[Any]) -> None: ...
+    def finish(
+        self,
+    ) -> tuple[
+        NDArray[np.int64],
+        NDArray[np.int64],
+        NDArray[np.int32],
+        NDArray[np.float32] | None,
+        dict[bytes, NDArray[np.float32]],
+    ]: ...

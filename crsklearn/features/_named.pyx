@@ -1,0 +1,279 @@
+"""Reads tokens given as feature dicts or as lists of feature names."""
+
+cimport cython
+from cpython.dict cimport PyDict_Next
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.object cimport PyObject
+from libc.float cimport FLT_MAX
+from libc.math cimport fabs
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
+
+from crsklearn.features._buffer cimport Buffer
+from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Vocabulary, decode
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from crsklearn.features._checks import InputError, as_float32, not_a_token
+
+cdef int MAX_DEPTH = 32
+cdef tuple NUMBERS = (int, float, np.bool_, np.integer, np.floating)
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Block:
+    """The rows of one dense block, with zeros for the tokens that lack it."""
+
+    cdef Buffer rows
+    cdef Py_ssize_t width
+
+    def __cinit__(self, Py_ssize_t width):
+        self.rows = Buffer()
+        self.width = width
+
+    cdef float* reach(self, Py_ssize_t token) except NULL:
+        """Pad the block so that `token` is its last row, and return that row."""
+        cdef Py_ssize_t row_size = self.width * sizeof(float)
+        cdef Py_ssize_t missing = (token + 1) * row_size - self.rows.size
+        memset(self.rows.extend(missing), 0, missing)
+        return <float*>self.rows.data + token * self.width
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class NamedReader:
+    """Turns sequences of named features into CSR rows. It serves one call, in one thread.
+
+    `widths` maps the keys of known dense blocks to their widths.
+    """
+
+    cdef Vocabulary vocabulary
+    cdef bint grow
+    cdef dict widths
+
+    # The result so far. `values` stays empty until one of them is not 1.
+    cdef Buffer offsets, indptr, indices, values
+    cdef dict blocks
+    cdef Py_ssize_t n_tokens
+
+    # Whole tokens, whose names wait to be looked up together.
+    cdef Names pending
+    cdef Buffer pending_values, pending_ends, pending_ids
+
+    cdef Buffer path  # "outer:inner:" while inside nested values
+
+    def __cinit__(self, Vocabulary vocabulary not None, dict widths not None, *, bint grow):
+        self.vocabulary = vocabulary
+        self.grow = grow
+        self.widths = widths
+        self.offsets, self.indptr = Buffer(), Buffer()
+        self.indices, self.values = Buffer(), Buffer()
+        self.blocks = {}
+        self.pending = Names()
+        self.pending_values, self.pending_ends, self.pending_ids = Buffer(), Buffer(), Buffer()
+        self.path = Buffer()
+        self.offsets.put_int64(0)
+        self.indptr.put_int64(0)
+
+    def read(self, tokens):
+        """Add a sequence. An `InputError` says which token is at fault."""
+        cdef Py_ssize_t first = self.n_tokens
+        for token in tokens:
+            try:
+                self.read_token(token)
+            except InputError as error:
+                error.token = self.n_tokens - first
+                raise
+            self.n_tokens += 1
+            self.pending_ends.put_int64(self.pending.count)
+            if self.pending.count >= 3 * BATCH or self.n_tokens % BATCH == 0:
+                self.flush()
+        self.offsets.put_int64(self.n_tokens)
+
+    def finish(self):
+        """Return offsets, indptr, indices, values (None if all are 1) and the blocks by key."""
+        cdef Block block
+        self.flush()
+        blocks = {}
+        for key, block in self.blocks.items():
+            block.reach(self.n_tokens - 1)
+            blocks[key] = block.rows.release(np.float32).reshape(self.n_tokens, block.width)
+        return (
+            self.offsets.release(np.int64),
+            self.indptr.release(np.int64),
+            self.indices.release(np.int32),
+            self.values.release(np.float32) if self.values.size else None,
+            blocks,
+        )
+
+    cdef int read_token(self, token) except -1:
+        if type(token) is dict:
+            return self.read_mapping(token, 0)
+        if isinstance(token, (list, set, frozenset)):
+            return self.read_names(token)
+        if isinstance(token, Mapping):
+            return self.read_mapping(token, 0)
+        raise not_a_token(token)
+
+    cdef int read_mapping(self, mapping, int depth) except -1:
+        cdef Py_ssize_t position = 0
+        cdef PyObject* key
+        cdef PyObject* value
+        if type(mapping) is not dict:
+            for name, item in mapping.items():
+                self.read_item(name, item, depth)
+            return 0
+        while PyDict_Next(mapping, &position, &key, &value):
+            # Own both: reading a value can run code that empties this dict.
+            name, item = <object>key, <object>value
+            self.read_item(name, item, depth)
+        return 0
+
+    cdef inline int read_item(self, key, value, int depth) except -1:
+        cdef Buffer text = self.pending.text
+        if type(key) is str and type(value) is str and depth == 0:
+            text.put_text(key)
+            text.put(b":", 1)
+            text.put_text(value)
+            return self.emit(1)
+
+        cdef Py_ssize_t outer = self.path.size
+        if not put_name(self.path, key):
+            raise InputError(TypeError, "feature keys must be strings", key=key)
+        self.path.put(b":", 1)
+        self.read_value(value, depth)
+        self.path.size = outer
+        return 0
+
+    cdef int read_value(self, value, int depth) except -1:
+        if isinstance(value, (str, bytes)):
+            self.read_name(value)
+        elif isinstance(value, (float, int)):
+            self.read_number(value)
+        elif value is None:
+            pass
+        elif isinstance(value, (list, tuple, set, frozenset)):
+            self.read_names(value)
+        elif isinstance(value, np.ndarray):
+            self.read_block(value)
+        elif isinstance(value, NUMBERS) and not isinstance(value, np.timedelta64):
+            self.read_number(value)
+        elif isinstance(value, Mapping):
+            if depth == MAX_DEPTH:
+                raise self.refuse(ValueError, "the mapping is nested too deeply or contains itself")
+            PyErr_CheckSignals()
+            self.read_mapping(value, depth + 1)
+        else:
+            raise self.refuse(
+                TypeError,
+                f"a {type(value).__name__} is not a feature value. Use a string, a number, a list "
+                "of strings, a mapping, a 1-D array or None",
+            )
+        return 0
+
+    cdef int read_names(self, names) except -1:
+        if isinstance(names, (set, frozenset)):
+            # A set's own order differs between processes, and the model would with it.
+            names = sorted(names, key=repr)
+        for name in names:
+            self.read_name(name)
+        return 0
+
+    cdef int read_name(self, name) except -1:
+        if self.path.size:
+            self.pending.text.put(self.path.data, self.path.size)
+        if put_name(self.pending.text, name):
+            return self.emit(1)
+        if isinstance(name, NUMBERS):
+            raise self.refuse(
+                TypeError,
+                "a list of numbers is ambiguous. Use a NumPy array for a dense vector, or strings "
+                "for names",
+            )
+        raise self.refuse(TypeError, f"feature names must be strings, not {type(name).__name__}")
+
+    cdef int read_number(self, value) except -1:
+        cdef double number
+        try:
+            number = value
+        except OverflowError:
+            raise self.refuse(ValueError, "the value is too large for float32") from None
+        if not fabs(number) <= FLT_MAX:
+            raise self.refuse(ValueError, f"{number} is NaN, infinite or too large for float32")
+        if <float>number != 0:
+            self.pending.text.put(self.path.data, self.path.size - 1)
+            self.emit(<float>number)
+        return 0
+
+    cdef int read_block(self, array) except -1:
+        if array.ndim != 1:
+            raise self.refuse(ValueError, f"a dense block must be 1-D, not {array.ndim}-D")
+        cdef const float[::1] vector
+        try:
+            vector = as_float32(array)
+        except InputError as error:
+            raise self.refuse(error.kind, error.problem) from None
+
+        cdef Py_ssize_t j, width = vector.shape[0]
+        if width == 0:
+            return 0
+        key = self.path.data[:self.path.size - 1]
+        cdef Block block = self.blocks.get(key)
+        if block is None:
+            block = self.blocks[key] = Block(self.widths.get(key, width))
+        if width != block.width:
+            raise self.refuse(
+                ValueError, f"the dense block has {width} values here and had {block.width} before"
+            )
+        cdef float* row = block.reach(self.n_tokens)
+        for j in range(width):
+            row[j] = vector[j]
+        return 0
+
+    cdef inline int emit(self, float value) except -1:
+        self.pending_values.put(&value, sizeof(value))
+        return self.pending.close()
+
+    cdef int flush(self) except -1:
+        """Look the pending names up, and move the known ones to the result."""
+        cdef int32_t* ids = <int32_t*>self.pending_ids.extend(self.pending.count * sizeof(int32_t))
+        cdef const float* values = <float*>self.pending_values.data
+        cdef const int64_t* ends = <int64_t*>self.pending_ends.data
+        cdef Py_ssize_t token, i = 0
+        PyErr_CheckSignals()
+        self.vocabulary.resolve(self.pending, ids, self.grow)
+        for token in range(self.pending_ends.size // sizeof(int64_t)):
+            while i < ends[token]:
+                if ids[i] != ABSENT:
+                    if self.values.size or values[i] != 1:
+                        self.put_value(values[i])
+                    self.indices.put_int32(ids[i])
+                i += 1
+            self.indptr.put_int64(self.indices.size // sizeof(int32_t))
+        self.pending.clear()
+        self.pending_values.size = self.pending_ends.size = self.pending_ids.size = 0
+        return 0
+
+    cdef int put_value(self, float value) except -1:
+        cdef float one = 1
+        while self.values.size < self.indices.size:
+            self.values.put(&one, sizeof(one))
+        return self.values.put(&value, sizeof(value))
+
+    cdef object refuse(self, kind, problem):
+        key = decode(self.path.data, self.path.size - 1) if self.path.size else None
+        return InputError(kind, problem, key=key)
+
+
+cdef inline bint put_name(Buffer buffer, name) except -1:
+    """Add a `str` or `bytes`; return False for anything else."""
+    if isinstance(name, str):
+        buffer.put_text(name)
+    elif isinstance(name, bytes):
+        buffer.put_bytes(name)
+    else:
+        return False
+    return True
