@@ -1,0 +1,5 @@
+"""Established methods, to compare the choose/reward estimators with."""
+
+from crsklearn.baselines._independent import IndependentTagger
+
+__all__ = ["IndependentTagger"]

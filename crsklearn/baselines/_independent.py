@@ -1,0 +1,183 @@
+"""Tagging with an ordinary classifier, one token at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import chain, pairwise
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from crsklearn._params import DefaultComponent
+from crsklearn._persistence import Storable, Versioned
+from crsklearn._ragged import Label, Predictions, check_lengths, read_labels, token_weights
+from crsklearn._tagging import TaggerMixin
+from crsklearn.features._encoder import Encoder, Tokens
+
+#: A feature is out of scale if it is this many times larger than the typical one.
+_OUT_OF_SCALE = 100
+
+
+class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator):
+    """Tag each token from its own features, with any scikit-learn classifier.
+
+    It sees no other token's label, so it shows how much the other taggers gain from them.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        None means a maximum entropy model, ``LogisticRegression(max_iter=1000)``, whose
+        parameters can still be set, as in ``estimator__C``.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    estimator_ : classifier
+        The fitted classifier. Given a single label or no feature, it is a `DummyClassifier`.
+
+    Notes
+    -----
+    The classifier gets a row for each token: in an array if the training input is dense, and
+    otherwise in a sparse matrix. Values are passed on as they are, except that a feature over
+    100 times larger than the typical one is scaled down to it.
+
+    Examples
+    --------
+    >>> from crsklearn.baselines import IndependentTagger
+    >>> X = [[{"word": "dogs"}, {"word": "bark"}], [{"word": "cats"}, {"word": "purr"}]]
+    >>> y = [["NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> IndependentTagger().fit(X, y).predict([[{"word": "cats"}, {"word": "bark"}]])
+    [['NOUN', 'VERB']]
+    """
+
+    _component = "estimator"
+    _stored_as: ClassVar[dict[str, type[Storable]]] = {"encoder_": Encoder}
+
+    def __init__(self, estimator: Any = None) -> None:
+        self.estimator = estimator
+
+    def _default_component(self) -> LogisticRegression:
+        return LogisticRegression(max_iter=1000)
+
+    def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
+        """Fit the classifier on every labelled token.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            Each a list of feature dicts or of lists of feature names, a 2-D array, a sparse
+            matrix or a DataFrame, with an item or row for each token.
+        y : iterable of label sequences
+            Strings or integers, and None where a label is not known.
+        sample_weight : iterable, default=None
+            A weight for each sequence, or a sequence of weights for its tokens. The classifier
+            must take `sample_weight` too.
+
+        Returns
+        -------
+        self
+        """
+        encoder = Encoder()
+        tokens = encoder.encode(X, grow=True)
+        lengths = np.diff(tokens.offsets).tolist()
+        sequences = read_labels(y)
+        check_lengths(lengths, sequences)
+        weights = token_weights(sample_weight, lengths)
+        labels = list(chain.from_iterable(sequences))
+        rows = np.flatnonzero(weights * [label is not None for label in labels])
+        targets = _label_array([labels[row] for row in rows])
+
+        matrix = tokens.to_csr(encoder.n_features)[rows]
+        scales, dense = _find_scales(matrix), _is_dense(tokens, encoder.n_features)
+        classes = np.unique(targets)
+        trivial = len(classes) == 1 or encoder.n_features == 0
+        classifier = DummyClassifier() if trivial else clone(self._resolve_component())
+        options = {} if sample_weight is None else {"sample_weight": weights[rows]}
+        classifier.fit(_prepare(matrix, scales, dense), targets, **options)
+
+        self.encoder_, self._scales, self._dense = encoder, scales, dense
+        self.estimator_, self.classes_ = classifier, classes
+        return self
+
+    def predict(self, X: Iterable[Any]) -> Predictions[list[Label]]:
+        """Tag sequences.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The tokens' features, of the same kind as in `fit`.
+
+        Returns
+        -------
+        list of lists
+            The labels of each sequence.
+        """
+        matrix, bounds = self._encode(X)
+        labels = self.estimator_.predict(matrix).tolist() if matrix.shape[0] else []
+        return Predictions(labels[start:stop] for start, stop in bounds)
+
+    @available_if(lambda self: hasattr(self._resolve_component(), "predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Iterable[Any]) -> Predictions[NDArray[np.floating[Any]]]:
+        """Give each label's probability at each token, if the classifier can.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The tokens' features, of the same kind as in `fit`.
+
+        Returns
+        -------
+        list of ndarray of shape (n_tokens, n_classes)
+            An array for each sequence, with columns in the order of `classes_`.
+        """
+        matrix, bounds = self._encode(X)
+        no_rows = np.empty((0, len(self.classes_)))
+        probabilities = self.estimator_.predict_proba(matrix) if matrix.shape[0] else no_rows
+        return Predictions(probabilities[start:stop] for start, stop in bounds)
+
+    def _encode(self, X: Iterable[Any]) -> tuple[Any, Iterable[tuple[int, int]]]:
+        """Return the classifier's input, and the rows at which each sequence starts and stops."""
+        check_is_fitted(self)
+        tokens = self.encoder_.encode(X, grow=False)
+        matrix = _prepare(tokens.to_csr(self.encoder_.n_features), self._scales, self._dense)
+        return matrix, pairwise(tokens.offsets.tolist())
+
+
+def _label_array(labels: list[Label]) -> NDArray[Any]:
+    if not labels:
+        raise ValueError("There is no token to learn from: none has a label and a positive weight.")
+    n_strings = sum(isinstance(label, str) for label in labels)
+    if 0 < n_strings < len(labels):
+        raise TypeError("y mixes strings and integers. Use one type for all labels.")
+    # NumPy's own string type would drop a trailing NUL.
+    return np.array(labels, dtype=object if n_strings else None)
+
+
+def _is_dense(tokens: Tokens, n_features: int) -> bool:
+    """Tell whether the input gives a value for at least half of the matrix."""
+    return 2 * (tokens.indices.size + tokens.dense.size) >= len(tokens.dense) * n_features
+
+
+def _find_scales(matrix: sparse.csr_array) -> NDArray[np.float32]:
+    """Return a factor for each feature, since one that dwarfs the rest stalls a linear solver."""
+    sizes = np.zeros(matrix.shape[1], dtype=np.float32)
+    np.maximum.at(sizes, matrix.indices, np.abs(matrix.data))
+    scales = np.ones_like(sizes)
+    if sizes.any():
+        typical = max(np.quantile(sizes[sizes > 0], 0.5, method="lower"), 1)
+        np.divide(typical, sizes, out=scales, where=sizes / _OUT_OF_SCALE > typical)
+    return scales
+
+
+def _prepare(matrix: sparse.csr_array, scales: NDArray[np.float32], dense: bool) -> Any:
+    """Scale `matrix` in place, and return it in the form that the classifier is fitted on."""
+    matrix.data *= scales[matrix.indices]
+    return matrix.toarray() if dense else matrix
