@@ -1,1 +1,6 @@
 """From words, feature dicts and arrays to the rows that taggers read."""
+
+from crsklearn.features._batch import SequenceBatch
+from crsklearn.features._token_features import TokenFeatures
+
+__all__ = ["SequenceBatch", "TokenFeatures"]

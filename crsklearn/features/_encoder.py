@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import InputError, is_frame, iterate_sequences, list_tokens
 from crsklearn.features._columns import MAX_WIDTH, ColumnReader
 from crsklearn.features._named import NamedReader
@@ -24,7 +25,8 @@ class Encoder:
     """Numbers the features of sequences, and remembers the numbers.
 
     The first token that it learns from settles the kind of input: named features, which are
-    numbered by first appearance, or unnamed columns, which keep their positions.
+    numbered by first appearance (a `SequenceBatch`'s in column order), or unnamed columns, which
+    keep their positions.
     """
 
     def __init__(self) -> None:
@@ -46,6 +48,8 @@ class Encoder:
         With `grow`, unseen features are added, and those met before an error stay. Without it
         they are ignored, and any number of threads may call at once.
         """
+        if isinstance(X, SequenceBatch) and self._kind != COLUMNS:
+            return self._match(X, grow)
         widths = {key: len(ids) for key, ids in self._blocks.items()}
         named = NamedReader(self._vocabulary, widths, grow=grow)
         columns = ColumnReader(self._width)
@@ -75,6 +79,16 @@ class Encoder:
         if grow:
             self._kind, self._width = kind, columns.width
         return tokens
+
+    def _match(self, batch: SequenceBatch, grow: bool) -> Tokens:
+        tokens, names = batch._tokens, batch._names
+        if grow and len(tokens.dense):
+            used = np.zeros(len(names), bool)
+            used[tokens.indices] = used[tokens.dense_ids] = True
+            self._vocabulary.adopt(names, np.flatnonzero(used).astype(np.int64))
+            self._kind = NAMED
+        ids = names.ids_in(self._vocabulary)
+        return tokens if ids is None else tokens.renumber(ids)
 
     def _another_kind(self, found: str, sequence: Any) -> InputError:
         if found == NAMED:

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from crsklearn.features._vocabulary import Vocabulary
 
 class NamedReader:
     def __init__(self, vocabulary: Vocabulary, widths: dict[bytes, int], *, grow: bool) -> None: ...
-    def read(self, tokens: Iterable[Any]) -> None: ...
+    def read(self, tokens: list[Any]) -> None: ...
     def finish(
         self,
     ) -> tuple[

@@ -9,7 +9,7 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from crsklearn.features._buffer cimport Buffer
+from crsklearn.features._buffer cimport Buffer, prefetch
 from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Vocabulary, decode
 
 from collections.abc import Mapping
@@ -17,6 +17,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from crsklearn.features._checks import InputError, as_float32, not_a_token
+
+
+cdef extern from "Python.h":
+    ctypedef struct PyDictObject:
+        void* ma_keys
+
 
 cdef int MAX_DEPTH = 32
 cdef tuple NUMBERS = (int, float, np.bool_, np.integer, np.floating)
@@ -78,10 +84,11 @@ cdef class NamedReader:
         self.offsets.put_int64(0)
         self.indptr.put_int64(0)
 
-    def read(self, tokens):
+    def read(self, list tokens not None):
         """Add a sequence. An `InputError` says which token is at fault."""
         cdef Py_ssize_t first = self.n_tokens
         for token in tokens:
+            look_ahead(tokens, self.n_tokens - first)
             try:
                 self.read_token(token)
             except InputError as error:
@@ -122,24 +129,24 @@ cdef class NamedReader:
         cdef Py_ssize_t position = 0
         cdef PyObject* key
         cdef PyObject* value
+        cdef Buffer text = self.pending.text
         if type(mapping) is not dict:
             for name, item in mapping.items():
                 self.read_item(name, item, depth)
             return 0
         while PyDict_Next(mapping, &position, &key, &value):
-            # Own both: reading a value can run code that empties this dict.
-            name, item = <object>key, <object>value
-            self.read_item(name, item, depth)
+            if depth == 0 and type(<object>key) is str and type(<object>value) is str:
+                text.put_text(<object>key)
+                text.put(b":", 1)
+                text.put_text(<object>value)
+                self.emit(1)
+            else:
+                # Own both: reading another value can run code that empties this dict.
+                name, item = <object>key, <object>value
+                self.read_item(name, item, depth)
         return 0
 
-    cdef inline int read_item(self, key, value, int depth) except -1:
-        cdef Buffer text = self.pending.text
-        if type(key) is str and type(value) is str and depth == 0:
-            text.put_text(key)
-            text.put(b":", 1)
-            text.put_text(value)
-            return self.emit(1)
-
+    cdef int read_item(self, key, value, int depth) except -1:
         cdef Py_ssize_t outer = self.path.size
         if not put_name(self.path, key):
             raise InputError(TypeError, "feature keys must be strings", key=key)
@@ -266,6 +273,17 @@ cdef class NamedReader:
     cdef object refuse(self, kind, problem):
         key = decode(self.path.data, self.path.size - 1) if self.path.size else None
         return InputError(kind, problem, key=key)
+
+
+@cython.boundscheck(False)
+cdef inline void look_ahead(list tokens, Py_ssize_t i) noexcept:
+    """Start to fetch the dicts after token `i`: a corpus of them is far larger than the cache."""
+    cdef int line
+    if i + 2 < len(tokens):
+        prefetch(<void*>tokens[i + 2])
+    if i + 1 < len(tokens) and type(tokens[i + 1]) is dict:
+        for line in range(min(len(<dict>tokens[i + 1]) // 3 + 1, 16)):
+            prefetch(<char*>(<PyDictObject*>tokens[i + 1]).ma_keys + 64 * line)
 
 
 cdef inline bint put_name(Buffer buffer, name) except -1:

@@ -45,19 +45,75 @@ class Tokens(NamedTuple):
             matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
         return matrix
 
+    def take(self, rows: NDArray[Any], offsets: NDArray[np.int64]) -> Tokens:
+        """The tokens at `rows`, divided into sequences by `offsets`."""
+        indptr, entries = join_ranges(self.indptr[rows], self.indptr[rows + 1])
+        values = None if self.values is None else self.values[entries]
+        dense = self.dense.take(rows, axis=0)
+        return Tokens(offsets, indptr, self.indices[entries], values, dense, self.dense_ids)
+
+    def renumber(self, ids: NDArray[np.int32]) -> Tokens:
+        """With feature `i` as `ids[i]`, or dropped where that is negative."""
+        indptr, indices, values = self.indptr, ids[self.indices], self.values
+        dropped = np.flatnonzero(indices < 0)
+        if len(dropped):
+            indptr = indptr - np.searchsorted(dropped, indptr)
+            indices = np.delete(indices, dropped)
+            values = None if values is None else np.delete(values, dropped)
+        dense, dense_ids = self.dense, ids[self.dense_ids]
+        if not (known := dense_ids >= 0).all():
+            dense, dense_ids = dense.compress(known, axis=1), dense_ids[known]
+        return Tokens(self.offsets, indptr, indices, values, dense, dense_ids)
+
+    @classmethod
+    def side_by_side(cls, parts: list[Tokens]) -> Tokens:
+        """The features of all parts, which describe the same tokens."""
+        if len(parts) == 1:
+            return parts[0]
+        indptr = np.sum([part.indptr for part in parts], axis=0)
+        indices = np.empty(indptr[-1], np.int32)
+        weighted = any(part.values is not None for part in parts)
+        values = np.ones(indptr[-1], np.float32) if weighted else None
+        starts = indptr[:-1]
+        for part in parts:
+            ends = starts + np.diff(part.indptr)
+            _, entries = join_ranges(starts, ends)
+            indices[entries] = part.indices
+            if values is not None and part.values is not None:
+                values[entries] = part.values
+            starts = ends
+        blocks = [part.dense for part in parts if part.dense.shape[1]] or [parts[0].dense]
+        dense = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+        dense_ids = np.concatenate([part.dense_ids for part in parts])
+        return cls(parts[0].offsets, indptr, indices, values, dense, dense_ids)
+
+    @classmethod
+    def from_indicators(
+        cls, offsets: NDArray[np.int64], indptr: NDArray[np.int64], indices: NDArray[np.int32]
+    ) -> Tokens:
+        dense = np.empty((len(indptr) - 1, 0), np.float32)
+        return cls(offsets, indptr, indices, None, dense, np.empty(0, np.int32))
+
     @classmethod
     def from_matrix(cls, offsets: NDArray[np.int64], matrix: Any) -> Tokens:
         """From a checked float32 array or CSR matrix, whose column numbers are the ids."""
         n_tokens, width = matrix.shape
-        none = np.empty(0, np.int32)
         if isinstance(matrix, np.ndarray):
-            indptr = np.zeros(n_tokens + 1, np.int64)
-            return cls(offsets, indptr, none, None, matrix, np.arange(width, dtype=np.int32))
-        return cls(
-            offsets,
-            np.ascontiguousarray(matrix.indptr, np.int64),
-            np.ascontiguousarray(matrix.indices, np.int32),
-            None if (matrix.data == 1).all() else matrix.data,
-            np.empty((n_tokens, 0), np.float32),
-            none,
-        )
+            indptr, indices = np.zeros(n_tokens + 1, np.int64), np.empty(0, np.int32)
+            return cls(offsets, indptr, indices, None, matrix, np.arange(width, dtype=np.int32))
+        indptr = np.ascontiguousarray(matrix.indptr, np.int64)
+        indices = np.ascontiguousarray(matrix.indices, np.int32)
+        values = None if (matrix.data == 1).all() else matrix.data
+        return cls.from_indicators(offsets, indptr, indices)._replace(values=values)
+
+
+def join_ranges(
+    starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Put ranges end to end. Returns where each begins in the result, and the result."""
+    lengths = ends - starts
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    members = np.repeat(starts - bounds[:-1], lengths)
+    members += np.arange(bounds[-1])
+    return bounds, members

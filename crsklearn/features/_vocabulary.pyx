@@ -5,28 +5,26 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT32_MAX, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
+from crsklearn.features._buffer cimport SLACK, prefetch
+
 from secrets import randbits
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 
-cdef extern from *:
-    """
-    #if defined(__GNUC__) || defined(__clang__)
-    #define crsklearn_prefetch(address) __builtin_prefetch(address)
-    #elif defined(_M_X64)
-    #include <xmmintrin.h>
-    #define crsklearn_prefetch(address) _mm_prefetch((const char*)(address), _MM_HINT_T0)
-    #else
-    #define crsklearn_prefetch(address) ((void)(address))
-    #endif
-    """
-    void prefetch "crsklearn_prefetch"(const void* address) noexcept nogil
-
-
 # Hashes are never stored and never decide an id, so they are free to differ between processes.
 cdef uint64_t SEED = randbits(64)
+
+# SLACK bytes of ones, then as many of zeros. A window into it masks what follows a name.
+cdef char[2 * SLACK] MASKS
+memset(MASKS, 0xFF, SLACK)
+
+
+cdef inline uint64_t load(const char* address) noexcept:
+    cdef uint64_t word
+    memcpy(&word, address, sizeof(word))
+    return word
 
 
 cdef inline uint64_t mix(uint64_t state) noexcept:
@@ -35,17 +33,25 @@ cdef inline uint64_t mix(uint64_t state) noexcept:
 
 
 cdef inline uint32_t hash_name(const char* name, Py_ssize_t length) noexcept:
-    cdef uint64_t word = 0, state = mix(SEED + length)
-    cdef Py_ssize_t i
-    if length < 8:
-        for i in range(length):
-            word = word << 8 | <unsigned char>name[i]
-    else:
-        for i in range(0, length - 8, 8):
-            memcpy(&word, name + i, 8)
-            state = mix(state ^ word)
-        memcpy(&word, name + length - 8, 8)
-    return <uint32_t>mix(mix(state ^ word))
+    cdef uint64_t state = SEED + length
+    cdef int i
+    while length > SLACK:
+        state = mix(state ^ load(name))
+        name += 8
+        length -= 8
+    for i in range(0, <int>SLACK, 8):
+        state = mix(state ^ (load(name + i) & load(MASKS + SLACK - length + i)))
+    return <uint32_t>state
+
+
+cdef inline bint equal(const char* a, const char* b, Py_ssize_t length) noexcept:
+    cdef uint64_t difference = 0
+    cdef int i
+    if length > SLACK:
+        return memcmp(a, b, length) == 0
+    for i in range(0, <int>SLACK, 8):
+        difference |= (load(a + i) ^ load(b + i)) & load(MASKS + SLACK - length + i)
+    return difference == 0
 
 
 cdef str decode(const char* name, Py_ssize_t length):
@@ -192,6 +198,7 @@ cdef class Vocabulary:
         for i in range(count):
             if ids[i] != ABSENT:
                 prefetch(known.start(ids[i]))
+                prefetch(known.start(ids[i]) + SLACK - 1)
 
         for i in range(count):
             name, length = names.start(first + i), names.length(first + i)
@@ -201,7 +208,7 @@ cdef class Vocabulary:
             while slots[at].id != ABSENT and not holds(known, slots[at].id, name, length):
                 at = probe(slots, mask, at + 1, hashes[i])
             if slots[at].id == ABSENT and grow:
-                known.text.put(name, length)
+                known.text.put_buffered(name, length)
                 known.close()
                 slots[at] = Slot(hashes[i], <int32_t>known.count - 1)
             ids[i] = slots[at].id
@@ -241,7 +248,7 @@ cdef inline size_t probe(const Slot* slots, size_t mask, size_t at, uint32_t has
 
 
 cdef inline bint holds(Names known, int32_t id, const char* name, Py_ssize_t length) noexcept:
-    return id != ABSENT and known.length(id) == length and not memcmp(known.start(id), name, length)
+    return id != ABSENT and known.length(id) == length and equal(known.start(id), name, length)
 
 
 cdef object lookup(Vocabulary vocabulary, Names names, bint grow):

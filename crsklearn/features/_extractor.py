@@ -1,0 +1,139 @@
+"""The fitted half of `TokenFeatures`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.features._batch import SequenceBatch
+from crsklearn.features._checks import InputError
+from crsklearn.features._gazetteer import find_phrases
+from crsklearn.features._named import NamedReader
+from crsklearn.features._templates import Templates
+from crsklearn.features._tokens import Tokens
+from crsklearn.features._vocabulary import Vocabulary
+from crsklearn.features._words import Column
+
+N_BOUNDARIES = 2  # A column's first codes stand for the places beyond a sequence's ends.
+
+
+class Extractor:
+    """Turns columns of words into features.
+
+    It stores its templates rather than the parameters behind them, so a stored model keeps its
+    meaning if a later release makes other templates of the same parameters.
+    """
+
+    def __init__(
+        self,
+        *,
+        widths: list[int],
+        window: int,
+        templates: dict[str, Any],
+        gazetteers: dict[str, Vocabulary],
+        vocabulary: Vocabulary,
+    ) -> None:
+        self.widths = widths  # by column: 0 for text, else the length of its vectors
+        self.window = window
+        self.templates = templates
+        self.gazetteers = gazetteers
+        self.vocabulary = vocabulary
+        self.compiled = Templates(templates)
+
+    def extract(
+        self,
+        offsets: NDArray[np.int64],
+        columns: list[Any],
+        word_features: Callable[[str], Any] | None,
+        *,
+        grow: bool,
+    ) -> SequenceBatch:
+        rows = self.compiled.fill(offsets, columns, self.vocabulary, grow=grow)
+        parts = [Tokens.from_indicators(offsets, *rows)]
+
+        # The other features are numbered on their own at first, and then by their names.
+        others = [*self._vectors(offsets, columns), *self._phrases(offsets, columns[0])]
+        if word_features is not None:
+            others += self._custom(offsets, columns[0], word_features)
+        for tokens, names in others:
+            parts.append(tokens.renumber(self.vocabulary.ids(names, grow=grow)))
+        return SequenceBatch._wrap(Tokens.side_by_side(parts), self.vocabulary)
+
+    def _vectors(
+        self, offsets: NDArray[np.int64], columns: list[Any]
+    ) -> Iterator[tuple[Tokens, list[str]]]:
+        for j, width in enumerate(self.widths):
+            if width:
+                names = [f"vector{j}[{k}]" for k in range(width)]
+                yield Tokens.from_matrix(offsets, columns[j]), names
+
+    def _phrases(
+        self, offsets: NDArray[np.int64], column: Column
+    ) -> Iterator[tuple[Tokens, list[str]]]:
+        words = [word.lower() for word in column.words] if self.gazetteers else []
+        for name, index in self.gazetteers.items():
+            found = find_phrases(index, words, column.codes(), offsets)
+            indptr = np.append(0, found.sum(axis=1).cumsum(dtype=np.int64))
+            tokens = Tokens.from_indicators(offsets, indptr, found.nonzero()[1].astype(np.int32))
+            yield tokens, [f"gazetteer:{name}:begins", f"gazetteer:{name}:continues"]
+
+    def _custom(
+        self, offsets: NDArray[np.int64], column: Column, function: Callable[[str], Any]
+    ) -> Iterator[tuple[Tokens, list[str]]]:
+        names = Vocabulary()
+        reader = NamedReader(names, {}, grow=True)
+        reader.read([{}] * N_BOUNDARIES)
+        for word in column.words[N_BOUNDARIES:]:
+            features = function(word)
+            try:
+                reader.read([features])
+            except InputError as error:
+                raise bad_word_features(word, features, error) from None
+        _, indptr, indices, values, blocks = reader.finish()
+        by_word = Tokens.from_indicators(offsets, indptr, indices)._replace(values=values)
+
+        codes = column.codes()
+        positions = np.arange(len(codes))
+        lengths = np.diff(offsets)
+        starts, ends = np.repeat(offsets[:-1], lengths), np.repeat(offsets[1:], lengths)
+        for shift in range(-self.window, self.window + 1):
+            there = positions + shift
+            inside = (starts <= there) & (there < ends)
+            rows = np.where(inside, codes.take(there, mode="clip"), 0)
+            yield by_word.take(rows, offsets), [f"custom[{shift}]:{name}" for name in names]
+        for key, block in blocks.items():
+            prefix = f"custom[0]:{key.decode(errors='backslashreplace')}"
+            dimensions = [f"{prefix}[{k}]" for k in range(block.shape[1])]
+            yield Tokens.from_matrix(offsets, block[codes]), dimensions
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "widths": self.widths,
+            "window": self.window,
+            "templates": self.templates,
+            "gazetteers": {name: index.to_state() for name, index in self.gazetteers.items()},
+            "vocabulary": self.vocabulary.to_state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        widths, window = list(state["widths"]), state["window"]
+        if widths[0] != 0 or not all(type(n) is int and n >= 0 for n in [*widths, window]):
+            raise ValueError("impossible columns or window")
+        return cls(
+            widths=widths,
+            window=window,
+            templates=state["templates"],
+            gazetteers={name: Vocabulary.from_state(s) for name, s in state["gazetteers"].items()},
+            vocabulary=Vocabulary.from_state(state["vocabulary"]),
+        )
+
+
+def bad_word_features(word: str, features: Any, error: InputError) -> Exception:
+    call = f"word_features({word!r})"
+    if error.key is not None:
+        return error.kind(f"{call}, key {error.key!r}: {error.problem}.")
+    return TypeError(f"{call} must return a feature dict or a list of names, not {features!r}.")
