@@ -14,6 +14,9 @@ from sklearn.svm import LinearSVC
 
 from crsklearn.baselines import IndependentTagger
 
+# scikit-learn 1.6 passes L-BFGS options that recent SciPy deprecates.
+pytestmark = pytest.mark.filterwarnings("ignore:scipy.optimize:DeprecationWarning")
+
 
 def blobs(lengths=(3, 1, 5, 2) * 15):
     rng = np.random.default_rng(0)

@@ -1,0 +1,56 @@
+import pickle
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+# scikit-learn 1.6 passes L-BFGS options that recent SciPy deprecates.
+pytestmark = pytest.mark.filterwarnings("ignore:scipy.optimize:DeprecationWarning")
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+ENTITIES = "Ada B-PER\nLovelace I-PER\nleft O\nLondon B-LOC\n\nShe O\nwrote O\n\n" * 10
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    def run(script, *args):
+        monkeypatch.setattr(sys, "argv", [script, *args])
+        runpy.run_path(str(EXAMPLES / script), run_name="__main__")
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    return run
+
+
+def test_quickstart_shows_that_label_context_helps(run):
+    rows = run("quickstart.py").splitlines()[1:]
+    maxent, svm, *taggers = (float(re.search(r"([\d.]+)%", row)[1]) for row in rows)
+    assert len(taggers) == 3
+    assert min(taggers) > max(maxent, svm) + 5
+
+
+def test_tag_conll_reports_spans_and_saves_the_model(run):
+    Path("data.txt").write_text(ENTITIES)
+    report = run("tag_conll.py", "data.txt", "data.txt", "--save", "model.pkl")
+    assert re.search(r"all spans +1.0000 +1.0000 +1.0000 +20", report)
+    model = pickle.loads(Path("model.pkl").read_bytes())
+    assert model.predict([["Ada", "Lovelace", "left"]]) == [["B-PER", "I-PER", "O"]]
+
+
+def test_tag_conll_reports_accuracy_for_other_labels(run):
+    Path("data.txt").write_text("dogs dog NOUN\nbark bark VERB\n\n" * 10)
+    assert run("tag_conll.py", "data.txt", "data.txt") == "token accuracy: 1.0000\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(None, "test.txt"), ("a O\nb\n", "test.txt, line 2"), ("a DT O\n", "column")],
+)
+def test_tag_conll_explains_a_bad_file_in_one_line(run, content, message):
+    Path("train.txt").write_text(ENTITIES)
+    if content:
+        Path("test.txt").write_text(content)
+    with pytest.raises(SystemExit, match=rf"\Aerror: .*{message}.*\Z"):
+        run("tag_conll.py", "train.txt", "test.txt")
