@@ -1,0 +1,1 @@
+"""Measurements of crsklearn beside its peers. See README.md in this folder."""

@@ -1,0 +1,36 @@
+"""The memory that a call adds to a process at its peak, native allocations included. Linux only."""
+
+import ctypes
+import gc
+import re
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from benchmarks.tasks import Corpus
+
+RESET_PEAK = "5"  # see proc_pid_clear_refs(5)
+
+
+def added_by_fit(model: Any, load: Callable[[], Corpus]) -> int:
+    """Load a corpus in a fresh process, and return the most bytes that fitting adds to it."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(_fit, model, load).result()
+
+
+def _fit(model: Any, load: Callable[[], Corpus]) -> int:
+    X, y = load()
+    # Otherwise fit could reuse, unseen, memory that loading has freed.
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text(RESET_PEAK)
+    before = _peak_bytes()
+    model.fit(X, y)
+    return _peak_bytes() - before
+
+
+def _peak_bytes() -> int:
+    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return 1024 * int(kibibytes)
