@@ -110,6 +110,10 @@ def as_csr(matrix: Any) -> sparse.csr_array:
         if matrix.ndim != 2:
             raise ValueError(f"it is {matrix.ndim}-D. {ONE_SEQUENCE}")
         # SciPy's conversions trust the index arrays, so these are checked first.
+        if matrix.format == "lil":
+            lengths = list(map(len, matrix.rows))
+            if len(lengths) != matrix.shape[0] or lengths != list(map(len, matrix.data)):
+                raise ValueError("its rows and data differ in length")
         matrix = matrix.copy()
         if hasattr(matrix, "indptr"):
             matrix.check_format(full_check=True)

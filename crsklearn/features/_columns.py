@@ -50,7 +50,7 @@ class ColumnReader:
         else:
             matrix = np.empty((self.offsets[-1], self.width or 0), np.float32)
             end = len(matrix)
-            # Each part is freed as soon as it is copied, which halves the peak.
+            # Each part is freed as soon as it is copied, to keep the peak down.
             while self.matrices:
                 part = self.matrices.pop()
                 matrix[end - len(part) : end] = part

@@ -135,6 +135,9 @@ cdef class NamedReader:
                 self.read_item(name, item, depth)
             return 0
         while PyDict_Next(mapping, &position, &key, &value):
+            # Strings made in a row tend to lie in a row, so those of later tokens are near.
+            prefetch(<char*>key + 2048)
+            prefetch(<char*>value + 2048)
             if depth == 0 and type(<object>key) is str and type(<object>value) is str:
                 text.put_text(<object>key)
                 text.put(b":", 1)

@@ -222,7 +222,7 @@ cdef class Filler:
                 requests[i].remembered[0] = ids[i]
 
         cdef int32_t* out = <int32_t*>self.indices.extend(self.rows.size)
-        for i in range(self.n_rows):
+        for _ in range(self.n_rows):
             for k in range(n_templates):
                 out[0] = row[k]
                 out += row[k] != ABSENT

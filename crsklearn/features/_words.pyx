@@ -76,7 +76,7 @@ cdef class Vectors:
         self.width = width
 
     cdef int add(self, vector) except -1:
-        if not isinstance(vector, np.ndarray) or vector.shape != (self.width,):
+        if not isinstance(vector, np.ndarray) or np.asarray(vector).shape != (self.width,):
             raise InputError(ValueError, f"expected a 1-D array of {self.width} numbers")
         return self.buffer.put_bytes(as_float32(vector).tobytes())
 

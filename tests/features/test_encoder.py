@@ -126,7 +126,7 @@ def test_awkward_text():
 
 
 def test_no_utf8_copy_is_left_in_the_input():
-    word = "é" * len(sys.argv[0]) + "é"
+    word = "É".lower() * 3
     size = sys.getsizeof(word)
     fitted([[{"a": word}]])
     assert sys.getsizeof(word) == size
@@ -288,6 +288,7 @@ def damaged(matrix, attribute, values):
         (damaged(sparse.eye(2).tocsr(), "indices", [0, 9]), ValueError, "malformed"),
         (damaged(sparse.eye(2).tocsc(), "indices", [-9, 0]), ValueError, "malformed"),
         (damaged(sparse.eye(2).tocsc(), "indptr", [0, 9, 0]), ValueError, "malformed"),
+        (damaged(sparse.eye(2).tolil(), "data", [[1.0] * 99, []]), ValueError, "malformed"),
         (damaged(sparse.eye(2).tocoo(), "row", [0, 9]), ValueError, "malformed"),
         ([pd.DataFrame([[1, 2]], columns=["a", "a"])], ValueError, "distinct"),
     ],
