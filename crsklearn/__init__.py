@@ -1,1 +1,7 @@
+"""Structured prediction by choose/reward algorithms, for scikit-learn."""
+
+from crsklearn.taggers import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
+
 __version__ = "0.1.0"
+
+__all__ = ["LeftToRightTagger", "MultiPassTagger", "OrderFreeTagger"]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import Tags
 
 from crsklearn.metrics import token_accuracy
@@ -36,3 +38,14 @@ class TaggerMixin:
         """
         predicted = self.predict(X)  # type: ignore[attr-defined]
         return token_accuracy(y, predicted, sample_weight=sample_weight)
+
+
+def label_array(labels: list[Any]) -> NDArray[Any]:
+    """Return the labels of the tokens to learn from as an array, which gives them back as is."""
+    if not labels:
+        raise ValueError("There is no token to learn from: none has a label and a positive weight.")
+    n_strings = sum(isinstance(label, str) for label in labels)
+    if 0 < n_strings < len(labels):
+        raise TypeError("y mixes strings and integers. Use one type for all labels.")
+    # NumPy's own string type would drop a trailing NUL.
+    return np.array(labels, dtype=object if n_strings else None)

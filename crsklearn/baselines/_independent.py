@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from crsklearn._params import DefaultComponent
 from crsklearn._persistence import Storable, Versioned
 from crsklearn._ragged import Label, Predictions, check_lengths, read_labels, token_weights
-from crsklearn._tagging import TaggerMixin
+from crsklearn._tagging import TaggerMixin, label_array
 from crsklearn.features._encoder import Encoder, Tokens
 
 #: A feature is out of scale if it is this many times larger than the typical one.
@@ -93,7 +93,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         weights = token_weights(sample_weight, lengths)
         labels = list(chain.from_iterable(sequences))
         rows = np.flatnonzero(weights * [label is not None for label in labels])
-        targets = _label_array([labels[row] for row in rows])
+        targets = label_array([labels[row] for row in rows])
 
         matrix = tokens.to_csr(encoder.n_features)[rows]
         scales, dense = _find_scales(matrix), _is_dense(tokens, encoder.n_features)
@@ -149,16 +149,6 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         tokens = self.encoder_.encode(X, grow=False)
         matrix = _prepare(tokens.to_csr(self.encoder_.n_features), self._scales, self._dense)
         return matrix, pairwise(tokens.offsets.tolist())
-
-
-def _label_array(labels: list[Label]) -> NDArray[Any]:
-    if not labels:
-        raise ValueError("There is no token to learn from: none has a label and a positive weight.")
-    n_strings = sum(isinstance(label, str) for label in labels)
-    if 0 < n_strings < len(labels):
-        raise TypeError("y mixes strings and integers. Use one type for all labels.")
-    # NumPy's own string type would drop a trailing NUL.
-    return np.array(labels, dtype=object if n_strings else None)
 
 
 def _is_dense(tokens: Tokens, n_features: int) -> bool:

@@ -1,0 +1,126 @@
+"""The fit loop, with its stopping and progress: once, for every estimator on the engine."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from tqdm.auto import tqdm
+
+from crsklearn._callbacks import CallbackSupport
+from crsklearn._engine.episodes import Actor, Totals, run
+from crsklearn._engine.learner import Learner, Policy
+from crsklearn._engine.rows import Rows
+from crsklearn._engine.task import Task
+from crsklearn._params import DefaultComponent, check_flag, check_integer, check_real
+from crsklearn._persistence import Storable, Versioned
+from crsklearn.learners import CRank
+
+Examples = NDArray[np.int64]
+
+
+class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimator):
+    """An estimator that turns its input into a task, for a learner to train on."""
+
+    _component = "learner"
+    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_policy": Policy}
+
+    learner: Learner | None
+    max_iter: int
+    early_stopping: bool
+    validation_fraction: float
+    n_iter_no_change: int
+    random_state: Any
+    verbose: int
+    _policy: Policy
+
+    def _default_component(self) -> Learner:
+        return CRank()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_policy")
+
+    def _check_engine_params(self, y: Any) -> None:
+        if y is None and self.__sklearn_tags__().target_tags.required:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        if not isinstance(self._resolve_component(), Learner):
+            raise TypeError(
+                f"The 'learner' parameter of {type(self).__name__} must be None or an instance "
+                f"of a class in crsklearn.learners. Got {self.learner!r} instead."
+            )
+        check_integer(self, "max_iter", 1)
+        check_flag(self, "early_stopping")
+        check_real(self, "validation_fraction", 0, 1, "()")
+        check_integer(self, "n_iter_no_change", 1)
+
+    def _train(self, task: Task, **fitted: Any) -> Self:
+        """Train on `task`, and only then take on the `fitted` attributes and the policy."""
+        random = check_random_state(self.random_state)
+        training = self._resolve_component()._start(task, int(random.randint(2**31 - 1)))
+        examples, held_out = self._split(task, random)
+        best_rewards = task.best_rewards()
+        history: list[dict[str, float]] = []
+        best, best_score, best_epoch = None, -np.inf, 0
+
+        def attributes() -> dict[str, Any]:
+            policy = training.policy() if best is None else best
+            return fitted | {"_policy": policy, "history_": history[:], "n_iter_": len(history)}
+
+        name = type(self).__name__
+        with (
+            self._watch_fit(self.max_iter, attributes) as watch,
+            tqdm(desc=name, total=self.max_iter, unit="epoch", disable=not self.verbose) as bar,
+        ):
+            for epoch in range(1, self.max_iter + 1):
+                watch.begin_epoch()
+                totals = run(task, training.actor, random.permutation(examples))
+                figures = {
+                    "loss": totals.loss / max(totals.n_decisions, 1),
+                    "train_score": share(totals.reward, best_rewards[examples]),
+                }
+                if self.early_stopping:
+                    policy = training.policy()
+                    score = share(play(policy, task, held_out).reward, best_rewards[held_out])
+                    figures["validation_score"] = score
+                    if score > best_score:
+                        best, best_score, best_epoch = policy, score, epoch
+                history.append({"epoch": epoch, **figures})
+                bar.set_postfix(figures, refresh=False)
+                bar.update()
+                stalled = self.early_stopping and epoch - best_epoch >= self.n_iter_no_change
+                if watch.end_epoch() or stalled:
+                    break
+            vars(self).update(attributes())
+        return self
+
+    def _split(self, task: Task, random: np.random.RandomState) -> tuple[Examples, Examples]:
+        """Return the examples to train on and those to hold out."""
+        examples = np.arange(task.n_examples, dtype=np.int64)
+        if not self.early_stopping:
+            return examples, examples[:0]
+        if task.n_examples < 2:
+            raise ValueError(
+                "early_stopping needs at least two labelled examples: one to hold out."
+            )
+        size = np.clip(round(self.validation_fraction * task.n_examples), 1, task.n_examples - 1)
+        random.shuffle(examples)
+        return examples[size:], examples[:size]
+
+    def _play(self, task: Task) -> Totals:
+        """Take the fitted policy through every example of `task`."""
+        self._policy.check_fits(task)
+        return play(self._policy, task, np.arange(task.n_examples, dtype=np.int64))
+
+
+def play(policy: Policy, task: Task, examples: Examples) -> Totals:
+    return run(task, Actor(Rows(policy)), examples)
+
+
+def share(reward: float, best_rewards: NDArray[np.float64]) -> float:
+    best = float(best_rewards.sum())
+    return reward / best if best else 1.0

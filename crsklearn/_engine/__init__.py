@@ -1,0 +1,1 @@
+"""The engine between tasks and learners. It knows no particular one of either."""

@@ -1,0 +1,35 @@
+cimport cython
+from libc.stdint cimport uint8_t
+from libcpp.vector cimport vector
+
+from crsklearn._engine.rows cimport Rows
+
+
+# One column of the row that a task gave for a group.
+cdef struct Action:
+    int group
+    int column
+
+
+cdef struct Offer:
+    int group
+    int row
+    int first  # the index of its first candidate
+
+
+# The candidates of one decision: every column of every row on offer, numbered in that order.
+@cython.final
+cdef class Candidates:
+    cdef Rows rows
+    cdef vector[Offer] offers
+    cdef int size
+    cdef vector[float] scores
+    cdef vector[uint8_t] valid  # whether it may be taken
+    cdef vector[float] costs  # once the task has given them; NaN where it cannot say
+
+    cdef void clear(self) noexcept nogil
+    cdef uint8_t* offer(self, int group, int row) except NULL nogil
+    cdef Action action(self, int candidate) noexcept nogil
+    cdef int best(self) noexcept nogil
+    cdef int add_gradient(self, int candidate, float amount) except -1 nogil
+    cdef const Offer* _offer_of(self, int candidate) noexcept nogil

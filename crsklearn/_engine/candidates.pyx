@@ -1,0 +1,49 @@
+"""The candidates of a decision, as a learner sees them."""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+
+@cython.final
+cdef class Candidates:
+    def __init__(self, Rows rows not None):
+        self.rows = rows
+
+    cdef void clear(self) noexcept nogil:
+        self.offers.clear()
+        self.size = 0
+
+    cdef uint8_t* offer(self, int group, int row) except NULL nogil:
+        """Offer a row's columns, and return their `valid` flags, all set, for the task to edit."""
+        cdef int first = self.size, width = self.rows.rows[row].width
+        self.offers.push_back(Offer(group, row, first))
+        self.size += width
+        if <size_t>self.size > self.scores.size():
+            self.scores.resize(self.size)
+            self.valid.resize(self.size)
+            self.costs.resize(self.size)
+        memcpy(&self.scores[first], self.rows.scores(row), width * sizeof(float))
+        memset(&self.valid[first], True, width)
+        return &self.valid[first]
+
+    cdef Action action(self, int candidate) noexcept nogil:
+        cdef const Offer* offer = self._offer_of(candidate)
+        return Action(offer.group, candidate - offer.first)
+
+    cdef int best(self) noexcept nogil:
+        """Find the first valid candidate of the highest score."""
+        cdef int candidate, best = -1
+        for candidate in range(self.size):
+            if self.valid[candidate] and (best < 0 or self.scores[candidate] > self.scores[best]):
+                best = candidate
+        return best
+
+    cdef int add_gradient(self, int candidate, float amount) except -1 nogil:
+        cdef const Offer* offer = self._offer_of(candidate)
+        return self.rows.add_gradient(offer.row, candidate - offer.first, amount)
+
+    cdef const Offer* _offer_of(self, int candidate) noexcept nogil:
+        cdef const Offer* offer = &self.offers.back()
+        while offer.first > candidate:
+            offer -= 1
+        return offer

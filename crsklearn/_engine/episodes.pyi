@@ -1,0 +1,17 @@
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.rows import Rows
+from crsklearn._engine.task import Task
+
+class Totals(NamedTuple):
+    reward: float
+    loss: float
+    n_decisions: int
+
+class Actor:
+    def __init__(self, rows: Rows) -> None: ...
+
+def run(task: Task, actor: Actor, examples: NDArray[np.int64]) -> Totals: ...

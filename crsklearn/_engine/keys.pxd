@@ -1,0 +1,22 @@
+cimport cython
+from libc.stdint cimport int32_t, uint32_t
+from libcpp.vector cimport vector
+
+
+# A feature made on the fly. The task that makes it gives the four numbers their meaning.
+cdef struct Key:
+    uint32_t kind
+    uint32_t a
+    uint32_t b
+    uint32_t c
+
+
+# Numbers keys from 0, in the order of their insertion.
+@cython.final
+cdef class KeyTable:
+    cdef vector[Key] keys
+    cdef vector[int32_t] slots  # open addressing: an index into `keys`, or -1; at most half full
+
+    cdef int find(self, const Key* key) noexcept nogil  # -1 if absent
+    cdef int insert(self, const Key* key) except -1 nogil
+    cdef size_t _slot(self, const Key* key) noexcept nogil

@@ -1,0 +1,48 @@
+cimport cython
+from libc.stdint cimport int32_t, uint16_t
+from libcpp.vector cimport vector
+
+from crsklearn._engine.keys cimport Key
+from crsklearn._engine.weights cimport Feature, Weights
+
+
+cdef struct Statistics:
+    float squares  # the sum of the feature's squared gradients
+    float scale  # its largest magnitude in an update, at least 1; 0 before the first
+    bint pending  # whether it is in `Optimizer.pending`
+
+
+cdef struct Settings:
+    bint adaptive
+    bint average
+    double rate
+    double damping
+    double l1
+    double l2
+
+
+# Weights that learn. Gradients add up without changing a score until `step` applies them.
+@cython.final
+cdef class Optimizer(Weights):
+    cdef Settings settings
+    cdef vector[Statistics] statistics  # by feature
+    cdef vector[int32_t] pending  # the features that have a gradient
+    cdef vector[float] current  # by cell, like the next three
+    cdef vector[float] gradient
+    cdef vector[float] drift  # the average weight is current - drift / clock
+    cdef vector[uint16_t] cell_columns  # only where rows may be sparse
+    cdef size_t n_cells
+    cdef double n_steps
+    cdef double clock
+    cdef int unpenalised_steps
+
+    cdef int insert(self, const Key* key) except -1 nogil  # a feature id
+    cdef int add_gradient(
+        self, Feature feature, const int* columns, const float* amounts, int size
+    ) except -1 nogil
+    cdef int step(self, int n_decisions) except -1 nogil
+
+    cdef void _rescale(self, int feature, float scale) noexcept nogil
+    cdef Py_ssize_t _cell(self, int feature, int column) except -1 nogil
+    cdef int _move_row(self, int feature, size_t capacity) except -1 nogil
+    cdef void _penalise(self) noexcept nogil

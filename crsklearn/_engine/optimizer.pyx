@@ -1,0 +1,220 @@
+# cython: cdivision=True
+"""Stochastic gradient descent on weights that exist only once they are updated.
+
+Every feature is learned as if divided by its largest magnitude so far, after Ross, Mineiro and
+Langford, "Normalized Online Learning". Penalties are applied to all weights at intervals, after
+Langford, Li and Zhang, "Sparse Online Learning via Truncated Gradient".
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport copysign, fabs, fmax, pow, sqrt
+from libc.stdint cimport UINT32_MAX, uint16_t
+
+from crsklearn._engine.weights cimport LANES, MAX_WIDTH, Extent
+
+cdef enum:
+    # Up to this width a full row is hardly larger than a sparse one, and faster.
+    NARROW = 32
+    # A sparse row becomes full when it would take more than 1 / FULL_SHARE of the width.
+    FULL_SHARE = 4
+    PENALTY_INTERVAL = 256
+
+
+@cython.final
+cdef class Optimizer(Weights):
+    def __init__(self, int n_inputs, int width, Settings settings):
+        if not 0 < width <= MAX_WIDTH:
+            raise ValueError(f"A decision has {width:,} choices; the limit is {<int>MAX_WIDTH:,}.")
+        self.n_inputs = n_inputs
+        self.width = width
+        self.settings = settings
+        self.extents.resize(n_inputs)
+        self.statistics.resize(n_inputs)
+        self.current.resize(LANES)
+        self.cells = self.current.data()
+
+    def snapshot(self):
+        """Return the weights to predict with, as they stand."""
+        cdef size_t feature, cell, total = 0, written = 0
+        cdef Extent extent
+        cdef float weight
+        cdef bint averaging = self.settings.average and self.clock > 0
+        self._penalise()
+        for extent in self.extents:
+            total += extent.size
+        state = {
+            "width": self.width,
+            "keys": self.keys.to_array(),
+            "sizes": np.zeros(self.extents.size(), np.uint16),
+            "cells": np.zeros(total + LANES, np.float32),
+            "columns": np.zeros(total if self.width > NARROW else 0, np.uint16),
+        }
+        cdef uint16_t[::1] sizes = state["sizes"], columns = state["columns"]
+        cdef float[::1] cells = state["cells"]
+        for feature in range(self.extents.size()):
+            extent = self.extents[feature]
+            for cell in range(extent.start, extent.start + extent.size):
+                weight = self.current[cell]
+                # An average would bring back every weight that L1 has removed.
+                if averaging and (weight != 0 or self.settings.l1 == 0):
+                    weight -= self.drift[cell] / self.clock
+                cells[written] = weight
+                if self.width > NARROW:
+                    columns[written] = self.cell_columns[cell]
+                written += 1
+            sizes[feature] = extent.size
+        return Weights.from_state(state)
+
+    cdef int insert(self, const Key* key) except -1 nogil:
+        cdef size_t feature = self.n_inputs + self.keys.insert(key)
+        if feature == self.extents.size():
+            self.extents.resize(feature + 1)
+            self.statistics.resize(feature + 1)
+        return feature
+
+    cdef int add_gradient(
+        self, Feature feature, const int* columns, const float* amounts, int size
+    ) except -1 nogil:
+        """Add `feature.value * amounts[i]` to the gradient of the weight in `columns[i]`."""
+        cdef Statistics* statistics = &self.statistics[feature.id]
+        cdef float magnitude = fmax(fabs(feature.value), 1)
+        cdef Py_ssize_t cell
+        cdef int index
+        if magnitude > statistics.scale:
+            self._rescale(feature.id, magnitude)
+        if not statistics.pending:
+            statistics.pending = True
+            self.pending.push_back(feature.id)
+        for index in range(size):
+            cell = self._cell(feature.id, columns[index])
+            self.gradient[cell] += amounts[index] * (feature.value / statistics.scale)
+        return 0
+
+    cdef int step(self, int n_decisions) except -1 nogil:
+        """Apply the gradient, which `n_decisions` decisions have added up."""
+        cdef Statistics* statistics
+        cdef Extent extent
+        cdef size_t cell
+        cdef double rate
+        cdef float change
+        for feature in self.pending:
+            statistics = &self.statistics[feature]
+            extent = self.extents[feature]
+            if self.settings.adaptive:
+                for cell in range(extent.start, extent.start + extent.size):
+                    statistics.squares += self.gradient[cell] * self.gradient[cell]
+            rate = feature_rate(&self.settings, statistics) / statistics.scale
+            if not self.settings.adaptive:
+                rate /= n_decisions
+            for cell in range(extent.start, extent.start + extent.size):
+                change = -rate * self.gradient[cell]
+                self.current[cell] += change
+                self.drift[cell] += self.clock * change
+                self.gradient[cell] = 0
+            statistics.pending = False
+        self.pending.clear()
+
+        self.unpenalised_steps += 1
+        if self.unpenalised_steps == PENALTY_INTERVAL:
+            self._penalise()
+        # The weights after step t count t times, so the average soon forgets the poor early ones.
+        self.n_steps += 1
+        self.clock += self.n_steps
+        return 0
+
+    cdef void _rescale(self, int feature, float scale) noexcept nogil:
+        """Carry on as if the feature had always had this scale."""
+        cdef Extent extent = self.extents[feature]
+        cdef float ratio = self.statistics[feature].scale / scale
+        cdef size_t cell
+        for cell in range(extent.start, extent.start + extent.size):
+            self.current[cell] *= ratio
+            self.drift[cell] *= ratio
+            self.gradient[cell] *= ratio
+        self.statistics[feature].scale = scale
+
+    cdef Py_ssize_t _cell(self, int feature, int column) except -1 nogil:
+        """Find the cell of a weight, making it if need be."""
+        cdef Extent* extent = &self.extents[feature]
+        cdef size_t cell, capacity, width = self.width
+        if extent.size == width:
+            return extent.start + column
+        for cell in range(extent.start, extent.start + extent.size):
+            if self.cell_columns[cell] == column:
+                return cell
+        # Capacities are 2, 4, 8, ..., so the size tells when a row has no room left.
+        if extent.size != 1 and extent.size & (extent.size - 1) == 0:
+            capacity = max(2, 2 * extent.size)
+            if width <= NARROW or FULL_SHARE * capacity > width:
+                self._move_row(feature, width)
+                return extent.start + column
+            self._move_row(feature, capacity)
+        cell = extent.start + extent.size
+        self.cell_columns[cell] = column
+        extent.size += 1
+        return cell
+
+    cdef int _move_row(self, int feature, size_t capacity) except -1 nogil:
+        """Move a row to new cells. Those left behind are never more than those in use."""
+        cdef Extent* extent = &self.extents[feature]
+        cdef size_t index, source, target, start = self.n_cells
+        cdef bint full = capacity == <size_t>self.width
+        if start + capacity > UINT32_MAX:
+            raise MemoryError(
+                "The model needs more than 4 billion weights (16 GB). "
+                "Use fewer features or labels, or the hinge loss on the most violated pair."
+            )
+        self.n_cells += capacity
+        self.current.resize(self.n_cells + LANES)
+        self.gradient.resize(self.n_cells)
+        self.drift.resize(self.n_cells)
+        self.cells = self.current.data()
+        if self.width > NARROW:
+            self.cell_columns.resize(self.n_cells)
+            self.columns = self.cell_columns.data()
+            for index in range(capacity):
+                self.cell_columns[start + index] = index
+        for index in range(extent.size):
+            source = extent.start + index
+            target = start + (self.cell_columns[source] if full else index)
+            self.current[target] = self.current[source]
+            self.gradient[target] = self.gradient[source]
+            self.drift[target] = self.drift[source]
+            self.cell_columns[target] = self.cell_columns[source]
+        extent.start = start
+        if full:
+            extent.size = capacity
+        return 0
+
+    cdef void _penalise(self) noexcept nogil:
+        """Shrink every weight by the penalties of the steps since the last call."""
+        cdef int n_steps = self.unpenalised_steps
+        cdef size_t feature, cell
+        cdef Extent extent
+        cdef double rate, cut, decay
+        cdef float shrunk
+        self.unpenalised_steps = 0
+        if self.settings.l1 == 0 and self.settings.l2 == 0:
+            return
+        for feature in range(self.extents.size()):
+            extent = self.extents[feature]
+            if extent.size == 0:
+                continue
+            rate = feature_rate(&self.settings, &self.statistics[feature])
+            cut = n_steps * rate * self.settings.l1 / self.statistics[feature].scale
+            decay = pow(1 + rate * self.settings.l2, -n_steps)
+            for cell in range(extent.start, extent.start + extent.size):
+                shrunk = decay * fmax(fabs(self.current[cell]) - cut, 0)
+                shrunk = copysign(shrunk, self.current[cell])
+                self.drift[cell] += self.clock * (shrunk - self.current[cell])
+                self.current[cell] = shrunk
+
+
+cdef inline double feature_rate(
+    const Settings* settings, const Statistics* statistics
+) noexcept nogil:
+    if settings.adaptive:
+        return settings.rate / sqrt(settings.damping + statistics.squares)
+    return settings.rate

@@ -1,0 +1,70 @@
+cimport cython
+from cpython.object cimport PyObject
+from libc.stdint cimport int32_t, uint16_t, uint64_t
+from libcpp.vector cimport vector
+
+from crsklearn._engine.keys cimport Key
+from crsklearn._engine.weights cimport Feature
+
+cdef enum:
+    NO_ROW = -1
+
+
+cdef struct KeyedFeature:
+    Key key
+    float value
+
+
+cdef struct Row:
+    int head  # which of the policy's weights score it, and so how wide it is
+    int width
+    int base  # an earlier row of the same width whose scores it adds to, or NO_ROW
+    size_t first_input
+    size_t end_input
+    size_t first_keyed
+    size_t end_keyed
+    size_t first_cell
+    long long scored_at  # the `version` of its scores
+    bint has_gradient
+
+
+# The feature rows of an episode, with their scores and gradients.
+#
+# A task opens a row and then adds its features. Rows last until `release`, unless `keep` made
+# them last for the episode. Scores are computed when asked for, and again once the weights have
+# changed. Pointers to them hold until the next row is opened.
+@cython.final
+cdef class Rows:
+    cdef tuple policy
+    cdef vector[PyObject*] heads  # the same weights, for use without the GIL
+    cdef vector[Row] rows
+    cdef vector[Feature] inputs
+    cdef vector[KeyedFeature] keyed
+    cdef vector[float] cell_scores
+    cdef vector[float] cell_gradients
+    cdef size_t n_inputs
+    cdef size_t n_cells
+    cdef size_t n_kept
+    cdef vector[int] with_gradient  # a max-heap of rows
+    cdef long long version
+    cdef const uint16_t[::1] drop_rates  # by input feature, in 65,536ths; None drops nothing
+    cdef uint64_t random_state
+    cdef vector[Feature] _found
+    cdef vector[int] _columns
+    cdef vector[float] _amounts
+
+    # For tasks
+    cdef int open(self, int head, int base) except -1 nogil
+    cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
+    cdef int add_keyed(self, Key key, float value) except -1 nogil
+    cdef void keep(self) noexcept nogil
+
+    # For the engine and learners
+    cdef void clear(self) noexcept nogil
+    cdef void release(self) noexcept nogil
+    cdef const float* scores(self, int row) except NULL nogil
+    cdef int add_gradient(self, int row, int column, float amount) except -1 nogil
+    cdef int backpropagate(self) except -1 nogil
+    cdef int step(self, int n_decisions) except -1 nogil
+
+    cdef int _backpropagate_row(self, const Row* row) except -1 nogil

@@ -1,0 +1,11 @@
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.weights import Weights
+
+class Rows:
+    def __init__(
+        self, policy: Iterable[Weights], dropout: NDArray[np.float64] | None = None, seed: int = 0
+    ) -> None: ...

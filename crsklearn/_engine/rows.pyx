@@ -1,0 +1,179 @@
+# cython: boundscheck=False, initializedcheck=False, wraparound=False
+"""Feature rows: the one place where tasks' features meet the weights."""
+
+import numpy as np
+
+cimport cython
+from libc.string cimport memcpy, memset
+from libcpp.algorithm cimport pop_heap, push_heap
+
+from crsklearn._engine.optimizer cimport Optimizer
+from crsklearn._engine.random cimport random_bits
+from crsklearn._engine.weights cimport Weights
+
+
+@cython.final
+cdef class Rows:
+    """Rows scored by `policy`, a `Weights` for each head. Only optimizers take gradients.
+
+    `dropout` gives each input feature's probability of being left out of a row.
+    """
+
+    def __init__(self, policy, dropout=None, uint64_t seed=0):
+        self.policy = tuple(policy)
+        for weights in self.policy:
+            self.heads.push_back(<PyObject*><Weights?>weights)
+        self.drop_rates = None if dropout is None else (dropout * 65535).astype(np.uint16)
+        self.random_state = seed
+
+    cdef int open(self, int head, int base) except -1 nogil:
+        cdef Row row
+        row.head = head
+        row.width = (<Weights>self.heads[head]).width
+        row.base = base
+        row.first_input = row.end_input = self.n_inputs
+        row.first_keyed = row.end_keyed = self.keyed.size()
+        row.first_cell = self.n_cells
+        row.scored_at = -1
+        row.has_gradient = False
+        self.n_cells += row.width
+        if self.n_cells > self.cell_scores.size():
+            self.cell_scores.resize(self.n_cells)
+        self.rows.push_back(row)
+        return self.rows.size() - 1
+
+    cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil:
+        """Add input features to the open row. Without `values`, each is 1."""
+        if self.n_inputs + size > self.inputs.size():
+            self.inputs.resize(self.n_inputs + size)
+        cdef Feature* end = self.inputs.data() + self.n_inputs
+        cdef bint dropping = self.drop_rates is not None
+        cdef uint64_t random_state = self.random_state
+        cdef size_t index
+        cdef bint kept
+        for index in range(size):
+            # Written whether kept or not: a branch here would be unpredictable.
+            end.id = ids[index]
+            end.value = 1 if values == NULL else values[index]
+            kept = end.value != 0
+            if dropping:
+                kept &= <uint16_t>random_bits(&random_state) >= self.drop_rates[end.id]
+            end += kept
+        self.random_state = random_state
+        self.n_inputs = end - self.inputs.data()
+        self.rows.back().end_input = self.n_inputs
+        return 0
+
+    cdef int add_keyed(self, Key key, float value) except -1 nogil:
+        """Add a feature made on the fly to the open row."""
+        self.keyed.push_back(KeyedFeature(key, value))
+        self.rows.back().end_keyed = self.keyed.size()
+        return 0
+
+    cdef void keep(self) noexcept nogil:
+        """Make all rows so far last until the episode ends."""
+        self.n_kept = self.rows.size()
+
+    cdef void clear(self) noexcept nogil:
+        self.n_kept = 0
+        self.release()
+
+    cdef void release(self) noexcept nogil:
+        """Forget the rows that were not kept. None may hold a gradient."""
+        cdef Row* first
+        if self.n_kept < self.rows.size():
+            first = &self.rows[self.n_kept]
+            self.n_inputs = first.first_input
+            self.n_cells = first.first_cell
+            self.keyed.erase(self.keyed.begin() + first.first_keyed, self.keyed.end())
+            self.rows.erase(self.rows.begin() + self.n_kept, self.rows.end())
+
+    cdef const float* scores(self, int index) except NULL nogil:
+        cdef Row* row = &self.rows[index]
+        cdef float* scores = &self.cell_scores[row.first_cell]
+        cdef PyObject* weights = self.heads[row.head]
+        cdef size_t position
+        cdef int feature
+        if row.scored_at == self.version:
+            return scores
+        if row.base == NO_ROW:
+            memset(scores, 0, row.width * sizeof(float))
+        else:
+            memcpy(scores, self.scores(row.base), row.width * sizeof(float))
+        if row.end_input > row.first_input:
+            (<Weights>weights).add_scores(
+                &self.inputs[row.first_input], row.end_input - row.first_input, scores
+            )
+        self._found.clear()
+        for position in range(row.first_keyed, row.end_keyed):
+            feature = (<Weights>weights).find(&self.keyed[position].key)
+            if feature >= 0:
+                self._found.push_back(Feature(feature, self.keyed[position].value))
+        if not self._found.empty():
+            (<Weights>weights).add_scores(self._found.data(), self._found.size(), scores)
+        row.scored_at = self.version
+        return scores
+
+    cdef int add_gradient(self, int index, int column, float amount) except -1 nogil:
+        """Add to the derivative of the loss by one score."""
+        cdef Row* row = &self.rows[index]
+        if not row.has_gradient:
+            if self.n_cells > self.cell_gradients.size():
+                self.cell_gradients.resize(self.n_cells)
+            row.has_gradient = True
+            self.with_gradient.push_back(index)
+            push_heap(self.with_gradient.begin(), self.with_gradient.end())
+        self.cell_gradients[row.first_cell + column] += amount
+        return 0
+
+    cdef int backpropagate(self) except -1 nogil:
+        """Hand the scores' gradients to the weights, latest row first so that each goes once."""
+        cdef Row* row
+        while not self.with_gradient.empty():
+            pop_heap(self.with_gradient.begin(), self.with_gradient.end())
+            row = &self.rows[self.with_gradient.back()]
+            self.with_gradient.pop_back()
+            row.has_gradient = False
+            self._backpropagate_row(row)
+        return 0
+
+    cdef int _backpropagate_row(self, const Row* row) except -1 nogil:
+        cdef PyObject* optimizer = self.heads[row.head]
+        cdef int column
+        cdef size_t position
+        cdef float amount
+        cdef Feature feature
+        self._columns.clear()
+        self._amounts.clear()
+        for column in range(row.width):
+            amount = self.cell_gradients[row.first_cell + column]
+            if amount != 0:
+                self.cell_gradients[row.first_cell + column] = 0
+                self._columns.push_back(column)
+                self._amounts.push_back(amount)
+                if row.base != NO_ROW:
+                    self.add_gradient(row.base, column, amount)
+        if self._columns.empty():
+            return 0
+
+        self._found.assign(
+            self.inputs.begin() + row.first_input, self.inputs.begin() + row.end_input
+        )
+        for position in range(row.first_keyed, row.end_keyed):
+            feature.id = (<Optimizer>optimizer).insert(&self.keyed[position].key)
+            feature.value = self.keyed[position].value
+            self._found.push_back(feature)
+        for feature in self._found:
+            (<Optimizer>optimizer).add_gradient(
+                feature, self._columns.data(), self._amounts.data(), self._columns.size()
+            )
+        return 0
+
+    cdef int step(self, int n_decisions) except -1 nogil:
+        """Change the weights by the gradient of the last `n_decisions` decisions."""
+        cdef size_t head
+        self.backpropagate()
+        for head in range(self.heads.size()):
+            (<Optimizer>self.heads[head]).step(n_decisions)
+        self.version += 1
+        return 0

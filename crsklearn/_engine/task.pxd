@@ -1,0 +1,34 @@
+from libc.stdint cimport uint8_t
+
+from crsklearn._engine.agenda cimport Agenda
+from crsklearn._engine.candidates cimport Action, Candidates
+from crsklearn._engine.rows cimport Rows
+
+
+# A deterministic decision process over a set of examples, one episode at a time.
+#
+# A state is an integer slot that the task owns until the next `start`. Its candidates come in
+# groups of one row each. Most tasks have the single group 0. A task whose groups outlive a
+# decision sets `uses_agenda`, and tells `agenda` which ones each step adds, changes or withdraws.
+#
+# Only `costs` and rewards may depend on the correct output, which prediction is not given.
+cdef class Task:
+    cdef readonly Py_ssize_t n_examples
+    cdef readonly int n_inputs  # input features have lower ids than this
+    cdef readonly tuple widths  # the width of each head of weights
+    cdef int flush_interval  # how many decisions of a long episode one update may span
+    cdef bint uses_agenda
+    cdef Rows rows  # set by the engine, like the next
+    cdef Agenda agenda
+
+    # Return the first state of an example.
+    cdef int start(self, Py_ssize_t example) except -1 nogil
+    cdef bint is_final(self, int state) noexcept nogil
+    # Offer the row of a group, with at least one valid column.
+    cdef int describe(self, int state, int group, Candidates candidates) except -1 nogil
+    # Write the reward that each column gives up for good, or NaN to leave it out of the ranking.
+    cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil
+    # Add the action's reward to `reward` and return the next state.
+    cdef int step(self, int state, Action action, double* reward) except -1 nogil
+    # Record the output of a final state.
+    cdef int finish(self, int state) except -1 nogil

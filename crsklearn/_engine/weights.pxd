@@ -1,0 +1,35 @@
+from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libcpp.vector cimport vector
+
+from crsklearn._engine.keys cimport Key, KeyTable
+
+cdef enum:
+    # Full rows are summed this many columns at a time, so as many cells follow the last row.
+    LANES = 16
+    MAX_WIDTH = 65535
+
+
+cdef struct Feature:
+    int32_t id
+    float value
+
+
+# Where a feature's weights lie. A row of `width` cells is full: cell i is column i. A shorter
+# one is sparse, and `columns` says which it has. A feature that was never updated has none.
+cdef struct Extent:
+    uint32_t start
+    uint32_t size
+
+
+# A matrix of features by columns. Input features come first, then those of `keys`.
+cdef class Weights:
+    cdef readonly int width
+    cdef readonly int n_inputs
+    cdef KeyTable keys
+    cdef vector[Extent] extents
+    cdef const float* cells
+    cdef const uint16_t* columns  # parallel to `cells`
+    cdef dict _state  # owns the memory behind both
+
+    cdef int find(self, const Key* key) noexcept nogil  # a feature id, or -1
+    cdef void add_scores(self, const Feature* features, size_t size, float* scores) noexcept nogil

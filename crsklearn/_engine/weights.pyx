@@ -1,0 +1,114 @@
+"""Linear weights, read-only: what scores candidates and what a model stores."""
+
+import numpy as np
+
+from libc.stdint cimport uint16_t
+
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define crsk_prefetch(address) __builtin_prefetch(address)
+    #else
+    #define crsk_prefetch(address) ((void)0)
+    #endif
+    """
+    void prefetch "crsk_prefetch"(const void* address) noexcept nogil
+
+
+cdef enum:
+    BATCH = 64
+
+
+cdef class Weights:
+    def __cinit__(self):
+        self.keys = KeyTable()
+
+    def to_state(self):
+        """Return the weights as compressed rows.
+
+        `sizes` has the number of cells of each feature. `columns` is empty if all rows are full.
+        """
+        return dict(self._state)
+
+    @staticmethod
+    def from_state(state):
+        """Use the arrays of `to_state` in place, once they are shown to fit together."""
+        cdef Weights self = Weights()
+        cdef const uint16_t[::1] sizes = state["sizes"]
+        cdef const uint16_t[::1] columns = state["columns"]
+        cdef const float[::1] cells = state["cells"]
+        cdef Py_ssize_t feature, total = 0
+        cdef bint has_sparse_rows = False
+
+        self.width = state["width"]
+        self.keys = KeyTable(state["keys"])
+        self.n_inputs = len(state["sizes"]) - len(self.keys)
+        if not 0 < self.width <= MAX_WIDTH or self.n_inputs < 0:
+            raise ValueError("the weights have an impossible shape")
+        self.extents.resize(sizes.shape[0])
+        for feature in range(sizes.shape[0]):
+            self.extents[feature] = Extent(total, sizes[feature])
+            total += sizes[feature]
+            has_sparse_rows |= sizes[feature] != 0 and sizes[feature] != self.width
+        if len(state["cells"]) != total + LANES or not np.isfinite(cells).all():
+            raise ValueError("the weights are cut short or not finite")
+        if has_sparse_rows:
+            if len(state["columns"]) != total or np.max(columns) >= self.width:
+                raise ValueError("the weights' columns are out of range")
+            self.columns = &columns[0]
+        self.cells = &cells[0]
+        self._state = dict(state)
+        return self
+
+    def to_dense(self):
+        """Return a matrix of features by columns, and the keys of its last rows."""
+        cdef size_t feature
+        cdef Feature one
+        cdef float[:, ::1] dense = np.zeros((max(self.extents.size(), 1), self.width), np.float32)
+        for feature in range(self.extents.size()):
+            one = Feature(feature, 1)
+            self.add_scores(&one, 1, &dense[feature, 0])
+        return np.asarray(dense)[:self.extents.size()], self.keys.to_array()
+
+    cdef int find(self, const Key* key) noexcept nogil:
+        cdef int index = self.keys.find(key)
+        return index if index < 0 else self.n_inputs + index
+
+    cdef void add_scores(self, const Feature* features, size_t size, float* scores) noexcept nogil:
+        # Full rows are gathered first, so that their cache misses overlap.
+        cdef const float* rows[BATCH]
+        cdef float values[BATCH]
+        cdef int n_rows = 0
+        cdef size_t index, cell
+        cdef Extent extent
+        for index in range(size):
+            extent = self.extents[features[index].id]
+            rows[n_rows] = self.cells + extent.start
+            values[n_rows] = features[index].value
+            prefetch(rows[n_rows])
+            n_rows += extent.size == <size_t>self.width
+            if self.columns != NULL and extent.size != <size_t>self.width:
+                for cell in range(extent.start, extent.start + extent.size):
+                    scores[self.columns[cell]] += features[index].value * self.cells[cell]
+            if n_rows == BATCH:
+                add_full_rows(rows, values, n_rows, self.width, scores)
+                n_rows = 0
+        add_full_rows(rows, values, n_rows, self.width, scores)
+
+
+cdef inline void add_full_rows(
+    const float** rows, const float* values, int n_rows, int width, float* scores
+) noexcept nogil:
+    """Sum in blocks of a fixed size, which the compiler keeps in vector registers."""
+    cdef float total[LANES]
+    cdef int row, lane, first = 0
+    while first < width:
+        for lane in range(LANES):
+            total[lane] = 0
+        for row in range(n_rows):
+            for lane in range(LANES):
+                total[lane] += values[row] * rows[row][first + lane]
+        for lane in range(min(<int>LANES, width - first)):
+            scores[first + lane] += total[lane]
+        first += LANES

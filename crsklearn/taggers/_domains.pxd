@@ -1,0 +1,26 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint64_t
+from libcpp.vector cimport vector
+
+
+# The labels that each position can still take in some sequence of allowed transitions.
+# A set of labels is `n_words` words of bits.
+@cython.final
+cdef class Domains:
+    cdef int n_labels
+    cdef int n_words
+    # The set that may follow, or precede, each label, and lastly the edge of the sequence.
+    cdef vector[uint64_t] successors
+    cdef vector[uint64_t] predecessors
+    cdef vector[uint64_t] sets  # by position
+    cdef int length
+    cdef int first_narrowed  # the stretch of positions that the last `fix` changed
+    cdef int last_narrowed
+
+    # Start a sequence, and return whether it has any allowed labelling.
+    cdef int reset(self, int length, bint opens, bint closes) except -1 nogil
+    # Give a position one of its labels, and narrow the others to match.
+    cdef void fix(self, int position, int label) noexcept nogil
+    # Flag the labels of a position that may follow `previous`, or all of them if it is negative.
+    cdef void flag(self, int position, int previous, uint8_t* valid) noexcept nogil
+    cdef bint _narrow(self, int position, int direction) noexcept nogil

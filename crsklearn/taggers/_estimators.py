@@ -1,0 +1,246 @@
+"""The public taggers. They differ only in the task that they set the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any, Literal
+
+from crsklearn._engine.learner import Learner
+from crsklearn._params import check_flag, check_integer
+from crsklearn.taggers._base import BaseTagger
+from crsklearn.taggers._order_free import OrderFreeTask
+from crsklearn.taggers._passes import PassesTask
+from crsklearn.taggers._problem import TaggingProblem
+
+Transitions = Literal["auto"] | Collection[tuple[Any, Any]] | None
+
+
+class LeftToRightTagger(BaseTagger):
+    """Label each token in turn, from its features and the labels before it.
+
+    This is the fastest tagger, and the one to try first.
+
+    Parameters
+    ----------
+    context : int, default=3
+        How many earlier labels a decision sees.
+    transitions : "auto", None or list of (label, label), default="auto"
+        Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
+        has one. None allows anything.
+    learner : learner, default=None
+        How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
+    max_iter : int, default=10
+        The number of epochs.
+    early_stopping : bool, default=False
+        Hold some sequences out, stop when their accuracy stalls, and keep the best epoch.
+    validation_fraction : float, default=0.1
+        The share of sequences that `early_stopping` holds out.
+    n_iter_no_change : int, default=5
+        How many epochs without a gain `early_stopping` waits.
+    random_state : int, RandomState or None, default=None
+        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
+    verbose : int, default=0
+        Show a progress bar if not 0.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    history_ : list of dict
+        For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
+        training ("train_score") and, under `early_stopping`, the "validation_score".
+    n_iter_ : int
+        The number of epochs that were run.
+
+    Examples
+    --------
+    >>> from crsklearn import LeftToRightTagger
+    >>> X = [[{"word": "New"}, {"word": "York"}, {"word": "sleeps"}]] * 5
+    >>> y = [["B-LOC", "I-LOC", "O"]] * 5
+    >>> LeftToRightTagger(random_state=0).fit(X, y).predict(X[:1])
+    [['B-LOC', 'I-LOC', 'O']]
+    """
+
+    def __init__(
+        self,
+        context: int = 3,
+        *,
+        transitions: Transitions = "auto",
+        learner: Learner | None = None,
+        max_iter: int = 10,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.context = context
+        self.transitions = transitions
+        self.learner = learner
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_task(self, problem: TaggingProblem, **params: Any) -> PassesTask:
+        return PassesTask(problem, n_passes=1, **params)
+
+
+class OrderFreeTagger(BaseTagger):
+    """Label the surest token first, so that the hard ones are decided with more context.
+
+    Parameters
+    ----------
+    context : int, default=3
+        How many labels a decision sees on each side.
+    completion : bool, default=False
+        Give the features further weights for each number of neighbours already labelled.
+    transitions : "auto", None or list of (label, label), default="auto"
+        Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
+        has one. None allows anything.
+    learner : learner, default=None
+        How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
+    max_iter : int, default=10
+        The number of epochs.
+    early_stopping : bool, default=False
+        Hold some sequences out, stop when their accuracy stalls, and keep the best epoch.
+    validation_fraction : float, default=0.1
+        The share of sequences that `early_stopping` holds out.
+    n_iter_no_change : int, default=5
+        How many epochs without a gain `early_stopping` waits.
+    random_state : int, RandomState or None, default=None
+        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
+    verbose : int, default=0
+        Show a progress bar if not 0.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    history_ : list of dict
+        For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
+        training ("train_score") and, under `early_stopping`, the "validation_score".
+    n_iter_ : int
+        The number of epochs that were run.
+
+    Examples
+    --------
+    >>> from crsklearn import OrderFreeTagger
+    >>> X = [[{"word": "New"}, {"word": "York"}, {"word": "sleeps"}]] * 5
+    >>> y = [["B-LOC", "I-LOC", "O"]] * 5
+    >>> OrderFreeTagger(random_state=0).fit(X, y).predict(X[:1])
+    [['B-LOC', 'I-LOC', 'O']]
+    """
+
+    def __init__(
+        self,
+        context: int = 3,
+        *,
+        completion: bool = False,
+        transitions: Transitions = "auto",
+        learner: Learner | None = None,
+        max_iter: int = 10,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.context = context
+        self.completion = completion
+        self.transitions = transitions
+        self.learner = learner
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _check_task_params(self) -> dict[str, Any]:
+        check_flag(self, "completion")
+        return super()._check_task_params() | {"completion": bool(self.completion)}
+
+    def _make_task(self, problem: TaggingProblem, **params: Any) -> OrderFreeTask:
+        return OrderFreeTask(problem, **params)
+
+
+class MultiPassTagger(BaseTagger):
+    """Label from left to right, then revise with the labels on both sides in view.
+
+    Parameters
+    ----------
+    context : int, default=3
+        How many labels a decision sees on each side.
+    n_passes : int, default=3
+        How many times each token is labelled.
+    transitions : "auto", None or list of (label, label), default="auto"
+        Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
+        has one. None allows anything.
+    learner : learner, default=None
+        How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
+    max_iter : int, default=10
+        The number of epochs.
+    early_stopping : bool, default=False
+        Hold some sequences out, stop when their accuracy stalls, and keep the best epoch.
+    validation_fraction : float, default=0.1
+        The share of sequences that `early_stopping` holds out.
+    n_iter_no_change : int, default=5
+        How many epochs without a gain `early_stopping` waits.
+    random_state : int, RandomState or None, default=None
+        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
+    verbose : int, default=0
+        Show a progress bar if not 0.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    history_ : list of dict
+        For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
+        training ("train_score") and, under `early_stopping`, the "validation_score".
+    n_iter_ : int
+        The number of epochs that were run.
+
+    Examples
+    --------
+    >>> from crsklearn import MultiPassTagger
+    >>> X = [[{"word": "New"}, {"word": "York"}, {"word": "sleeps"}]] * 5
+    >>> y = [["B-LOC", "I-LOC", "O"]] * 5
+    >>> MultiPassTagger(random_state=0).fit(X, y).predict(X[:1])
+    [['B-LOC', 'I-LOC', 'O']]
+    """
+
+    def __init__(
+        self,
+        context: int = 3,
+        *,
+        n_passes: int = 3,
+        transitions: Transitions = "auto",
+        learner: Learner | None = None,
+        max_iter: int = 10,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.context = context
+        self.n_passes = n_passes
+        self.transitions = transitions
+        self.learner = learner
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _check_task_params(self) -> dict[str, Any]:
+        check_integer(self, "n_passes", 1, 100)
+        return super()._check_task_params() | {"n_passes": int(self.n_passes)}
+
+    def _make_task(self, problem: TaggingProblem, **params: Any) -> PassesTask:
+        return PassesTask(problem, **params)

@@ -1,0 +1,66 @@
+"""Tagging data as the arrays that the compiled tasks read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._ragged import Label
+from crsklearn.features._encoder import Tokens
+from crsklearn.taggers._transitions import Table
+
+#: Training cuts longer sequences up, so that they are shuffled and learned from like sentences.
+LONGEST_PIECE = 128
+
+
+class TaggingProblem(NamedTuple):
+    tokens: Tokens
+    n_features: int
+    n_labels: int
+    #: A row for each episode: its first token, its end, whether it opens its sequence, whether
+    #: it closes it, and the number of that sequence.
+    pieces: NDArray[np.int64]
+    allowed: Table | None
+    #: Whether a sequence that `allowed` leaves no labelling for is an error, or goes free.
+    insists: bool
+    truth: NDArray[np.int32] | None = None
+    #: Zero wherever the truth is not known.
+    weights: NDArray[np.float32] | None = None
+
+
+def number_labels(y: Sequence[Sequence[Label]]) -> tuple[list[Any], NDArray[np.int32]]:
+    """Return the labels by first appearance, and each token's index among them, or -1."""
+    labels = [label for label in dict.fromkeys(chain.from_iterable(y)) if label is not None]
+    ids = {None: -1} | {label: index for index, label in enumerate(labels)}
+    return labels, np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
+
+
+def relative_weights(weights: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Scale the positive weights to a mean of 1, so that their unit does not set the rate."""
+    weights = weights / weights.max()
+    scaled: NDArray[np.float32] = (weights / weights[weights > 0].mean()).astype(np.float32)
+    return scaled
+
+
+def whole_sequences(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    pieces = np.ones((len(offsets) - 1, 5), np.int64)
+    pieces[:, 0], pieces[:, 1], pieces[:, 4] = offsets[:-1], offsets[1:], np.arange(len(pieces))
+    return pieces
+
+
+def training_pieces(offsets: NDArray[np.int64], weights: NDArray[np.float32]) -> NDArray[np.int64]:
+    """Cut sequences into even pieces, and keep those that have something to teach."""
+    lengths = np.diff(offsets)
+    n_pieces = -(-lengths // LONGEST_PIECE)
+    sequence = np.repeat(np.arange(len(lengths)), n_pieces)
+    rank = np.arange(len(sequence)) - (np.cumsum(n_pieces) - n_pieces)[sequence]
+    start, end = (
+        offsets[sequence] + lengths[sequence] * cut // n_pieces[sequence]
+        for cut in (rank, rank + 1)
+    )
+    pieces = np.column_stack([start, end, rank == 0, end == offsets[sequence + 1], sequence])
+    return np.ascontiguousarray(pieces[np.maximum.reduceat(weights, start) > 0], np.int64)

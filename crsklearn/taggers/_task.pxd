@@ -1,0 +1,40 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from crsklearn._engine.task cimport Task
+from crsklearn.taggers._domains cimport Domains
+
+cdef enum:
+    # In place of a label: it is not known yet, or the position is beyond the sequence.
+    UNKNOWN = -1
+    EDGE = 65535
+    MAX_CONTEXT = 100
+
+
+# What the tagging tasks share. An example is a piece of a sequence, and positions count from it.
+cdef class TaggingTask(Task):
+    cdef const int64_t[::1] indptr
+    cdef const int32_t[::1] indices
+    cdef const float[::1] values
+    cdef const float[:, ::1] dense
+    cdef const int32_t[::1] dense_ids
+    cdef const int64_t[:, ::1] pieces
+    cdef const int32_t[::1] truth  # by token, like the next two
+    cdef const float[::1] weights
+    cdef int32_t[::1] output
+    cdef int n_labels
+    cdef int context
+    cdef Domains domains
+    cdef bint insists  # whether a piece that has no allowed labelling is an error
+
+    cdef Py_ssize_t first_token  # of the current piece, like the rest
+    cdef int length
+    cdef int before  # what stands left of it: EDGE or UNKNOWN
+    cdef int after
+    cdef bint constrained
+
+    cdef int enter(self, Py_ssize_t example) except -1 nogil
+    cdef int add_token(self, int position) except -1 nogil
+    cdef int add_context(self, const int* centre) except -1 nogil
+    cdef int label_at(self, const int* labels, int position) noexcept nogil
+    cdef void label_costs(self, int position, const uint8_t* valid, float* costs) noexcept nogil
+    cdef double label_reward(self, int position, int label) noexcept nogil
