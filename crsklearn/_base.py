@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
 from crsklearn._callbacks import CallbackSupport
-from crsklearn._engine.episodes import Actor, Totals, run
+from crsklearn._engine.episodes import Actor, Outcomes, run
 from crsklearn._engine.learner import Learner, Policy
 from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
@@ -78,14 +78,14 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         ):
             for epoch in range(1, self.max_iter + 1):
                 watch.begin_epoch()
-                totals = run(task, training.actor, random.permutation(examples))
+                outcomes = training.epoch(random.permutation(examples))
                 figures = {
-                    "loss": totals.loss / max(totals.n_decisions, 1),
-                    "train_score": share(totals.reward, best_rewards[examples]),
+                    "loss": float(outcomes.losses.sum() / max(outcomes.n_decisions.sum(), 1)),
+                    "train_score": share(outcomes, best_rewards[examples]),
                 }
                 if self.early_stopping:
                     policy = training.policy()
-                    score = share(play(policy, task, held_out).reward, best_rewards[held_out])
+                    score = share(play(policy, task, held_out), best_rewards[held_out])
                     figures["validation_score"] = score
                     if score > best_score:
                         best, best_score, best_epoch = policy, score, epoch
@@ -95,7 +95,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
                 stalled = self.early_stopping and epoch - best_epoch >= self.n_iter_no_change
                 if watch.end_epoch() or stalled:
                     break
-            vars(self).update(attributes())
+            self.__dict__.update(attributes())
         return self
 
     def _split(self, task: Task, random: np.random.RandomState) -> tuple[Examples, Examples]:
@@ -111,16 +111,16 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         random.shuffle(examples)
         return examples[size:], examples[:size]
 
-    def _play(self, task: Task) -> Totals:
+    def _play(self, task: Task) -> Outcomes:
         """Take the fitted policy through every example of `task`."""
         self._policy.check_fits(task)
         return play(self._policy, task, np.arange(task.n_examples, dtype=np.int64))
 
 
-def play(policy: Policy, task: Task, examples: Examples) -> Totals:
+def play(policy: Policy, task: Task, examples: Examples) -> Outcomes:
     return run(task, Actor(Rows(policy)), examples)
 
 
-def share(reward: float, best_rewards: NDArray[np.float64]) -> float:
+def share(outcomes: Outcomes, best_rewards: NDArray[np.float64]) -> float:
     best = float(best_rewards.sum())
-    return reward / best if best else 1.0
+    return float(outcomes.rewards.sum()) / best if best else 1.0

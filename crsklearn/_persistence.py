@@ -27,7 +27,7 @@ class Versioned:
     _stored_as: ClassVar[dict[str, type[Storable]]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(vars(self), _format_version=FORMAT_VERSION)
+        state: dict[str, Any] = dict(vars(self), _format_version=FORMAT_VERSION)
         for name in self._stored_as.keys() & state.keys():
             state[name] = state[name].to_state()
         return state

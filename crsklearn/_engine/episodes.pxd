@@ -6,7 +6,7 @@ from crsklearn._engine.rows cimport Rows
 cdef class Actor:
     cdef Rows rows
     cdef bint needs_costs
-    cdef double loss  # summed over the decisions of a run
+    cdef double loss  # summed over the decisions of an episode
 
     # Choose a valid candidate.
     cdef int act(self, Candidates candidates) except -1 nogil

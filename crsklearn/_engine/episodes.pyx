@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
@@ -15,10 +17,12 @@ cdef enum:
     CANDIDATES_PER_SIGNAL_CHECK = 100000
 
 
-class Totals(NamedTuple):
-    reward: float
-    loss: float
-    n_decisions: int
+class Outcomes(NamedTuple):
+    """An array each, with an entry for each episode."""
+
+    rewards: np.ndarray
+    losses: np.ndarray
+    n_decisions: np.ndarray
 
 
 cdef class Actor:
@@ -40,10 +44,15 @@ def run(Task task not None, Actor actor not None, const int64_t[::1] examples no
     """Let `actor` play an episode of each of `examples`, in that order."""
     cdef Loop loop = Loop(task, actor)
     cdef Py_ssize_t index
+    outcomes = np.empty((3, examples.shape[0]))
+    cdef double[:, ::1] table = outcomes
     with nogil:
         for index in range(examples.shape[0]):
             loop.play(examples[index])
-    return Totals(loop.reward, actor.loss, loop.n_decisions)
+            table[0, index] = loop.reward
+            table[1, index] = actor.loss
+            table[2, index] = loop.n_decisions
+    return Outcomes(*outcomes)
 
 
 @cython.final
@@ -63,11 +72,11 @@ cdef class Loop:
         self.rows = task.rows = actor.rows
         self.agenda = task.agenda = Agenda()
         self.candidates = Candidates(self.rows)
-        actor.loss = 0
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
         cdef int choice, state, n_unflushed = 0
         cdef double reward
+        self.reward = self.actor.loss = self.n_decisions = 0
         self.rows.clear()
         self.agenda.clear()
         state = self.task.start(example)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from crsklearn._engine.episodes import Actor
+from crsklearn._engine.episodes import Actor, Outcomes, run
 from crsklearn._engine.optimizer import Optimizer
 from crsklearn._engine.task import Task
 from crsklearn._engine.weights import Weights
@@ -31,14 +33,38 @@ class Policy(tuple[Weights, ...]):
             raise ValueError("This model is damaged: its weights do not match its other parts.")
 
 
-class Training(NamedTuple):
+class Training:
     """A learner at work on one task."""
 
-    actor: Actor
-    optimizers: Sequence[Optimizer]
+    def __init__(self, task: Task, actor: Actor, optimizers: Sequence[Optimizer]) -> None:
+        self.task = task
+        self.actor = actor
+        self.optimizers = optimizers
+
+    def epoch(self, examples: NDArray[np.int64]) -> Outcomes:
+        """Learn from `examples`, in that order."""
+        return run(self.task, self.actor, examples)
 
     def policy(self) -> Policy:
         return Policy(optimizer.snapshot() for optimizer in self.optimizers)
+
+
+class ShrinkingTraining(Training):
+    """Lets an example whose last k episodes had no loss sit out the next k epochs."""
+
+    def __init__(self, task: Task, actor: Actor, optimizers: Sequence[Optimizer]) -> None:
+        super().__init__(task, actor, optimizers)
+        self._latest = np.zeros((len(Outcomes._fields), task.n_examples))
+        self._streaks = np.zeros(task.n_examples, np.int64)
+        self._rests = np.zeros(task.n_examples, np.int64)
+
+    def epoch(self, examples: NDArray[np.int64]) -> Outcomes:
+        self._rests[examples] -= 1
+        due = examples[self._rests[examples] < 0]
+        self._latest[:, due] = outcomes = super().epoch(due)
+        self._streaks[due] = np.where(outcomes.losses == 0, self._streaks[due] + 1, 0)
+        self._rests[due] = self._streaks[due]
+        return Outcomes(*self._latest[:, examples])
 
 
 class Learner(BaseEstimator):

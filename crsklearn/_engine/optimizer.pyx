@@ -12,7 +12,7 @@ cimport cython
 from libc.math cimport copysign, fabs, fmax, pow, sqrt
 from libc.stdint cimport UINT32_MAX, uint16_t
 
-from crsklearn._engine.weights cimport LANES, MAX_WIDTH, Extent
+from crsklearn._engine.weights cimport MAX_WIDTH, PADDING, Extent
 
 cdef enum:
     # Up to this width a full row is hardly larger than a sparse one, and faster.
@@ -32,7 +32,7 @@ cdef class Optimizer(Weights):
         self.settings = settings
         self.extents.resize(n_inputs)
         self.statistics.resize(n_inputs)
-        self.current.resize(LANES)
+        self.current.resize(PADDING)
         self.cells = self.current.data()
 
     def snapshot(self):
@@ -48,7 +48,7 @@ cdef class Optimizer(Weights):
             "width": self.width,
             "keys": self.keys.to_array(),
             "sizes": np.zeros(self.extents.size(), np.uint16),
-            "cells": np.zeros(total + LANES, np.float32),
+            "cells": np.zeros(total + PADDING, np.float32),
             "columns": np.zeros(total if self.width > NARROW else 0, np.uint16),
         }
         cdef uint16_t[::1] sizes = state["sizes"], columns = state["columns"]
@@ -167,7 +167,7 @@ cdef class Optimizer(Weights):
                 "Use fewer features or labels, or the hinge loss on the most violated pair."
             )
         self.n_cells += capacity
-        self.current.resize(self.n_cells + LANES)
+        self.current.resize(self.n_cells + PADDING)
         self.gradient.resize(self.n_cells)
         self.drift.resize(self.n_cells)
         self.cells = self.current.data()

@@ -1,6 +1,6 @@
 cimport cython
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 from crsklearn._engine.keys cimport Key
@@ -43,6 +43,7 @@ cdef class Rows:
     cdef vector[float] cell_scores
     cdef vector[float] cell_gradients
     cdef size_t n_inputs
+    cdef size_t n_keyed
     cdef size_t n_cells
     cdef size_t n_kept
     cdef vector[int] with_gradient  # a max-heap of rows
@@ -56,7 +57,10 @@ cdef class Rows:
     # For tasks
     cdef int open(self, int head, int base) except -1 nogil
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
-    cdef int add_keyed(self, Key key, float value) except -1 nogil
+    cdef void expect_inputs(self, const int32_t* ids, size_t size) noexcept nogil
+    cdef int add_keyed(
+        self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
+    ) except -1 nogil
     cdef void keep(self) noexcept nogil
 
     # For the engine and learners

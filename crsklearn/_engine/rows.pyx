@@ -7,9 +7,10 @@ cimport cython
 from libc.string cimport memcpy, memset
 from libcpp.algorithm cimport pop_heap, push_heap
 
+from crsklearn._engine.kernels cimport prefetch
 from crsklearn._engine.optimizer cimport Optimizer
-from crsklearn._engine.random cimport random_bits
-from crsklearn._engine.weights cimport Weights
+from crsklearn._engine.random cimport mix, random_short
+from crsklearn._engine.weights cimport Extent, Weights
 
 
 @cython.final
@@ -24,22 +25,22 @@ cdef class Rows:
         for weights in self.policy:
             self.heads.push_back(<PyObject*><Weights?>weights)
         self.drop_rates = None if dropout is None else (dropout * 65535).astype(np.uint16)
-        self.random_state = seed
+        self.random_state = mix(seed)
 
     cdef int open(self, int head, int base) except -1 nogil:
-        cdef Row row
+        self.rows.resize(self.rows.size() + 1)
+        cdef Row* row = &self.rows.back()
         row.head = head
         row.width = (<Weights>self.heads[head]).width
         row.base = base
         row.first_input = row.end_input = self.n_inputs
-        row.first_keyed = row.end_keyed = self.keyed.size()
+        row.first_keyed = row.end_keyed = self.n_keyed
         row.first_cell = self.n_cells
         row.scored_at = -1
         row.has_gradient = False
         self.n_cells += row.width
         if self.n_cells > self.cell_scores.size():
             self.cell_scores.resize(self.n_cells)
-        self.rows.push_back(row)
         return self.rows.size() - 1
 
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil:
@@ -50,24 +51,44 @@ cdef class Rows:
         cdef bint dropping = self.drop_rates is not None
         cdef uint64_t random_state = self.random_state
         cdef size_t index
+        cdef int32_t feature
+        cdef float value
         cdef bint kept
         for index in range(size):
-            # Written whether kept or not: a branch here would be unpredictable.
-            end.id = ids[index]
-            end.value = 1 if values == NULL else values[index]
-            kept = end.value != 0
+            feature = ids[index]
+            value = 1 if values == NULL else values[index]
+            kept = value != 0
             if dropping:
-                kept &= <uint16_t>random_bits(&random_state) >= self.drop_rates[end.id]
+                kept &= random_short(&random_state) >= self.drop_rates[feature]
+            # Written whether kept or not: a branch here would be unpredictable.
+            end.id, end.value = feature, value
             end += kept
         self.random_state = random_state
         self.n_inputs = end - self.inputs.data()
         self.rows.back().end_input = self.n_inputs
         return 0
 
-    cdef int add_keyed(self, Key key, float value) except -1 nogil:
+    cdef void expect_inputs(self, const int32_t* ids, size_t size) noexcept nogil:
+        """Start to fetch what these input features will need in the next row of this head."""
+        cdef const Extent* extents = (<Weights>self.heads[self.rows.back().head]).extents.data()
+        cdef size_t index
+        prefetch(ids + size + 16)
+        for index in range(size):
+            prefetch(extents + ids[index])
+        if self.drop_rates is not None:
+            for index in range(size):
+                prefetch(&self.drop_rates[ids[index]])
+
+    cdef int add_keyed(
+        self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
+    ) except -1 nogil:
         """Add a feature made on the fly to the open row."""
-        self.keyed.push_back(KeyedFeature(key, value))
-        self.rows.back().end_keyed = self.keyed.size()
+        if self.n_keyed == self.keyed.size():
+            self.keyed.resize(2 * self.n_keyed + 1)
+        cdef KeyedFeature* added = &self.keyed[self.n_keyed]
+        added.key.kind, added.key.a, added.key.b, added.key.c, added.value = kind, a, b, c, value
+        self.n_keyed += 1
+        self.rows.back().end_keyed = self.n_keyed
         return 0
 
     cdef void keep(self) noexcept nogil:
@@ -85,7 +106,7 @@ cdef class Rows:
             first = &self.rows[self.n_kept]
             self.n_inputs = first.first_input
             self.n_cells = first.first_cell
-            self.keyed.erase(self.keyed.begin() + first.first_keyed, self.keyed.end())
+            self.n_keyed = first.first_keyed
             self.rows.erase(self.rows.begin() + self.n_kept, self.rows.end())
 
     cdef const float* scores(self, int index) except NULL nogil:
@@ -93,7 +114,7 @@ cdef class Rows:
         cdef float* scores = &self.cell_scores[row.first_cell]
         cdef PyObject* weights = self.heads[row.head]
         cdef size_t position
-        cdef int feature
+        cdef Feature* end
         if row.scored_at == self.version:
             return scores
         if row.base == NO_ROW:
@@ -104,13 +125,15 @@ cdef class Rows:
             (<Weights>weights).add_scores(
                 &self.inputs[row.first_input], row.end_input - row.first_input, scores
             )
-        self._found.clear()
+        if self._found.size() < row.end_keyed - row.first_keyed:
+            self._found.resize(row.end_keyed - row.first_keyed)
+        end = self._found.data()
         for position in range(row.first_keyed, row.end_keyed):
-            feature = (<Weights>weights).find(&self.keyed[position].key)
-            if feature >= 0:
-                self._found.push_back(Feature(feature, self.keyed[position].value))
-        if not self._found.empty():
-            (<Weights>weights).add_scores(self._found.data(), self._found.size(), scores)
+            end.id = (<Weights>weights).find(&self.keyed[position].key)
+            end.value = self.keyed[position].value
+            end += end.id >= 0
+        if end != self._found.data():
+            (<Weights>weights).add_scores(self._found.data(), end - self._found.data(), scores)
         row.scored_at = self.version
         return scores
 

@@ -4,8 +4,7 @@ from libcpp.vector cimport vector
 from crsklearn._engine.keys cimport Key, KeyTable
 
 cdef enum:
-    # Full rows are summed this many columns at a time, so as many cells follow the last row.
-    LANES = 16
+    PADDING = 4  # zeros after the last row, since rows are read in vectors
     MAX_WIDTH = 65535
 
 

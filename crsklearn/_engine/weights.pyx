@@ -4,17 +4,7 @@ import numpy as np
 
 from libc.stdint cimport uint16_t
 
-
-cdef extern from *:
-    """
-    #if defined(__GNUC__)
-    #define crsk_prefetch(address) __builtin_prefetch(address)
-    #else
-    #define crsk_prefetch(address) ((void)0)
-    #endif
-    """
-    void prefetch "crsk_prefetch"(const void* address) noexcept nogil
-
+from crsklearn._engine.kernels cimport add_rows
 
 cdef enum:
     BATCH = 64
@@ -51,7 +41,7 @@ cdef class Weights:
             self.extents[feature] = Extent(total, sizes[feature])
             total += sizes[feature]
             has_sparse_rows |= sizes[feature] != 0 and sizes[feature] != self.width
-        if len(state["cells"]) != total + LANES or not np.isfinite(cells).all():
+        if len(state["cells"]) != total + PADDING or not np.isfinite(cells).all():
             raise ValueError("the weights are cut short or not finite")
         if has_sparse_rows:
             if len(state["columns"]) != total or np.max(columns) >= self.width:
@@ -76,39 +66,24 @@ cdef class Weights:
         return index if index < 0 else self.n_inputs + index
 
     cdef void add_scores(self, const Feature* features, size_t size, float* scores) noexcept nogil:
-        # Full rows are gathered first, so that their cache misses overlap.
+        # Full rows are gathered first, and then summed in registers.
         cdef const float* rows[BATCH]
         cdef float values[BATCH]
         cdef int n_rows = 0
         cdef size_t index, cell
+        cdef size_t width = self.width
+        cdef const Extent* extents = self.extents.data()
+        cdef bint may_be_sparse = self.columns != NULL
         cdef Extent extent
         for index in range(size):
-            extent = self.extents[features[index].id]
+            extent = extents[features[index].id]
             rows[n_rows] = self.cells + extent.start
             values[n_rows] = features[index].value
-            prefetch(rows[n_rows])
-            n_rows += extent.size == <size_t>self.width
-            if self.columns != NULL and extent.size != <size_t>self.width:
+            n_rows += extent.size == width
+            if may_be_sparse and extent.size != width:
                 for cell in range(extent.start, extent.start + extent.size):
                     scores[self.columns[cell]] += features[index].value * self.cells[cell]
             if n_rows == BATCH:
-                add_full_rows(rows, values, n_rows, self.width, scores)
+                add_rows(rows, values, n_rows, self.width, scores)
                 n_rows = 0
-        add_full_rows(rows, values, n_rows, self.width, scores)
-
-
-cdef inline void add_full_rows(
-    const float** rows, const float* values, int n_rows, int width, float* scores
-) noexcept nogil:
-    """Sum in blocks of a fixed size, which the compiler keeps in vector registers."""
-    cdef float total[LANES]
-    cdef int row, lane, first = 0
-    while first < width:
-        for lane in range(LANES):
-            total[lane] = 0
-        for row in range(n_rows):
-            for lane in range(LANES):
-                total[lane] += values[row] * rows[row][first + lane]
-        for lane in range(min(<int>LANES, width - first)):
-            scores[first + lane] += total[lane]
-        first += LANES
+        add_rows(rows, values, n_rows, self.width, scores)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._engine.learner import Learner, Training
+from crsklearn._engine.learner import Learner, ShrinkingTraining, Training
 from crsklearn._engine.losses import DECOMPOSITIONS, DISCRIMINANTS, RankingLoss
 from crsklearn._engine.optimizer import Optimizer
 from crsklearn._engine.rows import Rows
@@ -39,7 +39,7 @@ default="most_violated_pair"
     optimizer : {"adagrad", "constant"}, default="adagrad"
         "adagrad" divides each feature's rate by the root of its squared gradients so far.
         "constant" applies `learning_rate` to the mean gradient of the episode's decisions.
-    learning_rate : float, default=0.15
+    learning_rate : float, default=0.12
         The size of a step.
     damping : float, default=5.0
         Added to the squared gradients under "adagrad". More of it makes rare features learn
@@ -48,11 +48,16 @@ default="most_violated_pair"
         Predict with the average of the weights over training, in which later ones count more.
     l1, l2 : float, default=0.0
         The penalties ``l1 * |w|`` and ``l2 * w**2 / 2``, added to the loss of each episode.
-    dropout : float, default=0.0
-        The probability that training leaves an input feature out of a decision.
+    dropout : float or "auto", default="auto"
+        The probability that training leaves an input feature out of a decision. "auto" is 0.1
+        for wide, dense input such as pixels and embeddings, whose features back each other up,
+        and 0 otherwise.
     rare_dropout : float, default=1.0
         Training also leaves out an input feature that occurs n times with probability
         ``rare_dropout / (rare_dropout + n)``, which prepares the model for unseen ones.
+    shrinking : bool, default=True
+        Save time on what is learned: an example whose last k episodes had no loss sits out the
+        next k epochs.
 
     Examples
     --------
@@ -73,13 +78,14 @@ default="most_violated_pair"
         exploration: str = "auto",
         epsilon: float = 0.1,
         optimizer: str = "adagrad",
-        learning_rate: float = 0.15,
+        learning_rate: float = 0.12,
         damping: float = 5.0,
         average: bool = True,
         l1: float = 0.0,
         l2: float = 0.0,
-        dropout: float = 0.0,
+        dropout: float | str = "auto",
         rare_dropout: float = 1.0,
+        shrinking: bool = True,
     ) -> None:
         self.loss = loss
         self.decomposition = decomposition
@@ -93,6 +99,7 @@ default="most_violated_pair"
         self.l2 = l2
         self.dropout = dropout
         self.rare_dropout = rare_dropout
+        self.shrinking = shrinking
 
     def _start(self, task: Task, seed: int) -> Training:
         self._check_params()
@@ -112,13 +119,16 @@ default="most_violated_pair"
             epsilon=self.epsilon if self.exploration == "epsilon_greedy" else 0,
             seed=seed + 1,
         )
-        return Training(actor, optimizers)
+        return (ShrinkingTraining if self.shrinking else Training)(task, actor, optimizers)
 
     def _dropout_rates(self, task: Task) -> NDArray[np.float64] | None:
-        if not self.dropout and not self.rare_dropout:
-            return None
         counts = np.maximum(task.input_counts(), 1)
-        return 1 - (1 - self.dropout) * counts / (counts + self.rare_dropout)
+        dropout = self.dropout
+        if isinstance(dropout, str):
+            dropout = 0.1 if is_wide_and_dense(counts) else 0
+        if not dropout and not self.rare_dropout:
+            return None
+        return 1 - (1 - dropout) * counts / (counts + self.rare_dropout)
 
     def _check_params(self) -> None:
         check_option(self, "loss", [*DISCRIMINANTS, "softmax"])
@@ -126,9 +136,17 @@ default="most_violated_pair"
         check_option(self, "exploration", ["auto", "predicted", "optimal", "epsilon_greedy"])
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")
+        check_flag(self, "shrinking")
         check_real(self, "epsilon", 0, 1, "[]")
         check_real(self, "learning_rate", 0, 1e6, "(]")
         check_real(self, "damping", 1e-12)
-        check_real(self, "dropout", 0, 1)
+        if self.dropout != "auto":
+            check_real(self, "dropout", 0, 1)
         for name in ("l1", "l2", "rare_dropout"):
             check_real(self, name, 0)
+
+
+def is_wide_and_dense(counts: NDArray[np.int64]) -> bool:
+    """Tell whether an input has at least 16 features, and one in 20 of all that there are."""
+    n_active = counts.sum() / counts.max(initial=1)
+    return bool(n_active >= max(16, len(counts) / 20))

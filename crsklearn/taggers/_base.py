@@ -74,9 +74,9 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         y = read_labels(y)
         check_lengths(lengths, y)
         labels, truth = number_labels(y)
-        weights = token_weights(sample_weight, lengths) * (truth >= 0)
-        classes = np.sort(label_array(labels if weights.any() else []))
-        weights = relative_weights(weights)
+        given_weights = token_weights(sample_weight, lengths) * (truth >= 0)
+        classes = np.sort(label_array(labels if given_weights.any() else []))
+        weights = relative_weights(given_weights)
 
         insists = not isinstance(self.transitions, str | None)
         if insists and isinstance(self.transitions, Iterable):

@@ -23,4 +23,5 @@ cdef class Domains:
     cdef void fix(self, int position, int label) noexcept nogil
     # Flag the labels of a position that may follow `previous`, or all of them if it is negative.
     cdef void flag(self, int position, int previous, uint8_t* valid) noexcept nogil
+    cdef void _sweep(self, int position, int direction) noexcept nogil
     cdef bint _narrow(self, int position, int direction) noexcept nogil

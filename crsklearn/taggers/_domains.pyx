@@ -4,6 +4,7 @@ On a chain, arc consistency is exact: any label left in a domain leads to a whol
 """
 
 cimport cython
+from libc.string cimport memcmp
 
 
 @cython.final
@@ -28,15 +29,16 @@ cdef class Domains:
         cdef bint possible = False
         self.length = length
         self.sets.assign(length * <size_t>self.n_words, ~<uint64_t>0)
+        # No bit beyond the last label is set, so that equal domains have equal words.
+        for position in range(length):
+            self.sets[(position + 1) * <size_t>self.n_words - 1] >>= -self.n_labels & 63
         for word in range(self.n_words):
             if opens:
                 self.sets[word] &= self.successors[edge + word]
             if closes:
                 self.sets[last + word] &= self.predecessors[edge + word]
-        for position in range(length - 1):
-            self._narrow(position, 1)
-        for position in range(length - 1, 0, -1):
-            self._narrow(position, -1)
+        self._sweep(0, 1)
+        self._sweep(length - 1, -1)
         for word in range(self.n_words):
             possible |= self.sets[word] != 0
         return possible
@@ -61,6 +63,19 @@ cdef class Domains:
             successors = &self.successors[previous * self.n_words]
         for label in range(self.n_labels):
             valid[label] = has(labels, label) & has(successors, label)
+
+    cdef void _sweep(self, int position, int direction) noexcept nogil:
+        """Narrow each domain in turn. Most repeat the one before, and so need no work."""
+        cdef size_t size = self.n_words * sizeof(uint64_t)
+        cdef Py_ssize_t stride = direction * self.n_words
+        cdef uint64_t* labels = &self.sets[position * <size_t>self.n_words]
+        cdef bint settled = False  # whether this domain is known to support itself
+        for _ in range(self.length - 1):
+            if not settled or memcmp(labels, labels + stride, size):
+                self._narrow(position, direction)
+                settled = memcmp(labels, labels + stride, size) == 0
+            position += direction
+            labels += stride
 
     cdef bint _narrow(self, int position, int direction) noexcept nogil:
         """Cut a neighbour's domain to what this one supports, and return whether it changed."""

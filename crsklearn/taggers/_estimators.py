@@ -22,7 +22,7 @@ class LeftToRightTagger(BaseTagger):
 
     Parameters
     ----------
-    context : int, default=3
+    context : int, default=2
         How many earlier labels a decision sees.
     transitions : "auto", None or list of (label, label), default="auto"
         Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
@@ -63,7 +63,7 @@ class LeftToRightTagger(BaseTagger):
 
     def __init__(
         self,
-        context: int = 3,
+        context: int = 2,
         *,
         transitions: Transitions = "auto",
         learner: Learner | None = None,
@@ -93,7 +93,7 @@ class OrderFreeTagger(BaseTagger):
 
     Parameters
     ----------
-    context : int, default=3
+    context : int, default=2
         How many labels a decision sees on each side.
     completion : bool, default=False
         Give the features further weights for each number of neighbours already labelled.
@@ -136,7 +136,7 @@ class OrderFreeTagger(BaseTagger):
 
     def __init__(
         self,
-        context: int = 3,
+        context: int = 2,
         *,
         completion: bool = False,
         transitions: Transitions = "auto",
@@ -172,7 +172,7 @@ class MultiPassTagger(BaseTagger):
 
     Parameters
     ----------
-    context : int, default=3
+    context : int, default=2
         How many labels a decision sees on each side.
     n_passes : int, default=3
         How many times each token is labelled.
@@ -215,7 +215,7 @@ class MultiPassTagger(BaseTagger):
 
     def __init__(
         self,
-        context: int = 3,
+        context: int = 2,
         *,
         n_passes: int = 3,
         transitions: Transitions = "auto",

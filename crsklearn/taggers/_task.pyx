@@ -6,8 +6,6 @@ import numpy as np
 from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 
-from crsklearn._engine.keys cimport Key
-
 LARGEST_CONTEXT = MAX_CONTEXT
 
 cdef enum:
@@ -29,7 +27,11 @@ cdef class TaggingTask(Task):
         self.n_labels = problem.n_labels
         self.widths = (self.n_labels,) * n_heads
         self.context = context
+        if not 0 <= context <= MAX_CONTEXT or n_heads < 1:
+            raise ValueError("This model is damaged: its context or passes are out of range.")
         if problem.allowed is not None:
+            if problem.allowed.shape != (self.n_labels + 1,) * 2:
+                raise ValueError("This model is damaged: its transitions do not match its labels.")
             self.domains = Domains(problem.allowed.view(np.uint8))
         self.insists = problem.insists
 
@@ -78,6 +80,9 @@ cdef class TaggingTask(Task):
         self.rows.add_inputs(&self.indices[first], values, self.indptr[token + 1] - first)
         if self.dense.shape[1]:
             self.rows.add_inputs(&self.dense_ids[0], &self.dense[token, 0], self.dense.shape[1])
+        if position + 1 < self.length:
+            first = self.indptr[token + 1]
+            self.rows.expect_inputs(&self.indices[first], self.indptr[token + 2] - first)
         return 0
 
     cdef int add_context(self, const int* centre) except -1 nogil:
@@ -87,7 +92,7 @@ cdef class TaggingTask(Task):
         """
         cdef int first, offset, size
         cdef uint64_t labels
-        self.rows.add_keyed(Key(0, 0, 0, 0), 1)
+        self.rows.add_keyed(0, 0, 0, 0, 1)
         for first in range(-self.context, self.context + 1):
             if first == 0:
                 continue
@@ -100,7 +105,7 @@ cdef class TaggingTask(Task):
                 labels = labels << 16 | centre[offset]
                 size += 1
                 if size == 1 or (first <= 1 and offset >= -1):
-                    self.rows.add_keyed(Key(size, first + MAX_CONTEXT, labels >> 32, labels), 1)
+                    self.rows.add_keyed(size, first + MAX_CONTEXT, labels >> 32, labels, 1)
         return 0
 
     cdef int label_at(self, const int* labels, int position) noexcept nogil:
@@ -112,8 +117,9 @@ cdef class TaggingTask(Task):
         """The true label is ranked even where it is forbidden, so that its token still teaches."""
         cdef int label, truth = self.truth[self.first_token + position]
         cdef float weight = self.weights[self.first_token + position]
+        cdef float[2] by_validity = [NAN, weight if weight > 0 else NAN]
         for label in range(self.n_labels):
-            costs[label] = weight if valid[label] and weight > 0 else NAN
+            costs[label] = by_validity[valid[label]]
         if weight > 0:
             costs[truth] = 0
 

@@ -70,14 +70,14 @@ def scheme_transitions(
 
     same_type = (span_type[:, None] == span_type) & (prefix != "O")[:, None] & (prefix != "O")
     continues = same_type & among("BI")[:, None] & among("IE")
-    n_spans = np.count_nonzero((prefix[second] != "O") & ~continues[first, second])
+    n_spans = int(((prefix[second] != "O") & ~continues[first, second]).sum())
 
     best, fewest = None, _TOLERATED_SLIPS_PER_SPAN * n_spans
     for scheme in _SCHEMES.values():
         if not among(scheme.prefixes + "O").all():
             continue
         allowed = _table(scheme, among, continues if scheme.prefixes == "BIES" else same_type)
-        n_slips = np.count_nonzero(~allowed[first, second])
+        n_slips = int((~allowed[first, second]).sum())
         if n_slips <= fewest if best is None else n_slips < fewest:
             best, fewest = allowed, n_slips
     if best is not None:
@@ -110,6 +110,6 @@ def _free_stranded_labels(allowed: Table, first: NDArray[Any], second: NDArray[A
 
     An I-X in data that have no B-X could otherwise never be predicted.
     """
-    others = allowed & ~np.eye(len(allowed), dtype=bool)
-    stranded = ~others.any(axis=0)[second] | ~others.any(axis=1)[first]
+    others: Table = allowed & ~np.eye(len(allowed), dtype=bool)
+    stranded = (others.sum(axis=0)[second] == 0) | (others.sum(axis=1)[first] == 0)
     allowed[first[stranded], second[stranded]] = True

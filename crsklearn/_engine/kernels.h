@@ -1,0 +1,65 @@
+// The few lines that need more of the processor than Cython can express.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+namespace crsklearn {
+
+#if defined(__GNUC__)
+
+inline void prefetch(const void* address) { __builtin_prefetch(address); }
+
+// SSE on any x86-64, NEON on Arm.
+typedef float Quad __attribute__((vector_size(16)));
+
+inline void add_scaled(Quad& total, float factor, const Quad& term) { total += factor * term; }
+
+#else
+
+inline void prefetch(const void*) {}
+
+struct Quad { float lanes[4]; };
+
+inline void add_scaled(Quad& total, float factor, const Quad& term) {
+    for (int lane = 0; lane < 4; ++lane) total.lanes[lane] += factor * term.lanes[lane];
+}
+
+#endif
+
+// Sums some columns in registers. It reads up to three cells past them, and ignores those.
+template <int N_QUADS>
+inline void add_columns(
+    const float* const* rows, const float* factors, int n_rows, int first, int size, float* out
+) {
+    Quad totals[N_QUADS] = {};
+    for (int row = 0; row < n_rows; ++row) {
+        for (int quad = 0; quad < N_QUADS; ++quad) {
+            Quad term;
+            std::memcpy(&term, rows[row] + first + 4 * quad, sizeof term);
+            add_scaled(totals[quad], factors[row], term);
+        }
+    }
+    float sums[4 * N_QUADS];
+    std::memcpy(sums, totals, sizeof sums);
+    for (int column = 0; column < size; ++column) out[first + column] += sums[column];
+}
+
+// out += sum of factors[i] * rows[i]
+inline void add_rows(
+    const float* const* rows, const float* factors, int n_rows, int width, float* out
+) {
+    for (int first = 0; first < width; first += 24) {
+        const int size = std::min(width - first, 24);
+        switch ((size + 3) / 4) {
+            case 1: add_columns<1>(rows, factors, n_rows, first, size, out); break;
+            case 2: add_columns<2>(rows, factors, n_rows, first, size, out); break;
+            case 3: add_columns<3>(rows, factors, n_rows, first, size, out); break;
+            case 4: add_columns<4>(rows, factors, n_rows, first, size, out); break;
+            case 5: add_columns<5>(rows, factors, n_rows, first, size, out); break;
+            default: add_columns<6>(rows, factors, n_rows, first, size, out);
+        }
+    }
+}
+
+}  // namespace crsklearn

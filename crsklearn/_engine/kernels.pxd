@@ -1,0 +1,3 @@
+cdef extern from "kernels.h" namespace "crsklearn" nogil:
+    void prefetch(const void* address)
+    void add_rows(const float** rows, const float* factors, int n_rows, int width, float* out)

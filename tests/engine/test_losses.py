@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crsklearn._engine.losses import RankingLoss
+from tests.reference.losses import LOSSES, ranking_loss
+
+
+def rankings():
+    random = np.random.default_rng(0)
+    for size in [1, 2, 3, 5, 9] * 12:
+        costs = random.choice([0, 0.5, 1, 3, np.nan], size).astype(np.float32)
+        yield (2 * random.normal(size=size)).astype(np.float32), costs
+
+
+@pytest.mark.parametrize(("name", "decomposition"), LOSSES)
+def test_gradient_matches_finite_differences(name, decomposition):
+    loss = RankingLoss(name, decomposition)
+    for scores, costs in rankings():
+        steps = np.eye(len(scores), dtype=np.float32) / 4096
+        slopes = [(loss(scores + h, costs)[0] - loss(scores - h, costs)[0]) * 2048 for h in steps]
+        np.testing.assert_allclose(loss(scores, costs)[1], slopes, rtol=5e-3, atol=5e-3)
+
+
+@pytest.mark.parametrize(("name", "decomposition"), LOSSES)
+def test_loss_matches_its_definition(name, decomposition):
+    for scores, costs in rankings():
+        value, gradient = RankingLoss(name, decomposition)(scores, costs)
+        expected = ranking_loss(name, decomposition, scores.astype(float), costs.astype(float))
+        assert value == pytest.approx(expected[0], abs=1e-4)
+        np.testing.assert_allclose(gradient, expected[1], atol=1e-4)
+
+
+@given(st.sampled_from(LOSSES), st.lists(st.floats(width=32), min_size=2, max_size=5))
+def test_any_scores_give_a_bounded_gradient(names, scores):
+    costs = np.arange(len(scores), dtype=np.float32)
+    value, gradient = RankingLoss(*names)(np.array(scores, np.float32), costs)
+    assert np.isfinite(value)
+    assert np.abs(gradient).max() < 1000
