@@ -1,0 +1,1 @@
+"""Learning to convert documents from examples."""
