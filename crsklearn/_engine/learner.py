@@ -27,9 +27,7 @@ class Policy(tuple[Weights, ...]):
 
     def check_fits(self, task: Task) -> None:
         """Refuse a task for which the compiled loops would read beyond these weights."""
-        if tuple(weights.width for weights in self) != task.widths or any(
-            weights.n_inputs != task.n_inputs for weights in self
-        ):
+        if tuple((weights.n_inputs, weights.width) for weights in self) != task.heads:
             raise ValueError("This model is damaged: its weights do not match its other parts.")
 
 

@@ -8,11 +8,19 @@ from crsklearn._engine.weights cimport Feature
 
 cdef enum:
     NO_ROW = -1
+    SUMS = -1  # the head of a row that has no features, but adds up scores of earlier rows
 
 
 cdef struct KeyedFeature:
     Key key
     float value
+
+
+# One score of an earlier row, added to a column of a row of sums.
+cdef struct Term:
+    int row
+    int column
+    int target
 
 
 cdef struct Row:
@@ -23,6 +31,8 @@ cdef struct Row:
     size_t end_input
     size_t first_keyed
     size_t end_keyed
+    size_t first_term
+    size_t end_term
     size_t first_cell
     long long scored_at  # the `version` of its scores
     bint has_gradient
@@ -40,10 +50,12 @@ cdef class Rows:
     cdef vector[Row] rows
     cdef vector[Feature] inputs
     cdef vector[KeyedFeature] keyed
+    cdef vector[Term] terms
     cdef vector[float] cell_scores
     cdef vector[float] cell_gradients
     cdef size_t n_inputs
     cdef size_t n_keyed
+    cdef size_t n_terms
     cdef size_t n_cells
     cdef size_t n_kept
     cdef vector[int] with_gradient  # a max-heap of rows
@@ -61,6 +73,8 @@ cdef class Rows:
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil
+    cdef int open_sums(self, int width) except -1 nogil
+    cdef int add_term(self, int target, int row, int column) except -1 nogil
     cdef void keep(self) noexcept nogil
 
     # For the engine and learners
@@ -71,4 +85,7 @@ cdef class Rows:
     cdef int backpropagate(self) except -1 nogil
     cdef int step(self, int n_decisions) except -1 nogil
 
+    cdef int _open(self, int head, int width, int base) except -1 nogil
+    cdef int _add_feature_scores(self, const Row* row, float* scores) except -1 nogil
+    cdef int _backpropagate_sums(self, const Row* row) except -1 nogil
     cdef int _backpropagate_row(self, const Row* row) except -1 nogil

@@ -28,13 +28,20 @@ cdef class Rows:
         self.random_state = mix(seed)
 
     cdef int open(self, int head, int base) except -1 nogil:
+        return self._open(head, (<Weights>self.heads[head]).width, base)
+
+    cdef int open_sums(self, int width) except -1 nogil:
+        return self._open(SUMS, width, NO_ROW)
+
+    cdef int _open(self, int head, int width, int base) except -1 nogil:
         self.rows.resize(self.rows.size() + 1)
         cdef Row* row = &self.rows.back()
         row.head = head
-        row.width = (<Weights>self.heads[head]).width
+        row.width = width
         row.base = base
         row.first_input = row.end_input = self.n_inputs
         row.first_keyed = row.end_keyed = self.n_keyed
+        row.first_term = row.end_term = self.n_terms
         row.first_cell = self.n_cells
         row.scored_at = -1
         row.has_gradient = False
@@ -91,6 +98,16 @@ cdef class Rows:
         self.rows.back().end_keyed = self.n_keyed
         return 0
 
+    cdef int add_term(self, int target, int row, int column) except -1 nogil:
+        """Add a score of an earlier row to column `target` of the open row of sums."""
+        if self.n_terms == self.terms.size():
+            self.terms.resize(2 * self.n_terms + 1)
+        cdef Term* added = &self.terms[self.n_terms]
+        added.row, added.column, added.target = row, column, target
+        self.n_terms += 1
+        self.rows.back().end_term = self.n_terms
+        return 0
+
     cdef void keep(self) noexcept nogil:
         """Make all rows so far last until the episode ends."""
         self.n_kept = self.rows.size()
@@ -105,6 +122,7 @@ cdef class Rows:
         if self.n_kept < self.rows.size():
             first = &self.rows[self.n_kept]
             self.n_inputs = first.first_input
+            self.n_terms = first.first_term
             self.n_cells = first.first_cell
             self.n_keyed = first.first_keyed
             self.rows.erase(self.rows.begin() + self.n_kept, self.rows.end())
@@ -112,15 +130,26 @@ cdef class Rows:
     cdef const float* scores(self, int index) except NULL nogil:
         cdef Row* row = &self.rows[index]
         cdef float* scores = &self.cell_scores[row.first_cell]
-        cdef PyObject* weights = self.heads[row.head]
+        cdef const Term* term
         cdef size_t position
-        cdef Feature* end
         if row.scored_at == self.version:
             return scores
         if row.base == NO_ROW:
             memset(scores, 0, row.width * sizeof(float))
         else:
             memcpy(scores, self.scores(row.base), row.width * sizeof(float))
+        if row.head != SUMS:
+            self._add_feature_scores(row, scores)
+        for position in range(row.first_term, row.end_term):
+            term = &self.terms[position]
+            scores[term.target] += self.scores(term.row)[term.column]
+        row.scored_at = self.version
+        return scores
+
+    cdef int _add_feature_scores(self, const Row* row, float* scores) except -1 nogil:
+        cdef PyObject* weights = self.heads[row.head]
+        cdef size_t position
+        cdef Feature* end
         if row.end_input > row.first_input:
             (<Weights>weights).add_scores(
                 &self.inputs[row.first_input], row.end_input - row.first_input, scores
@@ -134,8 +163,7 @@ cdef class Rows:
             end += end.id >= 0
         if end != self._found.data():
             (<Weights>weights).add_scores(self._found.data(), end - self._found.data(), scores)
-        row.scored_at = self.version
-        return scores
+        return 0
 
     cdef int add_gradient(self, int index, int column, float amount) except -1 nogil:
         """Add to the derivative of the loss by one score."""
@@ -157,7 +185,22 @@ cdef class Rows:
             row = &self.rows[self.with_gradient.back()]
             self.with_gradient.pop_back()
             row.has_gradient = False
-            self._backpropagate_row(row)
+            if row.head == SUMS:
+                self._backpropagate_sums(row)
+            else:
+                self._backpropagate_row(row)
+        return 0
+
+    cdef int _backpropagate_sums(self, const Row* row) except -1 nogil:
+        cdef size_t position
+        cdef Term term
+        cdef float amount
+        for position in range(row.first_term, row.end_term):
+            term = self.terms[position]
+            amount = self.cell_gradients[row.first_cell + term.target]
+            if amount != 0:
+                self.add_gradient(term.row, term.column, amount)
+        memset(&self.cell_gradients[row.first_cell], 0, row.width * sizeof(float))
         return 0
 
     cdef int _backpropagate_row(self, const Row* row) except -1 nogil:

@@ -14,8 +14,8 @@ from crsklearn._engine.rows cimport Rows
 # Only `costs` and rewards may depend on the correct output, which prediction is not given.
 cdef class Task:
     cdef readonly Py_ssize_t n_examples
-    cdef readonly int n_inputs  # input features have lower ids than this
-    cdef readonly tuple widths  # the width of each head of weights
+    cdef readonly tuple heads  # the number of input features and the width of each set of weights
+    cdef readonly bint knows_every_state  # whether its costs are exact after a mistake too
     cdef int flush_interval  # how many decisions of a long episode one update may span
     cdef bint uses_agenda
     cdef Rows rows  # set by the engine, like the next

@@ -7,7 +7,7 @@ cdef class Task:
         raise NotImplementedError
 
     def input_counts(self):
-        """Return how often each input feature occurs."""
+        """Return how often each input feature occurs, and in how many inputs."""
         raise NotImplementedError
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:

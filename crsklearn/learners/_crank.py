@@ -33,7 +33,8 @@ default="most_violated_pair"
     exploration : {"auto", "predicted", "optimal", "epsilon_greedy"}, default="auto"
         Which candidate is taken in training: the top-scored one, the cheapest, or the top-scored
         one with a random one now and then. "auto" is "predicted" wherever the task knows the
-        costs in every state, so that the model learns to recover from its own mistakes.
+        costs in every state, so that the model learns to recover from its own mistakes, and
+        "optimal" elsewhere.
     epsilon : float, default=0.1
         The share of random decisions under "epsilon_greedy".
     optimizer : {"adagrad", "constant"}, default="adagrad"
@@ -111,21 +112,26 @@ default="most_violated_pair"
             "l1": self.l1,
             "l2": self.l2,
         }
-        optimizers = [Optimizer(task.n_inputs, width, settings) for width in task.widths]
+        optimizers = [Optimizer(n_inputs, width, settings) for n_inputs, width in task.heads]
+        exploration = self.exploration
+        if exploration == "auto":
+            exploration = "predicted" if task.knows_every_state else "optimal"
         actor = CRankActor(
             Rows(optimizers, self._dropout_rates(task), seed),
             RankingLoss(self.loss, self.decomposition),
-            follows_oracle=self.exploration == "optimal",
+            follows_oracle=exploration == "optimal",
             epsilon=self.epsilon if self.exploration == "epsilon_greedy" else 0,
             seed=seed + 1,
         )
         return (ShrinkingTraining if self.shrinking else Training)(task, actor, optimizers)
 
     def _dropout_rates(self, task: Task) -> NDArray[np.float64] | None:
-        counts = np.maximum(task.input_counts(), 1)
+        counts, n_inputs = task.input_counts()
         dropout = self.dropout
         if isinstance(dropout, str):
-            dropout = 0.1 if is_wide_and_dense(counts) else 0
+            n_active = counts.sum() / max(n_inputs, 1)
+            dropout = 0.1 if n_active >= max(16, len(counts) / 20) else 0
+        counts = np.maximum(counts, 1)
         if not dropout and not self.rare_dropout:
             return None
         return 1 - (1 - dropout) * counts / (counts + self.rare_dropout)
@@ -144,9 +150,3 @@ default="most_violated_pair"
             check_real(self, "dropout", 0, 1)
         for name in ("l1", "l2", "rare_dropout"):
             check_real(self, name, 0)
-
-
-def is_wide_and_dense(counts: NDArray[np.int64]) -> bool:
-    """Tell whether an input has at least 16 features, and one in 20 of all that there are."""
-    n_active = counts.sum() / counts.max(initial=1)
-    return bool(n_active >= max(16, len(counts) / 20))

@@ -23,9 +23,9 @@ cdef class TaggingTask(Task):
         self.truth, self.weights = problem.truth, problem.weights
         self.output = np.empty(len(tokens.indptr) - 1, np.int32)
         self.n_examples = len(problem.pieces)
-        self.n_inputs = problem.n_features
         self.n_labels = problem.n_labels
-        self.widths = (self.n_labels,) * n_heads
+        self.heads = ((problem.n_features, self.n_labels),) * n_heads
+        self.knows_every_state = True
         self.context = context
         if not 0 <= context <= MAX_CONTEXT or n_heads < 1:
             raise ValueError("This model is damaged: its context or passes are out of range.")
@@ -45,14 +45,14 @@ cdef class TaggingTask(Task):
         return totals[pieces[:, 1]] - totals[pieces[:, 0]]
 
     def input_counts(self):
-        cdef int64_t[::1] counts = np.zeros(self.n_inputs, np.int64)
+        cdef int64_t[::1] counts = np.zeros(self.heads[0][0], np.int64)
         cdef Py_ssize_t index, token
         for index in range(self.indices.shape[0]):
             counts[self.indices[index]] += 1
         for token in range(self.dense.shape[0]):
             for index in range(self.dense.shape[1]):
                 counts[self.dense_ids[index]] += self.dense[token, index] != 0
-        return np.asarray(counts)
+        return np.asarray(counts), self.output.shape[0]
 
     cdef int enter(self, Py_ssize_t example) except -1 nogil:
         self.first_token = self.pieces[example, 0]
