@@ -10,7 +10,7 @@ from lxml import etree
 
 from crsklearn._ragged import _describe
 from crsklearn.trees._decoding import decode
-from crsklearn.trees._markup import read_markup
+from crsklearn.trees._libxml import read_markup
 
 _HOST_DOCUMENT = b'<!DOCTYPE schema SYSTEM "schema"><schema/>'
 

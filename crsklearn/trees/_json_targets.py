@@ -16,7 +16,7 @@ import numpy as np
 from crsklearn._ragged import _describe
 from crsklearn.trees._element import MAX_TARGET_DEPTH, Element, Number, canonical_number
 from crsklearn.trees._json_writer import ITEM, ROOT, Field, JsonFormat
-from crsklearn.trees._markup import too_deep
+from crsklearn.trees._libxml import too_deep
 
 # A key that could pass for ROOT, ITEM, an attribute, a text or a namespace gets a leading "$".
 _RESERVED = ("$", "@", "#", "{")

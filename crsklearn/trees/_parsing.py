@@ -12,7 +12,7 @@ from lxml import etree
 from crsklearn._ragged import _describe, _is_sequence, _to_list
 from crsklearn.trees._decoding import decode
 from crsklearn.trees._detection import Kind, classify
-from crsklearn.trees._markup import (
+from crsklearn.trees._libxml import (
     MAX_DEPTH,
     describe,
     parse_html,

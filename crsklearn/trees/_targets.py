@@ -13,7 +13,7 @@ from crsklearn._ragged import _describe
 from crsklearn.trees._element import Element
 from crsklearn.trees._json_targets import read_json
 from crsklearn.trees._json_writer import JsonFormat
-from crsklearn.trees._markup import describe
+from crsklearn.trees._libxml import describe
 from crsklearn.trees._parsing import read_documents
 from crsklearn.trees._xml_targets import XmlFormat, read_xml
 

@@ -9,7 +9,7 @@ from lxml import etree
 
 from crsklearn.trees._decoding import decode
 from crsklearn.trees._element import MAX_TARGET_DEPTH, Element
-from crsklearn.trees._markup import parse_xml, read_markup, too_deep
+from crsklearn.trees._libxml import parse_xml, read_markup, too_deep
 from crsklearn.trees._xml_writer import write_xml
 
 # Maps a prefix to its namespace. The default namespace has the prefix "".
