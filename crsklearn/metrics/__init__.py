@@ -19,8 +19,20 @@ from crsklearn.metrics._spans import (
     span_recall_scorer,
     span_report,
 )
+from crsklearn.metrics._trees import (
+    content_f1,
+    content_f1_scorer,
+    path_f1,
+    path_f1_scorer,
+    structure_f1,
+    structure_f1_scorer,
+)
 
 __all__ = [
+    "content_f1",
+    "content_f1_scorer",
+    "path_f1",
+    "path_f1_scorer",
     "sequence_accuracy",
     "sequence_accuracy_scorer",
     "span_f1",
@@ -30,6 +42,8 @@ __all__ = [
     "span_recall",
     "span_recall_scorer",
     "span_report",
+    "structure_f1",
+    "structure_f1_scorer",
     "token_accuracy",
     "token_accuracy_scorer",
 ]

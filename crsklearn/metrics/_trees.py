@@ -1,0 +1,220 @@
+"""F1 between documents, over their subtrees, their paths to a text, or their labelled texts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.metrics import make_scorer
+
+from crsklearn._ragged import sequence_weights
+
+if TYPE_CHECKING:
+    from crsklearn.trees._element import Element
+
+# A label, and the children: each a tree or a text.
+_Tree = tuple[Hashable, list["_Tree | str"]]
+# Numbers each distinct subtree or path, so that comparing two costs the same at any size.
+_Numbers = dict[Hashable, int]
+
+
+def structure_f1(
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    attributes: bool = False,
+    sample_weight: Any = None,
+) -> float:
+    """Return the F1 over whole subtrees, averaged over documents.
+
+    An element is right if a true one has the same label and exactly the same content, so one
+    wrong text also costs every element above it. Namespaces, blank texts and the order of a
+    dict's keys are ignored, and runs of white space count as one space.
+
+    Parameters
+    ----------
+    y_true, y_pred : iterable of documents
+        The true and the predicted targets: all XML (str, bytes, `pathlib.Path` or lxml
+        element), or all JSON-like dicts and lists.
+    attributes : bool, default=False
+        Whether an element's attributes are part of its label.
+    sample_weight : iterable of float, default=None
+        A weight for each document.
+
+    Returns
+    -------
+    float
+        A fraction from 0 to 1.
+
+    Examples
+    --------
+    >>> from crsklearn.metrics import structure_f1
+    >>> truth = "<book><title>Tides</title><year>1999</year><isbn>7</isbn></book>"
+    >>> structure_f1([truth], [truth.replace("1999", "2001")])
+    0.5
+    """
+    return _mean_f1(_subtrees, y_true, y_pred, attributes, sample_weight)
+
+
+def path_f1(
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    attributes: bool = False,
+    sample_weight: Any = None,
+) -> float:
+    """Return the F1 over texts with all the labels above them, averaged over documents.
+
+    Parameters
+    ----------
+    y_true, y_pred : iterable of documents
+        The true and the predicted targets, as in `structure_f1`.
+    attributes : bool, default=False
+        Whether an element's attributes are part of its label.
+    sample_weight : iterable of float, default=None
+        A weight for each document.
+
+    Returns
+    -------
+    float
+        A fraction from 0 to 1.
+
+    Examples
+    --------
+    >>> from crsklearn.metrics import path_f1
+    >>> truth = {"name": "Kettle", "offer": {"price": 12.5}}
+    >>> path_f1([truth], [{"name": "Kettle", "price": 12.5}])
+    0.5
+    """
+    return _mean_f1(_paths, y_true, y_pred, attributes, sample_weight)
+
+
+def content_f1(
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    attributes: bool = False,
+    sample_weight: Any = None,
+) -> float:
+    """Return the F1 over texts with the label just above them, averaged over documents.
+
+    Parameters
+    ----------
+    y_true, y_pred : iterable of documents
+        The true and the predicted targets, as in `structure_f1`.
+    attributes : bool, default=False
+        Whether an element's attributes are part of its label.
+    sample_weight : iterable of float, default=None
+        A weight for each document.
+
+    Returns
+    -------
+    float
+        A fraction from 0 to 1.
+
+    Examples
+    --------
+    >>> from crsklearn.metrics import content_f1
+    >>> truth = {"name": "Kettle", "offer": {"price": 12.5}}
+    >>> content_f1([truth], [{"name": "Kettle", "price": 12.5}])
+    1.0
+    """
+    return _mean_f1(_contents, y_true, y_pred, attributes, sample_weight)
+
+
+def _mean_f1(
+    items: Callable[[_Tree, _Numbers], list[Hashable]],
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    attributes: bool,
+    sample_weight: Any,
+) -> float:
+    truth, predicted, is_json = _read_pair(y_true, y_pred)
+    weights = sequence_weights(sample_weight, len(truth))
+    if not weights.any():
+        raise ValueError("Every document has weight zero, so there is nothing to score.")
+    scores = []
+    for pair in zip(truth, predicted, strict=True):
+        numbers: _Numbers = {}
+        true, found = (Counter(items(_tree(root, attributes, is_json), numbers)) for root in pair)
+        size = true.total() + found.total()
+        scores.append(2 * (true & found).total() / size if size else 1.0)
+    # Scaled, so that the sum of huge weights stays finite.
+    return float(np.average(scores, weights=weights / weights.max()))
+
+
+def _read_pair(
+    y_true: Iterable[Any], y_pred: Iterable[Any]
+) -> tuple[list[Element], list[Element], bool]:
+    """Read both sides, check that they line up, and tell whether they are JSON."""
+    # Imported late, since TreeTransformer imports this module for its score.
+    from crsklearn.trees._targets import read_targets
+
+    truth, true_format = read_targets(y_true, "y_true")
+    predicted, predicted_format = read_targets(y_pred, "y_pred")
+    if len(truth) != len(predicted):
+        raise ValueError(f"y_true has {len(truth)} documents, but y_pred has {len(predicted)}.")
+    if not truth:
+        raise ValueError("y_true has no document, so there is nothing to score.")
+    if true_format.is_json != predicted_format.is_json:
+        raise TypeError("y_true and y_pred must both hold XML, or both hold dicts and lists.")
+    return truth, predicted, true_format.is_json
+
+
+def _tree(element: Element, attributes: bool, is_json: bool) -> _Tree:
+    """Keep only what the scores look at."""
+    parts = element.children
+    if is_json:
+        # The sort is stable, so the items of a list stay in order.
+        parts = sorted(parts, key=lambda part: "" if isinstance(part, str) else part.tag)
+    children: list[_Tree | str] = []
+    for part in parts:
+        if not isinstance(part, str):
+            children.append(_tree(part, attributes, is_json))
+        elif text := " ".join(part.split()):
+            children.append(text)
+    name = element.tag if is_json else element.tag.rpartition("}")[2]
+    return (name, frozenset(element.attributes.items())) if attributes else name, children
+
+
+def _subtrees(tree: _Tree, numbers: _Numbers) -> list[Hashable]:
+    found: list[Hashable] = []
+
+    def visit(label: Hashable, children: list[_Tree | str]) -> int:
+        content = [child if isinstance(child, str) else visit(*child) for child in children]
+        number = numbers.setdefault((label, *content), len(numbers))
+        found.append(number)
+        return number
+
+    visit(*tree)
+    return found
+
+
+def _paths(tree: _Tree, numbers: _Numbers) -> list[Hashable]:
+    return _texts(tree, lambda above, label: numbers.setdefault((above, label), len(numbers)))
+
+
+def _contents(tree: _Tree, numbers: _Numbers) -> list[Hashable]:
+    return _texts(tree, lambda above, label: label)
+
+
+def _texts(tree: _Tree, descend: Callable[[Hashable, Hashable], Hashable]) -> list[Hashable]:
+    """Pair each text with its context, which `descend` folds from the labels above it."""
+    found: list[Hashable] = []
+    pending: list[tuple[Hashable, _Tree | str]] = [(None, tree)]
+    while pending:
+        context, node = pending.pop()
+        if isinstance(node, str):
+            found.append((context, node))
+        else:
+            label, children = node
+            context = descend(context, label)
+            pending += [(context, child) for child in children]
+    return found
+
+
+structure_f1_scorer = make_scorer(structure_f1)
+path_f1_scorer = make_scorer(path_f1)
+content_f1_scorer = make_scorer(content_f1)
