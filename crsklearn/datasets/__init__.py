@@ -1,6 +1,7 @@
-"""Readers for common file formats, and a dataset that needs no download."""
+"""Readers for common file formats, and datasets that need no download."""
 
 from crsklearn.datasets._conll import read_conll
 from crsklearn.datasets._digit_codes import load_digit_codes
+from crsklearn.datasets._shop_pages import make_shop_pages
 
-__all__ = ["load_digit_codes", "read_conll"]
+__all__ = ["load_digit_codes", "make_shop_pages", "read_conll"]
