@@ -1,7 +1,8 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
 from crsklearn.taggers import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
+from crsklearn.trees._transformer import TreeTransformer
 
 __version__ = "0.1.0"
 
-__all__ = ["LeftToRightTagger", "MultiPassTagger", "OrderFreeTagger"]
+__all__ = ["LeftToRightTagger", "MultiPassTagger", "OrderFreeTagger", "TreeTransformer"]

@@ -89,6 +89,13 @@ def sequence_weights(sample_weight: Any, n_sequences: int) -> NDArray[np.float64
     return np.array([_read_weight(entry, i) for i, entry in enumerate(entries)], dtype=np.float64)
 
 
+def relative_weights(weights: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Scale the positive weights to a mean of 1, so that their unit does not set the rate."""
+    weights = weights / weights.max()
+    scaled: NDArray[np.float32] = (weights / weights[weights > 0].mean()).astype(np.float32)
+    return scaled
+
+
 def _is_sequence(value: object) -> bool:
     """Tell whether iterating over `value` gives its items, in order."""
     if type(value) is list:

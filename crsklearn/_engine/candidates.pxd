@@ -31,5 +31,6 @@ cdef class Candidates:
     cdef uint8_t* offer(self, int group, int row) except NULL nogil
     cdef Action action(self, int candidate) noexcept nogil
     cdef int best(self) noexcept nogil
+    cdef int cheapest(self) noexcept nogil
     cdef int add_gradient(self, int candidate, float amount) except -1 nogil
     cdef const Offer* _offer_of(self, int candidate) noexcept nogil

@@ -1,6 +1,7 @@
 """The candidates of a decision, as a learner sees them."""
 
 cimport cython
+from libc.math cimport INFINITY, isnan
 from libc.string cimport memcpy, memset
 
 
@@ -36,6 +37,20 @@ cdef class Candidates:
         for candidate in range(self.size):
             if self.valid[candidate] and (best < 0 or self.scores[candidate] > self.scores[best]):
                 best = candidate
+        return best
+
+    cdef int cheapest(self) noexcept nogil:
+        """Find the valid candidate of the lowest cost, and among those of the highest score."""
+        cdef float cost, lowest = INFINITY
+        cdef int index, best = -1
+        for index in range(self.size):
+            if not self.valid[index]:
+                continue
+            cost = INFINITY if isnan(self.costs[index]) else self.costs[index]
+            if best < 0 or cost < lowest or (
+                cost == lowest and self.scores[index] > self.scores[best]
+            ):
+                best, lowest = index, cost
         return best
 
     cdef int add_gradient(self, int candidate, float amount) except -1 nogil:

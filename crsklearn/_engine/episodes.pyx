@@ -39,6 +39,16 @@ cdef class Actor:
         return 0
 
 
+cdef class Expert(Actor):
+    """Follows the task's oracle."""
+
+    def __cinit__(self):
+        self.needs_costs = True
+
+    cdef int act(self, Candidates candidates) except -1 nogil:
+        return candidates.cheapest()
+
+
 @cython.boundscheck(False)
 def run(Task task not None, Actor actor not None, const int64_t[::1] examples not None):
     """Let `actor` play an episode of each of `examples`, in that order."""

@@ -18,6 +18,12 @@ from crsklearn._engine.weights import Weights
 class Policy(tuple[Weights, ...]):
     """The weights of each head of a task."""
 
+    @classmethod
+    def blank(cls, task: Task) -> Self:
+        """Return weights that score everything 0."""
+        settings = dict.fromkeys(["adaptive", "average", "rate", "damping", "l1", "l2"], 0)
+        return cls(Optimizer(*head, settings) for head in task.heads)
+
     def to_state(self) -> dict[str, Any]:
         return {"heads": [weights.to_state() for weights in self]}
 

@@ -1,7 +1,6 @@
 """CRank's work at each decision: rank the candidates by cost, then move on."""
 
 cimport cython
-from libc.math cimport INFINITY, isnan
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
@@ -34,7 +33,7 @@ cdef class CRankActor(Actor):
         self.learn(candidates)
         if self.epsilon > 0 and random_fraction(&self.random_state) < self.epsilon:
             return any_valid(candidates, &self.random_state)
-        return cheapest(candidates) if self.follows_oracle else candidates.best()
+        return candidates.cheapest() if self.follows_oracle else candidates.best()
 
     cdef int flush(self, int n_decisions) except -1 nogil:
         return self.rows.step(n_decisions)
@@ -54,21 +53,6 @@ cdef class CRankActor(Actor):
             if self.gradient[index] != 0:
                 candidates.add_gradient(index, self.gradient[index])
         return self.rows.backpropagate()
-
-
-cdef int cheapest(Candidates candidates) noexcept nogil:
-    """Find the valid candidate of the lowest cost, and among those of the highest score."""
-    cdef float cost, lowest = INFINITY
-    cdef int index, best = -1
-    for index in range(candidates.size):
-        if not candidates.valid[index]:
-            continue
-        cost = INFINITY if isnan(candidates.costs[index]) else candidates.costs[index]
-        if best < 0 or cost < lowest or (
-            cost == lowest and candidates.scores[index] > candidates.scores[best]
-        ):
-            best, lowest = index, cost
-    return best
 
 
 @cython.cdivision(True)

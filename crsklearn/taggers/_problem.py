@@ -39,13 +39,6 @@ def number_labels(y: Sequence[Sequence[Label]]) -> tuple[list[Any], NDArray[np.i
     return labels, np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
 
 
-def relative_weights(weights: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Scale the positive weights to a mean of 1, so that their unit does not set the rate."""
-    weights = weights / weights.max()
-    scaled: NDArray[np.float32] = (weights / weights[weights > 0].mean()).astype(np.float32)
-    return scaled
-
-
 def whole_sequences(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
     pieces = np.ones((len(offsets) - 1, 5), np.int64)
     pieces[:, 0], pieces[:, 1], pieces[:, 4] = offsets[:-1], offsets[1:], np.arange(len(pieces))

@@ -1,1 +1,1 @@
-"""Learning to convert documents from examples."""
+"""Converting documents: the task of building a target tree from the leaves of a source."""

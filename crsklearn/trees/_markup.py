@@ -1,99 +1,80 @@
-"""Parsing with libxml2, such that it fetches nothing and drops nothing in silence."""
+"""What the examples show about the markup of sources: which attributes say what a node is."""
 
 from __future__ import annotations
 
-import re
-from pathlib import Path
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from lxml import etree
+from crsklearn.trees._atoms import marks_of, signatures
+from crsklearn.trees._source import Source
 
-from crsklearn.trees._decoding import decode
-
-MAX_SIZE = 256 * 2**20
-# libxml2's own limit once `huge_tree` is set.
-MAX_DEPTH = 2048
-# `huge_tree` admits deep pages and long texts, but before 2.11 it also unbounded entities.
-_HUGE_XML_IS_SAFE = etree.LIBXML_VERSION >= (2, 11)
-_END_OF_PAGE = re.compile(rb"</(?:body|html)(?:\s[^<>]*)?>|<html(?:\s[^<>]*)?/>", re.IGNORECASE)
+_HTML_NAMING_ATTRIBUTES = frozenset({"class", "id", "itemprop", "name", "property", "rel"})
+_PATH_LENGTH = 4
+_WIDEST_FIXED_FIELD = 200
 
 
-def describe(document: object, index: int, name: str = "X") -> str:
-    """Name a document for an error message."""
-    return f"Document {index} of {name}" + (f" ({document})" if isinstance(document, Path) else "")
+@dataclass(frozen=True)
+class Markup:
+    #: Each "name=value" that recurs across documents, and so is layout rather than content.
+    marks: frozenset[str]
+    #: The marks that are part of a node's signature.
+    naming_marks: frozenset[str]
+
+    @classmethod
+    def induce(cls, sources: Sequence[Source], is_html: bool) -> Markup:
+        documents: Counter[str] = Counter()
+        uses: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for source in sources:
+            seen = set()
+            for tag, attributes in zip(source.tags, source.attributes, strict=True):
+                for mark in marks_of(attributes):
+                    seen.add(mark)
+                    uses[tag, mark.partition("=")[0]][mark] += 1
+            documents.update(seen)
+        marks = frozenset(mark for mark, n in documents.items() if n >= recurrence(sources))
+        if is_html:
+            naming = [mark for mark in marks if mark.partition("=")[0] in _HTML_NAMING_ATTRIBUTES]
+        else:
+            naming = _most_telling(uses, marks)
+        return cls(marks, frozenset(naming))
+
+    def leaf_paths(self, source: Source) -> list[str]:
+        """Name where each leaf stands: its kind, and the signatures of its nearest ancestors."""
+        paths: list[tuple[str, ...]] = []
+        for signature, parent in zip(
+            signatures(source, self.naming_marks), source.parents, strict=True
+        ):
+            paths.append((*(paths[parent][1 - _PATH_LENGTH :] if parent >= 0 else ()), signature))
+        names = ["/".join(path) for path in paths]
+        return [names[node] + kind for node, kind in zip(source.nodes, source.kinds, strict=True)]
 
 
-def read_markup(document: str | bytes | Path, place: str) -> str | bytes:
-    """Return the content of a document, unless it is too large."""
-    size = document.stat().st_size if isinstance(document, Path) else len(document)
-    if size > MAX_SIZE:
-        raise ValueError(f"{place} is larger than the limit of {MAX_SIZE >> 20} MiB. Split it.")
-    return document.read_bytes() if isinstance(document, Path) else document
+def recurrence(documents: Sequence[object]) -> int:
+    """In how many documents a thing must occur before it is taken for a rule."""
+    return min(2, len(documents))
 
 
-def too_deep(place: str, limit: int) -> ValueError:
-    """Return the error for a document that is nested beyond `limit`."""
-    return ValueError(f"{place} is nested deeper than the limit of {limit:,} levels.")
+def fixed_widths(sources: Iterable[Source], paths: Iterable[Sequence[str]]) -> dict[str, int]:
+    """Find the paths whose leaves vary in text but not in length, like codes and dates."""
+    raws: defaultdict[str, list[str]] = defaultdict(list)
+    for source, leaf_paths in zip(sources, paths, strict=True):
+        for path, raw in zip(leaf_paths, source.raws, strict=True):
+            raws[path].append(raw)
+    widths = {}
+    for path, texts in raws.items():
+        distinct = set(texts)
+        ((width, count),) = Counter(map(len, distinct)).most_common(1)
+        if 1 < width <= _WIDEST_FIXED_FIELD and count >= max(2, 0.9 * len(distinct)):
+            widths[path] = width
+    return widths
 
 
-def parse_xml(markup: str | bytes, place: str) -> etree._Element:
-    """Parse XML, expanding its internal entities and leaving out comments and instructions."""
-    options: dict[str, Any] = {"resolve_entities": "internal", "huge_tree": _HUGE_XML_IS_SAFE}
-    if isinstance(markup, str):
-        # The text is decoded already, so whatever encoding it declares no longer holds.
-        markup, options["encoding"] = markup.encode(errors="surrogatepass"), "utf-8"
-    # A parser for each document: its error log is then this thread's alone.
-    parser = etree.XMLParser(remove_comments=True, remove_pis=True, no_network=True, **options)
-    try:
-        root = etree.fromstring(markup, parser)
-    except etree.XMLSyntaxError as error:
-        faults = _faults(parser, "ERROR", "FATAL")
-        if faults:
-            raise _xml_error(faults[0], place) from None
-        raise ValueError(f"{place} is not well-formed XML: line {error.lineno}: {error}") from None
-    # An entity that an unread DTD might define is no error to libxml2, which drops it.
-    for fault in _faults(parser, "WARNING", "ERROR"):
-        if "UNDECLARED_ENTITY" in fault.type_name:
-            raise _xml_error(fault, place)
-    return root
-
-
-def parse_html(markup: str | bytes, place: str) -> etree._Element:
-    """Parse HTML, however faulty, leaving out comments and instructions."""
-    # Browsers ignore NUL in text, while libxml2 may stop at it.
-    data = decode(markup).replace("\0", "").encode(errors="replace")
-    root = _parse_utf8_html(data, place)
-    if root.getnext() is not None or not len(root):
-        # Browsers add what follows the root to the body, while libxml2 sets it aside.
-        root = _parse_utf8_html(_END_OF_PAGE.sub(b"", data), place)
-    return root
-
-
-def _parse_utf8_html(data: bytes, place: str) -> etree._Element:
-    options: dict[str, Any] = {"huge_tree": True, "collect_ids": False}
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, **options)
-    root = etree.fromstring(data, parser) if data else None
-    # libxml2 recovers from bad HTML, but at a fatal fault it returns the page so far.
-    for fault in _faults(parser, "FATAL"):
-        if "depth" in fault.message:
-            raise too_deep(place, MAX_DEPTH)
-        raise ValueError(f"{place} cannot be read past line {fault.line}: {fault.message}")
-    return etree.Element("html") if root is None else root
-
-
-def _faults(parser: Any, *levels: str) -> list[Any]:
-    return [fault for fault in parser.error_log if fault.level_name in levels]
-
-
-def _xml_error(fault: Any, place: str) -> ValueError:
-    message = fault.message.strip().rstrip(".")
-    if "amplification" in message or "entity nesting" in message:
-        return ValueError(
-            f"{place} has entities that expand beyond the limit: to over 1 MB and five times "
-            "the document's size, or through 40 levels."
-        )
-    if "Excessive depth" in message:
-        return too_deep(place, MAX_DEPTH)
-    if "UNDECLARED_ENTITY" in fault.type_name:
-        message += ". External DTDs, external entities and parameter entities are never read"
-    return ValueError(f"{place} is not well-formed XML: line {fault.line}: {message}.")
+def _most_telling(uses: dict[tuple[str, str], Counter[str]], marks: frozenset[str]) -> list[str]:
+    """Choose for each tag the attribute with the most values, if nearly all of them recur."""
+    best: defaultdict[str, list[str]] = defaultdict(list)
+    for (tag, _), counts in uses.items():
+        recurring = [mark for mark in counts if mark in marks]
+        if sum(counts[mark] for mark in recurring) >= 0.8 * counts.total():
+            best[tag] = max(best[tag], recurring, key=len)
+    return [mark for recurring in best.values() for mark in recurring]

@@ -1,0 +1,111 @@
+"""Values that the source does not spell out, and the leaves that call for them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from crsklearn.trees._example import Example, Node, Origin, Value
+from crsklearn.trees._markup import recurrence
+from crsklearn.trees._operations import Constant
+
+_MOST_CONSTANTS = 300
+_NEAR, _WHOLE_DOCUMENT = 20, 1000
+#: A recurring value that is found in the source less often than this is a constant every time.
+_LEAST_FOUND = 0.8
+
+
+class _Occurrence(NamedTuple):
+    document: int
+    value: Value
+    leaves: list[int]  # those that could call for it, nearest first
+
+
+def attach_constants(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
+    """Give each constant, as its origin, the leaf whose cue best goes with it in the corpus."""
+    constants = _find_constants(examples)
+    if not constants:
+        return
+    repeating = _repeating_places(examples)
+    occurrences = defaultdict(list)
+    for document, example in enumerate(examples):
+        for value, leaves in _nearby_leaves(example, constants, repeating):
+            occurrences[value.place, value.text].append(_Occurrence(document, value, leaves))
+    cues = [list(_cues(example, fixed_widths)) for example in examples]
+    n_leaves = Counter(cue for document in cues for leaf in document for cue in leaf)
+
+    for (_, text), found in occurrences.items():
+        hits: Counter[Hashable] = Counter()
+        for document, _, leaves in found:
+            hits.update({cue for leaf in leaves for cue in cues[document][leaf]})
+        f1 = {cue: 2 * min(n, n_leaves[cue]) / (n_leaves[cue] + len(found)) for cue, n in hits.items()}
+        taken = set()
+        for document, value, leaves in found:
+            scores = [
+                max(map(f1.__getitem__, cues[document][leaf])) - ((document, leaf) in taken)
+                for leaf in leaves
+            ]
+            leaf = leaves[scores.index(max(scores))]
+            taken.add((document, leaf))
+            value.origin = Origin(leaf, Constant(text))
+
+
+def _find_constants(examples: Sequence[Example]) -> set[Value]:
+    values = defaultdict(list)
+    documents = defaultdict(set)
+    for document, example in enumerate(examples):
+        for value in example.values:
+            values[value.place, value.text].append(value)
+            documents[value.text].add(document)
+    groups = []
+    for (_, text), group in values.items():
+        missing = [value for value in group if not value.origin]
+        recurs = min(len(group), len(documents[text])) >= recurrence(examples)
+        if missing and (recurs or not text):
+            groups.append(group if len(missing) > (1 - _LEAST_FOUND) * len(group) else missing)
+    groups.sort(key=len, reverse=True)
+    return {value for group in groups[:_MOST_CONSTANTS] for value in group}
+
+
+def _repeating_places(examples: Sequence[Example]) -> set[Hashable]:
+    counts = Counter((node.parent, node.label) for example in examples for node in example.nodes)
+    return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
+
+
+def _nearby_leaves(
+    example: Example, constants: set[Value], repeating: set[Hashable]
+) -> Iterator[tuple[Value, list[int]]]:
+    """A constant in a repeated element must come between its neighbours. Another may be anywhere."""
+
+    def repeats(node: Node) -> bool:
+        return node.parent is not None and (node.parent.label, node.label) in repeating
+
+    n_leaves = len(example.paths)
+    placed = [None if v in constants or not v.origin else v for v in example.values]
+    following: list[Value | None] = [None]
+    for other in reversed(placed):
+        following.append(other or following[-1])
+    before = None
+    for value, other, after in zip(example.values, placed, reversed(following), strict=False):
+        before = other or before
+        if value not in constants:
+            continue
+        low = before.origin.leaf if before and before.origin else 0
+        high = after.origin.leaf if after and after.origin else n_leaves - 1
+        scopes = [node for node in value.holder.chain()[:-1] if repeats(node)]
+        if not 0 <= high - low <= _NEAR:
+            # Stay by the neighbour that shares the constant's element.
+            leads = scopes and not (before and scopes[-1] in before.holder.chain())
+            low = high = high if leads else low
+        leaves = list(range(low, high + 1))
+        if not scopes:
+            leaves += range(n_leaves if n_leaves <= _WHOLE_DOCUMENT else 1)
+        yield value, leaves
+
+
+def _cues(example: Example, fixed_widths: dict[str, int]) -> Iterator[list[Hashable]]:
+    """Yield what can be told of each leaf: its path, with its text or with one of its columns."""
+    for path, raw in zip(example.paths, example.source.raws, strict=True):
+        columns = enumerate(raw) if fixed_widths.get(path) == len(raw) else ()
+        yield [path, (path, raw), *((path, *column) for column in columns)]

@@ -1,0 +1,160 @@
+"""A training pair, with its target flattened into the values that the source must explain."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from crsklearn.trees._dtd import Declaration
+from crsklearn.trees._element import Element, Number
+from crsklearn.trees._markup import recurrence
+from crsklearn.trees._operations import Operation
+from crsklearn.trees._source import Source, local_name
+
+_MOST_CATEGORIES = 40
+
+
+class Label(NamedTuple):
+    """A tag with its categorical attributes. Any other attribute is a child tagged "@name"."""
+
+    tag: str
+    attributes: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.tag.startswith("@")
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    label: Label
+    parent: Node | None
+    children: list[Node | Value] = field(default_factory=list)
+    #: For each child, the white space or separator between it and the one before.
+    gaps: list[str] = field(default_factory=list)
+
+    def chain(self) -> list[Node]:
+        """List the nodes from the root to this one."""
+        return [*self.parent.chain(), self] if self.parent else [self]
+
+
+class Origin(NamedTuple):
+    leaf: int
+    operation: Operation
+    piece: int = 0
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """A text of the target. An empty element holds an empty one."""
+
+    text: str
+    raw: str
+    holder: Node
+    origin: Origin | None = None
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.raw, Number)
+
+    @property
+    def place(self) -> tuple[Label | None, Label]:
+        return self.holder.parent.label if self.holder.parent else None, self.holder.label
+
+    def path(self) -> str:
+        return "/".join(local_name(node.label.tag) for node in self.holder.chain())
+
+
+class Example:
+    def __init__(
+        self,
+        source: Source,
+        paths: list[str],
+        target: Element,
+        categorical: Collection[tuple[str, str]],
+    ) -> None:
+        self.source = source
+        self.paths = paths
+        self.nodes: list[Node] = []
+        self.values: list[Value] = []
+        self.root = self._add(target, None, categorical)
+
+    def _add(
+        self, element: Element, parent: Node | None, categorical: Collection[tuple[str, str]]
+    ) -> Node:
+        attributes = element.attributes.items()
+        fixed = tuple((k, v) for k, v in attributes if (element.tag, k) in categorical or not v)
+        node = self._open(Label(element.tag, fixed), parent, "")
+        for name, value in attributes:
+            if (name, value) not in fixed:
+                self._add_value(value, self._open(Label(f"@{name}"), node, ""), "")
+        gap = ""
+        for child in element.children:
+            if not isinstance(child, str):
+                self._add(child, node, categorical)
+                node.gaps[-1], gap = gap, ""
+            elif child.strip():
+                self._add_value(child, node, " " * child[0].isspace())
+                gap = " " * child[-1].isspace()
+            elif child:
+                gap = " "
+        if not node.children and parent:
+            self._add_value("", node, "")
+        return node
+
+    def _open(self, label: Label, parent: Node | None, gap: str) -> Node:
+        self.nodes.append(Node(label, parent))
+        if parent:
+            parent.children.append(self.nodes[-1])
+            parent.gaps.append(gap)
+        return self.nodes[-1]
+
+    def _add_value(self, raw: str, holder: Node, gap: str) -> None:
+        self.values.append(Value(" ".join(raw.split()), raw, holder))
+        holder.children.append(self.values[-1])
+        holder.gaps.append(gap)
+
+    def in_source_order(self) -> list[tuple[Origin, Value]]:
+        """List the explained values in the order in which the task will place them."""
+        found = [(value.origin, value) for value in self.values if value.origin]
+        first_use: dict[tuple[int, Operation], int] = {}
+        n_uses: Counter[Origin] = Counter()
+        keys = []
+        for origin, _ in found:
+            turn = first_use.setdefault((*origin[:2], n_uses[origin]), len(first_use))
+            n_uses[origin] += 1
+            keys.append((origin.leaf, turn, origin.piece))
+        return [found[i] for i in sorted(range(len(found)), key=keys.__getitem__)]
+
+
+def categorical_attributes(
+    sources: Sequence[Source], targets: Sequence[Element], dtd: dict[str, Declaration]
+) -> set[tuple[str, str]]:
+    """Find the (tag, attribute) pairs whose values are chosen from a few, rather than copied."""
+    documents: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    n_in_source: Counter[tuple[str, str]] = Counter()
+    for source, target in zip(sources, targets, strict=True):
+        texts = set(source.texts)
+        for key, value in set(_attributes(target)):
+            documents[key][value] += 1
+            n_in_source[key] += value in texts
+    categorical = set()
+    for key, counts in documents.items():
+        n_recurring = sum(n for n in counts.values() if n >= recurrence(targets))
+        is_copied = len(counts) > 1 and n_in_source[key] >= 0.95 * counts.total()
+        is_choice = len(counts) <= _MOST_CATEGORIES and n_recurring >= 0.75 * counts.total()
+        tag, name = map(local_name, key)
+        if (is_choice and not is_copied) or (tag in dtd and name in dtd[tag].enumerated):
+            categorical.add(key)
+    return categorical
+
+
+def _attributes(element: Element) -> Iterator[tuple[tuple[str, str], str]]:
+    waiting = [element]
+    while waiting:
+        element = waiting.pop()
+        for name, value in element.attributes.items():
+            yield (element.tag, name), value
+        waiting += [child for child in element.children if not isinstance(child, str)]

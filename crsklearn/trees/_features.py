@@ -1,0 +1,136 @@
+"""The input features of a source's leaves."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.keys import KeyTable
+from crsklearn.features._vocabulary import Vocabulary
+from crsklearn.trees._atoms import COLUMNS, Description
+from crsklearn.trees._combine import combine
+from crsklearn.trees._markup import Markup
+from crsklearn.trees._source import TEXT, Source
+
+# A template combines up to three atoms. "<" and ">" step to the text before and after the leaf.
+# Stored models number templates by position, so new ones go last.
+TEMPLATES = [
+    *COLUMNS,
+    *(f"{step}{column}" for step in "<>" for column in ("text", "word1", "word-1", "pattern")),
+    *(f"{step}{column}" for step in "<>" for column in ("char1", "char-1", "length", "node")),
+    *(f"{step}{column}" for step in ("<<", ">>") for column in ("text", "pattern", "node")),
+    "<word-2 <word-1",
+    "<brackets",
+    "<suffix",
+    ">prefix",
+    "word1 word2",
+    "<char-1 char1",
+    "char-1 >char1",
+    "<char-1 pattern >char1",
+    "<word-1 pattern",
+    "<pattern pattern",
+    "pattern >pattern",
+    "pattern >pattern >>pattern",
+    "<<pattern <pattern pattern",
+    "char1 char-1 length",
+    "kind node parent",
+    "node parent grandparent",
+    "kind tag parent_tag",
+    "node text",
+    "node pattern",
+    "node <text",
+    "node <node >node",
+    "path index parent_index",
+    "path same_path",
+    "path <text",
+    "path >text",
+    "path caption",
+    "path pattern",
+    "path <path",
+    "path >path",
+    "ups downs",
+    "fork entered",
+    "fork left entered",
+    "node ups downs",
+    "node >ups >downs",
+    "path >fork >entered",
+]
+#: The atoms that the task combines with its own state, in the order in which it expects them.
+SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
+
+_STEPS = ("", "<", ">", "<<", ">>")
+
+
+def _compile(template: str) -> list[tuple[int, int]]:
+    parts = [(part.rstrip(part.lstrip("<>")), part.lstrip("<>")) for part in template.split()]
+    numbered = [(_STEPS.index(step), COLUMNS.index(column)) for step, column in parts]
+    return numbered + [(-1, -1)] * (3 - len(parts))
+
+
+_TEMPLATES = np.array([_compile(template) for template in TEMPLATES], np.int32)
+_SUMMARY = [COLUMNS.index(column) for column in SUMMARY]
+
+
+class Features(NamedTuple):
+    counts: NDArray[np.int64]  # by leaf
+    ids: NDArray[np.int32]
+    leaves: NDArray[np.int32]  # a row for each: its node, then its SUMMARY
+    nodes: NDArray[np.int32]  # a row for each: its parent, first leaf and signature
+
+
+class LeafEncoder:
+    """Numbers the atoms and features of sources, and remembers the numbers."""
+
+    def __init__(self, markup: Markup, fixed_widths: dict[str, int]) -> None:
+        self._markup = markup
+        self._fixed_widths = fixed_widths
+        self._atoms = Vocabulary()
+        self._features = KeyTable()
+
+    @property
+    def n_features(self) -> int:
+        return len(self._features)
+
+    def encode(self, source: Source, *, grow: bool) -> Features:
+        description = Description(source, self._markup, self._fixed_widths)
+        n_cells = len(source.texts) * len(COLUMNS)
+        atoms, signatures, bagged = np.split(
+            self._atoms.ids(description.atoms, grow=grow), [n_cells, n_cells + len(source.tags)]
+        )
+        atoms = atoms.reshape(-1, len(COLUMNS))
+        counts, ids = combine(
+            self._features, _TEMPLATES, atoms, _neighbours(source), description.owners, bagged, grow
+        )
+        leaves = np.column_stack([np.array(source.nodes, np.int32), atoms.take(_SUMMARY, 1)])
+        parents = np.array(source.parents, np.int32)
+        nodes = np.column_stack([parents, description.first_leaves, signatures])
+        return Features(counts, ids, leaves, nodes)
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "marks": sorted(self._markup.marks),
+            "naming_marks": sorted(self._markup.naming_marks),
+            "fixed_widths": self._fixed_widths,
+            "atoms": self._atoms.to_state(),
+            "features": self._features.to_array(),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        markup = Markup(frozenset(state["marks"]), frozenset(state["naming_marks"]))
+        encoder = cls(markup, dict(state["fixed_widths"]))
+        encoder._atoms = Vocabulary.from_state(state["atoms"])
+        encoder._features = KeyTable(state["features"])
+        return encoder
+
+
+def _neighbours(source: Source) -> NDArray[np.int32]:
+    """Give each leaf the leaves that `_STEPS` lead to, or -1."""
+    is_text = np.array([kind == TEXT for kind in source.kinds])
+    texts = np.concatenate([[-1, -1], np.flatnonzero(is_text), [-1, -1]])
+    after = np.cumsum(is_text) + 2
+    before = after - is_text - 1
+    steps = [np.arange(len(is_text)), texts[before], texts[after], texts[before - 1], texts[after + 1]]
+    return np.column_stack(steps).astype(np.int32)

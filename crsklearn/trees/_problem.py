@@ -1,0 +1,141 @@
+"""Documents and their aligned targets as the arrays that the compiled task reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.trees._example import Example, Node, Value
+from crsklearn.trees._extraction import Extraction
+from crsklearn.trees._features import LeafEncoder
+from crsklearn.trees._schema import Move, Route, Schema
+from crsklearn.trees._source import Source
+
+Indices = NDArray[np.int32]
+_TEXT = -1  # in place of an item's label
+_NO_TEXT = -1  # the id of a text that no piece has
+
+
+class TreeProblem(NamedTuple):
+    """Leaves, source nodes and pieces are numbered across all documents."""
+
+    first_leaves: NDArray[np.int64]
+    indptr: NDArray[np.int64]
+    indices: Indices
+    leaves: Indices
+    nodes: Indices
+    kinds: NDArray[np.uint8]
+    first_pieces: Indices
+    pieces: list[str]
+
+
+class Truth(NamedTuple):
+    """The fields are described in `_oracle.pxd`."""
+
+    text_ids: Indices
+    first_items: Indices
+    items: Indices
+    first_turns: Indices
+    turns: Indices
+    routes: Indices
+    steps: Indices
+    weights: NDArray[np.float64]
+
+
+def encode_sources(
+    sources: Sequence[Source], encoder: LeafEncoder, extraction: Extraction, *, grow: bool
+) -> TreeProblem:
+    features = [encoder.encode(source, grow=grow) for source in sources]
+    kinds, n_pieces, pieces = zip(*map(extraction.apply, sources), strict=True)
+    first_leaves = _starts([len(found.leaves) for found in features])
+    first_nodes = _starts([len(found.nodes) for found in features])
+    for found, first_leaf, first_node in zip(features, first_leaves, first_nodes, strict=False):
+        found.leaves[:, 0] += first_node
+        found.nodes[:, :2] += [first_node, first_leaf]
+    counts, indices, leaves, nodes = map(np.concatenate, zip(*features, strict=True))
+    first_pieces = _starts(np.concatenate(n_pieces).ravel()).astype(np.int32)
+    all_pieces = [piece for of_source in pieces for piece in of_source]
+    return TreeProblem(
+        first_leaves, _starts(counts), indices, leaves, nodes, np.concatenate(kinds), first_pieces, all_pieces
+    )
+
+
+def encode_targets(
+    examples: Sequence[Example],
+    all_routes: Sequence[Sequence[Route]],
+    weights: NDArray[np.float64],
+    problem: TreeProblem,
+    extraction: Extraction,
+    schema: Schema,
+) -> Truth:
+    text_ids: dict[str, int] = {}
+    piece_ids = _indices(text_ids.setdefault(piece, len(text_ids)) for piece in problem.pieces)
+    items = [_items(example, schema, text_ids) for example in examples]
+
+    operation_ids = {operation: index for index, operation in enumerate(extraction.operations)}
+    n_turns = np.zeros(len(problem.leaves), np.int64)
+    turns: list[tuple[int, int]] = []
+    routes: list[tuple[int, int, int]] = []
+    steps: list[int] = []
+    step_ranges: dict[Move, tuple[int, int]] = {}
+    for first_leaf, found in zip(problem.first_leaves.tolist(), all_routes, strict=False):
+        before = None
+        for route in found:
+            origin = route.value.origin
+            assert origin is not None
+            if not before or before[:2] != origin[:2] or before.piece >= origin.piece:
+                leaf, operation = first_leaf + origin.leaf, operation_ids[origin.operation]
+                cell = leaf * len(operation_ids) + operation
+                n_turns[leaf] += 1
+                turns.append((operation, len(routes)))
+                routes += [(0, 0, 0)] * (problem.first_pieces[cell + 1] - problem.first_pieces[cell])
+            before, move = origin, schema.steps(route)
+            if move not in step_ranges:
+                step_ranges[move] = len(steps), len(steps) + len(move)
+                steps += move
+            routes[turns[-1][1] + origin.piece] = route.n_kept, *step_ranges[move]
+
+    return Truth(
+        piece_ids,
+        _starts(list(map(len, items))).astype(np.int32),
+        np.array([item for found in items for item in found], np.int32),
+        _starts(n_turns).astype(np.int32),
+        np.array(turns, np.int32).reshape(-1, 2),
+        np.array(routes, np.int32).reshape(-1, 3),
+        _indices(steps),
+        weights,
+    )
+
+
+def _items(example: Example, schema: Schema, text_ids: dict[str, int]) -> list[tuple[int, int, int]]:
+    items: list[tuple[int, int, int]] = []
+
+    def add(item: Node | Value, parent: int) -> None:
+        if isinstance(item, Value):
+            if item.text:
+                items.append((parent, _TEXT, text_ids.get(item.text, _NO_TEXT)))
+            return
+        index = len(items)
+        items.append((parent, schema.label_ids[item.label], 0))
+        for child in item.children:
+            add(child, index)
+        if ranks := schema.ranks.get(item.label.tag):
+            order = [ranks[c.label] for c in item.children if isinstance(c, Node) and c.label in ranks]
+            if order != sorted(order):  # no prediction can match it, since those are sorted
+                items.append((index, _TEXT, _NO_TEXT))
+
+    add(example.root, -1)
+    return items
+
+
+def _starts(sizes: Any) -> NDArray[np.int64]:
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def _indices(values: Iterable[int]) -> Indices:
+    return np.fromiter(values, np.int32)

@@ -1,0 +1,95 @@
+"""Guessing the operations that could have taken a value out of a leaf."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import product
+
+from crsklearn.trees._matching import is_boundary
+from crsklearn.trees._operations import (
+    Cut,
+    EveryPart,
+    Numeral,
+    Operation,
+    Part,
+    Slice,
+    Trim,
+    numerals,
+)
+
+_LONGEST_LITERAL = 60
+_MOST_PARTS = 8
+# The literals that can end a value: the punctuation after it, and that with the next word.
+_PUNCTUATION = re.compile(r"\W*")
+_NEXT_WORD = re.compile(r"\W*\w+")
+
+
+def propose(value: str, text: str, raw: str, is_fixed: bool) -> Iterator[Operation]:
+    """Yield operations that take a leaf to `value`, which is only a part of its text."""
+    if is_fixed:
+        for start in _occurrences(value, raw):
+            yield Slice(len(raw), start, start + len(value))
+    for start in _occurrences(value, text):
+        end = start + len(value)
+        if is_boundary(text, start) and is_boundary(text, end):
+            yield from _cuts(value, text, start, end)
+            break
+
+
+def propose_numerals(value: str, text: str, canonical: bool) -> Iterator[Operation]:
+    for mark in ".,":
+        found = numerals(text, mark, canonical)
+        if value in found:
+            for index in (found.index(value), found.index(value) - len(found)):
+                if abs(index) < _MOST_PARTS:
+                    yield Numeral(mark, canonical, index)
+
+
+def propose_trim(pairs: Iterable[tuple[str, str]], min_count: int) -> Iterator[Operation]:
+    """Yield the trim of the punctuation that (value, leaf text) pairs drop more than they keep."""
+    dropped: Counter[str] = Counter()
+    kept: Counter[str] = Counter()
+    for value, text in pairs:
+        rest = text.removeprefix(value)
+        if rest != text and _PUNCTUATION.fullmatch(rest) and 0 < len(rest) <= 4:
+            dropped.update(set(rest))
+            kept[value[-1]] += 1
+    characters = [c for c, n in dropped.items() if n >= min_count and n > kept[c] and c != " "]
+    if characters:
+        yield Trim("".join(sorted(characters)))
+
+
+def _cuts(value: str, text: str, start: int, end: int) -> Iterator[Operation]:
+    lefts = [literal[::-1] for literal in _literals(text[:start][::-1])]
+    rights = _literals(text[end:])
+    for left, right in product(lefts, rights):
+        ends = product((False, bool(left)), (False, bool(right)))
+        cuts = (Cut(left, right, *lasts) for lasts in ends)
+        cut = next((cut for cut in cuts if cut.pieces(text, text) == (value,)), None)
+        if cut:
+            yield cut
+    for separator in dict.fromkeys([lefts[0], rights[0]]):
+        parts = [part.strip() for part in text.split(separator)] if separator else []
+        if value in parts:
+            yield EveryPart(separator)
+            for index in (parts.index(value), parts.index(value) - len(parts)):
+                if abs(index) < _MOST_PARTS:
+                    yield Part(separator, index)
+
+
+def _literals(rest: str) -> list[str]:
+    """List the beginnings of what follows a value that could mark its end, shortest first."""
+    matches = [pattern.match(rest) for pattern in (_PUNCTUATION, _NEXT_WORD)]
+    literals = [match[0] for match in matches if match] + [rest, rest[:1]]
+    if literals[0].strip():  # "$" marks the place as well as ": $" does, and more often
+        literals.append(rest[: len(rest) - len(rest.lstrip()) + 1])
+    return [s for s in dict.fromkeys(literals) if 0 < len(s) <= _LONGEST_LITERAL] or [""]
+
+
+def _occurrences(value: str, text: str) -> Iterator[int]:
+    start = text.find(value)
+    while start >= 0:
+        yield start
+        start = text.find(value, start + 1)

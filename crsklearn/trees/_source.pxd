@@ -1,0 +1,28 @@
+cimport cython
+
+
+@cython.final
+cdef class Source:
+    # By node, in document order
+    cdef readonly list tags
+    cdef readonly list attributes  # (name, value) pairs
+    cdef readonly list parents
+    # By leaf
+    cdef readonly list texts  # with white space collapsed
+    cdef readonly list raws
+    cdef readonly list kinds
+    cdef readonly list nodes
+    cdef readonly list spaced  # whether white space parts it from the text before
+
+    cdef bint is_html
+    cdef object extra_leaves
+    cdef bint after_space
+
+    cdef int walk(self, element, int parent) except -1
+    cdef int add_node(self, str tag, list attributes, int parent) except -1
+    cdef int add_text(self, str raw, int node) except -1
+    cdef int add_extra(self, str kind, str raw, int node) except -1
+    cdef int add_leaf(self, str kind, str text, str raw, int node) except -1
+
+
+cpdef str local_name(str name)

@@ -1,0 +1,110 @@
+# cython: boundscheck=False, cdivision=True, initializedcheck=False, wraparound=False
+"""The target as it grows. An addition changes only its ancestors' hashes, so F1 costs O(depth)."""
+
+cimport cython
+from cython.operator cimport dereference
+
+from crsklearn._engine.random cimport mix
+
+
+@cython.final
+cdef class Tree:
+    def __init__(self, Grammar grammar not None):
+        self.grammar = grammar
+
+    cdef void clear(self) noexcept nogil:
+        self.nodes.clear()
+        self.entries.clear()
+        self.n_elements = self.n_matched = 0
+        self.is_scored = False
+
+    cdef int become_target(self) except -1 nogil:
+        cdef int node
+        cdef Node* child
+        for node in range(self.nodes.size() - 1, 0, -1):
+            child = &self.nodes[node]
+            self.nodes[child.item.parent].content += share(child)
+        self.unmatched.clear()
+        self.unmatched.reserve(self.n_elements)
+        for node in range(self.nodes.size()):
+            if self.nodes[node].item.label != TEXT:
+                self.unmatched[digest(&self.nodes[node])] += 1
+        self.n_wanted = self.n_elements
+        self.clear()
+        self.is_scored = True
+        return 0
+
+    cdef int add(self, Item item, int text_id) except -1 nogil:
+        cdef int node = self.nodes.size(), above = item.parent
+        cdef uint64_t change, before
+        self.nodes.push_back(Node(item, NONE, NONE, 0, -1, text_id if item.label == TEXT else 0, 0))
+        self.n_elements += item.label != TEXT
+        if above >= 0:
+            self._enrol(node)
+        if not self.is_scored:
+            return node
+        if item.label != TEXT:
+            self._count(node, 1)
+        change = share(&self.nodes[node])
+        while above >= 0:
+            self._count(above, -1)
+            before = share(&self.nodes[above])
+            self.nodes[above].content += change
+            self._count(above, 1)
+            change = share(&self.nodes[above]) - before
+            above = self.nodes[above].item.parent
+        return node
+
+    cdef int latest_child(self, int parent, int label) noexcept nogil:
+        cdef int entry = self.nodes[parent].first_entry
+        while entry >= 0 and self.entries[entry].label != label:
+            entry = self.entries[entry].next
+        return -1 if entry < 0 else self.entries[entry].latest
+
+    cdef double f1(self) noexcept nogil:
+        return 2.0 * self.n_matched / (self.n_elements + self.n_wanted) if self.is_scored else 0
+
+    cdef int _enrol(self, int node) except -1 nogil:
+        """Seat a new child after its siblings of the same rank."""
+        cdef int label = self.nodes[node].item.label
+        cdef Node* parent = &self.nodes[self.nodes[node].item.parent]
+        cdef const int32_t* ranks = &self.grammar.ranks[self.grammar.tags[parent.item.label], 0]
+        cdef int rank = 0 if label == TEXT else ranks[label]
+        cdef int index = parent.first_entry, n_before = 0
+        cdef bint found = False
+        cdef Entry* entry
+        while index >= 0:
+            entry = &self.entries[index]
+            if rank == (0 if entry.label == TEXT else ranks[entry.label]):
+                n_before += entry.count
+            if entry.label == label:
+                entry.latest, found = node, True
+                entry.count += 1
+            index = entry.next
+        if not found:
+            self.entries.push_back(Entry(label, node, 1, parent.first_entry))
+            parent.first_entry = self.entries.size() - 1
+        self.nodes[node].seat = mix((<uint64_t>rank << 32) + n_before + 1)
+        if rank >= 0:  # not an attribute
+            parent.child_before, parent.last_child = parent.last_child, label
+            parent.n_children += 1
+        return 0
+
+    cdef void _count(self, int node, int change) noexcept nogil:
+        """Count an element's subtree in, or out."""
+        cdef unordered_map[uint64_t, int].iterator found = self.unmatched.find(
+            digest(&self.nodes[node])
+        )
+        if found != self.unmatched.end():
+            if dereference(found).second > (0 if change > 0 else -1):
+                self.n_matched += change
+            dereference(found).second -= change
+
+
+cdef inline uint64_t digest(const Node* node) noexcept nogil:
+    return mix(mix(node.item.label + 3) + node.content)
+
+
+cdef inline uint64_t share(const Node* node) noexcept nogil:
+    """What a node adds to its parent's content."""
+    return mix(digest(node) + node.seat)
