@@ -54,3 +54,16 @@ def test_tag_conll_explains_a_bad_file_in_one_line(run, content, message):
         Path("test.txt").write_text(content)
     with pytest.raises(SystemExit, match=rf"\Aerror: .*{message}.*\Z"):
         run("tag_conll.py", "train.txt", "test.txt")
+
+
+def test_pages_to_records_gets_nearly_every_record_exactly(run):
+    assert int(re.search(r"exact records: (\d+) of 100", run("pages_to_records.py"))[1]) >= 90
+
+
+def test_text_to_xml_marks_up_a_new_recipe(run):
+    assert re.sub(r"\n *", "", run("text_to_xml.py")) == (
+        "<recipe><title>Rice &amp; beans</title><serves>3</serves><ingredients><item>rice</item>"
+        "<item>black beans</item><item>a lime</item><item>cumin</item></ingredients><steps>"
+        "<step>Boil the rice.</step><step>Warm the beans with the cumin.</step>"
+        "<step>Squeeze the lime over both.</step></steps></recipe>"
+    )
