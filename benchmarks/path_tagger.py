@@ -11,12 +11,12 @@ from benchmarks.measure import crfsuite
 class PathTagger:
     """Converts markup to markup, where the target's leaves are the source's, in order.
 
-    A tag is only a path, so neighbours with the same path share their ancestors. Marking where
-    elements start would be more accurate, but more tags would make CRFsuite slower still.
+    A tag is a path, with how many of its elements the leaf shares with the one before. Without
+    that number, no tree could be rebuilt from the tags.
     """
 
     def fit(self, X: list[str], y: list[str]) -> Self:
-        paths = [list(_leaf_paths(etree.fromstring(target), "")) for target in y]
+        paths = [list(_leaf_tags(etree.fromstring(target))) for target in y]
         self.crf = crfsuite("ap").fit([_features(source) for source in map(_leaves, X)], paths)
         return self
 
@@ -30,14 +30,15 @@ def _leaves(source: str) -> list[str]:
     return [text for text in etree.fromstring(source).itertext() if text.strip()]
 
 
-def _leaf_paths(element: Any, above: str) -> Iterator[str]:
-    path = f"{above}/{element.tag}"
-    if element.text and element.text.strip():
-        yield path
-    for child in element:
-        yield from _leaf_paths(child, path)
-        if child.tail and child.tail.strip():
-            yield path
+def _leaf_tags(root: Any) -> Iterator[str]:
+    before: list[Any] = []
+    for text in root.xpath("//text()[normalize-space()]"):
+        holder = text.getparent().getparent() if text.is_tail else text.getparent()
+        chain = [holder, *holder.iterancestors()][::-1]
+        if text.strip():
+            n_shared = sum(a is b for a, b in zip(before, chain, strict=False))
+            yield "/".join([str(n_shared), *(element.tag for element in chain)])
+            before = chain
 
 
 def _features(leaves: list[str]) -> list[list[str]]:
@@ -57,12 +58,16 @@ def _leaf_features(leaf: str) -> list[str]:
 
 def _build(leaves: list[str], paths: list[str]) -> str:
     top = etree.Element("top")
+    chain = [top]
     for leaf, path in zip(leaves, paths, strict=True):
-        parent = top
-        for tag in path.split("/")[1:]:
-            last = next(reversed(parent), None)
-            is_open = last is not None and last.tag == tag and not last.tail
-            parent = last if is_open else etree.SubElement(parent, tag)
+        n_shared, *tags = path.split("/")
+        depth = 0
+        while depth < min(max(int(n_shared), 1), len(chain) - 1) and chain[depth + 1].tag == tags[depth]:
+            depth += 1
+        del chain[depth + 1 :]
+        for tag in tags[depth:]:
+            chain.append(etree.SubElement(chain[-1], tag))
+        parent = chain[-1]
         last = next(reversed(parent), None)
         if last is None:
             parent.text = (parent.text or "") + leaf

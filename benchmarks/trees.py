@@ -33,7 +33,7 @@ CORPORA: dict[str, Callable[[bytes], Any]] = {
     "httpd-manual": etree.HTML,
     "marc-mods": etree.XML,
 }
-PEER_CORPUS, N_PEER_DOCUMENTS = "jats-elife", 5
+PEER_CORPUS, PEER_SIZES = "jats-elife", (10, 20)
 SHORT, LONG = 10_000, 100_000
 
 Load = Callable[..., tuple[Corpus, Corpus]]
@@ -132,18 +132,19 @@ def report_oracle(split: Load, corpora: list[str]) -> None:
         print_row([name, *(f"{100 * score:.2f}" for score in scores)])
 
 
-def report_peer(split: Load) -> None:
+def report_peer(split: Load, n_documents: int) -> None:
     train, test = (
-        Corpus(X[:N_PEER_DOCUMENTS], y[:N_PEER_DOCUMENTS]) for X, y in split(PEER_CORPUS)
+        Corpus(X[:n_documents], y[:n_documents]) for X, y in split(PEER_CORPUS)
     )
-    title = f"{PEER_CORPUS}, {N_PEER_DOCUMENTS} documents"
-    print_header(title, "fit (s)", "predict (s)", "fit speed-up", "predict speed-up")
+    title = f"{PEER_CORPUS}, {n_documents} documents"
+    print_header(title, "structure F1", "fit (s)", "predict (s)", "fit speed-up", "predict speed-up")
     peer = measure(PathTagger(), train, test, structure_f1)
     ours = measure(TreeTransformer(random_state=0), train, test, structure_f1)
     for name, result in {"CRFsuite `ap` on paths": peer, "TreeTransformer": ours}.items():
         print_row(
             [
                 name,
+                f"{100 * result.score:.2f}",
                 f"{result.fit_seconds:.2f}",
                 f"{result.predict_seconds:.3f}",
                 f"{peer.fit_seconds / result.fit_seconds:.1f}x",
@@ -195,7 +196,8 @@ def main() -> None:
     if args.only in (None, "oracle"):
         report_oracle(split, args.corpora)
     if args.only == "crfsuite" or (args.only is None and PEER_CORPUS in args.corpora):
-        report_peer(split)
+        for n_documents in PEER_SIZES:
+            report_peer(split, n_documents)
     if args.only in (None, "scaling"):
         report_scaling()
 

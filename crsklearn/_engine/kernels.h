@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 namespace crsklearn {
 
@@ -45,10 +46,31 @@ inline void add_columns(
     for (int column = 0; column < size; ++column) out[first + column] += sums[column];
 }
 
-// out += sum of factors[i] * rows[i]
-inline void add_rows(
-    const float* const* rows, const float* factors, int n_rows, int width, float* out
+// Four rows at a time, so that no addition waits for the one before.
+inline void add_scattered_columns(
+    const float* const* rows, const float* factors, int n_rows, const std::vector<int>& columns,
+    float* out
 ) {
+    int row = 0;
+    for (; row + 4 <= n_rows; row += 4) {
+        const float *a = rows[row], *b = rows[row + 1], *c = rows[row + 2], *d = rows[row + 3];
+        const float p = factors[row], q = factors[row + 1], r = factors[row + 2], s = factors[row + 3];
+        for (int i : columns) out[i] += (p * a[i] + q * b[i]) + (r * c[i] + s * d[i]);
+    }
+    for (; row < n_rows; ++row) {
+        for (int i : columns) out[i] += factors[row] * rows[row][i];
+    }
+}
+
+// out += sum of factors[i] * rows[i], in the `wanted` columns at least; they are distinct.
+inline void add_rows(
+    const float* const* rows, const float* factors, int n_rows, int width,
+    const std::vector<int>* wanted, float* out
+) {
+    if (wanted && 4 * wanted->size() < static_cast<size_t>(width)) {
+        add_scattered_columns(rows, factors, n_rows, *wanted, out);
+        return;
+    }
     for (int first = 0; first < width; first += 24) {
         const int size = std::min(width - first, 24);
         switch ((size + 3) / 4) {

@@ -17,6 +17,7 @@ cdef class KeyTable:
     cdef vector[Key] keys
     cdef vector[int32_t] slots  # open addressing: an index into `keys`, or -1; at most half full
 
-    cdef int find(self, const Key* key) noexcept nogil  # -1 if absent
+    # Write the number of each key, or -1 if it is absent.
+    cdef void find_all(self, const Key* keys, size_t size, int32_t* found) noexcept nogil
     cdef int insert(self, const Key* key) except -1 nogil
-    cdef size_t _slot(self, const Key* key) noexcept nogil
+    cdef size_t _probe(self, const Key* key, size_t slot) noexcept nogil

@@ -11,11 +11,6 @@ cdef enum:
     SUMS = -1  # the head of a row that has no features, but adds up scores of earlier rows
 
 
-cdef struct KeyedFeature:
-    Key key
-    float value
-
-
 # One score of an earlier row, added to a column of a row of sums.
 cdef struct Term:
     int row
@@ -36,6 +31,7 @@ cdef struct Row:
     size_t first_cell
     long long scored_at  # the `version` of its scores
     bint has_gradient
+    bint is_partial  # whether only the `wanted` columns are scored
 
 
 # The feature rows of an episode, with their scores and gradients.
@@ -49,10 +45,12 @@ cdef class Rows:
     cdef vector[PyObject*] heads  # the same weights, for use without the GIL
     cdef vector[Row] rows
     cdef vector[Feature] inputs
-    cdef vector[KeyedFeature] keyed
+    cdef vector[Key] keys
+    cdef vector[float] key_values
     cdef vector[Term] terms
     cdef vector[float] cell_scores
     cdef vector[float] cell_gradients
+    cdef vector[int] wanted
     cdef size_t n_inputs
     cdef size_t n_keyed
     cdef size_t n_terms
@@ -63,6 +61,7 @@ cdef class Rows:
     cdef const uint16_t[::1] drop_rates  # by input feature, in 65,536ths; None drops nothing
     cdef uint64_t random_state
     cdef vector[Feature] _found
+    cdef vector[int32_t] _key_ids
     cdef vector[int] _columns
     cdef vector[float] _amounts
 
@@ -73,6 +72,7 @@ cdef class Rows:
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil
+    cdef int want(self, int column) except -1 nogil
     cdef int open_sums(self, int width) except -1 nogil
     cdef int add_term(self, int target, int row, int column) except -1 nogil
     cdef void keep(self) noexcept nogil

@@ -44,7 +44,7 @@ cdef class Rows:
         row.first_term = row.end_term = self.n_terms
         row.first_cell = self.n_cells
         row.scored_at = -1
-        row.has_gradient = False
+        row.has_gradient = row.is_partial = False
         self.n_cells += row.width
         if self.n_cells > self.cell_scores.size():
             self.cell_scores.resize(self.n_cells)
@@ -90,12 +90,26 @@ cdef class Rows:
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil:
         """Add a feature made on the fly to the open row."""
-        if self.n_keyed == self.keyed.size():
-            self.keyed.resize(2 * self.n_keyed + 1)
-        cdef KeyedFeature* added = &self.keyed[self.n_keyed]
-        added.key.kind, added.key.a, added.key.b, added.key.c, added.value = kind, a, b, c, value
+        if self.n_keyed == self.keys.size():
+            self.keys.resize(2 * self.n_keyed + 1)
+            self.key_values.resize(self.keys.size())
+            self._key_ids.resize(self.keys.size())
+        cdef Key* key = &self.keys[self.n_keyed]
+        key.kind, key.a, key.b, key.c = kind, a, b, c
+        self.key_values[self.n_keyed] = value
         self.n_keyed += 1
         self.rows.back().end_keyed = self.n_keyed
+        return 0
+
+    cdef int want(self, int column) except -1 nogil:
+        """Name a column of the open row, once, so that the others need not be scored.
+
+        Only one row that is in use may have such columns.
+        """
+        if not self.rows.back().is_partial:
+            self.rows.back().is_partial = True
+            self.wanted.clear()
+        self.wanted.push_back(column)
         return 0
 
     cdef int add_term(self, int target, int row, int column) except -1 nogil:
@@ -148,21 +162,25 @@ cdef class Rows:
 
     cdef int _add_feature_scores(self, const Row* row, float* scores) except -1 nogil:
         cdef PyObject* weights = self.heads[row.head]
-        cdef size_t position
-        cdef Feature* end
+        cdef size_t index, n_keyed = row.end_keyed - row.first_keyed
+        cdef const vector[int]* wanted = NULL
+        if row.is_partial:
+            wanted = &self.wanted
         if row.end_input > row.first_input:
             (<Weights>weights).add_scores(
-                &self.inputs[row.first_input], row.end_input - row.first_input, scores
+                &self.inputs[row.first_input], row.end_input - row.first_input, wanted, scores
             )
-        if self._found.size() < row.end_keyed - row.first_keyed:
-            self._found.resize(row.end_keyed - row.first_keyed)
-        end = self._found.data()
-        for position in range(row.first_keyed, row.end_keyed):
-            end.id = (<Weights>weights).find(&self.keyed[position].key)
-            end.value = self.keyed[position].value
-            end += end.id >= 0
-        if end != self._found.data():
-            (<Weights>weights).add_scores(self._found.data(), end - self._found.data(), scores)
+        if n_keyed == 0:
+            return 0
+        (<Weights>weights).keys.find_all(&self.keys[row.first_keyed], n_keyed, self._key_ids.data())
+        if self._found.size() < n_keyed:
+            self._found.resize(n_keyed)
+        cdef Feature* end = self._found.data()
+        for index in range(n_keyed):
+            end.id = (<Weights>weights).n_inputs + self._key_ids[index]
+            end.value = self.key_values[row.first_keyed + index]
+            end += self._key_ids[index] >= 0
+        (<Weights>weights).add_scores(self._found.data(), end - self._found.data(), wanted, scores)
         return 0
 
     cdef int add_gradient(self, int index, int column, float amount) except -1 nogil:
@@ -226,8 +244,8 @@ cdef class Rows:
             self.inputs.begin() + row.first_input, self.inputs.begin() + row.end_input
         )
         for position in range(row.first_keyed, row.end_keyed):
-            feature.id = (<Optimizer>optimizer).insert(&self.keyed[position].key)
-            feature.value = self.keyed[position].value
+            feature.id = (<Optimizer>optimizer).insert(&self.keys[position])
+            feature.value = self.key_values[position]
             self._found.push_back(feature)
         for feature in self._found:
             (<Optimizer>optimizer).add_gradient(

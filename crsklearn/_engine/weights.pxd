@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 from libcpp.vector cimport vector
 
-from crsklearn._engine.keys cimport Key, KeyTable
+from crsklearn._engine.keys cimport KeyTable
 
 cdef enum:
     PADDING = 4  # zeros after the last row, since rows are read in vectors
@@ -30,5 +30,7 @@ cdef class Weights:
     cdef const uint16_t* columns  # parallel to `cells`
     cdef dict _state  # owns the memory behind both
 
-    cdef int find(self, const Key* key) noexcept nogil  # a feature id, or -1
-    cdef void add_scores(self, const Feature* features, size_t size, float* scores) noexcept nogil
+    # Add to the scores of the `wanted` columns at least, or to all if that is NULL.
+    cdef void add_scores(
+        self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
+    ) noexcept nogil

@@ -58,14 +58,12 @@ cdef class Weights:
         cdef float[:, ::1] dense = np.zeros((max(self.extents.size(), 1), self.width), np.float32)
         for feature in range(self.extents.size()):
             one = Feature(feature, 1)
-            self.add_scores(&one, 1, &dense[feature, 0])
+            self.add_scores(&one, 1, NULL, &dense[feature, 0])
         return np.asarray(dense)[:self.extents.size()], self.keys.to_array()
 
-    cdef int find(self, const Key* key) noexcept nogil:
-        cdef int index = self.keys.find(key)
-        return index if index < 0 else self.n_inputs + index
-
-    cdef void add_scores(self, const Feature* features, size_t size, float* scores) noexcept nogil:
+    cdef void add_scores(
+        self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
+    ) noexcept nogil:
         # Full rows are gathered first, and then summed in registers.
         cdef const float* rows[BATCH]
         cdef float values[BATCH]
@@ -73,17 +71,19 @@ cdef class Weights:
         cdef size_t index, cell
         cdef size_t width = self.width
         cdef const Extent* extents = self.extents.data()
-        cdef bint may_be_sparse = self.columns != NULL
+        cdef const uint16_t* columns = self.columns
+        cdef const float* cells = self.cells
+        cdef float value
         cdef Extent extent
         for index in range(size):
             extent = extents[features[index].id]
-            rows[n_rows] = self.cells + extent.start
-            values[n_rows] = features[index].value
+            rows[n_rows] = cells + extent.start
+            values[n_rows] = value = features[index].value
             n_rows += extent.size == width
-            if may_be_sparse and extent.size != width:
+            if columns != NULL and extent.size != width:
                 for cell in range(extent.start, extent.start + extent.size):
-                    scores[self.columns[cell]] += features[index].value * self.cells[cell]
+                    scores[columns[cell]] += value * cells[cell]
             if n_rows == BATCH:
-                add_rows(rows, values, n_rows, self.width, scores)
+                add_rows(rows, values, n_rows, self.width, wanted, scores)
                 n_rows = 0
-        add_rows(rows, values, n_rows, self.width, scores)
+        add_rows(rows, values, n_rows, self.width, wanted, scores)

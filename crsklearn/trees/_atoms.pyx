@@ -17,16 +17,18 @@ PLACE_COLUMNS = (
 )
 COLUMNS = TEXT_COLUMNS + PLACE_COLUMNS
 #: The families of atoms that a leaf has any number of.
-BAGS = ("word", "mark", "parent_mark", "ancestor", "character", "contains")
+BAGS = ("word", "mark", "parent_mark", "ancestor", "character", "contains", "sibling")
 
 cdef enum Bag:
-    WORD, MARK, PARENT_MARK, ANCESTOR, CHARACTER, CONTAINS
+    WORD, MARK, PARENT_MARK, ANCESTOR, CHARACTER, CONTAINS, SIBLING
 
 cdef enum:
     LONGEST_ATOM = 48
     LONGEST_PATH = 300
     MOST_WORDS = 12
     MOST_ANCESTORS = 12
+    MOST_SIBLINGS = 6
+    LONGEST_SIBLING = 16
     MOST_CONTAINED = 300
 
 cdef tuple SMALL = tuple(map(str, range(65)))
@@ -82,6 +84,7 @@ cdef class Description:
             text, path = source.texts[leaf], self.paths[source.nodes[leaf]] + source.kinds[leaf]
             self.describe_text(leaf, text)
             self.describe_place(leaf, path, markup.marks)
+            self.describe_siblings(leaf)
             self.atoms += (
                 SMALL[min(tally(n_by_text, text), 2)],
                 SMALL[min(tally(n_by_path, path), 3)],
@@ -171,6 +174,7 @@ cdef class Description:
                     for mark in marks_of(self.source.attributes[above]):
                         if mark in marks:
                             self.bag(leaf, PARENT_MARK if height else MARK, mark)
+                            self.bag(leaf, PARENT_MARK if height else MARK, f"{self.names[above]} {mark}")
                 above = self.parents[above]
 
         # Where the path parts from that of the leaf before.
@@ -190,6 +194,21 @@ cdef class Description:
             self.names[left] if left >= 0 else "",
             self.names[entered] if entered >= 0 else "",
         )
+        return 0
+
+    cdef int describe_siblings(self, Py_ssize_t leaf) except -1:
+        """Add the short texts that follow in the same group: they often qualify this one."""
+        cdef int node = self.source.nodes[leaf], parent = self.parents[node]
+        cdef Py_ssize_t other
+        if parent <= 0:
+            return 0
+        for other in range(leaf + 1, min(leaf + 1 + MOST_SIBLINGS, len(self.source.texts))):
+            node = self.source.nodes[other]
+            if self.parents[node] != parent:
+                break
+            self.bag(leaf, SIBLING, self.names[node])
+            if len(self.source.texts[other]) <= LONGEST_SIBLING:
+                self.bag(leaf, SIBLING, f"{self.names[node]}>{self.source.texts[other]}")
         return 0
 
     cdef int bag(self, Py_ssize_t leaf, Bag bag, str atom) except -1:

@@ -4,6 +4,7 @@
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
+from libcpp.vector cimport vector
 
 from crsklearn._engine.keys cimport Key, KeyTable
 
@@ -26,36 +27,37 @@ def combine(
 
     A template has three parts, each a column of `neighbours` and one of `atoms`, or -1 twice.
     """
-    cdef Py_ssize_t leaf, template, part, first, n_leaves = atoms.shape[0], item = 0, size = 0
-    cdef int32_t[::1] ids = np.empty(n_leaves * templates.shape[0] + bagged.shape[0], np.int32)
-    cdef int64_t[::1] counts = np.empty(n_leaves, np.int64)
-    cdef int32_t[3] parts
+    cdef Py_ssize_t leaf, template, part, index, first, item = 0, size = 0
+    cdef int32_t[::1] ids = np.empty(atoms.shape[0] * templates.shape[0] + len(bagged), np.int32)
+    cdef int64_t[::1] counts = np.empty(atoms.shape[0], np.int64)
+    cdef vector[Key] keys
+    cdef Py_ssize_t n_keys
+    cdef int32_t* parts
     cdef int other
+    keys.resize(templates.shape[0] + bagged.shape[0])
     with nogil:
-        for leaf in range(n_leaves):
-            first = size
+        for leaf in range(atoms.shape[0]):
+            n_keys = 0
             for template in range(templates.shape[0]):
+                keys[n_keys].kind = template
+                parts = <int32_t*>&keys[n_keys].a
                 for part in range(3):
                     other = templates[template, part, 0]
                     if other >= 0:
                         other = neighbours[leaf, other]
                     parts[part] = NOTHING if other < 0 else atoms[other, templates[template, part, 1]]
-                if parts[0] != UNSEEN and parts[1] != UNSEEN and parts[2] != UNSEEN:
-                    size += number(table, template, parts[0], parts[1], parts[2], grow, &ids[size])
+                n_keys += parts[0] != UNSEEN and parts[1] != UNSEEN and parts[2] != UNSEEN
             while item < bagged.shape[0] and owners[item, 0] == leaf:
-                if bagged[item] != UNSEEN:
-                    size += number(
-                        table, FIRST_BAG + owners[item, 1], bagged[item], 0, 0, grow, &ids[size]
-                    )
+                keys[n_keys] = Key(FIRST_BAG + owners[item, 1], bagged[item], 0, 0)
+                n_keys += bagged[item] != UNSEEN
                 item += 1
+
+            first = size
+            table.find_all(keys.data(), n_keys, &ids[first])
+            for index in range(n_keys):
+                ids[size] = ids[first + index]
+                if ids[size] < 0 and grow:
+                    ids[size] = table.insert(&keys[index])
+                size += ids[size] >= 0
             counts[leaf] = size - first
     return np.asarray(counts), np.array(ids[:size])
-
-
-cdef inline int number(
-    KeyTable table, int kind, int a, int b, int c, bint grow, int32_t* id
-) except -1 nogil:
-    """Write a feature's id, and return whether it has one."""
-    cdef Key key = Key(kind, a, b, c)
-    id[0] = table.insert(&key) if grow else table.find(&key)
-    return id[0] >= 0

@@ -6,14 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from crsklearn.trees._example import Example, Node, Origin, Value
+from crsklearn.trees._example import Example, Origin, Place, Value
 from crsklearn.trees._markup import recurrence
 from crsklearn.trees._operations import Constant
 
 _MOST_CONSTANTS = 300
 _NEAR, _WHOLE_DOCUMENT = 20, 1000
-#: A recurring value that is found in the source less often than this is a constant every time.
-_LEAST_FOUND = 0.8
+#: A recurring value that is found in the source less often than this is a constant even where it
+#: is found, unless it is found in a way that gives more than a few different texts.
+_LEAST_FOUND, _FEW_TEXTS = 0.8, 3
 
 
 class _Occurrence(NamedTuple):
@@ -22,16 +23,17 @@ class _Occurrence(NamedTuple):
     leaves: list[int]  # those that could call for it, nearest first
 
 
-def attach_constants(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
+def attach_constants(
+    examples: Sequence[Example], fixed_widths: dict[str, int], repeating: set[Place]
+) -> None:
     """Give each constant, as its origin, the leaf whose cue best goes with it in the corpus."""
     constants = _find_constants(examples)
     if not constants:
         return
-    repeating = _repeating_places(examples)
     occurrences = defaultdict(list)
     for document, example in enumerate(examples):
         for value, leaves in _nearby_leaves(example, constants, repeating):
-            occurrences[value.place, value.text].append(_Occurrence(document, value, leaves))
+            occurrences[value.holder.place, value.text].append(_Occurrence(document, value, leaves))
     cues = [list(_cues(example, fixed_widths)) for example in examples]
     n_leaves = Counter(cue for document in cues for leaf in document for cue in leaf)
 
@@ -54,33 +56,32 @@ def attach_constants(examples: Sequence[Example], fixed_widths: dict[str, int]) 
 def _find_constants(examples: Sequence[Example]) -> set[Value]:
     values = defaultdict(list)
     documents = defaultdict(set)
+    texts_by_rule = defaultdict(set)
+    rules = {}
     for document, example in enumerate(examples):
         for value in example.values:
-            values[value.place, value.text].append(value)
+            values[value.holder.place, value.text].append(value)
             documents[value.text].add(document)
+            if value.origin:
+                rules[value] = example.paths[value.origin.leaf], value.origin.operation
+                texts_by_rule[rules[value]].add(value.text)
     groups = []
     for (_, text), group in values.items():
         missing = [value for value in group if not value.origin]
         recurs = min(len(group), len(documents[text])) >= recurrence(examples)
-        if missing and (recurs or not text):
-            groups.append(group if len(missing) > (1 - _LEAST_FOUND) * len(group) else missing)
+        if not missing or (text and not recurs):
+            continue
+        if len(missing) > (1 - _LEAST_FOUND) * len(group):
+            missing += [v for v in group if v.origin and len(texts_by_rule[rules[v]]) <= _FEW_TEXTS]
+        groups.append(missing)
     groups.sort(key=len, reverse=True)
     return {value for group in groups[:_MOST_CONSTANTS] for value in group}
 
 
-def _repeating_places(examples: Sequence[Example]) -> set[Hashable]:
-    counts = Counter((node.parent, node.label) for example in examples for node in example.nodes)
-    return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
-
-
 def _nearby_leaves(
-    example: Example, constants: set[Value], repeating: set[Hashable]
+    example: Example, constants: set[Value], repeating: set[Place]
 ) -> Iterator[tuple[Value, list[int]]]:
     """A constant in a repeated element must come between its neighbours. Another may be anywhere."""
-
-    def repeats(node: Node) -> bool:
-        return node.parent is not None and (node.parent.label, node.label) in repeating
-
     n_leaves = len(example.paths)
     placed = [None if v in constants or not v.origin else v for v in example.values]
     following: list[Value | None] = [None]
@@ -93,15 +94,17 @@ def _nearby_leaves(
             continue
         low = before.origin.leaf if before and before.origin else 0
         high = after.origin.leaf if after and after.origin else n_leaves - 1
-        scopes = [node for node in value.holder.chain()[:-1] if repeats(node)]
+        scopes = [node for node in value.holder.chain[:-1] if node.place in repeating]
         if not 0 <= high - low <= _NEAR:
             # Stay by the neighbour that shares the constant's element.
-            leads = scopes and not (before and scopes[-1] in before.holder.chain())
+            leads = scopes and not (before and scopes[-1] in before.holder.chain)
             low = high = high if leads else low
         leaves = list(range(low, high + 1))
         if not scopes:
             leaves += range(n_leaves if n_leaves <= _WHOLE_DOCUMENT else 1)
-        yield value, leaves
+        # An attribute is not made a leaf for a constant's sake: its node's marks tell as much.
+        kinds = example.source.kinds
+        yield value, [leaf for leaf in leaves if not kinds[leaf].startswith("@")] or leaves
 
 
 def _cues(example: Example, fixed_widths: dict[str, int]) -> Iterator[list[Hashable]]:

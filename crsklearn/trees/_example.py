@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from crsklearn.trees._dtd import Declaration
@@ -27,17 +29,25 @@ class Label(NamedTuple):
         return self.tag.startswith("@")
 
 
-@dataclass(eq=False, slots=True)
-class Node:
-    label: Label
-    parent: Node | None
-    children: list[Node | Value] = field(default_factory=list)
-    #: For each child, the white space or separator between it and the one before.
-    gaps: list[str] = field(default_factory=list)
+#: The labels of an element's parent and of itself.
+Place = tuple[Label | None, Label]
 
-    def chain(self) -> list[Node]:
-        """List the nodes from the root to this one."""
-        return [*self.parent.chain(), self] if self.parent else [self]
+
+class Node:
+    __slots__ = ("chain", "children", "gaps", "label", "parent")
+
+    def __init__(self, label: Label, parent: Node | None) -> None:
+        self.label = label
+        self.parent = parent
+        #: The nodes from the root to this one.
+        self.chain: tuple[Node, ...] = (*parent.chain, self) if parent else (self,)
+        self.children: list[Node | Value] = []
+        #: For each child, the white space or separator between it and the one before.
+        self.gaps: list[str] = []
+
+    @property
+    def place(self) -> Place:
+        return self.parent.label if self.parent else None, self.label
 
 
 class Origin(NamedTuple):
@@ -59,12 +69,8 @@ class Value:
     def is_number(self) -> bool:
         return isinstance(self.raw, Number)
 
-    @property
-    def place(self) -> tuple[Label | None, Label]:
-        return self.holder.parent.label if self.holder.parent else None, self.holder.label
-
     def path(self) -> str:
-        return "/".join(local_name(node.label.tag) for node in self.holder.chain())
+        return "/".join(local_name(node.label.tag) for node in self.holder.chain)
 
 
 class Example:
@@ -116,9 +122,16 @@ class Example:
         holder.children.append(self.values[-1])
         holder.gaps.append(gap)
 
+    @cached_property
+    def explained(self) -> list[tuple[Origin, Value]]:
+        """The result of `in_source_order`, for use once the alignment is final."""
+        return self.in_source_order()
+
     def in_source_order(self) -> list[tuple[Origin, Value]]:
         """List the explained values in the order in which the task will place them."""
         found = [(value.origin, value) for value in self.values if value.origin]
+        if all(one.leaf < other.leaf for (one, _), (other, _) in pairwise(found)):
+            return found
         first_use: dict[tuple[int, Operation], int] = {}
         n_uses: Counter[Origin] = Counter()
         keys = []
@@ -127,6 +140,12 @@ class Example:
             n_uses[origin] += 1
             keys.append((origin.leaf, turn, origin.piece))
         return [found[i] for i in sorted(range(len(found)), key=keys.__getitem__)]
+
+
+def repeating_places(examples: Sequence[Example]) -> set[Place]:
+    """Find where some example has two siblings of one label."""
+    counts = Counter((node.parent, node.label) for example in examples for node in example.nodes)
+    return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
 
 
 def categorical_attributes(

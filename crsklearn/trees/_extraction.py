@@ -39,7 +39,7 @@ class Extraction:
         most_operations = n_texts = n_used = 0
         for example in examples:
             source = example.source
-            uses = Counter(origin for origin, _ in example.in_source_order())
+            uses = Counter(origin for origin, _ in example.explained)
             turns: Counter[tuple[int, Operation]] = Counter()
             for (leaf, operation, _), count in uses.items():
                 turns[leaf, operation] = max(turns[leaf, operation], count)

@@ -198,5 +198,5 @@ def nearest(positions: list[int], centre: int, size: int) -> list[int]:
 
 def is_boundary(text: str, at: int) -> bool:
     """Tell whether a value may start or end here: not inside a number, or a word that has case."""
-    pair = text[at - 1 : at + 1]
-    return not (pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper()))
+    pair = text[max(at - 1, 0) : at + 1]
+    return len(pair) < 2 or not (pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper()))

@@ -101,7 +101,8 @@ cdef class EveryPart(Operation):
     """All parts of a split, however many."""
 
     cpdef tuple pieces(self, str text, str raw):
-        return tuple([part for part in map(str.strip, text.split(self.arguments[0])) if part])
+        cdef tuple parts = tuple(map(str.strip, text.split(self.arguments[0])))
+        return parts if all(parts) else ()
 
 
 cdef class Slice(Operation):

@@ -24,7 +24,7 @@ def induce_ranks(examples: Sequence[Example]) -> dict[str, dict[Label, int]]:
     holds_text = set()
     for example in examples:
         places: dict[Node | Value, int] = {}
-        for place, (_, value) in enumerate(example.in_source_order()):
+        for place, (_, value) in enumerate(example.explained):
             node: Node | None = value.holder
             holds_text.add(value.holder.label.tag if value.text else None)
             while node and node not in places:

@@ -82,7 +82,9 @@ def _cuts(value: str, text: str, start: int, end: int) -> Iterator[Operation]:
 def _literals(rest: str) -> list[str]:
     """List the beginnings of what follows a value that could mark its end, shortest first."""
     matches = [pattern.match(rest) for pattern in (_PUNCTUATION, _NEXT_WORD)]
-    literals = [match[0] for match in matches if match] + [rest, rest[:1]]
+    literals = [match[0] for match in matches if match] + [rest]
+    if is_boundary(rest[:1] * 2, 1):  # a character that can stand alone, as in Chinese
+        literals.append(rest[:1])
     if literals[0].strip():  # "$" marks the place as well as ": $" does, and more often
         literals.append(rest[: len(rest) - len(rest.lstrip()) + 1])
     return [s for s in dict.fromkeys(literals) if 0 < len(s) <= _LONGEST_LITERAL] or [""]

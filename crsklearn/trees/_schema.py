@@ -41,8 +41,8 @@ class Route(NamedTuple):
 def routes(example: Example) -> Iterator[Route]:
     open_chain = [example.root]
     last_children: dict[Node, dict[Label, Node]] = {example.root: {}}
-    for _, value in example.in_source_order():
-        chain = value.holder.chain()
+    for _, value in example.explained:
+        chain = value.holder.chain
         depth = 1
         while depth < min(len(chain), len(open_chain)) and chain[depth] is open_chain[depth]:
             depth += 1

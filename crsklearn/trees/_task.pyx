@@ -64,6 +64,8 @@ cdef class TreeTask(Task):
     cdef double rewarded
     cdef vector[vector[Item]] outputs
     cdef vector[int] local_rows, staying_rows  # by depth
+    cdef vector[int64_t] wanted_at  # by column: the latest decision that used it
+    cdef int64_t n_decisions
     cdef int n_keys  # in the open row so far, which gives each its kind
 
     def __init__(self, problem, extraction, Grammar grammar not None, int n_features, truth=None):
@@ -78,7 +80,9 @@ cdef class TreeTask(Task):
         self.n_examples = len(problem.first_leaves) - 1
         self.outputs.resize(self.n_examples)
         self.flush_interval = 32
-        n_moves = grammar.moves.size() + 2 * (grammar.n_tags + 1)
+        is_collapsed = grammar.steps.size() > grammar.moves.size()
+        n_moves = grammar.moves.size() + (1 + is_collapsed) * (grammar.n_tags + 1)
+        self.wanted_at.resize(n_moves)
         self.heads = (
             (n_features, grammar.roots.size()),
             (n_features, len(extraction.operations) + 1),
@@ -197,9 +201,10 @@ cdef class TreeTask(Task):
     cdef int describe_moves(self) except -1 nogil:
         cdef bint is_first = self.builder.at.phase == START_PLACING
         cdef int scores = self.open_leaf(FIRST_MOVES if is_first else LATER_MOVES)
-        cdef int index, row, tag, depth = -1, n_moves = self.grammar.moves.size()
-        cdef const Move* move
+        cdef int index, row, tag, column, depth = -1
+        cdef int[3] columns
         cdef Option option
+        self.want_moves()
         self.local_rows.resize(self.builder.open_nodes.size())
         self.staying_rows.resize(self.builder.open_nodes.size())
         for option in self.builder.options:
@@ -210,18 +215,36 @@ cdef class TreeTask(Task):
         row = self.rows.open_sums(self.builder.options.size())
         for index in range(self.builder.options.size()):
             option = self.builder.options[index]
-            move = &self.grammar.moves[option.move]
             tag = self.grammar.tags[self.builder.label_at(option.depth)]
-            self.rows.add_term(index, scores, option.move)
-            self.rows.add_term(index, scores, n_moves + move.first_tag)
-            if move.n_steps > 1:
-                self.rows.add_term(index, scores, n_moves + self.grammar.n_tags + 1 + move.last_tag)
+            for column in range(self.columns_of(option.move, columns)):
+                self.rows.add_term(index, scores, columns[column])
             self.rows.add_term(
                 index, self.local_rows[option.depth], option.move - self.grammar.first_moves[tag]
             )
             if is_first:
                 self.rows.add_term(index, self.staying_rows[option.depth], 0)
         return row
+
+    cdef int want_moves(self) except -1 nogil:
+        """Have the leaf's row score only the columns that the options use: a small share."""
+        cdef int column
+        cdef int[3] columns
+        cdef Option option
+        self.n_decisions += 1
+        for option in self.builder.options:
+            for column in range(self.columns_of(option.move, columns)):
+                if self.wanted_at[columns[column]] != self.n_decisions:
+                    self.wanted_at[columns[column]] = self.n_decisions
+                    self.rows.want(columns[column])
+        return 0
+
+    cdef int columns_of(self, int index, int* columns) noexcept nogil:
+        """Write the columns of a leaf's row that score a move, and return how many they are."""
+        cdef const Move* move = &self.grammar.moves[index]
+        columns[0] = index
+        columns[1] = self.grammar.moves.size() + move.first_tag
+        columns[2] = self.grammar.moves.size() + self.grammar.n_tags + 1 + move.last_tag
+        return 3 if move.n_steps > 1 else 2
 
     cdef int describe_open_element(self, int depth, bint is_first) except -1 nogil:
         cdef const Node* node = &self.builder.tree.nodes[self.builder.open_nodes[depth]]

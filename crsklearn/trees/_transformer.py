@@ -18,6 +18,7 @@ from crsklearn._engine.learner import Learner
 from crsklearn._params import check_flag, check_option
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
+from crsklearn.trees._collector import collector_paused
 from crsklearn.trees._conversion import Conversion, Lesson
 from crsklearn.trees._example import Example
 from crsklearn.trees._parsing import detect_format, parse_source, read_documents
@@ -163,10 +164,11 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         """
         check_is_fitted(self)
         predictions: Predictions[Any] = Predictions()
-        for sources in self._read_batches(X):
-            problem, task = self._conversion.task_for(sources)
-            self._play(task)
-            predictions += self._conversion.write(sources, problem, task)
+        with collector_paused():
+            for sources in self._read_batches(X):
+                problem, task = self._conversion.task_for(sources)
+                self._play(task)
+                predictions += self._conversion.write(sources, problem, task)
         return predictions
 
     def transform(self, X: Iterable[Any]) -> Predictions[Any]:
@@ -186,6 +188,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         """Return the mean F1 over whole subtrees, as `metrics.structure_f1` gives it."""
         return metrics.structure_f1(y, self.predict(X), sample_weight=sample_weight)
 
+    @collector_paused()
     def _study(self, X: Any, y: Any, sample_weight: Any) -> tuple[str, Lesson]:
         check_option(self, "source_format", ["auto", "html", "xml"])
         check_flag(self, "collapsed")
