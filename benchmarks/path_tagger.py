@@ -62,7 +62,10 @@ def _build(leaves: list[str], paths: list[str]) -> str:
     for leaf, path in zip(leaves, paths, strict=True):
         n_shared, *tags = path.split("/")
         depth = 0
-        while depth < min(max(int(n_shared), 1), len(chain) - 1) and chain[depth + 1].tag == tags[depth]:
+        while (
+            depth < min(max(int(n_shared), 1), len(chain) - 1)
+            and chain[depth + 1].tag == tags[depth]
+        ):
             depth += 1
         del chain[depth + 1 :]
         for tag in tags[depth:]:

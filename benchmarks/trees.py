@@ -133,11 +133,11 @@ def report_oracle(split: Load, corpora: list[str]) -> None:
 
 
 def report_peer(split: Load, n_documents: int) -> None:
-    train, test = (
-        Corpus(X[:n_documents], y[:n_documents]) for X, y in split(PEER_CORPUS)
-    )
+    train, test = (Corpus(X[:n_documents], y[:n_documents]) for X, y in split(PEER_CORPUS))
     title = f"{PEER_CORPUS}, {n_documents} documents"
-    print_header(title, "structure F1", "fit (s)", "predict (s)", "fit speed-up", "predict speed-up")
+    print_header(
+        title, "structure F1", "fit (s)", "predict (s)", "fit speed-up", "predict speed-up"
+    )
     peer = measure(PathTagger(), train, test, structure_f1)
     ours = measure(TreeTransformer(random_state=0), train, test, structure_f1)
     for name, result in {"CRFsuite `ap` on paths": peer, "TreeTransformer": ours}.items():

@@ -12,7 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from crsklearn._base import EngineEstimator
 from crsklearn._params import check_integer
 from crsklearn._persistence import Storable
-from crsklearn._ragged import Predictions, check_lengths, read_labels, relative_weights, token_weights
+from crsklearn._ragged import (
+    Predictions,
+    check_lengths,
+    read_labels,
+    relative_weights,
+    token_weights,
+)
 from crsklearn._tagging import TaggerMixin, label_array
 from crsklearn.features._encoder import Encoder
 from crsklearn.taggers._problem import (

@@ -47,7 +47,9 @@ def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
     repeating = repeating_places(examples)
 
     # At first every option counts in full, so that a rule is worth what it could explain.
-    in_use = [[r for o in document.values() for r in dict.fromkeys(o.values())] for document in options]
+    in_use = [
+        [r for o in document.values() for r in dict.fromkeys(o.values())] for document in options
+    ]
     rules = {rule for used in in_use for rule in used}
     for round_number in range(_N_ROUNDS):
         scores = corpus.score_rules(rules, in_use, min_documents, strict=round_number > 0)
@@ -214,7 +216,11 @@ def _choose_origins(
     uses = Counter(value.origin for value, _ in layers)
     for value, layer in reversed(layers):
         taken = value.origin
-        if taken and uses[taken] > 1 and not any(n.place in repeating for n in value.holder.chain[:-1]):
+        if (
+            taken
+            and uses[taken] > 1
+            and not any(n.place in repeating for n in value.holder.chain[:-1])
+        ):
             free = [o for o in layer if not uses[o] and layer[o] > layer[taken] - 0.7]
             if free:
                 value.origin = max(free, key=lambda o: layer[o] - _jump(taken, o, 0.05))
@@ -245,7 +251,9 @@ def _drop_stray_attributes(example: Example, repeating: set[Place]) -> None:
         if not value.holder.label.is_attribute:
             rank += 1
         elif any(
-            node.place in repeating and node in spans and not spans[node][0] <= rank <= spans[node][1]
+            node.place in repeating
+            and node in spans
+            and not spans[node][0] <= rank <= spans[node][1]
             for node in value.holder.chain
         ):
             value.origin = None

@@ -41,7 +41,9 @@ def attach_constants(
         hits: Counter[Hashable] = Counter()
         for document, _, leaves in found:
             hits.update({cue for leaf in leaves for cue in cues[document][leaf]})
-        f1 = {cue: 2 * min(n, n_leaves[cue]) / (n_leaves[cue] + len(found)) for cue, n in hits.items()}
+        f1 = {
+            cue: 2 * min(n, n_leaves[cue]) / (n_leaves[cue] + len(found)) for cue, n in hits.items()
+        }
         taken = set()
         for document, value, leaves in found:
             scores = [

@@ -21,7 +21,7 @@ from crsklearn.trees._features import LeafEncoder
 from crsklearn.trees._markup import Markup, fixed_widths
 from crsklearn.trees._problem import TreeProblem, Truth, encode_sources, encode_targets
 from crsklearn.trees._schema import Schema, check_declared, routes
-from crsklearn.trees._source import Source, local_name
+from crsklearn.trees._source import Source
 from crsklearn.trees._spacing import Spacing
 from crsklearn.trees._targets import TargetFormat, read_targets
 from crsklearn.trees._task import TreeTask
@@ -43,13 +43,17 @@ class Conversion:
         return problem, self.task(problem)
 
     def task(self, problem: TreeProblem, truth: Truth | None = None) -> TreeTask:
-        return TreeTask(problem, self.extraction, self.schema.grammar, self.encoder.n_features, truth)
+        return TreeTask(
+            problem, self.extraction, self.schema.grammar, self.encoder.n_features, truth
+        )
 
     def write(self, sources: Sequence[Source], problem: TreeProblem, task: TreeTask) -> list[Any]:
         """Return the targets that `task` has built."""
         assembler = Assembler(self.schema, self.spacing, self.extraction.operations, problem.pieces)
         return [
-            self.target_format.write(assembler.assemble(task.output(i), source, problem.first_leaves[i]))
+            self.target_format.write(
+                assembler.assemble(task.output(i), source, problem.first_leaves[i])
+            )
             for i, source in enumerate(sources)
         ]
 
@@ -87,7 +91,9 @@ class Lesson:
         dtd = {} if dtd_source is None else read_dtd(dtd_source)
 
         self.documents = np.flatnonzero(weights).tolist()
-        sources = [Source(one, is_html) for one, weight in zip(parsed, weights, strict=True) if weight]
+        sources = [
+            Source(one, is_html) for one, weight in zip(parsed, weights, strict=True) if weight
+        ]
         targets = [targets[document] for document in self.documents]
         markup = Markup.induce(sources, is_html)
         paths = [markup.leaf_paths(source) for source in sources]
@@ -108,7 +114,9 @@ class Lesson:
             examples, all_routes, dtd, collapsed=collapsed, is_selective=extraction.is_selective
         )
         encoder = LeafEncoder(markup, extraction.coded_paths(examples, widths))
-        self.conversion = Conversion(encoder, extraction, schema, Spacing.induce(examples), target_format)
+        self.conversion = Conversion(
+            encoder, extraction, schema, Spacing.induce(examples), target_format
+        )
         self.problem = encode_sources(sources, encoder, extraction, grow=True)
         kept_weights = weights[self.documents].astype(np.float64)
         truth = encode_targets(examples, all_routes, kept_weights, self.problem, extraction, schema)

@@ -132,5 +132,11 @@ def _neighbours(source: Source) -> NDArray[np.int32]:
     texts = np.concatenate([[-1, -1], np.flatnonzero(is_text), [-1, -1]])
     after = np.cumsum(is_text) + 2
     before = after - is_text - 1
-    steps = [np.arange(len(is_text)), texts[before], texts[after], texts[before - 1], texts[after + 1]]
+    steps = [
+        np.arange(len(is_text)),
+        texts[before],
+        texts[after],
+        texts[before - 1],
+        texts[after + 1],
+    ]
     return np.column_stack(steps).astype(np.int32)

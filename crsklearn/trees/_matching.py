@@ -81,7 +81,9 @@ class Matcher:
         i = j = 0
         while j < len(want):
             near = nearest(starts.get(tuple(want[j : j + run]), []), i, _HITS)
-            size, _, start = max(((length_at(k, j), -abs(k - i), k) for k in near), default=(0,) * 3)
+            size, _, start = max(
+                ((length_at(k, j), -abs(k - i), k) for k in near), default=(0,) * 3
+            )
             if size < run:
                 j += 1
                 continue
@@ -119,11 +121,17 @@ class Matcher:
         low = high = offsets[centre]
         low, high = (max(low - self.reach, 0), high) if backwards else (low, high + self.reach)
         for _ in range(8 * self.n_hits):
-            at = joined.rfind(text, low, high) if backwards else joined.find(text, low, high + len(text))
+            at = (
+                joined.rfind(text, low, high)
+                if backwards
+                else joined.find(text, low, high + len(text))
+            )
             if at < 0:
                 return
             leaf = bisect_left(offsets, at + 1) - 1
-            if self.is_fixed(leaf) or (is_boundary(joined, at) and is_boundary(joined, at + len(text))):
+            if self.is_fixed(leaf) or (
+                is_boundary(joined, at) and is_boundary(joined, at + len(text))
+            ):
                 yield leaf
             low, high = (low, at) if backwards else (at + 1, high)
 
@@ -199,4 +207,6 @@ def nearest(positions: list[int], centre: int, size: int) -> list[int]:
 def is_boundary(text: str, at: int) -> bool:
     """Tell whether a value may start or end here: not inside a number, or a word that has case."""
     pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) < 2 or not (pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper()))
+    return len(pair) < 2 or not (
+        pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper())
+    )

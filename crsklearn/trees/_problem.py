@@ -59,7 +59,14 @@ def encode_sources(
     first_pieces = _starts(np.concatenate(n_pieces).ravel()).astype(np.int32)
     all_pieces = [piece for of_source in pieces for piece in of_source]
     return TreeProblem(
-        first_leaves, _starts(counts), indices, leaves, nodes, np.concatenate(kinds), first_pieces, all_pieces
+        first_leaves,
+        _starts(counts),
+        indices,
+        leaves,
+        nodes,
+        np.concatenate(kinds),
+        first_pieces,
+        all_pieces,
     )
 
 
@@ -91,7 +98,9 @@ def encode_targets(
                 cell = leaf * len(operation_ids) + operation
                 n_turns[leaf] += 1
                 turns.append((operation, len(routes)))
-                routes += [(0, 0, 0)] * (problem.first_pieces[cell + 1] - problem.first_pieces[cell])
+                routes += [(0, 0, 0)] * (
+                    problem.first_pieces[cell + 1] - problem.first_pieces[cell]
+                )
             before, move = origin, schema.steps(route)
             if move not in step_ranges:
                 step_ranges[move] = len(steps), len(steps) + len(move)
@@ -110,7 +119,9 @@ def encode_targets(
     )
 
 
-def _items(example: Example, schema: Schema, text_ids: dict[str, int]) -> list[tuple[int, int, int]]:
+def _items(
+    example: Example, schema: Schema, text_ids: dict[str, int]
+) -> list[tuple[int, int, int]]:
     items: list[tuple[int, int, int]] = []
 
     def add(item: Node | Value, parent: int) -> None:
@@ -123,7 +134,9 @@ def _items(example: Example, schema: Schema, text_ids: dict[str, int]) -> list[t
         for child in item.children:
             add(child, index)
         if ranks := schema.ranks.get(item.label.tag):
-            order = [ranks[c.label] for c in item.children if isinstance(c, Node) and c.label in ranks]
+            order = [
+                ranks[c.label] for c in item.children if isinstance(c, Node) and c.label in ranks
+            ]
             if order != sorted(order):  # no prediction can match it, since those are sorted
                 items.append((index, _TEXT, _NO_TEXT))
 

@@ -47,7 +47,10 @@ def routes(example: Example) -> Iterator[Route]:
         while depth < min(len(chain), len(open_chain)) and chain[depth] is open_chain[depth]:
             depth += 1
         n_kept = depth
-        while depth < len(chain) and last_children[chain[depth - 1]].get(chain[depth].label) is chain[depth]:
+        while (
+            depth < len(chain)
+            and last_children[chain[depth - 1]].get(chain[depth].label) is chain[depth]
+        ):
             depth += 1
         yield Route(value, chain, n_kept, depth - n_kept)
         for parent, child in pairwise(chain[depth - 1 :]):
@@ -97,7 +100,10 @@ class Schema:
         )
         seen = dict.fromkeys((route.n_kept, schema.steps(route)) for route in every_route)
         moves = [
-            (labels[steps[depth - 1] // 2].tag, steps[depth:] if collapsed else steps[depth : depth + 1])
+            (
+                labels[steps[depth - 1] // 2].tag,
+                steps[depth:] if collapsed else steps[depth : depth + 1],
+            )
             for n_kept, steps in seen
             for depth in ([n_kept] if collapsed else range(n_kept, len(steps)))
         ]
@@ -143,7 +149,9 @@ class Schema:
             unique[tag_ids[tag], self.label_ids[label]] = True
         ranks = np.zeros(unique.shape, np.int32)
         for tag, by_label in self.ranks.items():
-            ranks[tag_ids[tag], [self.label_ids[label] for label in by_label]] = [*by_label.values()]
+            ranks[tag_ids[tag], [self.label_ids[label] for label in by_label]] = [
+                *by_label.values()
+            ]
         for index, label in enumerate(self.labels):
             if label.is_attribute:  # their order means nothing
                 ranks[:, index] = -1 - index
@@ -192,13 +200,20 @@ def check_declared(examples: dict[int, Example], dtd: dict[str, Declaration]) ->
             if node.label.is_attribute:
                 continue
             if name not in dtd:
-                raise ValueError(f"Target {index} has a <{name}>, which the schema does not declare.")
+                raise ValueError(
+                    f"Target {index} has a <{name}>, which the schema does not declare."
+                )
             if parent and name not in dtd[parent].children:
-                raise ValueError(f"Target {index} has a <{name}> in <{parent}>, against the schema.")
+                raise ValueError(
+                    f"Target {index} has a <{name}> in <{parent}>, against the schema."
+                )
 
 
 def _unique_pairs(
-    nodes: Sequence[Node], all_routes: Sequence[Route], dtd: dict[str, Declaration], is_selective: bool
+    nodes: Sequence[Node],
+    all_routes: Sequence[Route],
+    dtd: dict[str, Declaration],
+    is_selective: bool,
 ) -> frozenset[Pair]:
     """A pair is unique if a DTD says so, or if it never repeats and there is cause to rely on that.
 

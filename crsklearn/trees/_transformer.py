@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -20,7 +19,6 @@ from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
 from crsklearn.trees._collector import collector_paused
 from crsklearn.trees._conversion import Conversion, Lesson
-from crsklearn.trees._example import Example
 from crsklearn.trees._parsing import detect_format, parse_source, read_documents
 
 #: Prediction holds about this many leaves in memory at once.
@@ -139,7 +137,9 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         """
         source_format, lesson = self._study(X, y, sample_weight)
         values = [value for example in lesson.examples for value in example.values]
-        explained = sum(value.origin is not None for value in values) / len(values) if values else 1.0
+        explained = (
+            sum(value.origin is not None for value in values) / len(values) if values else 1.0
+        )
         if explained < 1:
             warnings.warn(_describe_unexplained(lesson), UserWarning, stacklevel=2)
         return self._train(
@@ -202,7 +202,12 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
             source_format = detect_format(documents)
         parsed = (parse_source(document, source_format, i) for i, document in enumerate(documents))
         return source_format, Lesson(
-            parsed, source_format == "html", y, relative_weights(weights), self.schema, self.collapsed
+            parsed,
+            source_format == "html",
+            y,
+            relative_weights(weights),
+            self.schema,
+            self.collapsed,
         )
 
     def _read_batches(self, X: Any) -> Iterator[list[Any]]:
