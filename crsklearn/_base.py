@@ -11,24 +11,22 @@ from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
 from crsklearn._callbacks import CallbackSupport
-from crsklearn._engine.episodes import Actor, Outcomes, run
-from crsklearn._engine.learner import Learner, Policy
-from crsklearn._engine.rows import Rows
+from crsklearn._engine.episodes import Outcomes
+from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy
 from crsklearn._engine.task import Task
 from crsklearn._params import DefaultComponent, check_flag, check_integer, check_real
 from crsklearn._persistence import Storable, Versioned
 from crsklearn.learners import CRank
-
-Examples = NDArray[np.int64]
 
 
 class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimator):
     """An estimator that turns its input into a task, for a learner to train on."""
 
     _component = "learner"
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_policy": Policy}
+    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_policy": LinearPolicy}
 
-    learner: Learner | None
+    learner: Any
+    beam_size: int = 1  # where it is not a parameter
     max_iter: int
     early_stopping: bool
     validation_fraction: float
@@ -36,9 +34,14 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     random_state: Any
     verbose: int
     _policy: Policy
+    _beam_size: int
 
     def _default_component(self) -> Learner:
         return CRank()
+
+    def _learner(self) -> Learner:
+        learner: Learner = self._resolve_component()
+        return learner
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_policy")
@@ -48,11 +51,12 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        if not isinstance(self._resolve_component(), Learner):
+        if not isinstance(self._learner(), Learner):
             raise TypeError(
                 f"The 'learner' parameter of {type(self).__name__} must be None or an instance "
                 f"of a class in crsklearn.learners. Got {self.learner!r} instead."
             )
+        check_integer(self, "beam_size", 1, 10**6)
         check_integer(self, "max_iter", 1)
         check_flag(self, "early_stopping")
         check_real(self, "validation_fraction", 0, 1, "()")
@@ -61,7 +65,10 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     def _train(self, task: Task, **fitted: Any) -> Self:
         """Train on `task`, and only then take on the `fitted` attributes and the policy."""
         random = check_random_state(self.random_state)
-        training = self._resolve_component()._start(task, int(random.randint(2**31 - 1)))
+        learner, beam_size = self._learner(), int(self.beam_size)
+        training = learner._start(task, beam_size, int(random.randint(2**31 - 1)))
+        n_epochs = learner._n_epochs(self.max_iter)
+        fitted["_beam_size"] = beam_size
         examples, held_out = self._split(task, random)
         best_rewards = task.best_rewards()
         history: list[dict[str, float]] = []
@@ -73,19 +80,21 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
 
         name = type(self).__name__
         with (
-            self._watch_fit(self.max_iter, attributes) as watch,
-            tqdm(desc=name, total=self.max_iter, unit="epoch", disable=not self.verbose) as bar,
+            self._watch_fit(n_epochs, attributes) as watch,
+            tqdm(desc=name, total=n_epochs, unit="epoch", disable=not self.verbose) as bar,
         ):
-            for epoch in range(1, self.max_iter + 1):
+            for epoch in range(1, n_epochs + 1):
                 watch.begin_epoch()
                 outcomes = training.epoch(random.permutation(examples))
                 figures = {
                     "loss": float(outcomes.losses.sum() / max(outcomes.n_decisions.sum(), 1)),
-                    "train_score": share(outcomes, best_rewards[examples]),
+                    "train_score": mean_score(outcomes, best_rewards, examples),
                 }
                 if self.early_stopping:
                     policy = training.policy()
-                    score = share(play(policy, task, held_out), best_rewards[held_out])
+                    score = mean_score(
+                        policy.play(task, held_out, beam_size), best_rewards, held_out
+                    )
                     figures["validation_score"] = score
                     if score > best_score:
                         best, best_score, best_epoch = policy, score, epoch
@@ -113,14 +122,13 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
 
     def _play(self, task: Task) -> Outcomes:
         """Take the fitted policy through every example of `task`."""
-        self._policy.check_fits(task)
-        return play(self._policy, task, np.arange(task.n_examples, dtype=np.int64))
+        examples = np.arange(task.n_examples, dtype=np.int64)
+        return self._policy.play(task, examples, self._beam_size)
 
 
-def play(policy: Policy, task: Task, examples: Examples) -> Outcomes:
-    return run(task, Actor(Rows(policy)), examples)
-
-
-def share(outcomes: Outcomes, best_rewards: NDArray[np.float64]) -> float:
-    best = float(best_rewards.sum())
+def mean_score(
+    outcomes: Outcomes, best_rewards: NDArray[np.float64] | None, examples: Examples
+) -> float:
+    """Return the share of the best possible reward, or the mean reward if that is not known."""
+    best = len(examples) if best_rewards is None else float(best_rewards[examples].sum())
     return float(outcomes.rewards.sum()) / best if best else 1.0

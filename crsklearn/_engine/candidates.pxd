@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint64_t
 from libcpp.vector cimport vector
 
 from crsklearn._engine.rows cimport Rows
@@ -23,6 +23,7 @@ cdef class Candidates:
     cdef Rows rows
     cdef vector[Offer] offers
     cdef int size
+    cdef int site  # an index into `Task.sites`, if the task has any
     cdef vector[float] scores
     cdef vector[uint8_t] valid  # whether it may be taken
     cdef vector[float] costs  # once the task has given them; NaN where it cannot say
@@ -30,7 +31,9 @@ cdef class Candidates:
     cdef void clear(self) noexcept nogil
     cdef uint8_t* offer(self, int group, int row) except NULL nogil
     cdef Action action(self, int candidate) noexcept nogil
+    cdef int row(self, int candidate) noexcept nogil
     cdef int best(self) noexcept nogil
     cdef int cheapest(self) noexcept nogil
+    cdef int any_valid(self, uint64_t* random_state) noexcept nogil
     cdef int add_gradient(self, int candidate, float amount) except -1 nogil
     cdef const Offer* _offer_of(self, int candidate) noexcept nogil

@@ -4,6 +4,8 @@ cimport cython
 from libc.math cimport INFINITY, isnan
 from libc.string cimport memcpy, memset
 
+from crsklearn._engine.random cimport random_bits
+
 
 @cython.final
 cdef class Candidates:
@@ -31,6 +33,9 @@ cdef class Candidates:
         cdef const Offer* offer = self._offer_of(candidate)
         return Action(offer.group, candidate - offer.first)
 
+    cdef int row(self, int candidate) noexcept nogil:
+        return self._offer_of(candidate).row
+
     cdef int best(self) noexcept nogil:
         """Find the first valid candidate of the highest score."""
         cdef int candidate, best = -1
@@ -52,6 +57,14 @@ cdef class Candidates:
             ):
                 best, lowest = index, cost
         return best
+
+    @cython.cdivision(True)
+    cdef int any_valid(self, uint64_t* random_state) noexcept nogil:
+        cdef int candidate
+        while True:
+            candidate = random_bits(random_state) % self.size
+            if self.valid[candidate]:
+                return candidate
 
     cdef int add_gradient(self, int candidate, float amount) except -1 nogil:
         cdef const Offer* offer = self._offer_of(candidate)

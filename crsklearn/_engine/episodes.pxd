@@ -1,16 +1,25 @@
+from libcpp.vector cimport vector
+
 from crsklearn._engine.candidates cimport Candidates
 from crsklearn._engine.rows cimport Rows
+from crsklearn._engine.walker cimport Walker
 
 
 # Takes the decisions of episodes. This one is greedy; a learner overrides the hooks.
 cdef class Actor:
+    cdef Walker walker
     cdef Rows rows
-    cdef bint needs_costs
-    cdef double loss  # summed over the decisions of an episode
+    cdef Candidates candidates
+    cdef vector[int] heads  # those whose weights it changes
+    cdef double reward  # summed over the latest episode, like the next two
+    cdef double loss
+    cdef Py_ssize_t n_decisions
 
+    # The episode loop. Only a search, which follows many states at once, has another.
+    cdef int play(self, Py_ssize_t example) except -1 nogil
     # Choose a valid candidate.
-    cdef int act(self, Candidates candidates) except -1 nogil
-    # See the reward of that choice.
+    cdef int act(self, int state, Candidates candidates) except -1 nogil
+    # See the reward of a step, which another site's actor may have chosen.
     cdef int observe(self, double reward) except -1 nogil
     # Change the weights: the episode has ended, or has gone on for long.
-    cdef int flush(self, int n_decisions) except -1 nogil
+    cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil

@@ -1,10 +1,10 @@
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._engine.rows import Rows
-from crsklearn._engine.task import Task
+from crsklearn._engine.walker import Walker
 
 class Outcomes(NamedTuple):
     rewards: NDArray[np.float64]
@@ -12,8 +12,11 @@ class Outcomes(NamedTuple):
     n_decisions: NDArray[np.float64]
 
 class Actor:
-    def __init__(self, rows: Rows) -> None: ...
+    def __init__(self, walker: Walker, heads: Iterable[int] = ()) -> None: ...
 
 class Expert(Actor): ...
 
-def run(task: Task, actor: Actor, examples: NDArray[np.int64]) -> Outcomes: ...
+class SiteActors(Actor):
+    def __init__(self, walker: Walker, actors: Iterable[Actor]) -> None: ...
+
+def run(actor: Actor, examples: NDArray[np.int64]) -> Outcomes: ...

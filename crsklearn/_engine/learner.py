@@ -1,79 +1,76 @@
-"""What the fit loop asks of a learner."""
+"""What the fit loop asks of a learner, and what it gets back."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
+from crsklearn._engine.beam import BeamSearch
 from crsklearn._engine.episodes import Actor, Outcomes, run
 from crsklearn._engine.optimizer import Optimizer
+from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
+from crsklearn._engine.walker import Walker
 from crsklearn._engine.weights import Weights
 
+Examples = NDArray[np.int64]
 
-class Policy(tuple[Weights, ...]):
-    """The weights of each head of a task."""
+
+class Policy(Protocol):
+    """A way to take a task's decisions."""
+
+    def play(self, task: Task, examples: Examples, beam_size: int) -> Outcomes: ...
+
+    def to_state(self) -> dict[str, Any]: ...
+
+
+class LinearPolicy(NamedTuple):
+    heads: Sequence[Weights]
+    #: Whether it was trained to score whole paths, rather than each decision on its own.
+    scores_paths: bool = False
 
     @classmethod
     def blank(cls, task: Task) -> Self:
         """Return weights that score everything 0."""
-        settings = dict.fromkeys(["adaptive", "average", "rate", "damping", "l1", "l2"], 0)
-        return cls(Optimizer(*head, settings) for head in task.heads)
+        return cls([Optimizer(*head) for head in task.heads])
+
+    def play(self, task: Task, examples: Examples, beam_size: int) -> Outcomes:
+        if tuple((weights.n_inputs, weights.width) for weights in self.heads) != task.heads:
+            raise ValueError("This model is damaged: its weights do not match its other parts.")
+        walker = Walker(task, Rows(self.heads))
+        if beam_size > 1:
+            return run(BeamSearch(walker, beam_size, normalises=not self.scores_paths), examples)
+        return run(Actor(walker), examples)
 
     def to_state(self) -> dict[str, Any]:
-        return {"heads": [weights.to_state() for weights in self]}
+        heads = [weights.to_state() for weights in self.heads]
+        return {"kind": "linear", "heads": heads, "scores_paths": self.scores_paths}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(Weights.from_state(head) for head in state["heads"])
-
-    def check_fits(self, task: Task) -> None:
-        """Refuse a task for which the compiled loops would read beyond these weights."""
-        if tuple((weights.n_inputs, weights.width) for weights in self) != task.heads:
-            raise ValueError("This model is damaged: its weights do not match its other parts.")
+        return cls(list(map(Weights.from_state, state["heads"])), bool(state["scores_paths"]))
 
 
-class Training:
+class Training(Protocol):
     """A learner at work on one task."""
 
-    def __init__(self, task: Task, actor: Actor, optimizers: Sequence[Optimizer]) -> None:
-        self.task = task
-        self.actor = actor
-        self.optimizers = optimizers
-
-    def epoch(self, examples: NDArray[np.int64]) -> Outcomes:
+    def epoch(self, examples: Examples) -> Outcomes:
         """Learn from `examples`, in that order."""
-        return run(self.task, self.actor, examples)
 
     def policy(self) -> Policy:
-        return Policy(optimizer.snapshot() for optimizer in self.optimizers)
-
-
-class ShrinkingTraining(Training):
-    """Lets an example whose last k episodes had no loss sit out the next k epochs."""
-
-    def __init__(self, task: Task, actor: Actor, optimizers: Sequence[Optimizer]) -> None:
-        super().__init__(task, actor, optimizers)
-        self._latest = np.zeros((len(Outcomes._fields), task.n_examples))
-        self._streaks = np.zeros(task.n_examples, np.int64)
-        self._rests = np.zeros(task.n_examples, np.int64)
-
-    def epoch(self, examples: NDArray[np.int64]) -> Outcomes:
-        self._rests[examples] -= 1
-        due = examples[self._rests[examples] < 0]
-        self._latest[:, due] = outcomes = super().epoch(due)
-        self._streaks[due] = np.where(outcomes.losses == 0, self._streaks[due] + 1, 0)
-        self._rests[due] = self._streaks[due]
-        return Outcomes(*self._latest[:, examples])
+        """Return what has been learned so far."""
 
 
 class Learner(BaseEstimator):
     """The parameters of a way to learn. It holds no state, so estimators may share one."""
 
-    def _start(self, task: Task, seed: int) -> Training:
+    def _start(self, task: Task, beam_size: int, seed: int) -> Training:
         """Check the parameters and set up training."""
         raise NotImplementedError
+
+    def _n_epochs(self, max_iter: int) -> int:
+        return max_iter

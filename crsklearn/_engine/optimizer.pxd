@@ -42,6 +42,7 @@ cdef class Optimizer(Weights):
     ) except -1 nogil
     cdef int step(self, int n_decisions) except -1 nogil
 
+    cdef float _result(self, size_t cell) noexcept nogil
     cdef void _rescale(self, int feature, float scale) noexcept nogil
     cdef Py_ssize_t _cell(self, int feature, int column) except -1 nogil
     cdef int _move_row(self, int feature, size_t capacity) except -1 nogil

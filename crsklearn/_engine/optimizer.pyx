@@ -24,23 +24,31 @@ cdef enum:
 
 @cython.final
 cdef class Optimizer(Weights):
-    def __init__(self, int n_inputs, int width, Settings settings):
+    def __init__(self, int n_inputs, int width):
         if not 0 < width <= MAX_WIDTH:
             raise ValueError(f"A decision has {width:,} choices; the limit is {<int>MAX_WIDTH:,}.")
         self.n_inputs = n_inputs
         self.width = width
-        self.settings = settings
         self.extents.resize(n_inputs)
         self.statistics.resize(n_inputs)
         self.current.resize(PADDING)
         self.cells = self.current.data()
 
+    def restart(self, Settings settings):
+        """Go on with new settings, from the weights that `snapshot` would give."""
+        cdef size_t index
+        self._penalise()
+        for index in range(self.n_cells):
+            self.current[index], self.drift[index] = self._result(index), 0
+        for index in range(self.statistics.size()):
+            self.statistics[index].squares = 0
+        self.settings = settings
+        self.n_steps = self.clock = 0
+
     def snapshot(self):
         """Return the weights to predict with, as they stand."""
         cdef size_t feature, cell, total = 0, written = 0
         cdef Extent extent
-        cdef float weight
-        cdef bint averaging = self.settings.average and self.clock > 0
         self._penalise()
         for extent in self.extents:
             total += extent.size
@@ -56,11 +64,7 @@ cdef class Optimizer(Weights):
         for feature in range(self.extents.size()):
             extent = self.extents[feature]
             for cell in range(extent.start, extent.start + extent.size):
-                weight = self.current[cell]
-                # An average would bring back every weight that L1 has removed.
-                if averaging and (weight != 0 or self.settings.l1 == 0):
-                    weight -= self.drift[cell] / self.clock
-                cells[written] = weight
+                cells[written] = self._result(cell)
                 if self.width > NARROW:
                     columns[written] = self.cell_columns[cell]
                 written += 1
@@ -123,6 +127,13 @@ cdef class Optimizer(Weights):
         self.n_steps += 1
         self.clock += self.n_steps
         return 0
+
+    cdef float _result(self, size_t cell) noexcept nogil:
+        cdef float weight = self.current[cell]
+        # An average would bring back every weight that L1 has removed.
+        if self.settings.average and self.clock > 0 and (weight != 0 or self.settings.l1 == 0):
+            weight -= self.drift[cell] / self.clock
+        return weight
 
     cdef void _rescale(self, int feature, float scale) noexcept nogil:
         """Carry on as if the feature had always had this scale."""

@@ -18,6 +18,11 @@ cdef struct Term:
     int target
 
 
+cdef struct Dropout:
+    double rate
+    double rare
+
+
 cdef struct Row:
     int head  # which of the policy's weights score it, and so how wide it is
     int width
@@ -59,6 +64,7 @@ cdef class Rows:
     cdef vector[int] with_gradient  # a max-heap of rows
     cdef long long version
     cdef const uint16_t[::1] drop_rates  # by input feature, in 65,536ths; None drops nothing
+    cdef vector[Dropout] dropouts
     cdef uint64_t random_state
     cdef vector[Feature] _found
     cdef vector[int32_t] _key_ids
@@ -69,6 +75,7 @@ cdef class Rows:
     cdef int open(self, int head, int base) except -1 nogil
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
     cdef void expect_inputs(self, const int32_t* ids, size_t size) noexcept nogil
+    cdef bint survives(self, double count) noexcept nogil
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil
@@ -83,7 +90,7 @@ cdef class Rows:
     cdef const float* scores(self, int row) except NULL nogil
     cdef int add_gradient(self, int row, int column, float amount) except -1 nogil
     cdef int backpropagate(self) except -1 nogil
-    cdef int step(self, int n_decisions) except -1 nogil
+    cdef int step(self, const vector[int]& heads, int n_decisions) except -1 nogil
 
     cdef int _open(self, int head, int width, int base) except -1 nogil
     cdef int _add_feature_scores(self, const Row* row, float* scores) except -1 nogil

@@ -7,5 +7,9 @@ from crsklearn._engine.weights import Weights
 
 class Rows:
     def __init__(
-        self, policy: Iterable[Weights], dropout: NDArray[np.float64] | None = None, seed: int = 0
+        self,
+        policy: Iterable[Weights],
+        drop_rates: NDArray[np.float64] | None = None,
+        dropouts: Iterable[tuple[float, float]] = (),
+        seed: int = 0,
     ) -> None: ...

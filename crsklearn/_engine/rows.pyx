@@ -17,14 +17,17 @@ from crsklearn._engine.weights cimport Extent, Weights
 cdef class Rows:
     """Rows scored by `policy`, a `Weights` for each head. Only optimizers take gradients.
 
-    `dropout` gives each input feature's probability of being left out of a row.
+    `drop_rates` gives each input feature's probability of being left out of a row. `dropouts`
+    gives each head's two rates, for a task that counts its own features.
     """
 
-    def __init__(self, policy, dropout=None, uint64_t seed=0):
+    def __init__(self, policy, drop_rates=None, dropouts=(), uint64_t seed=0):
         self.policy = tuple(policy)
         for weights in self.policy:
             self.heads.push_back(<PyObject*><Weights?>weights)
-        self.drop_rates = None if dropout is None else (dropout * 65535).astype(np.uint16)
+        self.drop_rates = None if drop_rates is None else (drop_rates * 65535).astype(np.uint16)
+        for rate, rare in dropouts:
+            self.dropouts.push_back(Dropout(rate, rare))
         self.random_state = mix(seed)
 
     cdef int open(self, int head, int base) except -1 nogil:
@@ -85,6 +88,16 @@ cdef class Rows:
         if self.drop_rates is not None:
             for index in range(size):
                 prefetch(&self.drop_rates[ids[index]])
+
+    cdef bint survives(self, double count) noexcept nogil:
+        """Draw whether dropout leaves in the open row a keyed feature that occurs `count` times."""
+        cdef Dropout dropout
+        if self.dropouts.empty():
+            return True
+        dropout = self.dropouts[self.rows.back().head]
+        return random_short(&self.random_state) * (count + dropout.rare) < (
+            65536 * (1 - dropout.rate) * count
+        )
 
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
@@ -253,11 +266,11 @@ cdef class Rows:
             )
         return 0
 
-    cdef int step(self, int n_decisions) except -1 nogil:
-        """Change the weights by the gradient of the last `n_decisions` decisions."""
-        cdef size_t head
+    cdef int step(self, const vector[int]& heads, int n_decisions) except -1 nogil:
+        """Change some heads' weights by the gradient of the last `n_decisions` decisions."""
+        cdef size_t index
         self.backpropagate()
-        for head in range(self.heads.size()):
-            (<Optimizer>self.heads[head]).step(n_decisions)
+        for index in range(heads.size()):
+            (<Optimizer>self.heads[heads[index]]).step(n_decisions)
         self.version += 1
         return 0

@@ -2,9 +2,23 @@
 
 
 cdef class Task:
+    def __cinit__(self, *args, **kwargs):
+        self._arguments = args, kwargs
+        self.sites = ()
+        self.reward_unit = 1
+
+    def twin(self):
+        """Return a task on the same examples that can be in another episode at the same time."""
+        args, kwargs = self._arguments
+        return type(self)(*args, **kwargs)
+
+    def name_decision(self):
+        """Say which decision was described last, for an error message."""
+        return "a decision"
+
     def best_rewards(self):
-        """Return the total reward of each example's correct output."""
-        raise NotImplementedError
+        """Return the total reward of each example's correct output, or None if it is unknown."""
+        return None
 
     def input_counts(self):
         """Return how often each input feature occurs, and in how many inputs."""
@@ -12,6 +26,9 @@ cdef class Task:
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         raise NotImplementedError
+
+    cdef int seek(self, int state) except -1 nogil:
+        return 0
 
     cdef bint is_final(self, int state) noexcept nogil:
         return True
@@ -26,4 +43,10 @@ cdef class Task:
         raise NotImplementedError
 
     cdef int finish(self, int state) except -1 nogil:
+        return 0
+
+    cdef uint64_t key(self, int state) noexcept nogil:
+        return 0
+
+    cdef int progress(self, int state) noexcept nogil:
         return 0

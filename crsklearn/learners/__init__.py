@@ -1,5 +1,17 @@
 """Ways to learn a policy. Pass one as the `learner` of any estimator."""
 
+from crsklearn.learners._beam import IncrementalPerceptron, LaSO
+from crsklearn.learners._chain import Chain
 from crsklearn.learners._crank import CRank
+from crsklearn.learners._reinforcement import OLPOMDP, MonteCarloControl, QLearning, Sarsa
 
-__all__ = ["CRank"]
+__all__ = [
+    "OLPOMDP",
+    "CRank",
+    "Chain",
+    "IncrementalPerceptron",
+    "LaSO",
+    "MonteCarloControl",
+    "QLearning",
+    "Sarsa",
+]

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
-
-from crsklearn._engine.learner import Learner, ShrinkingTraining, Training
+from crsklearn._engine.episodes import Actor
 from crsklearn._engine.losses import DECOMPOSITIONS, DISCRIMINANTS, RankingLoss
-from crsklearn._engine.optimizer import Optimizer
-from crsklearn._engine.rows import Rows
-from crsklearn._engine.task import Task
-from crsklearn._params import check_flag, check_option, check_real
+from crsklearn._engine.rollouts import Rollouts
+from crsklearn._engine.walker import Walker
+from crsklearn._params import check_integer, check_option, check_real
+from crsklearn.learners._beam_actors import ViolationActor
 from crsklearn.learners._crank_actor import CRankActor
+from crsklearn.learners._gradient import GradientLearner
 
 
-class CRank(Learner):
+class CRank(GradientLearner):
     """Learn to rank the candidates of each decision by their costs.
 
     CRank plays episodes with the current weights. At each decision it takes the gradient of a
     ranking loss, and at the end of the episode it takes one step. The method is from Francis
     Maes, "Choose-Reward Algorithms: Learning the Inference Procedure".
+
+    Where the estimator's `beam_size` is above 1 and costs come from the oracle, CRank ranks whole
+    paths instead: those in the beam against the correct one.
 
     Parameters
     ----------
@@ -37,6 +38,16 @@ default="most_violated_pair"
         "optimal" elsewhere.
     epsilon : float, default=0.1
         The share of random decisions under "epsilon_greedy".
+    supervision : {"auto", "oracle", "trajectory", "heuristic", "rollout"}, default="auto"
+        Where costs come from. "oracle" takes the task's. "trajectory" trusts them only on an
+        optimal path, which training then stays on, and only to tell right from wrong. "rollout"
+        needs only rewards: it tries each candidate and plays on. "heuristic" plays on by the
+        oracle, for one that is good advice but not the best. "auto" is "oracle" at each decision
+        that has one, and "rollout" at the others.
+    horizon : int, default=20
+        How many further decisions a rollout takes.
+    max_candidates : int, default=16
+        How many candidates get a rollout. Half are the top-scored, and half are random.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         "adagrad" divides each feature's rate by the root of its squared gradients so far.
         "constant" applies `learning_rate` to the mean gradient of the episode's decisions.
@@ -78,6 +89,9 @@ default="most_violated_pair"
         decomposition: str = "most_violated_pair",
         exploration: str = "auto",
         epsilon: float = 0.1,
+        supervision: str = "auto",
+        horizon: int = 20,
+        max_candidates: int = 16,
         optimizer: str = "adagrad",
         learning_rate: float = 0.12,
         damping: float = 5.0,
@@ -92,6 +106,9 @@ default="most_violated_pair"
         self.decomposition = decomposition
         self.exploration = exploration
         self.epsilon = epsilon
+        self.supervision = supervision
+        self.horizon = horizon
+        self.max_candidates = max_candidates
         self.optimizer = optimizer
         self.learning_rate = learning_rate
         self.damping = damping
@@ -102,51 +119,47 @@ default="most_violated_pair"
         self.rare_dropout = rare_dropout
         self.shrinking = shrinking
 
-    def _start(self, task: Task, seed: int) -> Training:
+    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> Actor:
         self._check_params()
-        settings = {
-            "adaptive": self.optimizer == "adagrad",
-            "average": self.average,
-            "rate": self.learning_rate,
-            "damping": self.damping,
-            "l1": self.l1,
-            "l2": self.l2,
-        }
-        optimizers = [Optimizer(n_inputs, width, settings) for n_inputs, width in task.heads]
+        task, loss = walker.task, RankingLoss(self.loss, self.decomposition)
+        asks_task = self.supervision not in ("heuristic", "rollout")
+        if beam_size > 1 and asks_task:
+            margin = self.loss != "perceptron"
+            user = "CRank with beam_size above 1"
+            return ViolationActor(
+                walker, heads, beam_size, loss, margin=margin, is_early=False, user=user
+            )
+
+        rollouts = None
+        if not asks_task or (self.supervision == "auto" and not task.always_has_costs):
+            by_oracle = self.supervision == "heuristic"
+            rollouts = Rollouts(walker, self.horizon, self.max_candidates, by_oracle, seed)
         exploration = self.exploration
         if exploration == "auto":
-            exploration = "predicted" if task.knows_every_state else "optimal"
-        actor = CRankActor(
-            Rows(optimizers, self._dropout_rates(task), seed),
-            RankingLoss(self.loss, self.decomposition),
-            follows_oracle=exploration == "optimal",
-            epsilon=self.epsilon if self.exploration == "epsilon_greedy" else 0,
-            seed=seed + 1,
+            is_exact = task.knows_every_state and self.supervision != "trajectory"
+            exploration = "predicted" if is_exact or not asks_task else "optimal"
+        return CRankActor(
+            walker,
+            heads,
+            loss,
+            rollouts=rollouts,
+            asks_task=asks_task,
+            is_binary=self.supervision == "trajectory",
+            follows_costs=exploration == "optimal",
+            epsilon=self.epsilon if exploration == "epsilon_greedy" else 0,
+            seed=seed,
         )
-        return (ShrinkingTraining if self.shrinking else Training)(task, actor, optimizers)
-
-    def _dropout_rates(self, task: Task) -> NDArray[np.float64] | None:
-        counts, n_inputs = task.input_counts()
-        dropout = self.dropout
-        if isinstance(dropout, str):
-            n_active = counts.sum() / max(n_inputs, 1)
-            dropout = 0.1 if n_active >= max(16, len(counts) / 20) else 0
-        counts = np.maximum(counts, 1)
-        if not dropout and not self.rare_dropout:
-            return None
-        return 1 - (1 - dropout) * counts / (counts + self.rare_dropout)
 
     def _check_params(self) -> None:
         check_option(self, "loss", [*DISCRIMINANTS, "softmax"])
         check_option(self, "decomposition", DECOMPOSITIONS)
         check_option(self, "exploration", ["auto", "predicted", "optimal", "epsilon_greedy"])
-        check_option(self, "optimizer", ["adagrad", "constant"])
-        check_flag(self, "average")
-        check_flag(self, "shrinking")
         check_real(self, "epsilon", 0, 1, "[]")
-        check_real(self, "learning_rate", 0, 1e6, "(]")
-        check_real(self, "damping", 1e-12)
-        if self.dropout != "auto":
-            check_real(self, "dropout", 0, 1)
-        for name in ("l1", "l2", "rare_dropout"):
-            check_real(self, name, 0)
+        check_option(self, "supervision", ["auto", "oracle", "trajectory", "heuristic", "rollout"])
+        check_integer(self, "horizon", 0, 2**31 - 1)
+        check_integer(self, "max_candidates", 2, 2**31 - 1)
+        if self.supervision == "trajectory" and self.exploration not in ("auto", "optimal"):
+            raise ValueError(
+                "CRank(supervision='trajectory') knows no costs off the optimal path, so its "
+                f"'exploration' must be 'auto' or 'optimal'. Got {self.exploration!r} instead."
+            )

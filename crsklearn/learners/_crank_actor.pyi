@@ -1,8 +1,19 @@
 from crsklearn._engine.episodes import Actor
 from crsklearn._engine.losses import RankingLoss
-from crsklearn._engine.rows import Rows
+from crsklearn._engine.rollouts import Rollouts
+from crsklearn._engine.walker import Walker
 
 class CRankActor(Actor):
     def __init__(
-        self, rows: Rows, loss: RankingLoss, follows_oracle: bool, epsilon: float, seed: int
+        self,
+        walker: Walker,
+        heads: range,
+        loss: RankingLoss,
+        *,
+        rollouts: Rollouts | None,
+        asks_task: bool,
+        is_binary: bool,
+        follows_costs: bool,
+        epsilon: float,
+        seed: int,
     ) -> None: ...

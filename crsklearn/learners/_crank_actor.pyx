@@ -7,36 +7,56 @@ from libcpp.vector cimport vector
 from crsklearn._engine.candidates cimport Candidates
 from crsklearn._engine.episodes cimport Actor
 from crsklearn._engine.losses cimport Ranking, RankingLoss
-from crsklearn._engine.random cimport random_bits, random_fraction
-from crsklearn._engine.rows cimport Rows
+from crsklearn._engine.random cimport random_fraction
+from crsklearn._engine.rollouts cimport Rollouts
+from crsklearn._engine.walker cimport Walker
 
 
 @cython.final
 cdef class CRankActor(Actor):
+    """Takes costs from the task if `asks_task`, and from `rollouts`, if any, where it gets none."""
+
     cdef RankingLoss ranking_loss
-    cdef bint follows_oracle
+    cdef Rollouts rollouts
+    cdef bint asks_task
+    cdef bint is_binary  # whether costs only tell optimal candidates from the rest
+    cdef bint follows_costs
     cdef double epsilon
     cdef uint64_t random_state
     cdef vector[float] gradient
 
     def __init__(
-        self, Rows rows, RankingLoss loss not None, bint follows_oracle, double epsilon, seed
+        self,
+        Walker walker,
+        heads,
+        RankingLoss loss not None,
+        *,
+        Rollouts rollouts,
+        bint asks_task,
+        bint is_binary,
+        bint follows_costs,
+        double epsilon,
+        uint64_t seed,
     ):
-        super().__init__(rows)
-        self.needs_costs = True
-        self.ranking_loss = loss
-        self.follows_oracle = follows_oracle
-        self.epsilon = epsilon
-        self.random_state = seed
+        super().__init__(walker, heads)
+        self.ranking_loss, self.rollouts = loss, rollouts
+        self.asks_task, self.is_binary, self.follows_costs = asks_task, is_binary, follows_costs
+        self.epsilon, self.random_state = epsilon, seed
 
-    cdef int act(self, Candidates candidates) except -1 nogil:
+    cdef int act(self, int state, Candidates candidates) except -1 nogil:
+        if self.rollouts is None:
+            self.walker.require_costs(state, candidates, "CRank with this supervision")
+        elif not (self.asks_task and self.walker.ask_costs(state, candidates)):
+            self.rollouts.fill_costs(state, candidates)
+        if self.is_binary:
+            binarise_costs(candidates)
         self.learn(candidates)
         if self.epsilon > 0 and random_fraction(&self.random_state) < self.epsilon:
-            return any_valid(candidates, &self.random_state)
-        return candidates.cheapest() if self.follows_oracle else candidates.best()
+            return candidates.any_valid(&self.random_state)
+        return candidates.cheapest() if self.follows_costs else candidates.best()
 
-    cdef int flush(self, int n_decisions) except -1 nogil:
-        return self.rows.step(n_decisions)
+    cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
+        return self.rows.step(self.heads, n_decisions)
 
     cdef int learn(self, Candidates candidates) except -1 nogil:
         cdef int index
@@ -55,10 +75,11 @@ cdef class CRankActor(Actor):
         return self.rows.backpropagate()
 
 
-@cython.cdivision(True)
-cdef int any_valid(Candidates candidates, uint64_t* random_state) noexcept nogil:
+cdef void binarise_costs(Candidates candidates) noexcept nogil:
+    cdef float lowest = candidates.costs[candidates.cheapest()]
     cdef int index
-    while True:
-        index = random_bits(random_state) % candidates.size
-        if candidates.valid[index]:
-            return index
+    for index in range(candidates.size):
+        if candidates.costs[index] > lowest:
+            candidates.costs[index] = 1
+        elif candidates.costs[index] <= lowest:  # NaN is neither
+            candidates.costs[index] = 0

@@ -24,6 +24,8 @@ class LeftToRightTagger(BaseTagger):
     ----------
     context : int, default=2
         How many earlier labels a decision sees.
+    beam_size : int, default=1
+        How many partial labellings are kept at each token. 1 is greedy.
     transitions : "auto", None or list of (label, label), default="auto"
         Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
         has one. None allows anything.
@@ -65,6 +67,7 @@ class LeftToRightTagger(BaseTagger):
         self,
         context: int = 2,
         *,
+        beam_size: int = 1,
         transitions: Transitions = "auto",
         learner: Learner | None = None,
         max_iter: int = 10,
@@ -75,6 +78,7 @@ class LeftToRightTagger(BaseTagger):
         verbose: int = 0,
     ) -> None:
         self.context = context
+        self.beam_size = beam_size
         self.transitions = transitions
         self.learner = learner
         self.max_iter = max_iter

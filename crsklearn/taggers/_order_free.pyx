@@ -6,13 +6,14 @@ from libc.stdint cimport uint8_t
 from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
+from crsklearn._engine.rewinding cimport Visit
 from crsklearn._engine.rows cimport NO_ROW
 from crsklearn.taggers._task cimport MAX_CONTEXT, UNKNOWN, TaggingTask
 
 
 @cython.final
 cdef class OrderFreeTask(TaggingTask):
-    """Each unlabelled position is a group. There is one state, which steps change in place.
+    """Each unlabelled position is a group.
 
     With `completion`, the token and its context also have weights for each number of labelled
     neighbours, in heads 1 and up.
@@ -21,27 +22,37 @@ cdef class OrderFreeTask(TaggingTask):
     cdef bint completion
     cdef vector[int] chosen
     cdef int n_unlabelled
+    cdef Py_ssize_t example
 
     def __init__(self, problem, int context, bint completion):
         super().__init__(problem, context, n_heads=2 * context + 2 if completion else 1)
         self.completion = completion
         self.uses_agenda = True
 
-    cdef int start(self, Py_ssize_t example) except -1 nogil:
+    cdef int begin(self, Py_ssize_t example) except -1 nogil:
         cdef int position
-        self.enter(example)
-        self.chosen.assign(self.length, UNKNOWN)
-        self.n_unlabelled = self.length
+        self.example = example
+        self.rewind(0)
         # Row i holds token i, scored once however often its context changes.
         for position in range(self.length):
             self.rows.open(0, NO_ROW)
             self.add_token(position)
-            self.agenda.announce(position)
         self.rows.keep()
         return 0
 
-    cdef bint is_final(self, int state) noexcept nogil:
-        return self.n_unlabelled == 0
+    cdef int rewind(self, int depth) except -1 nogil:
+        cdef int position
+        self.enter(self.example)
+        self.chosen.assign(self.length, UNKNOWN)
+        self.n_unlabelled = self.length
+        self.agenda.clear()
+        for position in range(self.length):
+            self.agenda.announce(position)
+        return 0
+
+    cdef int inspect(self, Visit* visit) except -1 nogil:
+        visit.is_final = self.n_unlabelled == 0
+        return 0
 
     cdef int describe(self, int state, int position, Candidates candidates) except -1 nogil:
         cdef int window[2 * MAX_CONTEXT + 1]
@@ -65,9 +76,9 @@ cdef class OrderFreeTask(TaggingTask):
         self, int state, int position, const uint8_t* valid, float* costs
     ) except -1 nogil:
         self.label_costs(position, valid, costs)
-        return 0
+        return True
 
-    cdef int step(self, int state, Action action, double* reward) except -1 nogil:
+    cdef int advance(self, Action action, double* reward) except -1 nogil:
         cdef int other, position = action.group
         cdef int first = max(position - self.context, 0)
         cdef int last = min(position + self.context, self.length - 1)
@@ -82,7 +93,7 @@ cdef class OrderFreeTask(TaggingTask):
         for other in range(first, last + 1):
             if self.chosen[other] == UNKNOWN:
                 self.agenda.announce(other)
-        return state
+        return 0
 
     cdef int finish(self, int state) except -1 nogil:
         cdef int position

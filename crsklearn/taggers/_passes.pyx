@@ -2,10 +2,11 @@
 """Labelling from left to right, once or several times over."""
 
 cimport cython
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint64_t
 from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
+from crsklearn._engine.random cimport mix
 from crsklearn._engine.rows cimport NO_ROW
 from crsklearn.taggers._task cimport MAX_CONTEXT, UNKNOWN, TaggingTask
 
@@ -29,6 +30,7 @@ cdef class PassesTask(TaggingTask):
     cdef int n_passes
     cdef vector[State] states
     cdef vector[int] passes
+    cdef vector[int] token_rows  # by pass and position, where several states share them
 
     def __init__(self, problem, int context, int n_passes):
         super().__init__(problem, context, n_heads=n_passes)
@@ -37,6 +39,8 @@ cdef class PassesTask(TaggingTask):
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         self.enter(example)
         self.passes.clear()
+        if self.forks:
+            self.token_rows.assign(self.n_passes * <size_t>self.length, NO_ROW)
         self.states.assign(1, State(-1, UNKNOWN, 0, 0, 0))
         return 0
 
@@ -61,18 +65,47 @@ cdef class PassesTask(TaggingTask):
                 centre[distance] = self.label_at(
                     &self.passes[now.last_pass], now.position + distance
                 )
-        row = self.rows.open(now.n_passes_done, NO_ROW)
-        self.add_token(now.position)
+        if self.forks:
+            row = self.rows.open(now.n_passes_done, self.token_row(now))
+        else:
+            row = self.rows.open(now.n_passes_done, NO_ROW)
+            self.add_token(now.position)
         self.add_context(centre)
         cdef uint8_t* valid = candidates.offer(group, row)
         if self.constrained:
             self.domains.flag(now.position, now.label if now.position else UNKNOWN, valid)
         return 0
 
+    cdef int token_row(self, const State* state) except -1 nogil:
+        cdef int* row = &self.token_rows[state.n_passes_done * <size_t>self.length + state.position]
+        if row[0] == NO_ROW:
+            row[0] = self.rows.open(state.n_passes_done, NO_ROW)
+            self.add_token(state.position)
+            self.rows.keep()
+        return row[0]
+
+    cdef int seek(self, int state) except -1 nogil:
+        return 0
+
+    cdef int progress(self, int state) noexcept nogil:
+        return 0
+
+    cdef uint64_t key(self, int state) noexcept nogil:
+        """In the last pass, only the latest labels and those of the pass before still matter."""
+        cdef const State* now = &self.states[state]
+        cdef uint64_t key = mix(now.last_pass + 1)
+        cdef int n_seen = max(self.context, 1)  # the latest also limits what may follow
+        if now.n_passes_done != self.n_passes - 1:
+            return 0
+        for _ in range(min(n_seen, now.position)):
+            key = mix(key + now.label)
+            now = &self.states[now.parent]
+        return key
+
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
         # Every pass is taught the truth, although only the last one is rewarded.
         self.label_costs(self.states[state].position, valid, costs)
-        return 0
+        return True
 
     cdef int step(self, int state, Action action, double* reward) except -1 nogil:
         cdef State now = self.states[state]

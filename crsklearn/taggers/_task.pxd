@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from crsklearn._engine.task cimport Task
+from crsklearn._engine.rewinding cimport RewindingTask
 from crsklearn.taggers._domains cimport Domains
 
 cdef enum:
@@ -11,7 +11,8 @@ cdef enum:
 
 
 # What the tagging tasks share. An example is a piece of a sequence, and positions count from it.
-cdef class TaggingTask(Task):
+# A subclass whose states are cheap to keep overrides the `Task` methods, and never rewinds.
+cdef class TaggingTask(RewindingTask):
     cdef const int64_t[::1] indptr
     cdef const int32_t[::1] indices
     cdef const float[::1] values

@@ -12,7 +12,7 @@ cdef enum:
     LONGEST_NGRAM = 4  # labels of 16 bits in the 64 that a key has for them
 
 
-cdef class TaggingTask(Task):
+cdef class TaggingTask(RewindingTask):
     """Label the tokens of `problem`, a `TaggingProblem`."""
 
     def __init__(self, problem, int context, int n_heads):
@@ -25,7 +25,7 @@ cdef class TaggingTask(Task):
         self.n_examples = len(problem.pieces)
         self.n_labels = problem.n_labels
         self.heads = ((problem.n_features, self.n_labels),) * n_heads
-        self.knows_every_state = True
+        self.always_has_costs = self.knows_every_state = True
         self.context = context
         if not 0 <= context <= MAX_CONTEXT or n_heads < 1:
             raise ValueError("This model is damaged: its context or passes are out of range.")

@@ -36,6 +36,14 @@ cdef struct Option:
     int move
 
 
+# What it takes to go back to before a decision.
+cdef struct Checkpoint:
+    Cursor at
+    size_t n_nodes
+    size_t n_operations
+    int deepest_open
+
+
 # The rules of building a tree from the leaves of a source, with no thought of learning.
 @cython.final
 cdef class Builder:
@@ -54,11 +62,14 @@ cdef class Builder:
     cdef Cursor at
     cdef int end_leaf
     cdef vector[int] open_nodes  # from the root down
-    cdef vector[int] operations  # those done on this leaf
+    cdef vector[int] operations  # all so far; the last `at.n_operations` are on this leaf
     cdef vector[Option] options  # the choices now; more than one, unless it is the root
 
     cdef int start(self, int first_leaf, int end_leaf) except -1 nogil
     cdef int take(self, Option option) except -1 nogil
+    cdef Checkpoint checkpoint(self) noexcept nogil
+    cdef int restore(self, Checkpoint checkpoint) except -1 nogil
+    cdef int operation_on_leaf(self, int index) noexcept nogil
     cdef int first_piece(self, int operation) noexcept nogil
     cdef int label_at(self, int depth) noexcept nogil
 

@@ -4,6 +4,7 @@ and place each piece that they give.
 """
 
 cimport cython
+from libcpp.algorithm cimport reverse
 
 from crsklearn.trees._grammar cimport NOTHING_STEP, TEXT_STEP, Move
 from crsklearn.trees._tree cimport NONE, TEXT, Item, Node
@@ -51,25 +52,49 @@ cdef class Builder:
                 return 0
             option = self.options[0]
 
+    cdef Checkpoint checkpoint(self) noexcept nogil:
+        cdef int deepest = -1 if self.open_nodes.empty() else self.open_nodes.back()
+        return Checkpoint(self.at, self.tree.nodes.size(), self.operations.size(), deepest)
+
+    cdef int restore(self, Checkpoint checkpoint) except -1 nogil:
+        cdef int node = checkpoint.deepest_open
+        self.at = checkpoint.at
+        while self.tree.nodes.size() > checkpoint.n_nodes:
+            self.tree.undo_add()
+        self.operations.resize(checkpoint.n_operations)
+        self.open_nodes.clear()
+        while node >= 0:
+            self.open_nodes.push_back(node)
+            node = self.tree.nodes[node].item.parent
+        reverse(self.open_nodes.begin(), self.open_nodes.end())
+        return self._list_options()
+
+    cdef int operation_on_leaf(self, int index) noexcept nogil:
+        return self.operations[self.operations.size() - self.at.n_operations + index]
+
     cdef int first_piece(self, int operation) noexcept nogil:
         return self.first_pieces[<Py_ssize_t>self.at.leaf * self.n_operations + operation]
 
     cdef int label_at(self, int depth) noexcept nogil:
-        return NONE if depth < 0 else self.tree.nodes[self.open_nodes[depth]].item.label
+        if not 0 <= depth < <int>self.open_nodes.size():
+            return NONE
+        return self.tree.nodes[self.open_nodes[depth]].item.label
 
     cdef int _list_options(self) except -1 nogil:
         cdef int index, done, n_done, kind
+        cdef bint has_room
         self.options.clear()
         if self.at.phase == CHOOSE_ROOT:
             for index in range(self.grammar.roots.size()):
                 self.options.push_back(Option(0, index))
         elif self.at.phase == CHOOSE_OPERATION:
             kind = self.kinds[self.at.leaf]
-            for index in range(self.n_operations if self.at.n_operations < self.most_operations else 0):
+            has_room = self.at.n_operations < self.most_operations
+            for index in range(self.n_operations if has_room else 0):
                 if self.first_piece(index) < self.first_piece(index + 1):
                     n_done = 0
-                    for done in self.operations:
-                        n_done += done == index
+                    for done in range(self.at.n_operations):
+                        n_done += self.operation_on_leaf(done) == index
                     if n_done < self.limits[kind, index]:
                         self.options.push_back(Option(0, index))
             if self.options.empty() or self.may_skip or self.at.n_operations or kind:
@@ -84,7 +109,7 @@ cdef class Builder:
     cdef int _list_moves(self, int depth) except -1 nogil:
         cdef const Node* node = &self.tree.nodes[self.open_nodes[depth]]
         cdef int index, step, tag = self.grammar.tags[node.item.label]
-        cdef int open_child = self.label_at(depth + 1) if depth + 1 < <int>self.open_nodes.size() else NONE
+        cdef int open_child = self.label_at(depth + 1)
         cdef bint is_empty = self.at.operation == self.empty_operation
         cdef bint is_first = self.at.phase == START_PLACING
         cdef bint is_unique = depth == 0 or self.grammar.unique[
@@ -116,7 +141,6 @@ cdef class Builder:
         if operation == STOP:
             self.at.leaf += 1
             self.at.n_operations = 0
-            self.operations.clear()
             if self.at.leaf == self.end_leaf:
                 self.at.phase = FINISHED
         else:

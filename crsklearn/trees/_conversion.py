@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.episodes import Expert, run
-from crsklearn._engine.learner import Policy
+from crsklearn._engine.learner import LinearPolicy
 from crsklearn._engine.rows import Rows
+from crsklearn._engine.walker import Walker
 from crsklearn.trees._alignment import align
 from crsklearn.trees._assembly import Assembler
 from crsklearn.trees._dtd import read_dtd
@@ -123,7 +124,7 @@ class Lesson:
         self.task = self.conversion.task(self.problem, truth)
 
     def rebuild(self) -> list[Any]:
-        expert = Expert(Rows(Policy.blank(self.task)))
-        run(self.task, expert, np.arange(len(self.examples), dtype=np.int64))
+        expert = Expert(Walker(self.task, Rows(LinearPolicy.blank(self.task).heads)))
+        run(expert, np.arange(len(self.examples), dtype=np.int64))
         sources = [example.source for example in self.examples]
         return self.conversion.write(sources, self.problem, self.task)

@@ -74,10 +74,11 @@ cdef class Oracle:
 
     cdef int _next_turn(self, Builder builder, int n_operations) noexcept nogil:
         """Find the leaf's first turn that its first `n_operations` have not done, or -1."""
-        cdef int index, turn = self.first_turns[builder.at.leaf]
+        cdef int index, done, turn = self.first_turns[builder.at.leaf]
         cdef int end = self.first_turns[builder.at.leaf + 1]
         for index in range(n_operations):
-            if turn < end and self._is_alike(builder, builder.operations[index], self.turns[turn, 0]):
+            done = builder.operation_on_leaf(index)
+            if turn < end and self._is_alike(builder, done, self.turns[turn, 0]):
                 turn += 1
         return turn if turn < end else -1
 

@@ -4,15 +4,16 @@
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
+from crsklearn._engine.random cimport mix
+from crsklearn._engine.rewinding cimport RewindingTask, Visit
 from crsklearn._engine.rows cimport NO_ROW
-from crsklearn._engine.task cimport Task
 from crsklearn.trees._builder cimport (
-    CHOOSE_OPERATION, CHOOSE_ROOT, FINISHED, START_PLACING, Builder, Cursor, Option
+    CHOOSE_OPERATION, CHOOSE_ROOT, FINISHED, START_PLACING, Builder, Checkpoint, Cursor, Option
 )
 from crsklearn.trees._grammar cimport Grammar, Move
 from crsklearn.trees._oracle cimport Oracle
@@ -48,8 +49,8 @@ cdef struct Kinship:
 
 
 @cython.final
-cdef class TreeTask(Task):
-    """Convert the documents of a `TreeProblem`. There is one state, which steps change in place."""
+cdef class TreeTask(RewindingTask):
+    """Convert the documents of a `TreeProblem`."""
 
     cdef Grammar grammar
     cdef Builder builder
@@ -61,7 +62,7 @@ cdef class TreeTask(Task):
     cdef const int32_t[:, ::1] source_nodes
     cdef const double[::1] weights  # by document
     cdef Py_ssize_t document
-    cdef double rewarded
+    cdef vector[Checkpoint] checkpoints  # by depth
     cdef vector[vector[Item]] outputs
     cdef vector[int] local_rows, staying_rows  # by depth
     cdef vector[int64_t] wanted_at  # by column: the latest decision that used it
@@ -74,12 +75,14 @@ cdef class TreeTask(Task):
             grammar, extraction, problem.kinds, problem.first_pieces, truth and truth.text_ids
         )
         self.first_leaves, self.indptr = problem.first_leaves, problem.indptr
-        self.indices, self.leaves, self.source_nodes = problem.indices, problem.leaves, problem.nodes
+        self.indices = problem.indices
+        self.leaves, self.source_nodes = problem.leaves, problem.nodes
         if truth is not None:
             self.oracle, self.weights = Oracle(truth), truth.weights
         self.n_examples = len(problem.first_leaves) - 1
         self.outputs.resize(self.n_examples)
         self.flush_interval = 32
+        self.always_has_costs = True
         is_collapsed = grammar.steps.size() > grammar.moves.size()
         n_moves = grammar.moves.size() + (1 + is_collapsed) * (grammar.n_tags + 1)
         self.wanted_at.resize(n_moves)
@@ -105,16 +108,44 @@ cdef class TreeTask(Task):
     def input_counts(self):
         return np.bincount(self.indices, minlength=self.heads[0][0]), self.leaves.shape[0]
 
-    cdef int start(self, Py_ssize_t document) except -1 nogil:
+    cdef int begin(self, Py_ssize_t document) except -1 nogil:
         self.document = document
-        self.rewarded = 0
+        self.checkpoints.clear()
         self.builder.tree.clear()
         if self.oracle is not None:
             self.oracle.start(self.builder, document)
+            self.reward_unit = 1.0 / self.builder.tree.n_wanted
         return self.builder.start(self.first_leaves[document], self.first_leaves[document + 1])
 
-    cdef bint is_final(self, int state) noexcept nogil:
-        return self.builder.at.phase == FINISHED
+    cdef int rewind(self, int depth) except -1 nogil:
+        self.builder.restore(self.checkpoints[depth])
+        self.checkpoints.resize(depth)
+        return depth
+
+    cdef int inspect(self, Visit* visit) except -1 nogil:
+        cdef const Cursor* at = &self.builder.at
+        cdef const Node* node
+        cdef int index, entry
+        visit.is_final = at.phase == FINISHED
+        visit.progress = at.leaf + 1
+        if not self.forks or visit.is_final:
+            return 0
+        # What the features can see: the cursor and the open elements.
+        visit.key = fold(fold(1, at.leaf, at.phase), at.last_leaf, at.last_holder)
+        visit.key = fold(visit.key, at.holder_before, at.piece if at.n_operations else 0)
+        for index in range(at.n_operations):
+            visit.key = fold(visit.key, index, self.builder.operation_on_leaf(index))
+        for index in self.builder.open_nodes:
+            node = &self.builder.tree.nodes[index]
+            visit.key = fold(visit.key, node.item.label, node.item.leaf)
+            visit.key = fold(visit.key, node.last_child, node.child_before)
+            entry = node.first_entry
+            while entry >= 0:
+                visit.key = fold(
+                    visit.key, self.builder.tree.entries[entry].label, min(node.n_children, 6)
+                )
+                entry = self.builder.tree.entries[entry].next
+        return 0
 
     cdef int describe(self, int state, int group, Candidates candidates) except -1 nogil:
         cdef int row
@@ -132,14 +163,16 @@ cdef class TreeTask(Task):
         self.oracle.costs(self.builder, costs)
         for index in range(self.builder.options.size()):
             costs[index] *= self.weights[self.document]
-        return 0
+        return True
 
-    cdef int step(self, int state, Action action, double* reward) except -1 nogil:
+    cdef int advance(self, Action action, double* reward) except -1 nogil:
+        cdef double before = self.builder.tree.f1()
+        if self.forks:
+            self.checkpoints.push_back(self.builder.checkpoint())
         self.builder.take(self.builder.options[action.column])
         if self.oracle is not None:
-            reward[0] += self.weights[self.document] * (self.builder.tree.f1() - self.rewarded)
-            self.rewarded = self.builder.tree.f1()
-        return state
+            reward[0] += self.weights[self.document] * (self.builder.tree.f1() - before)
+        return 0
 
     cdef int finish(self, int state) except -1 nogil:
         cdef size_t node
@@ -154,7 +187,7 @@ cdef class TreeTask(Task):
         self.n_keys = 0
         return self.rows.open(head, NO_ROW)
 
-    cdef inline int key(self, int a=0, int b=0, int c=0) except -1 nogil:
+    cdef inline int add_key(self, int a=0, int b=0, int c=0) except -1 nogil:
         self.n_keys += 1
         return self.rows.add_keyed(self.n_keys, a, b, c, 1)
 
@@ -168,16 +201,16 @@ cdef class TreeTask(Task):
         cdef int row = self.open(head), gap = min(at.leaf - at.last_leaf, 4)
         cdef int64_t first = self.indptr[at.leaf]
         self.rows.add_inputs(&self.indices[first], NULL, self.indptr[at.leaf + 1] - first)
-        self.key(at.operation, min(at.piece - at.first_piece, 3) if head > OPERATIONS else 0)
-        self.key(at.operation, leaf.path)
-        self.key(at.operation, leaf.signature)
-        self.key(at.last_holder, gap)
-        self.key(at.last_holder, at.holder_before)
-        self.key(at.last_holder, gap, leaf.signature)
-        self.key(at.last_holder, leaf.path)
-        self.key(at.last_holder, leaf.pattern)
-        self.key(at.last_holder, leaf.word)
-        self.key(at.last_holder, self.leaf(at.last_leaf).last_char, leaf.first_char)
+        self.add_key(at.operation, min(at.piece - at.first_piece, 3) if head > OPERATIONS else 0)
+        self.add_key(at.operation, leaf.path)
+        self.add_key(at.operation, leaf.signature)
+        self.add_key(at.last_holder, gap)
+        self.add_key(at.last_holder, at.holder_before)
+        self.add_key(at.last_holder, gap, leaf.signature)
+        self.add_key(at.last_holder, leaf.path)
+        self.add_key(at.last_holder, leaf.pattern)
+        self.add_key(at.last_holder, leaf.word)
+        self.add_key(at.last_holder, self.leaf(at.last_leaf).last_char, leaf.first_char)
         return row
 
     cdef int add_children(self, const Node* node, int a, int b) except -1 nogil:
@@ -255,39 +288,41 @@ cdef class TreeTask(Task):
         cdef int height = self.builder.open_nodes.size() - 1 - depth
         cdef Kinship kinship = self.kinship(node.item.leaf)
         cdef Kinship of_child = kinship
+        cdef const Node* child
         if height:
-            of_child = self.kinship(self.builder.tree.nodes[self.builder.open_nodes[depth + 1]].item.leaf)
+            child = &self.builder.tree.nodes[self.builder.open_nodes[depth + 1]]
+            of_child = self.kinship(child.item.leaf)
 
         self.local_rows[depth] = self.open(LOCAL_MOVES)
-        self.key(node.item.label, parent, last)
-        self.key(tag, parent, self.builder.label_at(depth - 2))
-        self.key(tag, last)
-        self.key(tag, last, node.child_before)
-        self.key(tag, last, leaf.pattern)
-        self.key(tag, last, leaf.word)
-        self.key(tag, last, leaf.signature)
-        self.key(tag, last, self.leaf(self.builder.at.last_leaf).last_char)
-        self.key(tag, parent, leaf.word)
-        self.key(tag, parent, leaf.pattern)
-        self.key(tag, min(node.n_children, 6), min(height, 3))
-        self.key(tag, kinship.fork, kinship.lead)
-        self.key(tag, kinship.fork, kinship.branch)
-        self.key(tag, opening.word, min(node.n_children, 3))
+        self.add_key(node.item.label, parent, last)
+        self.add_key(tag, parent, self.builder.label_at(depth - 2))
+        self.add_key(tag, last)
+        self.add_key(tag, last, node.child_before)
+        self.add_key(tag, last, leaf.pattern)
+        self.add_key(tag, last, leaf.word)
+        self.add_key(tag, last, leaf.signature)
+        self.add_key(tag, last, self.leaf(self.builder.at.last_leaf).last_char)
+        self.add_key(tag, parent, leaf.word)
+        self.add_key(tag, parent, leaf.pattern)
+        self.add_key(tag, min(node.n_children, 6), min(height, 3))
+        self.add_key(tag, kinship.fork, kinship.lead)
+        self.add_key(tag, kinship.fork, kinship.branch)
+        self.add_key(tag, opening.word, min(node.n_children, 3))
         self.add_children(node, tag, 0)
         if not is_first:
             return 0
 
         self.staying_rows[depth] = self.open(STAYING)
-        self.key(height, leaf.ups)
-        self.key(kinship.lead, of_child.lead, min(kinship.height - of_child.height, 2))
-        self.key(tag, kinship.lead, min(kinship.height - of_child.height, 2))
-        self.key(kinship.fork, kinship.lead)
-        self.key(kinship.fork, kinship.branch, of_child.fork)
-        self.key(tag, kinship.height, leaf.signature)
-        self.key(last, of_child.fork, of_child.branch)
-        self.key(last, of_child.lead, of_child.height)
-        self.key(opening.path, leaf.path, min(height, 3))
-        self.key(tag, opening.pattern, leaf.pattern)
+        self.add_key(height, leaf.ups)
+        self.add_key(kinship.lead, of_child.lead, min(kinship.height - of_child.height, 2))
+        self.add_key(tag, kinship.lead, min(kinship.height - of_child.height, 2))
+        self.add_key(kinship.fork, kinship.lead)
+        self.add_key(kinship.fork, kinship.branch, of_child.fork)
+        self.add_key(tag, kinship.height, leaf.signature)
+        self.add_key(last, of_child.fork, of_child.branch)
+        self.add_key(last, of_child.lead, of_child.height)
+        self.add_key(opening.path, leaf.path, min(height, 3))
+        self.add_key(tag, opening.pattern, leaf.pattern)
         return 0
 
     cdef Kinship kinship(self, int earlier) noexcept nogil:
@@ -300,3 +335,7 @@ cdef class TreeTask(Task):
             node = nodes + node.parent
         kinship.fork, kinship.lead = node.signature, min(earlier - node.first_leaf, 2)
         return kinship
+
+
+cdef inline uint64_t fold(uint64_t key, int a, int b) noexcept nogil:
+    return mix(mix(key + a) + b)

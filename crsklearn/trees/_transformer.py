@@ -40,6 +40,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         None learns all that from the examples.
     collapsed : bool, default=False
         Place a value in one decision among whole paths, rather than one element at a time.
+    beam_size : int, default=1
+        How many partial targets are kept at each decision. 1 is greedy.
     learner : learner, default=None
         How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
     max_iter : int, default=10
@@ -92,6 +94,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         source_format: str = "auto",
         schema: Any = None,
         collapsed: bool = False,
+        beam_size: int = 1,
         learner: Learner | None = None,
         max_iter: int = 10,
         early_stopping: bool = False,
@@ -103,6 +106,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         self.source_format = source_format
         self.schema = schema
         self.collapsed = collapsed
+        self.beam_size = beam_size
         self.learner = learner
         self.max_iter = max_iter
         self.early_stopping = early_stopping

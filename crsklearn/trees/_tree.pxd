@@ -28,6 +28,8 @@ cdef struct Node:
     int first_entry  # of a list in `Tree.entries`, or -1
     uint64_t content  # a sum over the children, so that one of them can change in O(1)
     uint64_t seat  # tells its place among its siblings once they are sorted
+    int namesake  # what its coming displaced: the latest sibling of its label, or -1,
+    int displaced  # and its parent's `child_before`
 
 
 # What a node knows of its children of one label.
@@ -55,8 +57,11 @@ cdef class Tree:
     cdef int become_target(self) except -1 nogil
     # Append an item. Equal texts have equal `text_id`.
     cdef int add(self, Item item, int text_id) except -1 nogil
+    cdef void undo_add(self) noexcept nogil
     cdef int latest_child(self, int parent, int label) noexcept nogil  # -1 if there is none
     cdef double f1(self) noexcept nogil
 
     cdef int _enrol(self, int node) except -1 nogil
+    cdef int _rank(self, const Node* parent, int label) noexcept nogil
+    cdef void _score(self, int node, int sign) noexcept nogil
     cdef void _count(self, int node, int change) noexcept nogil

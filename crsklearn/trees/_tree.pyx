@@ -35,25 +35,33 @@ cdef class Tree:
         return 0
 
     cdef int add(self, Item item, int text_id) except -1 nogil:
-        cdef int node = self.nodes.size(), above = item.parent
-        cdef uint64_t change, before
-        self.nodes.push_back(Node(item, NONE, NONE, 0, -1, text_id if item.label == TEXT else 0, 0))
-        self.n_elements += item.label != TEXT
-        if above >= 0:
+        cdef int node = self.nodes.size()
+        cdef uint64_t content = text_id if item.label == TEXT else 0
+        self.nodes.push_back(Node(item, NONE, NONE, 0, -1, content, 0, -1, NONE))
+        if item.parent >= 0:
             self._enrol(node)
-        if not self.is_scored:
-            return node
-        if item.label != TEXT:
-            self._count(node, 1)
-        change = share(&self.nodes[node])
-        while above >= 0:
-            self._count(above, -1)
-            before = share(&self.nodes[above])
-            self.nodes[above].content += change
-            self._count(above, 1)
-            change = share(&self.nodes[above]) - before
-            above = self.nodes[above].item.parent
+        self._score(node, 1)
         return node
+
+    cdef void undo_add(self) noexcept nogil:
+        cdef const Node* node = &self.nodes.back()
+        cdef Node* parent
+        cdef Entry* entry
+        self._score(self.nodes.size() - 1, -1)
+        if node.item.parent >= 0:
+            parent = &self.nodes[node.item.parent]
+            entry = &self.entries[parent.first_entry]
+            while entry.label != node.item.label:
+                entry = &self.entries[entry.next]
+            entry.latest = node.namesake
+            entry.count -= 1
+            if entry.count == 0:
+                parent.first_entry = entry.next
+                self.entries.pop_back()
+            if self._rank(parent, node.item.label) >= 0:
+                parent.last_child, parent.child_before = parent.child_before, node.displaced
+                parent.n_children -= 1
+        self.nodes.pop_back()
 
     cdef int latest_child(self, int parent, int label) noexcept nogil:
         cdef int entry = self.nodes[parent].first_entry
@@ -68,16 +76,16 @@ cdef class Tree:
         """Seat a new child after its siblings of the same rank."""
         cdef int label = self.nodes[node].item.label
         cdef Node* parent = &self.nodes[self.nodes[node].item.parent]
-        cdef const int32_t* ranks = &self.grammar.ranks[self.grammar.tags[parent.item.label], 0]
-        cdef int rank = 0 if label == TEXT else ranks[label]
+        cdef int rank = self._rank(parent, label)
         cdef int index = parent.first_entry, n_before = 0
         cdef bint found = False
         cdef Entry* entry
         while index >= 0:
             entry = &self.entries[index]
-            if rank == (0 if entry.label == TEXT else ranks[entry.label]):
+            if rank == self._rank(parent, entry.label):
                 n_before += entry.count
             if entry.label == label:
+                self.nodes[node].namesake = entry.latest
                 entry.latest, found = node, True
                 entry.count += 1
             index = entry.next
@@ -86,9 +94,31 @@ cdef class Tree:
             parent.first_entry = self.entries.size() - 1
         self.nodes[node].seat = mix((<uint64_t>rank << 32) + n_before + 1)
         if rank >= 0:  # not an attribute
+            self.nodes[node].displaced = parent.child_before
             parent.child_before, parent.last_child = parent.last_child, label
             parent.n_children += 1
         return 0
+
+    cdef int _rank(self, const Node* parent, int label) noexcept nogil:
+        if label == TEXT:
+            return 0
+        return self.grammar.ranks[self.grammar.tags[parent.item.label], label]
+
+    cdef void _score(self, int node, int sign) noexcept nogil:
+        """Count a childless node in, or out, and pass the change up."""
+        cdef int above = self.nodes[node].item.parent
+        cdef uint64_t before, change = sign * share(&self.nodes[node])
+        if self.nodes[node].item.label != TEXT:
+            self.n_elements += sign
+            if self.is_scored:
+                self._count(node, sign)
+        while self.is_scored and above >= 0:
+            self._count(above, -1)
+            before = share(&self.nodes[above])
+            self.nodes[above].content += change
+            self._count(above, 1)
+            change = share(&self.nodes[above]) - before
+            above = self.nodes[above].item.parent
 
     cdef void _count(self, int node, int change) noexcept nogil:
         """Count an element's subtree in, or out."""

@@ -76,7 +76,9 @@ def test_l1_leaves_the_average_sparse_and_accurate():
     plain, sparse = (
         LeftToRightTagger(learner=CRank(l1=l1), random_state=0).fit(X, y) for l1 in (0, 0.005)
     )
-    n_plain, n_sparse = (np.count_nonzero(m._policy[0].to_dense()[0]) for m in (plain, sparse))
+    n_plain, n_sparse = (
+        np.count_nonzero(m._policy.heads[0].to_dense()[0]) for m in (plain, sparse)
+    )
     assert n_sparse < n_plain / 2
     assert sparse.score(*entities(200, seed=1)) > plain.score(*entities(200, seed=1)) - 0.02
 
@@ -86,7 +88,7 @@ def test_no_loss_diverges(loss, decomposition):
     X, y = noisy_chain(30, noise=5)
     learner = CRank(loss=loss, decomposition=decomposition, optimizer="constant", learning_rate=1e6)
     tagger = LeftToRightTagger(learner=learner, random_state=0).fit([x * 3e38 for x in X], y)
-    assert np.isfinite(tagger._policy[0].to_dense()[0]).all()
+    assert np.isfinite(tagger._policy.heads[0].to_dense()[0]).all()
     assert np.isfinite([epoch["loss"] for epoch in tagger.history_]).all()
 
 
@@ -107,7 +109,7 @@ def test_dropout_leaves_out_the_stated_share(settings, kept):
     y = [[i % 2] for i in range(4000)]
     learner = CRank(loss="logistic", **settings)
     tagger = LeftToRightTagger(learner=learner, max_iter=1, random_state=0).fit(X, y)
-    learned = tagger._policy[0].to_dense()[0][:4000].any(axis=1)
+    learned = tagger._policy.heads[0].to_dense()[0][:4000].any(axis=1)
     assert learned.mean() == pytest.approx(kept, abs=0.03)
 
 

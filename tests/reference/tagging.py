@@ -91,7 +91,7 @@ def train(procedure, X, y, weights, learner, max_iter, seed, **params):
 def learned_weights(tagger):
     """Return a fitted tagger's weights under the names of `features`."""
     named = {}
-    for head, weights in enumerate(tagger._policy):
+    for head, weights in enumerate(tagger._policy.heads):
         matrix, keys = weights.to_dense()
         names = [(head, column) for column in range(weights.n_inputs)]
         for size, place, high, low in keys.tolist():

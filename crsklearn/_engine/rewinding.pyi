@@ -1,0 +1,3 @@
+from crsklearn._engine.task import Task
+
+class RewindingTask(Task): ...

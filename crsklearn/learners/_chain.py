@@ -1,0 +1,77 @@
+"""One learner after another, on the same weights."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+
+from crsklearn._engine.episodes import Outcomes
+from crsklearn._engine.learner import Examples, Learner, LinearPolicy
+from crsklearn._engine.optimizer import Optimizer
+from crsklearn._engine.task import Task
+from crsklearn.learners._gradient import LinearLearner, LinearTraining
+
+
+class Chain(Learner):
+    """Run learners in turn, each from the weights that the one before has left.
+
+    The usual chain imitates an oracle first, and then reinforces what the rewards favour.
+
+    Parameters
+    ----------
+    steps : list of (learner, int)
+        Each learner with its number of epochs. These take the place of the estimator's
+        `max_iter`. Any learner will do but `Searn`, which has no weights, and `Chain`.
+
+    Examples
+    --------
+    >>> from crsklearn import LeftToRightTagger
+    >>> from crsklearn.learners import OLPOMDP, Chain, CRank
+    >>> X, y = [[{"word": "dogs"}, {"word": "bark"}]] * 5, [["noun", "verb"]] * 5
+    >>> chain = Chain([(CRank(), 3), (OLPOMDP(), 2)])
+    >>> LeftToRightTagger(learner=chain, random_state=0).fit(X, y).n_iter_
+    5
+    """
+
+    def __init__(self, steps: Sequence[tuple[Learner, int]] = ()) -> None:
+        self.steps = steps
+
+    def _start(self, task: Task, beam_size: int, seed: int) -> ChainTraining:
+        steps = self._checked_steps()
+        for learner, _ in steps:  # so that a bad parameter shows now, not after some epochs
+            learner._start(task, beam_size, seed)
+        optimizers = [Optimizer(*head) for head in task.heads]
+
+        def trainings() -> Iterator[LinearTraining]:
+            for index, (learner, n_epochs) in enumerate(steps):
+                yield from [learner._resume(task, optimizers, beam_size, seed + index)] * n_epochs
+
+        return ChainTraining(trainings())
+
+    def _n_epochs(self, max_iter: int) -> int:
+        return sum(n_epochs for _, n_epochs in self._checked_steps())
+
+    def _checked_steps(self) -> list[tuple[LinearLearner, int]]:
+        steps = []
+        for step in self.steps if isinstance(self.steps, Sequence) and self.steps else [self.steps]:
+            match step:
+                case (LinearLearner() as learner, Integral() as n_epochs) if int(n_epochs) > 0:
+                    steps.append((learner, int(n_epochs)))
+                case _:
+                    raise ValueError(
+                        "The 'steps' parameter of Chain must list (learner, number of epochs) "
+                        f"pairs, of any learners but Searn and Chain. Got {step!r} instead."
+                    )
+        return steps
+
+
+class ChainTraining:
+    def __init__(self, by_epoch: Iterator[LinearTraining]) -> None:
+        self._by_epoch = by_epoch
+
+    def epoch(self, examples: Examples) -> Outcomes:
+        self._current = next(self._by_epoch)
+        return self._current.epoch(examples)
+
+    def policy(self) -> LinearPolicy:
+        return self._current.policy()

@@ -1,0 +1,157 @@
+"""What the learners of linear weights share: their optimizer, dropout and epochs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.beam import BeamSearch
+from crsklearn._engine.episodes import Actor, Outcomes, SiteActors, run
+from crsklearn._engine.learner import Examples, Learner, LinearPolicy
+from crsklearn._engine.optimizer import Optimizer
+from crsklearn._engine.rows import Rows
+from crsklearn._engine.task import Task
+from crsklearn._engine.walker import Walker
+from crsklearn._params import check_flag, check_option, check_real
+
+
+class LinearLearner(Learner):
+    """A learner that can take up weights where another has left them."""
+
+    def _start(self, task: Task, beam_size: int, seed: int) -> LinearTraining:
+        return self._resume(task, [Optimizer(*head) for head in task.heads], beam_size, seed)
+
+    def _resume(
+        self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
+    ) -> LinearTraining:
+        raise NotImplementedError
+
+
+class GradientLearner(LinearLearner):
+    # The values for a subclass that does not make these its parameters.
+    optimizer = "adagrad"
+    learning_rate = 0.12
+    damping = 5.0
+    average = True
+    l1 = l2 = 0.0
+    dropout: float | str = "auto"
+    rare_dropout = 1.0
+    shrinking = False
+
+    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> Actor:
+        """Check the subclass's own parameters, and return its actor."""
+        raise NotImplementedError
+
+    def _resume(
+        self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
+    ) -> LinearTraining:
+        heads = range(len(optimizers))
+        self._configure(optimizers)
+        counts, n_inputs = task.input_counts()
+        rate, rare = self._dropout(counts, n_inputs)
+        counts = np.maximum(counts, 1)
+        drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
+        rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
+        actor = self._make_actor(Walker(task, rows, is_learning=True), heads, beam_size, seed + 1)
+        if self.shrinking:
+            return ShrinkingTraining(actor, optimizers, task.n_examples)
+        return LinearTraining(actor, optimizers)
+
+    def _configure(self, optimizers: Sequence[Optimizer]) -> None:
+        check_option(self, "optimizer", ["adagrad", "constant"])
+        check_flag(self, "average")
+        check_flag(self, "shrinking")
+        check_real(self, "learning_rate", 0, 1e6, "(]")
+        check_real(self, "damping", 1e-12)
+        if self.dropout != "auto":
+            check_real(self, "dropout", 0, 1)
+        for name in ("l1", "l2", "rare_dropout"):
+            check_real(self, name, 0)
+        settings = {
+            "adaptive": self.optimizer == "adagrad",
+            "average": self.average,
+            "rate": self.learning_rate,
+            "damping": self.damping,
+            "l1": self.l1,
+            "l2": self.l2,
+        }
+        for optimizer in optimizers:
+            optimizer.restart(settings)
+
+    def _dropout(self, counts: NDArray[np.int64], n_inputs: int) -> tuple[float, float]:
+        if not isinstance(self.dropout, str):
+            return self.dropout, self.rare_dropout
+        is_dense = counts.sum() / max(n_inputs, 1) >= max(16, len(counts) / 20)
+        return 0.1 if is_dense else 0.0, self.rare_dropout
+
+
+class BySite(LinearLearner):
+    """A learner for each of a task's `sites`."""
+
+    def __init__(self, learners: Mapping[str | None, object]) -> None:
+        self.learners = learners
+
+    def _resume(
+        self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
+    ) -> LinearTraining:
+        size = len(optimizers) // len(task.sites)
+        shares = [range(first, first + size) for first in range(0, len(optimizers), size)]
+        learners = [self._learner_at(site) for site in task.sites]
+        dropouts = []
+        for learner, heads in zip(learners, shares, strict=True):
+            learner._configure([optimizers[head] for head in heads])
+            dropouts += [learner._dropout(*task.input_counts())] * size
+        walker = Walker(task, Rows(optimizers, None, dropouts, seed), is_learning=True)
+        actors = [
+            learner._make_actor(walker, heads, 1, seed + 1 + heads.start)
+            for learner, heads in zip(learners, shares, strict=True)
+        ]
+        for site, actor in zip(task.sites, actors, strict=True):
+            if isinstance(actor, BeamSearch):
+                raise self._takes_whole_episodes(site)
+        return LinearTraining(SiteActors(walker, actors), optimizers)
+
+    def _learner_at(self, site: str | None) -> GradientLearner:
+        learner = self.learners[site]
+        if not isinstance(learner, GradientLearner):
+            raise self._takes_whole_episodes(site)
+        return learner
+
+    def _takes_whole_episodes(self, site: str | None) -> TypeError:
+        return TypeError(
+            f"Site {site!r} has {self.learners[site]!r} for a learner, but a site needs one that "
+            "can learn from single decisions: CRank, Sarsa, QLearning, MonteCarloControl or OLPOMDP."
+        )
+
+
+class LinearTraining:
+    def __init__(self, actor: Actor, optimizers: Sequence[Optimizer]) -> None:
+        self.actor = actor
+        self.optimizers = optimizers
+
+    def epoch(self, examples: Examples) -> Outcomes:
+        return run(self.actor, examples)
+
+    def policy(self) -> LinearPolicy:
+        heads = [optimizer.snapshot() for optimizer in self.optimizers]
+        return LinearPolicy(heads, scores_paths=isinstance(self.actor, BeamSearch))
+
+
+class ShrinkingTraining(LinearTraining):
+    """Lets an example whose last k episodes had no loss sit out the next k epochs."""
+
+    def __init__(self, actor: Actor, optimizers: Sequence[Optimizer], n_examples: int) -> None:
+        super().__init__(actor, optimizers)
+        self._latest = np.zeros((len(Outcomes._fields), n_examples))
+        self._streaks = np.zeros(n_examples, np.int64)
+        self._rests = np.zeros(n_examples, np.int64)
+
+    def epoch(self, examples: Examples) -> Outcomes:
+        self._rests[examples] -= 1
+        due = examples[self._rests[examples] < 0]
+        self._latest[:, due] = outcomes = super().epoch(due)
+        self._streaks[due] = np.where(outcomes.losses == 0, self._streaks[due] + 1, 0)
+        self._rests[due] = self._streaks[due]
+        return Outcomes(*self._latest[:, examples])

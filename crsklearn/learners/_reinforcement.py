@@ -1,0 +1,251 @@
+"""The learners that need nothing but rewards."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from crsklearn._engine.walker import Walker
+from crsklearn._params import check_flag, check_option, check_real
+from crsklearn.learners._gradient import GradientLearner
+from crsklearn.learners._reward_actors import (
+    MonteCarloActor,
+    PolicyGradientActor,
+    RewardActor,
+    TemporalDifferenceActor,
+)
+
+A = TypeVar("A", bound=RewardActor)
+
+_REWARDS = ["per_decision", "per_episode"]
+
+
+class ValueLearner(GradientLearner):
+    """Scores are estimates of the discounted reward that follows each candidate."""
+
+    dropout = 0.0
+
+    def __init__(
+        self,
+        *,
+        discount: float = 0.3,
+        exploration: str = "softmax",
+        temperature: float = 0.2,
+        epsilon: float = 0.1,
+        rewards: str = "per_decision",
+        optimizer: str = "adagrad",
+        learning_rate: float = 0.05,
+        average: bool = True,
+    ) -> None:
+        self.discount = discount
+        self.exploration = exploration
+        self.temperature = temperature
+        self.epsilon = epsilon
+        self.rewards = rewards
+        self.optimizer = optimizer
+        self.learning_rate = learning_rate
+        self.average = average
+
+    def _value_actor(self, kind: type[A], walker: Walker, heads: range, seed: int) -> A:
+        check_real(self, "discount", 0, 1, "[]")
+        check_option(self, "exploration", ["softmax", "epsilon_greedy"])
+        check_real(self, "temperature", 0, ends="()")
+        check_real(self, "epsilon", 0, 1, "[]")
+        check_option(self, "rewards", _REWARDS)
+        return kind(
+            walker,
+            heads,
+            discount=self.discount,
+            temperature=self.temperature if self.exploration == "softmax" else 0,
+            epsilon=self.epsilon,
+            defers_rewards=self.rewards == "per_episode",
+            seed=seed,
+        )
+
+
+class Sarsa(ValueLearner):
+    """Learn the value of each candidate from its reward and the value of the next one taken.
+
+    The weights change after every decision.
+
+    Parameters
+    ----------
+    discount : float, default=0.3
+        What a reward is worth for each decision that it lies ahead. Raise it towards 1 if
+        rewards come long after the decisions that earn them.
+    exploration : {"softmax", "epsilon_greedy"}, default="softmax"
+        Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
+        for a random share `epsilon`.
+    temperature : float, default=0.2
+    epsilon : float, default=0.1
+    rewards : {"per_decision", "per_episode"}, default="per_decision"
+        Take each reward when it comes, or all of them together at the end.
+    optimizer : {"adagrad", "constant"}, default="adagrad"
+        How the rate is set, as in `CRank`.
+    learning_rate : float, default=0.05
+        The size of a step.
+    average : bool, default=True
+        Predict with the average of the weights over training.
+
+    Examples
+    --------
+    >>> from crsklearn import LeftToRightTagger
+    >>> from crsklearn.learners import Sarsa
+    >>> X, y = [[{"word": "dogs"}, {"word": "bark"}]] * 20, [["noun", "verb"]] * 20
+    >>> tagger = LeftToRightTagger(learner=Sarsa(), random_state=0)
+    >>> tagger.fit(X, y).predict(X[:1])
+    [['noun', 'verb']]
+    """
+
+    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
+        return self._value_actor(TemporalDifferenceActor, walker, heads, seed)
+
+
+class QLearning(ValueLearner):
+    """Learn the value of each candidate from its reward and the value of the best next one.
+
+    The weights change after every decision.
+
+    Parameters
+    ----------
+    discount : float, default=0.3
+        What a reward is worth for each decision that it lies ahead. Raise it towards 1 if
+        rewards come long after the decisions that earn them.
+    exploration : {"softmax", "epsilon_greedy"}, default="softmax"
+        Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
+        for a random share `epsilon`.
+    temperature : float, default=0.2
+    epsilon : float, default=0.1
+    rewards : {"per_decision", "per_episode"}, default="per_decision"
+        Take each reward when it comes, or all of them together at the end.
+    optimizer : {"adagrad", "constant"}, default="adagrad"
+        How the rate is set, as in `CRank`.
+    learning_rate : float, default=0.05
+        The size of a step.
+    average : bool, default=True
+        Predict with the average of the weights over training.
+
+    Examples
+    --------
+    >>> from crsklearn import LeftToRightTagger
+    >>> from crsklearn.learners import QLearning
+    >>> X, y = [[{"word": "dogs"}, {"word": "bark"}]] * 20, [["noun", "verb"]] * 20
+    >>> tagger = LeftToRightTagger(learner=QLearning(), random_state=0)
+    >>> tagger.fit(X, y).predict(X[:1])
+    [['noun', 'verb']]
+    """
+
+    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
+        actor = self._value_actor(TemporalDifferenceActor, walker, heads, seed)
+        actor.is_off_policy = True
+        return actor
+
+
+class MonteCarloControl(ValueLearner):
+    """Learn the value of each candidate from all the rewards that followed it.
+
+    The weights change after every episode.
+
+    Parameters
+    ----------
+    discount : float, default=0.3
+        What a reward is worth for each decision that it lies ahead. Raise it towards 1 if
+        rewards come long after the decisions that earn them.
+    exploration : {"softmax", "epsilon_greedy"}, default="softmax"
+        Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
+        for a random share `epsilon`.
+    temperature : float, default=0.2
+    epsilon : float, default=0.1
+    rewards : {"per_decision", "per_episode"}, default="per_decision"
+        Take each reward when it comes, or all of them together at the end.
+    optimizer : {"adagrad", "constant"}, default="adagrad"
+        How the rate is set, as in `CRank`.
+    learning_rate : float, default=0.05
+        The size of a step.
+    average : bool, default=True
+        Predict with the average of the weights over training.
+
+    Examples
+    --------
+    >>> from crsklearn import LeftToRightTagger
+    >>> from crsklearn.learners import MonteCarloControl
+    >>> X, y = [[{"word": "dogs"}, {"word": "bark"}]] * 20, [["noun", "verb"]] * 20
+    >>> tagger = LeftToRightTagger(learner=MonteCarloControl(), random_state=0)
+    >>> tagger.fit(X, y).predict(X[:1])
+    [['noun', 'verb']]
+    """
+
+    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
+        return self._value_actor(MonteCarloActor, walker, heads, seed)
+
+
+class OLPOMDP(GradientLearner):
+    """Draw candidates by the softmax of their scores, and climb the gradient of the reward.
+
+    The method is from Baxter, Bartlett and Weaver, "Experiments with Infinite-Horizon,
+    Policy-Gradient Estimation". The weights change after every episode, or part of a long one.
+
+    Parameters
+    ----------
+    beta : float, default=0.1
+        The credit that a decision gets for a reward, for each decision that lies between them.
+        Raise it towards 1 if rewards come long after the decisions that earn them.
+    baseline : bool, default=True
+        Subtract the recent mean from each reward, which makes the gradient less noisy.
+    rewards : {"per_decision", "per_episode"}, default="per_decision"
+        Take each reward when it comes, or all of them together at the end.
+    optimizer : {"adagrad", "constant"}, default="adagrad"
+        How the rate is set, as in `CRank`.
+    learning_rate : float, default=0.2
+        The size of a step.
+    average : bool, default=True
+        Predict with the average of the weights over training.
+    dropout : float or "auto", default="auto"
+    rare_dropout : float, default=1.0
+        How often training leaves features out, as in `CRank`.
+
+    Examples
+    --------
+    >>> from crsklearn import LeftToRightTagger
+    >>> from crsklearn.learners import OLPOMDP
+    >>> X, y = [[{"word": "dogs"}, {"word": "bark"}]] * 20, [["noun", "verb"]] * 20
+    >>> tagger = LeftToRightTagger(learner=OLPOMDP(), random_state=0)
+    >>> tagger.fit(X, y).predict(X[:1])
+    [['noun', 'verb']]
+    """
+
+    def __init__(
+        self,
+        *,
+        beta: float = 0.1,
+        baseline: bool = True,
+        rewards: str = "per_decision",
+        optimizer: str = "adagrad",
+        learning_rate: float = 0.2,
+        average: bool = True,
+        dropout: float | str = "auto",
+        rare_dropout: float = 1.0,
+    ) -> None:
+        self.beta = beta
+        self.baseline = baseline
+        self.rewards = rewards
+        self.optimizer = optimizer
+        self.learning_rate = learning_rate
+        self.average = average
+        self.dropout = dropout
+        self.rare_dropout = rare_dropout
+
+    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
+        check_real(self, "beta", 0, 1, "[]")
+        check_flag(self, "baseline")
+        check_option(self, "rewards", _REWARDS)
+        actor = PolicyGradientActor(
+            walker,
+            heads,
+            discount=self.beta,
+            temperature=1,
+            epsilon=0,
+            defers_rewards=self.rewards == "per_episode",
+            seed=seed,
+        )
+        actor.uses_baseline = self.baseline
+        return actor

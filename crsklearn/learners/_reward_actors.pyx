@@ -1,0 +1,201 @@
+# cython: cdivision=True
+"""Learning from rewards alone."""
+
+cimport cython
+from libc.math cimport exp, fabs, isfinite
+from libc.stdint cimport uint64_t
+from libcpp.vector cimport vector
+
+from crsklearn._engine.candidates cimport Candidates
+from crsklearn._engine.episodes cimport Actor
+from crsklearn._engine.random cimport random_fraction
+from crsklearn._engine.walker cimport Walker
+
+cdef double NEGLIGIBLE = 1e-6
+# An error beyond this counts as this, so that too high a rate cannot run off to infinity.
+cdef double LARGEST_ERROR = 1e6
+
+
+# A score, and what its gradient is multiplied by.
+cdef struct Cell:
+    int row
+    int column
+    float slope
+
+
+cdef struct Decision:
+    size_t first_cell
+    double value  # the score of the candidate taken
+    double reward  # from here to this actor's next decision, and not yet learned from
+
+
+cdef class RewardActor(Actor):
+    """Explores, and keeps a record of its episode."""
+
+    cdef double discount
+    cdef double temperature  # 0 for epsilon-greedy exploration
+    cdef double epsilon
+    cdef bint defers_rewards
+    cdef uint64_t random_state
+    cdef vector[Decision] decisions
+    cdef vector[Cell] cells
+    cdef vector[double] chances  # of the latest candidates
+    cdef double deferred
+
+    def __init__(
+        self, Walker walker, heads, *, discount, temperature, epsilon, defers_rewards, seed
+    ):
+        super().__init__(walker, heads)
+        self.discount, self.temperature, self.epsilon = discount, temperature, epsilon
+        self.defers_rewards, self.random_state = defers_rewards, seed
+
+    cdef int observe(self, double reward) except -1 nogil:
+        reward /= self.walker.task.reward_unit
+        if self.defers_rewards:
+            self.deferred += reward
+        elif not self.decisions.empty():
+            self.decisions.back().reward += reward
+        return 0
+
+    cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
+        if not self.decisions.empty():
+            if has_ended:
+                self.decisions.back().reward += self.deferred
+            self.learn(n_decisions, has_ended)
+        if has_ended:
+            self.decisions.clear()
+            self.cells.clear()
+            self.deferred = 0
+        return 0
+
+    cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
+        raise NotImplementedError
+
+    cdef int explore(self, Candidates candidates) except -1 nogil:
+        cdef int index, best = candidates.best()
+        cdef double total = 0, draw = random_fraction(&self.random_state)
+        if self.temperature == 0:
+            return candidates.any_valid(&self.random_state) if draw < self.epsilon else best
+        self.chances.assign(candidates.size, 0)
+        for index in range(candidates.size):
+            if candidates.valid[index]:
+                self.chances[index] = exp(
+                    (candidates.scores[index] - candidates.scores[best]) / self.temperature
+                )
+                total += self.chances[index]
+        for index in range(candidates.size):
+            self.chances[index] /= total
+        for index in range(candidates.size):
+            draw -= self.chances[index]
+            if draw < 0:
+                return index
+        return best
+
+    cdef int record(self, Candidates candidates, int choice) except -1 nogil:
+        """Note a decision, with the cell of the candidate taken first."""
+        self.rows.keep()
+        self.decisions.push_back(Decision(self.cells.size(), candidates.scores[choice], 0))
+        return self.add_cell(candidates, choice, 1)
+
+    cdef int add_cell(self, Candidates candidates, int index, float slope) except -1 nogil:
+        self.cells.push_back(Cell(candidates.row(index), candidates.action(index).column, slope))
+        return 0
+
+    cdef int regress(self, const Decision* decision, double target) except -1 nogil:
+        """Add the gradient of half the squared error of a decision's value."""
+        cdef const Cell* cell = &self.cells[decision.first_cell]
+        cdef double error = decision.value - target
+        if isfinite(error):
+            error = min(max(error, -LARGEST_ERROR), LARGEST_ERROR)
+            self.loss += error * error / 2
+            self.rows.add_gradient(cell.row, cell.column, error)
+        return 0
+
+
+@cython.final
+cdef class TemporalDifferenceActor(RewardActor):
+    """SARSA, or Q-learning if `is_off_policy`."""
+
+    cdef public bint is_off_policy
+
+    cdef int act(self, int state, Candidates candidates) except -1 nogil:
+        cdef int choice = self.explore(candidates)
+        cdef double ahead = candidates.scores[candidates.best() if self.is_off_policy else choice]
+        cdef const Cell* cell
+        if not self.decisions.empty():
+            self.back_up(self.discount * ahead)
+        self.record(candidates, choice)
+        # The step just taken has changed the value that the next one will correct.
+        cell = &self.cells.back()
+        self.decisions.back().value = self.rows.scores(cell.row)[cell.column]
+        return choice
+
+    cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
+        return self.back_up(0) if has_ended else 0
+
+    cdef int back_up(self, double future) except -1 nogil:
+        self.regress(&self.decisions.back(), self.decisions.back().reward + future)
+        return self.rows.step(self.heads, 1)
+
+
+@cython.final
+cdef class MonteCarloActor(RewardActor):
+    cdef int act(self, int state, Candidates candidates) except -1 nogil:
+        cdef int choice = self.explore(candidates)
+        self.record(candidates, choice)
+        return choice
+
+    cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
+        cdef double total = 0
+        cdef int index
+        if not has_ended:
+            return 0
+        for index in range(self.decisions.size() - 1, -1, -1):
+            total = self.decisions[index].reward + self.discount * total
+            self.regress(&self.decisions[index], total)
+        return self.rows.step(self.heads, self.decisions.size())
+
+
+@cython.final
+cdef class PolicyGradientActor(RewardActor):
+    """Adds up each reward times the eligibility trace, as one backward sweep at each flush."""
+
+    cdef public bint uses_baseline
+    cdef double baseline  # the mean reward of recent decisions
+    cdef double n_rewards
+    cdef size_t n_learned  # the decisions of this episode whose rewards an earlier flush has used
+
+    cdef int act(self, int state, Candidates candidates) except -1 nogil:
+        cdef int index, choice = self.explore(candidates)
+        if self.decisions.empty():
+            self.n_learned = 0
+        self.record(candidates, choice)
+        for index in range(candidates.size):
+            if self.chances[index] > NEGLIGIBLE:
+                self.add_cell(candidates, index, -self.chances[index])
+        return choice
+
+    cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
+        cdef size_t index, cell, end = self.cells.size()
+        cdef double credit = 0, total = 0
+        cdef size_t n_new = self.decisions.size() - self.n_learned
+        cdef Decision* decision
+        for index in range(self.decisions.size(), 0, -1):
+            decision = &self.decisions[index - 1]
+            credit = self.discount * credit + decision.reward
+            total, decision.reward = total + decision.reward, 0
+            if index > self.n_learned:
+                credit -= self.baseline
+            elif fabs(credit) < NEGLIGIBLE:
+                break
+            for cell in range(decision.first_cell, end if credit != 0 else 0):
+                self.rows.add_gradient(
+                    self.cells[cell].row, self.cells[cell].column, -credit * self.cells[cell].slope
+                )
+            end = decision.first_cell
+        self.n_learned = self.decisions.size()
+        self.loss -= total
+        if self.uses_baseline and n_new:
+            self.n_rewards = min(self.n_rewards, 1000) + n_new
+            self.baseline += (total - n_new * self.baseline) / self.n_rewards
+        return self.rows.step(self.heads, n_decisions)
