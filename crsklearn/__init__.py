@@ -1,8 +1,17 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
+from crsklearn.programs import ProgramEstimator, choose, reward
 from crsklearn.taggers import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 from crsklearn.trees._transformer import TreeTransformer
 
 __version__ = "0.1.0"
 
-__all__ = ["LeftToRightTagger", "MultiPassTagger", "OrderFreeTagger", "TreeTransformer"]
+__all__ = [
+    "LeftToRightTagger",
+    "MultiPassTagger",
+    "OrderFreeTagger",
+    "ProgramEstimator",
+    "TreeTransformer",
+    "choose",
+    "reward",
+]

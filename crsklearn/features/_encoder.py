@@ -11,7 +11,7 @@ from scipy import sparse
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import InputError, is_frame, iterate_sequences, list_tokens
 from crsklearn.features._columns import MAX_WIDTH, ColumnReader
-from crsklearn.features._named import NamedReader
+from crsklearn.features._named import NamedReader, column_names
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
 
@@ -164,10 +164,6 @@ class Encoder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_state, (self.to_state(),)
-
-
-def column_names(key: bytes, width: int) -> list[bytes]:
-    return [b"%b[%d]" % (key, j) for j in range(width)]
 
 
 def classify(sequence: Any) -> tuple[str | None, Any]:

@@ -56,28 +56,13 @@ cdef class NamedReader:
     `widths` maps the keys of known dense blocks to their widths.
     """
 
-    cdef Vocabulary vocabulary
-    cdef bint grow
-    cdef dict widths
-
-    # The result so far. `values` stays empty until one of them is not 1.
-    cdef Buffer offsets, indptr, indices, values
-    cdef dict blocks
-    cdef Py_ssize_t n_tokens
-
-    # Whole tokens, whose names wait to be looked up together.
-    cdef Names pending
-    cdef Buffer pending_values, pending_ends, pending_ids
-
-    cdef Buffer path  # "outer:inner:" while inside nested values
-
     def __cinit__(self, Vocabulary vocabulary not None, dict widths not None, *, bint grow):
         self.vocabulary = vocabulary
         self.grow = grow
         self.widths = widths
         self.offsets, self.indptr = Buffer(), Buffer()
         self.indices, self.values = Buffer(), Buffer()
-        self.blocks = {}
+        self.blocks, self.column_ids = {}, {}
         self.pending = Names()
         self.pending_values, self.pending_ends, self.pending_ids = Buffer(), Buffer(), Buffer()
         self.path = Buffer()
@@ -115,6 +100,38 @@ cdef class NamedReader:
             self.values.release(np.float32) if self.values.size else None,
             blocks,
         )
+
+    cdef int read_alone(self, token, TokenRow* row) except -1:
+        self.indptr.size = self.indices.size = self.values.size = 0
+        self.read_token(token)
+        self.pending_ends.put_int64(self.pending.count)
+        self.flush()
+        if self.blocks:
+            self.spread_blocks()
+        row.ids = <int32_t*>self.indices.data
+        row.values = <float*>self.values.data if self.values.size else NULL
+        row.size = self.indices.size // sizeof(int32_t)
+        return 0
+
+    cdef int spread_blocks(self) except -1:
+        """Move a lone token's dense blocks in among its other features."""
+        cdef Block block
+        cdef const int32_t[::1] ids
+        cdef const float* values
+        cdef Py_ssize_t j
+        for key, block in self.blocks.items():
+            if key not in self.column_ids:
+                names = column_names(key, block.width)
+                self.column_ids[key] = self.vocabulary.ids(names, grow=self.grow)
+                if self.grow:
+                    self.widths[key] = block.width
+            ids, values = self.column_ids[key], <float*>block.rows.data
+            for j in range(min(block.width, ids.shape[0])):
+                if ids[j] != ABSENT and values[j] != 0:
+                    self.put_value(values[j])
+                    self.indices.put_int32(ids[j])
+        self.blocks.clear()
+        return 0
 
     cdef int read_token(self, token) except -1:
         if type(token) is dict:
@@ -243,7 +260,7 @@ cdef class NamedReader:
             row[j] = vector[j]
         return 0
 
-    cdef inline int emit(self, float value) except -1:
+    cdef int emit(self, float value) except -1:
         self.pending_values.put(&value, sizeof(value))
         return self.pending.close()
 
@@ -276,6 +293,11 @@ cdef class NamedReader:
     cdef object refuse(self, kind, problem):
         key = decode(self.path.data, self.path.size - 1) if self.path.size else None
         return InputError(kind, problem, key=key)
+
+
+def column_names(bytes key, Py_ssize_t width):
+    """Name the columns of a dense block."""
+    return [b"%b[%d]" % (key, j) for j in range(width)]
 
 
 @cython.boundscheck(False)

@@ -1,0 +1,248 @@
+"""The estimator that learns the choices of a user's program."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Set
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from crsklearn._base import EngineEstimator
+from crsklearn._engine.learner import Learner
+from crsklearn._params import check_integer
+from crsklearn._persistence import Storable
+from crsklearn._ragged import Predictions, relative_weights, sequence_weights
+from crsklearn.features._checks import is_frame
+from crsklearn.learners._gradient import BySite
+from crsklearn.programs._problem import Lexicon, ProgramProblem
+from crsklearn.programs._task import ProgramTask
+
+
+class ProgramEstimator(EngineEstimator):
+    """Learn to make the choices of a program.
+
+    A program is a generator function that yields `choose` and `reward`, and returns its
+    prediction. It is called as ``program(x, y)`` in `fit` and `score`, and as ``program(x)`` in
+    `predict` or where there is no `y`. It must be deterministic given its choices, because beams
+    and rollouts go back to a state by running it again.
+
+    Parameters
+    ----------
+    program : callable
+        The generator function. It is pickled by reference, like any function.
+    beam_size : int, default=1
+        How many courses of the program are followed at once.
+    max_steps : int, default=100_000
+        The most choices that one call may make. More is an error.
+    learner : learner or dict, default=None
+        One of `crsklearn.learners`, or a dict with one for each `site` of the program, in which
+        the unnamed site is None. None is ``CRank()``.
+    max_iter : int, default=10
+        The number of epochs.
+    early_stopping : bool, default=False
+        Hold some examples out, stop when their reward stalls, and keep the best epoch.
+    validation_fraction : float, default=0.1
+        The share of examples that `early_stopping` holds out.
+    n_iter_no_change : int, default=5
+        How many epochs without a gain `early_stopping` waits.
+    random_state : int, RandomState or None, default=None
+        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
+    verbose : int, default=0
+        Show a progress bar if not 0.
+
+    Attributes
+    ----------
+    history_ : list of dict
+        For each epoch its number ("epoch"), the mean "loss" of a decision, the mean reward from
+        an episode's first choice on ("train_score") and, under `early_stopping`, the same for
+        the held-out examples ("validation_score").
+    n_iter_ : int
+        The number of epochs that were run.
+
+    Examples
+    --------
+    >>> from crsklearn import ProgramEstimator, choose, reward
+    >>> def tag(words, labels=None):
+    ...     out = []
+    ...     for t, word in enumerate(words):
+    ...         truth = None if labels is None else labels[t]
+    ...         out.append((yield choose(["noun", "verb"], features={"w": word}, oracle=truth)))
+    ...         yield reward(out[-1] == truth)
+    ...     return out
+    >>> X, y = [["dogs", "bark"]] * 5, [["noun", "verb"]] * 5
+    >>> model = ProgramEstimator(tag, random_state=0).fit(X, y)
+    >>> model.predict([["bark", "dogs"]])
+    [['verb', 'noun']]
+    >>> model.score(X, y)
+    2.0
+    """
+
+    _stored_as: ClassVar[dict[str, type[Storable]]] = {
+        **EngineEstimator._stored_as,
+        "_lexicon": Lexicon,
+    }
+
+    _lexicon: Lexicon
+
+    def __init__(
+        self,
+        program: Callable[..., Any],
+        *,
+        beam_size: int = 1,
+        max_steps: int = 100_000,
+        learner: Any = None,
+        max_iter: int = 10,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.program = program
+        self.beam_size = beam_size
+        self.max_steps = max_steps
+        self.learner = learner
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.no_validation = True
+        return tags
+
+    def fit(
+        self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None
+    ) -> Self:
+        """Learn from the program's oracles, costs and rewards.
+
+        Parameters
+        ----------
+        X : iterable
+            The program's first argument, for each example. A DataFrame gives a dict for each row.
+        y : iterable, default=None
+            Its second argument, if it needs one.
+        sample_weight : iterable of float, default=None
+            Scales each example's costs and rewards. Only the proportions matter.
+
+        Returns
+        -------
+        self
+        """
+        self._check_engine_params(y)
+        arguments = _read_arguments(X, y)
+        weights = relative_weights(_read_weights(sample_weight, len(arguments)))
+        lexicon = Lexicon(self.learner if isinstance(self.learner, Mapping) else ())
+        return self._train(self._task(arguments, weights, lexicon, grow=True), _lexicon=lexicon)
+
+    def predict(self, X: Iterable[Any]) -> Predictions[Any]:
+        """Run the program on each example, with the learned choices.
+
+        Parameters
+        ----------
+        X : iterable
+            The program's argument, for each example.
+
+        Returns
+        -------
+        list
+            What the program returned for each.
+        """
+        return Predictions(result for result, _ in self._run(_read_arguments(X, None)))
+
+    def score(
+        self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None
+    ) -> float:
+        """Return the mean total reward of the learned choices. Oracles and costs play no part.
+
+        Parameters
+        ----------
+        X : iterable
+            The program's first argument, for each example.
+        y : iterable, default=None
+            Its second argument, if it needs one.
+        sample_weight : iterable of float, default=None
+            The weight of each example in the mean.
+
+        Returns
+        -------
+        float
+        """
+        arguments = _read_arguments(X, y)
+        weights = _read_weights(sample_weight, len(arguments))
+        return float(np.average([total for _, total in self._run(arguments)], weights=weights))
+
+    def _learner(self) -> Learner:
+        if not isinstance(self.learner, Mapping):
+            return super()._learner()
+        learners = {
+            site: self._default_component() if learner is None else learner
+            for site, learner in self.learner.items()
+        }
+        if not learners or not all(isinstance(site, str | None) for site in learners):
+            raise ValueError(
+                "A dict of learners needs an entry for each site of the program, under its name "
+                f"or under None for the unnamed one. Got {self.learner!r} instead."
+            )
+        return BySite(learners)
+
+    def _task(
+        self,
+        arguments: list[tuple[Any, ...]],
+        weights: NDArray[np.float32],
+        lexicon: Lexicon,
+        *,
+        grow: bool,
+    ) -> ProgramTask:
+        if not callable(self.program):
+            raise TypeError(
+                "The 'program' parameter of ProgramEstimator must be a generator function, not "
+                f"yet called. Got {self.program!r} instead."
+            )
+        check_integer(self, "max_steps", 1, 2**31 - 1)
+        return ProgramTask(
+            ProgramProblem(self.program, arguments, weights, lexicon, int(self.max_steps), grow)
+        )
+
+    def _run(self, arguments: list[tuple[Any, ...]]) -> list[tuple[Any, float]]:
+        """Return the result and the total reward of each call."""
+        check_is_fitted(self)
+        task = self._task(arguments, np.ones(len(arguments), np.float32), self._lexicon, grow=False)
+        self._play(task)
+        endings = task.endings
+        return [endings[example] for example in range(len(arguments))]
+
+
+def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:
+    inputs = _read_examples(X, "X")
+    if y is None:
+        return [(x,) for x in inputs]
+    targets = _read_examples(y, "y")
+    if len(inputs) != len(targets):
+        raise ValueError(f"X has {len(inputs)} examples, but y has {len(targets)}.")
+    return list(zip(inputs, targets, strict=True))
+
+
+def _read_examples(examples: Any, name: str) -> list[Any]:
+    if is_frame(examples):
+        return list(examples.to_dict("records"))
+    if isinstance(examples, str | bytes | Mapping | Set) or not isinstance(examples, Iterable):
+        raise TypeError(
+            f"{name} must be a list of examples, not a {type(examples).__name__}. "
+            f"If it is a single example, pass [{name}]."
+        )
+    return list(examples)
+
+
+def _read_weights(sample_weight: Any, n_examples: int) -> NDArray[np.float64]:
+    weights = sequence_weights(sample_weight, n_examples)
+    if not weights.any():
+        raise ValueError("There must be at least one example, with a sample_weight above zero.")
+    return weights

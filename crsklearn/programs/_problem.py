@@ -1,0 +1,65 @@
+"""A program with its examples, and the numbers given to what it names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.features._vocabulary import Vocabulary
+
+
+class Lexicon:
+    """Numbers features, sites and each site's choices, by first appearance."""
+
+    def __init__(self, learner_sites: Iterable[str | None] = ()) -> None:
+        #: If there are any, these are all the sites, and each has a learner to itself.
+        self.learner_sites = tuple(learner_sites)
+        self.sites = {site: index for index, site in enumerate(self.learner_sites)}
+        self.choices: list[dict[Hashable, int]] = [{} for _ in self.sites]
+        self.vocabulary = Vocabulary()
+        self.widths: dict[bytes, int] = {}  # of the dense blocks
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "by_site": bool(self.learner_sites),
+            "sites": list(self.sites),
+            "choices": [list(ids) for ids in self.choices],
+            "vocabulary": self.vocabulary.to_state(),
+            "widths": dict(self.widths),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        lexicon = cls(state["sites"] if state["by_site"] else ())
+        lexicon.sites = _numbered(state["sites"])
+        lexicon.choices = [_numbered(choices) for choices in state["choices"]]
+        if len(lexicon.choices) != len(lexicon.sites):
+            raise ValueError("its choices do not match its sites")
+        lexicon.vocabulary = Vocabulary.from_state(state["vocabulary"])
+        lexicon.widths = dict(state["widths"])
+        return lexicon
+
+
+@dataclass
+class ProgramProblem:
+    """What a task shares with its twins."""
+
+    program: Callable[..., Any]
+    arguments: list[tuple[Any, ...]]  # (x,) or (x, y), by example
+    weights: NDArray[np.float32]
+    lexicon: Lexicon
+    max_steps: int
+    grow: bool  # whether the lexicon takes in what is new
+    counts: bytearray = field(default_factory=bytearray)  # an int64 for each feature, for dropout
+    n_counted: NDArray[np.int64] = field(init=False)  # how many steps of each example they cover
+
+    def __post_init__(self) -> None:
+        self.n_counted = np.zeros(len(self.arguments), np.int64)
+
+
+def _numbered(items: Iterable[Any]) -> dict[Any, int]:
+    return {item: index for index, item in enumerate(items)}

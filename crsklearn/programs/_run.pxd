@@ -1,0 +1,22 @@
+cimport cython
+
+from crsklearn.programs._requests cimport Choose
+
+
+# One call of a program, paused at a `choose` or ended.
+@cython.final
+cdef class Run:
+    cdef object generator
+    cdef Py_ssize_t example
+    cdef Py_ssize_t max_steps
+    cdef Py_ssize_t n_steps  # how many choices have been made
+    cdef Choose request  # None once it has ended
+    cdef object result
+    cdef double total  # of its rewards
+
+    # Answer the request, go on to the next or the end, and add the rewards on the way to `reward`.
+    cdef int resume(self, answer, double* reward) except -1
+    cdef int take(self, int index, double* reward) except -1
+    # Raise an error unless it stands where an earlier run did after the same choices.
+    cdef int check_course(self, Choose earlier) except -1
+    cdef str place(self)

@@ -1,0 +1,109 @@
+"""Driving a program's generator from one `choose` to the next."""
+
+cimport cython
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_DECREF
+
+from crsklearn.programs._requests cimport Reward
+
+from collections.abc import Generator
+
+
+cdef extern from "Python.h":
+    enum:
+        PYGEN_RETURN
+    int PyIter_Send(object generator, object value, PyObject** result) except -1
+    bint PyGen_Check(object candidate)
+
+
+cdef enum:
+    # Rewards are not steps, so a loop that yields nothing else needs a limit of its own.
+    MOST_REWARDS_IN_A_ROW = 1000000
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Run:
+    def __init__(self, program, tuple arguments, Py_ssize_t example, Py_ssize_t max_steps):
+        cdef double reward = 0
+        self.example, self.max_steps = example, max_steps
+        self.generator = program(*arguments)
+        if not (PyGen_Check(self.generator) or isinstance(self.generator, Generator)):
+            raise TypeError(
+                f"A program must be a generator function, but {program!r} returned "
+                f"{self.generator!r:.40}. Write `choice = yield choose(...)`."
+            )
+        self.resume(None, &reward)
+
+    cdef int take(self, int index, double* reward) except -1:
+        self.n_steps += 1
+        return self.resume(self.request.choices[index], reward)
+
+    cdef int resume(self, answer, double* reward) except -1:
+        cdef PyObject* sent
+        cdef int status
+        self.request = None
+        for _ in range(max(self.max_steps, MOST_REWARDS_IN_A_ROW)):
+            try:
+                status = PyIter_Send(self.generator, answer, &sent)
+            except Exception as error:
+                error.add_note(f"The program was at {self.place()}.")
+                raise
+            yielded = <object>sent
+            Py_DECREF(yielded)
+            if status == PYGEN_RETURN:
+                self.result = yielded
+                return 0
+            if type(yielded) is Choose:
+                if self.n_steps == self.max_steps:
+                    break
+                self.request = <Choose>yielded
+                return 0
+            if type(yielded) is not Reward:
+                raise TypeError(
+                    f"At {self.place()}, the program yielded {yielded!r:.60}. It may yield only "
+                    "choose(...) and reward(...). Call another program with `yield from`."
+                )
+            reward[0] += (<Reward>yielded).value
+            self.total += (<Reward>yielded).value
+            answer = None
+        raise RuntimeError(
+            f"The program did not end within max_steps={self.max_steps} on example "
+            f"{self.example}. It must end whatever is chosen, since training makes bad choices too."
+        )
+
+    cdef int check_course(self, Choose earlier) except -1:
+        cdef Choose now = self.request
+        if now is None or earlier is None:
+            if now is earlier:
+                return 0
+        elif now.site == earlier.site and may_be_equal(now.choices, earlier.choices):
+            return 0
+        raise RuntimeError(
+            f"Replayed with the same choices, the program took another course at {self.place()}: "
+            f"it came to {now or 'its end'!s:.200} in place of {earlier or 'its end'!s:.200}. "
+            "A program must not draw random numbers, change its arguments or keep state "
+            "between calls."
+        )
+
+    cdef str place(self):
+        place = f"example {self.example}, step {self.n_steps}"
+        if self.request is None or self.request.site is None:
+            return place
+        return f"{place}, site {self.request.site!r}"
+
+
+cdef bint may_be_equal(one, other) except -1:
+    """Compare plain values only: a replay makes other objects anew, and may have changed them."""
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if not isinstance(one, tuple):
+        return not isinstance(one, (str, bytes, int, float)) or one == other or one != one
+    if len(one) != len(other):
+        return False
+    for index in range(len(one)):
+        if not may_be_equal(one[index], other[index]):
+            return False
+    return True

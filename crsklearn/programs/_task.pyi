@@ -1,0 +1,8 @@
+from typing import Any
+
+from crsklearn._engine.task import Task
+from crsklearn.programs._problem import ProgramProblem
+
+class ProgramTask(Task):
+    endings: dict[int, tuple[Any, float]]
+    def __init__(self, problem: ProgramProblem) -> None: ...
