@@ -15,15 +15,28 @@ from crsklearn._engine.episodes import Outcomes
 from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy
 from crsklearn._engine.task import Task
 from crsklearn._params import DefaultComponent, check_flag, check_integer, check_real
-from crsklearn._persistence import Storable, Versioned
+from crsklearn._persistence import Versioned
 from crsklearn.learners import CRank
+from crsklearn.learners._lockstep import ClassifierPolicy
+
+
+class StoredPolicy:
+    """Reads a policy of any kind."""
+
+    @staticmethod
+    def from_state(state: dict[str, Any]) -> Policy:
+        if state["kind"] == "linear":
+            return LinearPolicy.from_state(state)
+        if state["kind"] == "classifier":
+            return ClassifierPolicy.from_state(state)
+        raise ValueError(f"no policy is of the kind {state['kind']!r}")
 
 
 class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimator):
     """An estimator that turns its input into a task, for a learner to train on."""
 
     _component = "learner"
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_policy": LinearPolicy}
+    _stored_as: ClassVar[dict[str, Any]] = {"_policy": StoredPolicy}
 
     learner: Any
     beam_size: int = 1  # where it is not a parameter

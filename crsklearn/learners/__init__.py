@@ -4,6 +4,7 @@ from crsklearn.learners._beam import IncrementalPerceptron, LaSO
 from crsklearn.learners._chain import Chain
 from crsklearn.learners._crank import CRank
 from crsklearn.learners._reinforcement import OLPOMDP, MonteCarloControl, QLearning, Sarsa
+from crsklearn.learners._searn import Searn
 
 __all__ = [
     "OLPOMDP",
@@ -14,4 +15,5 @@ __all__ = [
     "MonteCarloControl",
     "QLearning",
     "Sarsa",
+    "Searn",
 ]

@@ -1,0 +1,106 @@
+"""Episodes that advance together, since a call of a classifier costs far more than a row does."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from crsklearn._engine.episodes import Outcomes
+from crsklearn._engine.learner import Examples, LinearPolicy
+from crsklearn._engine.stepper import Decision, FeatureIndex, Stepper
+from crsklearn._engine.task import Task
+from crsklearn.learners._classifiers import Scorer
+
+#: How many episodes are under way at once.
+N_LANES = 256
+
+#: A scorer for each kind of decision that training has seen.
+Scorers = Mapping[int, Scorer]
+#: An episode pauses with the decisions that it needs scored, and what should score them.
+Request = tuple[Scorers, list[Decision]]
+#: At its end it returns its actions, as (group, column) pairs, and its loss.
+Episode = Generator[Request, None, tuple[list[tuple[int, int]], float]]
+
+
+def play_in_lockstep(
+    task: Task,
+    examples: Examples,
+    index: FeatureIndex,
+    episode: Callable[[Stepper, int], Episode],
+    **options: bool,
+) -> Outcomes:
+    """Play each episode on a twin of `task`, made with `options`, and replay it on `task`."""
+    heads = LinearPolicy.blank(task).heads
+    recorder = Stepper(task, heads, index)
+    outcomes = np.empty((len(Outcomes._fields), len(examples)))
+    waiting = enumerate(examples.tolist())
+
+    def lane() -> Iterator[Request]:
+        stepper = Stepper(task.twin(), heads, index, **options)
+        for place, example in waiting:
+            actions, loss = yield from episode(stepper, example)
+            outcomes[:, place] = recorder.replay(example, actions), loss, len(actions)
+
+    lanes = [lane() for _ in examples[:N_LANES]]
+    while requests := {lane: request for lane in lanes if (request := next(lane, None))}:
+        _answer(list(requests.values()))
+        lanes = list(requests)
+    return Outcomes(*outcomes)
+
+
+def _answer(requests: Sequence[Request]) -> None:
+    batches: dict[tuple[int, int], list[Decision]] = defaultdict(list)
+    for scorers, decisions in requests:
+        for decision in decisions:
+            decision.scored_by = scorers.get(decision.kind)
+            batches[id(scorers), decision.kind].append(decision)
+    for batch in batches.values():
+        scorer: Any = batch[0].scored_by
+        answers = [0.0] * len(batch) if scorer is None else scorer.score(batch)
+        for decision, scores in zip(batch, answers, strict=True):
+            decision.scores = np.where(decision.valid, scores, -np.inf)
+
+
+def best_candidate(
+    scorers: Scorers, decisions: list[Decision]
+) -> Generator[Request, None, tuple[Decision, int]]:
+    """Return the top-scored valid candidate, as its decision and column."""
+    best = decisions[0]
+    if len(decisions) == 1 and best.n_valid == 1:
+        return best, int(best.valid.argmax())
+    # The default differs from None, which `scored_by` is at first.
+    if stale := [each for each in decisions if each.scored_by is not scorers.get(each.kind, False)]:
+        yield scorers, stale
+    if len(decisions) > 1:
+        best = decisions[int(np.argmax([each.scores.max() for each in decisions]))]
+    return best, int(best.scores.argmax())
+
+
+class ClassifierPolicy(NamedTuple):
+    """Takes the candidate that a scikit-learn classifier scores highest."""
+
+    features: FeatureIndex
+    scorers: Scorers
+
+    def play(self, task: Task, examples: Examples, beam_size: int) -> Outcomes:
+        return play_in_lockstep(task, examples, self.features, self._episode)
+
+    def _episode(self, stepper: Stepper, example: int) -> Episode:
+        state, actions = stepper.start(example), []
+        while not stepper.is_final(state):
+            decision, column = yield from best_candidate(self.scorers, stepper.describe(state))
+            state, _ = stepper.step(state, decision.group, column)
+            actions.append((decision.group, column))
+        return actions, 0.0
+
+    def to_state(self) -> dict[str, Any]:
+        scorers = {kind: scorer._asdict() for kind, scorer in self.scorers.items()}
+        return {"kind": "classifier", "index": list(self.features.to_arrays()), "scorers": scorers}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        scorers = {kind: Scorer(**fields) for kind, fields in state["scorers"].items()}
+        return cls(FeatureIndex(*state["index"]), scorers)

@@ -1,0 +1,109 @@
+"""SEARN's parameters."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.svm import LinearSVC
+
+from crsklearn._engine.learner import Learner
+from crsklearn._engine.task import Task
+from crsklearn._params import DefaultComponent, check_integer, check_option, check_real
+from crsklearn.learners._searn_training import SearnTraining
+
+
+class Searn(DefaultComponent, Learner):
+    """Train any scikit-learn classifier to take the decisions.
+
+    Each epoch plays the examples by a mixture of the oracle and the classifiers so far, finds the
+    cost of each candidate on the way, and fits a new classifier to pick the cheapest. The method
+    is from Hal Daumé III, John Langford and Daniel Marcu, "Search-based Structured Prediction".
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        None means a linear SVM, ``LinearSVC(C=0.1, dual=False)``, whose parameters can still be
+        set, as in ``estimator__C``. A `random_state` of None is seeded from the estimator's.
+    beta : float, default=0.3
+        The share of decisions that a new classifier takes over. After i epochs, the oracle has
+        ``(1 - beta)**i`` of them left. Where there is no oracle, those are taken at random.
+    supervision : {"auto", "oracle", "rollout"}, default="auto"
+        Where costs come from. "oracle" takes the task's. "rollout" needs only rewards: it tries
+        each candidate and plays on by the mixture. "auto" is "oracle" at each decision that has
+        one, and "rollout" at the others.
+    horizon : int, default=20
+        How many further decisions a rollout takes.
+    max_candidates : int, default=16
+        How many candidates get a rollout: the mixture's choice, the oracle's, and others at random.
+
+    Notes
+    -----
+    A classifier is fitted on its own epoch's decisions, and the latest one alone predicts. On
+    handwriting, neither pooling the epochs nor predicting by the mixture is more accurate.
+    The `loss` and `train_score` in `history_` are the mixture's, so they start at the oracle's.
+
+    A tagger's decision is one example, whose class is the cheapest label, and each pass has a
+    classifier to itself. Where the candidates vary, as in trees and programs, each is an example
+    of a binary problem. Examples are weighted by what a mistake costs, or resampled if the
+    classifier takes no `sample_weight`. Candidates are ranked by `decision_function`, or else by
+    `predict_proba`, or else by `predict`. The classifier gets a sparse matrix, unless it takes
+    none or a quarter of the values are set.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from crsklearn import LeftToRightTagger
+    >>> from crsklearn.learners import Searn
+    >>> X, y = [[{"word": "dogs"}, {"word": "bark"}]] * 5, [["noun", "verb"]] * 5
+    >>> tagger = LeftToRightTagger(learner=Searn(DecisionTreeClassifier()), random_state=0)
+    >>> tagger.fit(X, y).predict(X[:1])
+    [['noun', 'verb']]
+    """
+
+    _component = "estimator"
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        beta: float = 0.3,
+        supervision: str = "auto",
+        horizon: int = 20,
+        max_candidates: int = 16,
+    ) -> None:
+        self.estimator = estimator
+        self.beta = beta
+        self.supervision = supervision
+        self.horizon = horizon
+        self.max_candidates = max_candidates
+
+    def _default_component(self) -> LinearSVC:
+        # The dual solver draws from a generator that all threads share.
+        return LinearSVC(C=0.1, dual=False)
+
+    def _start(self, task: Task, beam_size: int, seed: int) -> SearnTraining:
+        estimator = self._resolve_component()
+        if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
+            raise TypeError(
+                "The 'estimator' parameter of Searn must be None or a scikit-learn classifier. "
+                f"Got {estimator!r} instead."
+            )
+        check_real(self, "beta", 0, 1, "(]")
+        check_option(self, "supervision", ["auto", "oracle", "rollout"])
+        check_integer(self, "horizon", 0)
+        check_integer(self, "max_candidates", 2)
+        if beam_size > 1:
+            raise ValueError(
+                f"Searn takes one decision at a time, so beam_size must be 1. Got {beam_size} "
+                "instead. CRank, IncrementalPerceptron and LaSO train with beams."
+            )
+        return SearnTraining(
+            task,
+            estimator,
+            beta=self.beta,
+            supervision=self.supervision,
+            horizon=self.horizon,
+            max_candidates=self.max_candidates,
+            seed=seed,
+        )

@@ -1,0 +1,141 @@
+"""SEARN's iterations: play by a mixture of policies, cost the decisions, fit a classifier."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from crsklearn._engine.episodes import Outcomes
+from crsklearn._engine.learner import Examples
+from crsklearn._engine.stepper import Decision, FeatureIndex, Stepper
+from crsklearn._engine.task import Task
+from crsklearn.learners._classifiers import Floats, Lesson, Scorer
+from crsklearn.learners._lockstep import (
+    ClassifierPolicy,
+    Episode,
+    Request,
+    Scorers,
+    best_candidate,
+    play_in_lockstep,
+)
+
+#: Returns that differ by less than this share of a decision's reward differ only by rounding.
+ROUNDING = 1e-6
+
+
+class Mixture:
+    """The latest classifiers with probability `beta`, and otherwise the mixture before them."""
+
+    def __init__(self, beta: float) -> None:
+        self.beta = beta
+        self.members: list[Scorers] = []
+
+    def draw(self, random: Random) -> Scorers | None:
+        """Return None for the oracle."""
+        return next((each for each in reversed(self.members) if random.random() < self.beta), None)
+
+    def choose(
+        self, decisions: list[Decision], random: Random
+    ) -> Generator[Request, None, tuple[Decision, int]]:
+        """Return a candidate, as its decision and column. Chance stands in for a missing oracle."""
+        if (scorers := self.draw(random)) is not None:
+            return (yield from best_candidate(scorers, decisions))
+        decision = random.choice(decisions)
+        columns = np.flatnonzero(decision.valid)
+        if decision.costs is not None:
+            costs = np.fmin(decision.costs[columns], np.inf)
+            columns = columns[costs == costs.min()]
+        return decision, int(columns[int(random.random() * len(columns))])
+
+
+class SearnTraining:
+    def __init__(
+        self,
+        task: Task,
+        estimator: Any,
+        *,
+        beta: float,
+        supervision: str,
+        horizon: int,
+        max_candidates: int,
+        seed: int,
+    ) -> None:
+        self.task, self.estimator = task, estimator
+        self.supervision, self.horizon, self.max_candidates = supervision, horizon, max_candidates
+        self.mixture = Mixture(beta)
+        self.index = FeatureIndex()
+        self.random = Random(seed)
+        self.lessons: dict[int, list[Lesson]] = defaultdict(list)
+
+    def epoch(self, examples: Examples) -> Outcomes:
+        self.lessons.clear()
+        forks = self.supervision == "rollout" or not self.task.always_has_costs
+        outcomes = play_in_lockstep(
+            self.task, examples, self.index, self._episode, is_training=True, forks=forks
+        )
+        random = np.random.default_rng(self.random.getrandbits(64))
+        # A kind of decision that taught nothing this time keeps its classifier.
+        scorers = dict(self.mixture.members[-1]) if self.mixture.members else {}
+        for kind, lessons in self.lessons.items():
+            scorers[kind] = Scorer.fit(self.estimator, lessons, random)
+        self.mixture.members.append(scorers)
+        return outcomes
+
+    def policy(self) -> ClassifierPolicy:
+        return ClassifierPolicy(self.index, self.mixture.members[-1])
+
+    def _episode(self, stepper: Stepper, example: int) -> Episode:
+        user = "Searn(supervision='oracle')" if self.supervision == "oracle" else None
+        state, actions, loss = stepper.start(example), [], 0.0
+        while not stepper.is_final(state):
+            decisions = stepper.describe(state, user)
+            decision, column = yield from self.mixture.choose(decisions, self.random)
+            costs = yield from self._learn(stepper, state, decision, column)
+            loss += np.fmax(costs[column] - np.fmin.reduce(costs), 0)
+            # Groups that are passed over get scored too, so one of them must teach as well.
+            if (other := self.random.choice(decisions)) is not decision:
+                yield from self._learn(stepper, state, other, int(other.valid.argmax()))
+            state, _ = stepper.step(state, decision.group, column)
+            actions.append((decision.group, column))
+        return actions, loss
+
+    def _learn(
+        self, stepper: Stepper, state: int, decision: Decision, column: int
+    ) -> Generator[Request, None, Floats]:
+        """Keep the lesson of a decision, and return its costs."""
+        costs = decision.costs
+        if costs is None or self.supervision == "rollout":
+            costs = yield from self._rollout_costs(stepper, state, decision, column)
+        if lesson := Lesson.from_costs(decision, costs):
+            self.lessons[decision.kind].append(lesson)
+        return costs
+
+    def _rollout_costs(
+        self, stepper: Stepper, state: int, decision: Decision, column: int
+    ) -> Generator[Request, None, Floats]:
+        """Cost `column`, the oracle's choice and some others at random. The rest are NaN."""
+        columns = np.flatnonzero(decision.valid).tolist()
+        if len(columns) > self.max_candidates:
+            self.random.shuffle(columns)
+            if decision.costs is not None:
+                advised = min(columns, key=np.fmin(decision.costs, np.inf).__getitem__)
+                columns.insert(0, advised)
+            columns = list(dict.fromkeys([column, *columns]))[: self.max_candidates]
+        returns = np.full(len(decision.valid), np.nan)
+        # All rollouts get the same draws, so that luck does not pass for a difference in cost.
+        seed = self.random.getrandbits(64)
+        for tried in columns if len(columns) > 1 else []:
+            random = Random(seed)
+            ahead, returns[tried] = stepper.step(state, decision.group, tried)
+            for _ in range(self.horizon):
+                if stepper.is_final(ahead):
+                    break
+                chosen, choice = yield from self.mixture.choose(stepper.describe(ahead), random)
+                ahead, reward = stepper.step(ahead, chosen.group, choice)
+                returns[tried] += reward
+        costs = (np.fmax.reduce(returns) - returns) / stepper.reward_unit
+        return np.where(costs < ROUNDING, 0, costs)
