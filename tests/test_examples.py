@@ -67,3 +67,19 @@ def test_text_to_xml_marks_up_a_new_recipe(run):
         "<step>Boil the rice.</step><step>Warm the beans with the cumin.</step>"
         "<step>Squeeze the lime over both.</step></steps></recipe>"
     )
+
+
+def test_tag_and_chunk_tells_a_noun_from_a_verb(run):
+    report = run("tag_and_chunk.py")
+    assert float(re.search(r"chunk F1: (\S+)", report)[1]) > 0.95
+    assert re.findall(r"duck +(\w+) +(\S+)", report) == [("NOUN", "I-NP"), ("VERB", "I-VP")]
+
+
+def test_optimise_span_f1_beats_imitation(run):
+    imitation, by_reward = map(float, re.findall(r"F1 ([\d.]+)$", run("optimise_span_f1.py"), re.M))
+    assert by_reward > imitation + 0.05
+
+
+def test_pack_a_knapsack_comes_near_the_optimum(run):
+    crank, olpomdp = map(float, re.findall(r"([\d.]+)%", run("pack_a_knapsack.py")))
+    assert min(crank, olpomdp) > 85

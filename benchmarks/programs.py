@@ -1,0 +1,129 @@
+"""Compare a tagging program with the same program as a Vowpal Wabbit search task."""
+
+import argparse
+import random
+from collections.abc import Generator, Iterator
+from functools import partial
+from pathlib import Path
+from time import process_time
+from typing import Any, Self
+
+from vowpalwabbit import pyvw
+
+from benchmarks.features import Features
+from benchmarks.measure import print_header, print_row
+from benchmarks.tasks import TASKS, Corpus
+from crsklearn import ProgramEstimator, choose
+from crsklearn.learners import CRank
+
+LABELS = ["O", *(f"{edge}-{kind}" for kind in ("PER", "ORG", "LOC", "MISC") for edge in "BI")]
+#: A token's feature names. Both libraries take this form as it is.
+Names = list[str]
+
+
+def tag(tokens: list[Names], truth: list[str] | None = None) -> Generator[Any, Any, list[str]]:
+    labels = ["start", "start"]
+    for t, names in enumerate(tokens):
+        features = [*names, f"-1={labels[-1]}", f"-2={labels[-2]}"]
+        labels.append((yield choose(LABELS, features=features, oracle=truth and truth[t])))
+    return labels[2:]
+
+
+class VowpalTask(pyvw.SearchTask):
+    """`tag`, with the same features and no automatic ones."""
+
+    def _run(self, example: tuple[list[Names], list[str] | None]) -> list[str]:
+        tokens, truth = example
+        labels = ["start", "start"]
+        for t, names in enumerate(tokens):
+            features = self.vw.example({"f": [*names, f"-1={labels[-1]}", f"-2={labels[-2]}"]})
+            oracle = LABELS.index(truth[t]) + 1 if truth else None
+            action = self.sch.predict(examples=features, my_tag=t + 1, oracle=oracle)
+            labels.append(LABELS[action - 1])
+        return labels[2:]
+
+
+class VowpalTagger:
+    def __init__(self, n_epochs: int) -> None:
+        self.n_epochs = n_epochs
+
+    def fit(self, X: list[list[Names]], y: list[list[str]]) -> Self:
+        options = f"--search {len(LABELS)} --search_task hook --search_rollout none -b 24 --quiet"
+        self.workspace = pyvw.Workspace(options)
+        self.task = self.workspace.init_search_task(VowpalTask)
+        examples, rng = list(zip(X, y, strict=True)), random.Random(0)
+        for _ in range(self.n_epochs):
+            rng.shuffle(examples)
+            self.task.learn(examples)
+        return self
+
+    def predict(self, X: list[list[Names]]) -> list[list[str]]:
+        return [self.task.predict((tokens, None)) for tokens in X]
+
+
+def as_names(corpus: Corpus, n_sentences: int | None) -> Corpus:
+    def names(token: Features) -> Names:
+        # Both libraries add a bias of their own.
+        return [f"{key}={value}" for key, value in token.items() if key != "bias"]
+
+    return Corpus([list(map(names, x)) for x in corpus.X[:n_sentences]], corpus.y[:n_sentences])
+
+
+def timed(function: Any, *args: Any) -> tuple[Any, float]:
+    start = process_time()
+    return function(*args), process_time() - start
+
+
+def compare(train: Corpus, test: Corpus, n_epochs: int) -> Iterator[list[str]]:
+    ours = partial(ProgramEstimator, tag, max_iter=n_epochs, random_state=0)
+    models = {
+        "Vowpal Wabbit": VowpalTagger(n_epochs),
+        "ProgramEstimator": ours(),
+        "the same, `shrinking=False`": ours(learner=CRank(shrinking=False)),
+    }
+    reference = None
+    for name, model in models.items():
+        _, fit_seconds = timed(model.fit, train.X, train.y)
+        found, predict_seconds = timed(model.predict, test.X)
+        seconds = fit_seconds, predict_seconds
+        reference = reference or seconds
+        yield [
+            name,
+            f"{100 * TASKS['ner-large'].metric(test.y, found):.2f}",
+            *(f"{own:.2f}" for own in seconds),
+            *(f"{peer / own:.1f}x" for peer, own in zip(reference, seconds, strict=True)),
+        ]
+
+
+def scale(train: Corpus) -> Iterator[list[str]]:
+    """Time one epoch on one episode of growing length."""
+    tokens = [token for x in train.X for token in x]
+    labels = [label for y in train.y for label in y]
+    for length in (n for n in (1_000, 10_000, 100_000) if n <= len(tokens)):
+        model = ProgramEstimator(tag, max_iter=1, random_state=0)
+        _, seconds = timed(model.fit, [tokens[:length]], [labels[:length]])
+        yield [f"{length:,}", f"{seconds:.3f}", f"{1e6 * seconds / length:.1f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.programs", description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser.add_argument("--dev", action="store_true", help="score on development data")
+    parser.add_argument("--sentences", type=int, help="use only so many (default: all)")
+    parser.add_argument("--epochs", type=int, default=5, help="for both libraries (default: 5)")
+    args = parser.parse_args()
+    if not (args.data / "sequences").is_dir():
+        parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
+    corpora = TASKS["ner-large"].load(args.data, dev=args.dev)
+    train, test = (as_names(corpus, args.sentences) for corpus in corpora)
+
+    print_header("model", "span F1", "fit (s)", "predict (s)", "fit speed-up", "predict speed-up")
+    for row in compare(train, test, args.epochs):
+        print_row(row)
+    print_header("choices in one episode", "one epoch (s)", "microseconds a choice")
+    for row in scale(train):
+        print_row(row)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from crsklearn import LeftToRightTagger, ProgramEstimator, choose, learners, reward
+from crsklearn.learners import OLPOMDP, Chain, CRank, Sarsa
+from tests.programs.toys import TAGS, WORDS, tag, tag_by_rewards, two_sites
+from tests.reference import tagging
+from tests.toys import assert_same_weights, noisy_chain
+
+
+def fit(program, X, y=None, sample_weight=None, **params):
+    return ProgramEstimator(program, random_state=0, **params).fit(X, y, sample_weight)
+
+
+def joined_weights(model, n_choices):
+    """Name the weights of a program with one site, whose choices came in the order 0, 1, ..."""
+    names = ["bias", *model._lexicon.vocabulary]
+    matrix, keys = model._policy.heads[0].to_dense()
+    named = {}
+    for (_, band, feature, _), row in zip(keys.tolist(), matrix, strict=True):
+        named.setdefault(names[feature], np.zeros(64))[16 * band : 16 * band + 16] = row
+    return {name: row[:n_choices] for name, row in named.items()}
+
+
+# A program keeps an AdaGrad sum for each 16 choices, where a tagger has one for all.
+@pytest.mark.parametrize(
+    ("n_labels", "optimizer"), [(3, "adagrad"), (16, "adagrad"), (35, "constant")]
+)
+@pytest.mark.parametrize("loss", ["hinge", "softmax"])
+def test_a_tagging_program_learns_the_weights_of_the_tagger(n_labels, optimizer, loss):
+    def program(x, y):
+        labels = [None] * len(x)
+        for t in range(len(x)):
+            found = tagging.features(x, labels, t, 2, 0, sees_right=False)
+            features = {str(name): value for name, value in found if name != (0, "bias")}
+            labels[t] = yield choose(range(n_labels), features=features, oracle=y[t])
+
+    X, y = noisy_chain(12, n_labels)
+    learner = CRank(loss=loss, optimizer=optimizer, dropout=0, rare_dropout=0)
+    params = {"learner": learner, "max_iter": 3}
+    tagger = LeftToRightTagger(2, random_state=0, **params).fit(X, y)
+    expected = {str(name): row for name, row in tagging.learned_weights(tagger).items()}
+    expected["bias"] = expected.pop(str((0, "bias")))
+    assert_same_weights(joined_weights(fit(program, X, y, **params), n_labels), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "beam_size"),
+    [(name, 1) for name in learners.__all__]
+    + [(name, 3) for name in ["CRank", "IncrementalPerceptron", "LaSO", "OLPOMDP"]],
+)
+def test_every_learner_learns(name, beam_size):
+    learner = (
+        Chain([(CRank(), 5), (OLPOMDP(), 5)]) if name == "Chain" else getattr(learners, name)()
+    )
+    model = fit(
+        tag,
+        WORDS,
+        TAGS,
+        learner=learner,
+        max_iter=5 if name == "Searn" else 30,
+        beam_size=beam_size,
+    )
+    assert model.score(WORDS, TAGS) >= 3.6
+
+
+@pytest.mark.parametrize("learner", [None, Sarsa(), OLPOMDP()])
+def test_rewards_alone_are_enough(learner):
+    assert fit(tag_by_rewards, WORDS, TAGS, learner=learner, max_iter=40).score(WORDS, TAGS) >= 3.6
+
+
+def test_a_wide_beam_finds_what_brute_force_does():
+    def features(word, before):
+        return [f"word={word}", f"before={before}"]
+
+    def program(words, labels=None):
+        out = [None]
+        for t, word in enumerate(words):
+            truth = labels and labels[t]
+            out.append((yield choose(range(3), features=features(word, out[-1]), oracle=truth)))
+        return tuple(out[1:])
+
+    def score(words, labels):
+        steps = zip(words, (None, *labels), labels, strict=False)
+        return sum(
+            weights[name][label]
+            for word, before, label in steps
+            for name in ["bias", *features(word, before)]
+        )
+
+    random = np.random.default_rng(0)
+    X, y = random.integers(5, size=(30, 4)).tolist(), random.integers(3, size=(30, 4)).tolist()
+    model = fit(program, X, y, beam_size=81, max_iter=2)
+    weights = joined_weights(model, 3)
+    for words, found in zip(X, model.predict(X), strict=True):
+        best = max(score(words, labels) for labels in itertools.product(range(3), repeat=4))
+        assert score(words, found) == pytest.approx(best, abs=1e-5)
+
+
+@pytest.mark.parametrize("learner", [None, {"same": None, "other": Sarsa()}])
+def test_sites_have_their_own_weights_and_learners(learner):
+    model = fit(two_sites, [0, 1] * 20, [0, 1] * 20, learner=learner)
+    assert model.predict([0, 1]) == [(0, 1), (1, 0)]
+
+
+@pytest.mark.parametrize("beam_size", [1, 2])
+def test_programs_nest_and_recurse(beam_size):
+    def side(low, high, number):
+        middle = (low + high) // 2
+        features = {"is_above": str(number >= middle)}
+        is_above = yield choose([False, True], features=features, oracle=number >= middle)
+        return (middle, high) if is_above else (low, middle)
+
+    def bisect(number, low=0, high=64):
+        if high - low == 1:
+            return low
+        return (yield from bisect(number, *(yield from side(low, high, number))))
+
+    assert fit(bisect, [5, 40, 22], beam_size=beam_size).predict(range(64)) == list(range(64))
+
+
+@pytest.mark.parametrize(
+    "form", [lambda c, f: f, lambda c, f: [*map(f, c)], lambda c, f: {k: f(k) for k in c}]
+)
+def test_costs_and_choice_features_come_in_three_forms(form):
+    def largest(numbers):
+        described = form(numbers, lambda number: {"size": number / 10})
+        cost = form(numbers, lambda number: -number)
+        return (yield choose(numbers, choice_features=described, cost=cost))
+
+    model = fit(largest, [[1, 5, 2], [7, 3], [4, 6]] * 3)
+    assert model.predict([[30, 90, 60]]) == [90]
+    assert model._lexicon.choices == [{}]
+
+
+def test_choices_may_be_unhashable_and_made_anew_by_each_replay():
+    class Box:
+        def __init__(self, size):
+            self.size = size
+
+    def program(sizes):
+        for make, read in [(Box, lambda box: box.size), (lambda n: np.full(2, n), np.max)]:
+            choices = [make(size) for size in sizes]
+            taken = yield choose(choices, choice_features=[{"size": size} for size in sizes])
+            yield reward(read(taken))
+
+    assert fit(program, [[1, 2], [3, 1]] * 3).score([[4, 9, 2]]) == 18
+
+
+def test_dense_blocks_are_features():
+    def program(x, y=None):
+        return (yield choose(range(3), features={"x": x}, oracle=y))
+
+    assert fit(program, [*np.eye(3)] * 5, [0, 1, 2] * 5).predict(np.eye(3)) == [0, 1, 2]
+
+
+def test_with_an_oracle_the_generator_runs_once_an_episode():
+    steps = []
+
+    def program(length):
+        for step in range(length):
+            steps.append(step)
+            yield choose("ab", oracle="ab"[step % 2])
+
+    fit(program, [600], learner=CRank(shrinking=False), max_iter=2)
+    assert steps == [*range(600)] * 2
+
+
+def test_replays_do_not_evaluate_lazy_features():
+    steps, described = [], []
+
+    def program(length):
+        for step in range(length):
+            steps.append(step)
+            yield choose("ab", features=lambda step=step: described.append(step))
+
+    fit(program, [5], learner=CRank(horizon=0), max_iter=1)
+    assert len(steps) > 5
+    assert described == [*range(5)]
+
+
+def test_sample_weight_settles_a_conflict():
+    def program(x, y=None):
+        return (yield choose("ab", oracle=y))
+
+    for weights, winner in [([9, 1], "a"), ([1, 9], "b")]:
+        assert fit(program, [0, 0], ["a", "b"], weights).predict([0]) == [winner]

@@ -1,0 +1,83 @@
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, cross_val_predict
+
+from crsklearn import ProgramEstimator, choose, reward
+from crsklearn.learners import CRank, Sarsa
+from tests.programs.toys import TAGS, WORDS, tag, two_sites
+
+
+@pytest.fixture(scope="module")
+def model():
+    return ProgramEstimator(tag, random_state=0).fit(WORDS, TAGS)
+
+
+def test_a_pickle_predicts_in_another_process(model):
+    code = f"import pickle, sys; print(pickle.load(sys.stdin.buffer).predict({WORDS}))"
+    stored = pickle.dumps(model)
+    root = Path(__file__).parents[2]
+    printed = subprocess.check_output([sys.executable, "-c", code], input=stored, cwd=root)
+    assert printed.decode().strip() == str(TAGS)
+    assert b"Lexicon" not in stored
+
+
+def test_a_dict_of_learners_clones_and_pickles():
+    model = ProgramEstimator(two_sites, learner={"other": Sarsa(), "same": CRank()}, random_state=0)
+    twin = clone(model).fit([0, 1] * 20, [0, 1] * 20)
+    assert twin.get_params()["learner"]["same"] is not model.learner["same"]
+    assert pickle.loads(pickle.dumps(twin)).predict([0, 1]) == [(0, 1), (1, 0)]
+
+
+def test_grid_search_and_cross_validation(model):
+    search = GridSearchCV(model, {"learner__loss": ["hinge", "softmax"]}, cv=3).fit(WORDS, TAGS)
+    assert search.best_score_ == 4
+    assert list(cross_val_predict(model, WORDS, TAGS, cv=3)) == TAGS
+
+
+def test_early_stopping_watches_the_reward(model):
+    stopped = clone(model).set_params(early_stopping=True, max_iter=50).fit(WORDS, TAGS)
+    assert stopped.n_iter_ < 50
+    assert stopped.history_[-1]["validation_score"] == 4
+
+
+def test_predict_learns_nothing_from_what_is_new():
+    def program(x):
+        return (yield choose(x, features=x, site=x[0], cost=range(len(x), 0, -1)))
+
+    model = ProgramEstimator(program, random_state=0).fit([["a", "b"]] * 3)
+    before = pickle.dumps(model._lexicon.to_state())
+    assert model.predict([["a", "new", "b"], ["other", "b"]]) == ["b", "other"]
+    assert pickle.dumps(model._lexicon.to_state()) == before
+
+
+def test_threads_may_share_a_model(model):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(model.predict, [WORDS * 10] * 8)) == [TAGS * 10] * 8
+
+
+@pytest.mark.parametrize("beam_size", [1, 2])
+def test_score_counts_rewards_that_no_choice_precedes(beam_size):
+    def program(n_choices):
+        yield reward(10)
+        for _ in range(n_choices):
+            yield choose("ab", oracle="a")
+            yield reward(1)
+
+    model = ProgramEstimator(program, beam_size=beam_size).fit([0, 2])
+    assert model.score([0, 2]) == 11
+    assert model.score([0, 2], sample_weight=[1, 3]) == 11.5
+
+
+def test_pandas_is_read_by_row():
+    def program(row, y=None):
+        return (yield choose("ab", features=row, oracle=y))
+
+    X, y = pd.DataFrame({"word": ["x", "y"] * 5}), pd.Series(["b", "a"] * 5, index=range(10, 0, -1))
+    assert ProgramEstimator(program, random_state=0).fit(X, y).predict(X) == y.tolist()
