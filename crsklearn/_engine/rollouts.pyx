@@ -25,8 +25,9 @@ cdef class Rollouts:
         walker.forks = True
 
     cdef int fill_costs(self, int state, Candidates candidates) except -1 nogil:
-        cdef double cost, best = -INFINITY
-        cdef size_t index
+        cdef double cost, best = -INFINITY, regret = 0
+        cdef double rounding = ROUNDING * self.walker.task.reward_unit
+        cdef size_t index, n_losers = 0
         self.walker.rows.keep()
         self._choose_tried(state, candidates)
         self.returns.assign(self.tried.size(), 0)
@@ -36,9 +37,14 @@ cdef class Rollouts:
             best = max(best, cost)
         for index in range(<size_t>candidates.size):
             candidates.costs[index] = NAN
+        # One rollout is a poor guide to the order among the losers, so they share their mean.
+        for cost in self.returns:
+            if best - cost > rounding:
+                regret += (best - cost) / self.walker.task.reward_unit
+                n_losers += 1
         for index in range(self.tried.size()):
-            cost = (best - self.returns[index]) / self.walker.task.reward_unit
-            candidates.costs[self.tried[index]] = cost if cost > ROUNDING else 0
+            cost = regret / n_losers if best - self.returns[index] > rounding else 0
+            candidates.costs[self.tried[index]] = cost
         return 0
 
     cdef int _choose_tried(self, int state, Candidates candidates) except -1 nogil:

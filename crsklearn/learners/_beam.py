@@ -20,7 +20,7 @@ class IncrementalPerceptron(GradientLearner):
     ----------
     update : {"max_violation", "early"}, default="max_violation"
         Which step of the search is corrected: the one at which the correct path lags most, or
-        the first at which it has left the beam.
+        the first at which it has left the beam. If it never has, the last step is.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
     learning_rate : float, default=0.12

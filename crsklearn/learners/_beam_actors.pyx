@@ -15,7 +15,8 @@ cdef class ViolationActor(BeamSearch):
     """Ranks the beam of one step against the best good path, once for each flush.
 
     That step is the one at which the good path lags most, or with `is_early` the first at which it
-    has left the beam. A wrong path must lose by `margin` times its regret.
+    has left the beam; but the last if it never has. A wrong path must lose by `margin` times its
+    regret.
     """
 
     cdef RankingLoss ranking_loss
@@ -35,6 +36,8 @@ cdef class ViolationActor(BeamSearch):
         cdef double violation = -INFINITY
         if self.is_early and (not self.ranked.empty() or (self.has_good_path() and not is_last)):
             return 0
+        if is_last and self.has_good_path():
+            self.ranked.clear()  # earlier lags did no harm, and may be unavoidable
         for path in self.beam:
             if self.paths[path].regret > 0:
                 violation = max(violation, self.rank(path) - self.rank(self.good[0]))
@@ -48,12 +51,14 @@ cdef class ViolationActor(BeamSearch):
 
     cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
         cdef size_t index, size = self.ranked.size()
+        cdef double lead
         self.scores.assign(size, 0)
         self.costs.assign(size, 0)
         self.gradient.resize(size)
         for index in range(1, size):
             # The losses ask for a margin of 1 themselves.
-            self.scores[index] = self.rank(self.ranked[index]) - self.rank(self.ranked[0]) - self.margin
+            lead = self.rank(self.ranked[index]) - self.rank(self.ranked[0])
+            self.scores[index] = lead - self.margin
             self.costs[index] = 1
         if size:
             self.loss += self.ranking_loss.evaluate(

@@ -29,11 +29,11 @@ class ValueLearner(GradientLearner):
         *,
         discount: float = 0.3,
         exploration: str = "softmax",
-        temperature: float = 0.2,
+        temperature: float = 0.15,
         epsilon: float = 0.1,
         rewards: str = "per_decision",
         optimizer: str = "adagrad",
-        learning_rate: float = 0.05,
+        learning_rate: float = 0.1,
         average: bool = True,
     ) -> None:
         self.discount = discount
@@ -75,13 +75,13 @@ class Sarsa(ValueLearner):
     exploration : {"softmax", "epsilon_greedy"}, default="softmax"
         Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
         for a random share `epsilon`.
-    temperature : float, default=0.2
+    temperature : float, default=0.15
     epsilon : float, default=0.1
     rewards : {"per_decision", "per_episode"}, default="per_decision"
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.05
+    learning_rate : float, default=0.1
         The size of a step.
     average : bool, default=True
         Predict with the average of the weights over training.
@@ -113,13 +113,13 @@ class QLearning(ValueLearner):
     exploration : {"softmax", "epsilon_greedy"}, default="softmax"
         Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
         for a random share `epsilon`.
-    temperature : float, default=0.2
+    temperature : float, default=0.15
     epsilon : float, default=0.1
     rewards : {"per_decision", "per_episode"}, default="per_decision"
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.05
+    learning_rate : float, default=0.1
         The size of a step.
     average : bool, default=True
         Predict with the average of the weights over training.
@@ -153,13 +153,13 @@ class MonteCarloControl(ValueLearner):
     exploration : {"softmax", "epsilon_greedy"}, default="softmax"
         Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
         for a random share `epsilon`.
-    temperature : float, default=0.2
+    temperature : float, default=0.15
     epsilon : float, default=0.1
     rewards : {"per_decision", "per_episode"}, default="per_decision"
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.05
+    learning_rate : float, default=0.1
         The size of a step.
     average : bool, default=True
         Predict with the average of the weights over training.
@@ -191,11 +191,14 @@ class OLPOMDP(GradientLearner):
         Raise it towards 1 if rewards come long after the decisions that earn them.
     baseline : bool, default=True
         Subtract the recent mean from each reward, which makes the gradient less noisy.
+    entropy : float, default=0.15
+        A bonus for each decision's entropy. Without it the policy soon stops trying candidates
+        that are only right now and then.
     rewards : {"per_decision", "per_episode"}, default="per_decision"
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.2
+    learning_rate : float, default=0.5
         The size of a step.
     average : bool, default=True
         Predict with the average of the weights over training.
@@ -218,15 +221,17 @@ class OLPOMDP(GradientLearner):
         *,
         beta: float = 0.1,
         baseline: bool = True,
+        entropy: float = 0.15,
         rewards: str = "per_decision",
         optimizer: str = "adagrad",
-        learning_rate: float = 0.2,
+        learning_rate: float = 0.5,
         average: bool = True,
         dropout: float | str = "auto",
         rare_dropout: float = 1.0,
     ) -> None:
         self.beta = beta
         self.baseline = baseline
+        self.entropy = entropy
         self.rewards = rewards
         self.optimizer = optimizer
         self.learning_rate = learning_rate
@@ -237,6 +242,7 @@ class OLPOMDP(GradientLearner):
     def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
         check_real(self, "beta", 0, 1, "[]")
         check_flag(self, "baseline")
+        check_real(self, "entropy", 0)
         check_option(self, "rewards", _REWARDS)
         actor = PolicyGradientActor(
             walker,
@@ -247,5 +253,5 @@ class OLPOMDP(GradientLearner):
             defers_rewards=self.rewards == "per_episode",
             seed=seed,
         )
-        actor.uses_baseline = self.baseline
+        actor.uses_baseline, actor.entropy = self.baseline, self.entropy
         return actor

@@ -21,3 +21,4 @@ class MonteCarloActor(RewardActor): ...
 
 class PolicyGradientActor(RewardActor):
     uses_baseline: bool
+    entropy: float

@@ -2,7 +2,7 @@
 """Learning from rewards alone."""
 
 cimport cython
-from libc.math cimport exp, fabs, isfinite
+from libc.math cimport exp, fabs, isfinite, log
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
@@ -54,13 +54,13 @@ cdef class RewardActor(Actor):
         if self.defers_rewards:
             self.deferred += reward
         elif not self.decisions.empty():
-            self.decisions.back().reward += reward
+            self.latest().reward += reward
         return 0
 
     cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
         if not self.decisions.empty():
             if has_ended:
-                self.decisions.back().reward += self.deferred
+                self.latest().reward += self.deferred
             self.learn(n_decisions, has_ended)
         if has_ended:
             self.decisions.clear()
@@ -70,6 +70,9 @@ cdef class RewardActor(Actor):
 
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
         raise NotImplementedError
+
+    cdef Decision* latest(self) noexcept nogil:
+        return &self.decisions.back()
 
     cdef int explore(self, Candidates candidates) except -1 nogil:
         cdef int index, best = candidates.best()
@@ -127,14 +130,14 @@ cdef class TemporalDifferenceActor(RewardActor):
         self.record(candidates, choice)
         # The step just taken has changed the value that the next one will correct.
         cell = &self.cells.back()
-        self.decisions.back().value = self.rows.scores(cell.row)[cell.column]
+        self.latest().value = self.rows.scores(cell.row)[cell.column]
         return choice
 
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
         return self.back_up(0) if has_ended else 0
 
     cdef int back_up(self, double future) except -1 nogil:
-        self.regress(&self.decisions.back(), self.decisions.back().reward + future)
+        self.regress(self.latest(), self.latest().reward + future)
         return self.rows.step(self.heads, 1)
 
 
@@ -161,6 +164,7 @@ cdef class PolicyGradientActor(RewardActor):
     """Adds up each reward times the eligibility trace, as one backward sweep at each flush."""
 
     cdef public bint uses_baseline
+    cdef public double entropy
     cdef double baseline  # the mean reward of recent decisions
     cdef double n_rewards
     cdef size_t n_learned  # the decisions of this episode whose rewards an earlier flush has used
@@ -173,7 +177,21 @@ cdef class PolicyGradientActor(RewardActor):
         for index in range(candidates.size):
             if self.chances[index] > NEGLIGIBLE:
                 self.add_cell(candidates, index, -self.chances[index])
+        if self.entropy > 0:
+            self.favour_entropy(candidates)
         return choice
+
+    cdef int favour_entropy(self, Candidates candidates) except -1 nogil:
+        cdef double chance, entropy = 0
+        cdef int index
+        for chance in self.chances:
+            if chance > NEGLIGIBLE:
+                entropy -= chance * log(chance)
+        for index in range(candidates.size):
+            chance = self.chances[index]
+            if chance > NEGLIGIBLE:
+                candidates.add_gradient(index, self.entropy * chance * (log(chance) + entropy))
+        return 0
 
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
         cdef size_t index, cell, end = self.cells.size()

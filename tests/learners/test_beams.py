@@ -1,0 +1,104 @@
+from functools import partial
+from html import escape
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+
+from crsklearn import LeftToRightTagger, TreeTransformer
+from crsklearn.datasets import make_shop_pages
+from crsklearn.learners import OLPOMDP, Chain, CRank, IncrementalPerceptron, LaSO, Sarsa
+from crsklearn.metrics import structure_f1
+from tests.reference import beams, tagging
+from tests.reference.weights import Model
+from tests.toys import assert_same_weights, entities, noisy_chain
+
+WARM_UP = CRank(loss="softmax", rare_dropout=0, supervision="rollout")
+
+
+@pytest.mark.parametrize(
+    ("learner", "update", "margin"),
+    [
+        (CRank(shrinking=False), beams.violation, 1),
+        (IncrementalPerceptron(), beams.violation, 0),
+        (IncrementalPerceptron(update="early"), partial(beams.violation, is_early=True), 0),
+        (LaSO(), beams.laso, 1),
+        (LaSO(update="perceptron"), beams.laso, 0),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("width", [2, 5])
+def test_updates_follow_the_reference(learner, update, margin, width):
+    X, y = noisy_chain(12, noise=0.7)
+    learner.set_params(rare_dropout=0)
+    tagger = partial(LeftToRightTagger, 2, beam_size=width, random_state=7)
+    start = tagging.learned_weights(tagger(learner=WARM_UP, max_iter=1).fit(X, y))
+    fitted = tagger(learner=Chain([(WARM_UP, 1), (learner, 3)])).fit(X, y)
+    model = beams.train(update, X, y, learner, 4, 7, start, context=2, width=width, margin=margin)
+    assert_same_weights(tagging.learned_weights(fitted), model.final())
+    assert any(np.abs(model.final()[name] - start[name]).max() > 0.01 for name in start)
+
+
+@pytest.mark.parametrize("context", [1, 2])
+@pytest.mark.parametrize("pairs", [None, {(0, 1), (1, 2), (2, 0), (1, 1), (2, 1)}])
+def test_a_beam_as_wide_as_the_states_finds_what_brute_force_does(context, pairs):
+    tagger = LeftToRightTagger(context, beam_size=3**context, transitions=pairs, random_state=0)
+    model = Model(3, CRank())
+    model.weights.update(tagging.learned_weights(tagger.fit(*noisy_chain(40, noise=0.8))))
+    for x in np.random.default_rng(0).normal(size=(8, 5, 3)).astype(np.float32):
+        paths = [p for p in product(range(3), repeat=5) if not pairs or pairs >= set(pairwise(p))]
+        best = max(paths, key=beams.Search(x, None, model, context, 0, 0).score)
+        assert tagger.predict([x]) == [list(best)]
+
+
+@pytest.mark.parametrize("learner", [CRank(), LaSO(), IncrementalPerceptron()], ids=repr)
+def test_a_beam_lets_a_late_clue_revise_early_labels(learner):
+    X, y = [[{}, {}, {"clue": clue}] for clue in "ab" * 50], [[c] * 3 for c in "ab" * 50]
+    assert LeftToRightTagger(beam_size=4, learner=learner, random_state=0).fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("learner", [CRank(), LaSO(), Sarsa()], ids=repr)
+def test_beams_cope_with_slips_gaps_and_empty_sequences(learner):
+    X, y = entities(150)
+    y = [[None if t % 5 == 4 else label for t, label in enumerate(labels)] for labels in y]
+    X, y = [*X, [{"word": "LOC1"}], []], [*y, ["I-LOC"], []]
+    tagger = LeftToRightTagger(beam_size=4, learner=learner, random_state=0).fit(X, y)
+    assert tagger.score(*entities(100, seed=1)) > 0.7
+    assert tagger.predict([[]]) == [[]]
+
+
+def as_xml(tag, value):
+    if isinstance(value, list):
+        return "".join(as_xml(tag, item) for item in value)
+    parts = map(as_xml, value, value.values()) if isinstance(value, dict) else [escape(str(value))]
+    return f"<{tag}>{''.join(parts)}</{tag}>"
+
+
+@pytest.mark.parametrize("collapsed", [False, True])
+def test_rewinding_a_tree_keeps_its_reward_true(collapsed):
+    pages, records = make_shop_pages(12)
+    records = [as_xml("product", record) for record in records]
+    model = TreeTransformer(collapsed=collapsed, beam_size=3, max_iter=1, random_state=0)
+    lesson = model.fit(pages[:6], records[:6])._study(pages[:6], records[:6], None)[1]
+    rewards = model._play(lesson.task).rewards
+    expected = [
+        structure_f1([record], model.predict([page]))
+        for page, record in zip(pages[:6], records, strict=False)
+    ]
+    assert min(expected) < 1
+    np.testing.assert_allclose(rewards, expected)
+
+
+def test_a_chain_starts_each_learner_from_the_weights_of_the_last():
+    X, y = noisy_chain(40)
+    alone = LeftToRightTagger(max_iter=4, random_state=0).fit(X, y)
+    chain = Chain([(CRank(), 4), (OLPOMDP(learning_rate=1e-9), 2)])
+    chained = LeftToRightTagger(learner=chain, random_state=0).fit(X, y)
+    assert chained.n_iter_ == 6
+    assert_same_weights(tagging.learned_weights(chained), tagging.learned_weights(alone))
+
+
+@pytest.mark.parametrize("steps", [[], [CRank()], [(CRank(), 0)], [("crank", 2)], None], ids=str)
+def test_bad_steps_are_refused(steps):
+    with pytest.raises(ValueError, match="'steps' parameter"):
+        LeftToRightTagger(learner=Chain(steps)).fit(*noisy_chain(3))
