@@ -34,6 +34,8 @@ class Rule(NamedTuple):
 
 
 Options = dict[Value, dict[Origin, Rule]]
+#: A value, with the score of each origin that it may have.
+Layer = tuple[Value, dict[Origin, float]]
 
 
 def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
@@ -122,8 +124,8 @@ class _Corpus:
         self._n_applicable: dict[tuple[str, Operation], int] = {}
         for example in examples:
             source = example.source
-            for path, *leaf in zip(example.paths, source.texts, source.raws, strict=True):
-                self._leaves[path].append((leaf[0], leaf[1]))
+            for path, text, raw in zip(example.paths, source.texts, source.raws, strict=True):
+                self._leaves[path].append((text, raw))
             self._settled.update(
                 Rule(example.paths[value.origin.leaf], COPY, value.holder.place)
                 for value in example.values
@@ -176,8 +178,7 @@ def _preference(operation: Operation) -> float:
 def _choose_origins(
     example: Example, options: Options, scores: dict[Rule, float], repeating: set[Place]
 ) -> None:
-    """Find the best run of origins through the values, by Viterbi's algorithm."""
-    layers: list[tuple[Value, dict[Origin, float]]] = []
+    layers: list[Layer] = []
     for value in example.values:
         if value in options:
             value.origin = None
@@ -190,9 +191,13 @@ def _choose_origins(
                 layers.append((value, dict(best.values())))
         elif value.origin:
             layers.append((value, {value.origin: 0.0}))
+    if layers:
+        _take_best_path(layers, repeating)
+        _spread_over_equal_leaves(layers, repeating)
 
-    if not layers:
-        return
+
+def _take_best_path(layers: Sequence[Layer], repeating: set[Place]) -> None:
+    """Find the best run of origins through the values, by Viterbi's algorithm."""
     totals = layers[0][1]
     pointers = [{origin: origin for origin in totals}]
     for (previous, _), (value, layer) in pairwise(layers):
@@ -212,7 +217,9 @@ def _choose_origins(
     for (value, _), before in zip(reversed(layers), reversed(pointers), strict=True):
         value.origin, last = last, before[last]
 
-    # A leaf may be used twice, but two equal leaves are likelier.
+
+def _spread_over_equal_leaves(layers: Sequence[Layer], repeating: set[Place]) -> None:
+    """A leaf may be used twice, but two equal leaves are likelier."""
     uses = Counter(value.origin for value, _ in layers)
     for value, layer in reversed(layers):
         taken = value.origin
@@ -237,7 +244,7 @@ def _jump(start: Origin, end: Origin, weight: float) -> float:
 
 
 def _drop_stray_attributes(example: Example, repeating: set[Place]) -> None:
-    """Give up an attribute that is found far from its element's text: it would split the element."""
+    """Give up an attribute found far from its element's text: it would split the element."""
     ordered = [value for _, value in example.in_source_order()]
     contents = [i for i, value in enumerate(ordered) if not value.holder.label.is_attribute]
     if len(contents) == len(ordered):

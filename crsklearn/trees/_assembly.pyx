@@ -92,7 +92,8 @@ cdef class Assembler:
         whole.spaced = self.source.spaced[item.leaf - self.first_leaf]
         cdef dict attributes = dict(fixed), ranks = self.ranks[item.label]
         if ranks:
-            members = [m for _, m in sorted([(ranks.get(self.item(m).label, 0), m) for m in members])]
+            ranked = [(ranks.get(self.item(member).label, 0), member) for member in members]
+            members = [member for _, member in sorted(ranked)]
         for member in members:
             item = self.item(member)
             child = self.text(item, whole.tag) if item.label == TEXT else self.element(member)

@@ -16,9 +16,8 @@ PLACE_COLUMNS = (
     "caption", "progress",
 )
 COLUMNS = TEXT_COLUMNS + PLACE_COLUMNS
-#: The families of atoms that a leaf has any number of.
-BAGS = ("word", "mark", "parent_mark", "ancestor", "character", "contains", "sibling")
 
+# The families of atoms that a leaf has any number of.
 cdef enum Bag:
     WORD, MARK, PARENT_MARK, ANCESTOR, CHARACTER, CONTAINS, SIBLING
 
@@ -171,10 +170,7 @@ cdef class Description:
                 if height >= 1:
                     self.bag(leaf, ANCESTOR, self.names[above])
                 if height < 2 and self.source.attributes[above]:
-                    for mark in marks_of(self.source.attributes[above]):
-                        if mark in marks:
-                            self.bag(leaf, PARENT_MARK if height else MARK, mark)
-                            self.bag(leaf, PARENT_MARK if height else MARK, f"{self.names[above]} {mark}")
+                    self.describe_marks(leaf, PARENT_MARK if height else MARK, above, marks)
                 above = self.parents[above]
 
         # Where the path parts from that of the leaf before.
@@ -194,6 +190,13 @@ cdef class Description:
             self.names[left] if left >= 0 else "",
             self.names[entered] if entered >= 0 else "",
         )
+        return 0
+
+    cdef int describe_marks(self, Py_ssize_t leaf, Bag bag, int node, frozenset marks) except -1:
+        for mark in marks_of(self.source.attributes[node]):
+            if mark in marks:
+                self.bag(leaf, bag, mark)
+                self.bag(leaf, bag, f"{self.names[node]} {mark}")
         return 0
 
     cdef int describe_siblings(self, Py_ssize_t leaf) except -1:

@@ -33,7 +33,7 @@ def combine(
     cdef vector[Key] keys
     cdef Py_ssize_t n_keys
     cdef int32_t* parts
-    cdef int other
+    cdef int other, column
     keys.resize(templates.shape[0] + bagged.shape[0])
     with nogil:
         for leaf in range(atoms.shape[0]):
@@ -42,10 +42,10 @@ def combine(
                 keys[n_keys].kind = template
                 parts = <int32_t*>&keys[n_keys].a
                 for part in range(3):
-                    other = templates[template, part, 0]
+                    other, column = templates[template, part, 0], templates[template, part, 1]
                     if other >= 0:
                         other = neighbours[leaf, other]
-                    parts[part] = NOTHING if other < 0 else atoms[other, templates[template, part, 1]]
+                    parts[part] = NOTHING if other < 0 else atoms[other, column]
                 n_keys += parts[0] != UNSEEN and parts[1] != UNSEEN and parts[2] != UNSEEN
             while item < bagged.shape[0] and owners[item, 0] == leaf:
                 keys[n_keys] = Key(FIRST_BAG + owners[item, 1], bagged[item], 0, 0)

@@ -83,7 +83,7 @@ def _find_constants(examples: Sequence[Example]) -> set[Value]:
 def _nearby_leaves(
     example: Example, constants: set[Value], repeating: set[Place]
 ) -> Iterator[tuple[Value, list[int]]]:
-    """A constant in a repeated element must come between its neighbours. Another may be anywhere."""
+    """A constant in a repeated element comes between its neighbours. Another may be anywhere."""
     n_leaves = len(example.paths)
     placed = [None if v in constants or not v.origin else v for v in example.values]
     following: list[Value | None] = [None]

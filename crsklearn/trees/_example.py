@@ -132,7 +132,7 @@ class Example:
         found = [(value.origin, value) for value in self.values if value.origin]
         if all(one.leaf < other.leaf for (one, _), (other, _) in pairwise(found)):
             return found
-        first_use: dict[tuple[int, Operation], int] = {}
+        first_use: dict[tuple[int, Operation, int], int] = {}
         n_uses: Counter[Origin] = Counter()
         keys = []
         for origin, _ in found:

@@ -93,7 +93,8 @@ class Extraction:
     def apply(self, source: Source) -> tuple[NDArray[np.uint8], NDArray[np.int32], list[str]]:
         """Return each leaf's kind, its number of pieces under each operation, and the pieces."""
         kinds = np.array([_KINDS.get(kind, _ATTRIBUTE) for kind in source.kinds], np.uint8)
-        return kinds, *apply_all(self.operations, self.limits, kinds, source)
+        counts, pieces = apply_all(self.operations, self.limits, kinds, source)
+        return kinds, counts, pieces
 
     def to_state(self) -> dict[str, Any]:
         return vars(self) | {
@@ -107,4 +108,6 @@ class Extraction:
         if state["limits"].shape != (4, len(operations)):
             raise ValueError("the operations do not match their limits")
         extra_leaves = frozenset((tag, kind) for tag, kind in state["extra_leaves"])
-        return cls(**state | {"extra_leaves": extra_leaves, "operations": operations})
+        return cls(
+            extra_leaves, operations, state["limits"], state["most_operations"], state["skipped"]
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -64,7 +65,7 @@ _STEPS = ("", "<", ">", "<<", ">>")
 
 
 def _compile(template: str) -> list[tuple[int, int]]:
-    parts = [(part.rstrip(part.lstrip("<>")), part.lstrip("<>")) for part in template.split()]
+    parts = re.findall(r"([<>]*)(\S+)", template)
     numbered = [(_STEPS.index(step), COLUMNS.index(column)) for step, column in parts]
     return numbered + [(-1, -1)] * (3 - len(parts))
 

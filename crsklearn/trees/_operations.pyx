@@ -114,7 +114,9 @@ cdef class Slice(Operation):
         self.width, self.start, self.end = width, start, end
 
     cpdef tuple pieces(self, str text, str raw):
-        return stripped(" ".join(raw[self.start:self.end].split())) if len(raw) == self.width else ()
+        if len(raw) != self.width:
+            return ()
+        return stripped(" ".join(raw[self.start:self.end].split()))
 
 
 NUMERALS = {
@@ -152,7 +154,9 @@ cdef inline tuple stripped(str text):
     return (text,) if text else ()
 
 
-def apply_all(list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] kinds, Source source):
+def apply_all(
+    list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] kinds, Source source not None
+):
     """Apply each operation to each leaf, if `usable[kind of leaf, operation]`.
 
     Return the number of pieces by leaf and operation, and all of the pieces in that order.
@@ -160,11 +164,13 @@ def apply_all(list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] 
     cdef int32_t[:, ::1] counts = np.zeros((len(source.texts), len(operations)), np.int32)
     cdef Py_ssize_t leaf, index
     cdef list pieces = []
+    cdef Operation operation
     cdef tuple found
     for leaf in range(counts.shape[0]):
         for index in range(counts.shape[1]):
             if usable[kinds[leaf], index]:
-                found = (<Operation?>operations[index]).pieces(source.texts[leaf], source.raws[leaf])
+                operation = operations[index]
+                found = operation.pieces(source.texts[leaf], source.raws[leaf])
                 counts[leaf, index] = len(found)
                 pieces += found
     return np.asarray(counts), pieces

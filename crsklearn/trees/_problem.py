@@ -17,6 +17,7 @@ from crsklearn.trees._source import Source
 Indices = NDArray[np.int32]
 _TEXT = -1  # in place of an item's label
 _NO_TEXT = -1  # the id of a text that no piece has
+_UNPLACED = 0, 0, 0  # the route of a piece that belongs nowhere
 
 
 class TreeProblem(NamedTuple):
@@ -98,9 +99,8 @@ def encode_targets(
                 cell = leaf * len(operation_ids) + operation
                 n_turns[leaf] += 1
                 turns.append((operation, len(routes)))
-                routes += [(0, 0, 0)] * (
-                    problem.first_pieces[cell + 1] - problem.first_pieces[cell]
-                )
+                n_pieces = problem.first_pieces[cell + 1] - problem.first_pieces[cell]
+                routes += [_UNPLACED] * n_pieces
             before, move = origin, schema.steps(route)
             if move not in step_ranges:
                 step_ranges[move] = len(steps), len(steps) + len(move)

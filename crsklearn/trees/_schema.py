@@ -33,13 +33,13 @@ class Route(NamedTuple):
     """How the oracle places a value."""
 
     value: Value
-    chain: list[Node]  # from the root to its holder
+    chain: tuple[Node, ...]  # from the root to its holder
     n_kept: int  # how many of those are open already
     n_entered: int  # how many more exist, but are closed
 
 
 def routes(example: Example) -> Iterator[Route]:
-    open_chain = [example.root]
+    open_chain = example.root.chain
     last_children: dict[Node, dict[Label, Node]] = {example.root: {}}
     for _, value in example.explained:
         chain = value.holder.chain
@@ -149,9 +149,8 @@ class Schema:
             unique[tag_ids[tag], self.label_ids[label]] = True
         ranks = np.zeros(unique.shape, np.int32)
         for tag, by_label in self.ranks.items():
-            ranks[tag_ids[tag], [self.label_ids[label] for label in by_label]] = [
-                *by_label.values()
-            ]
+            for label, rank in by_label.items():
+                ranks[tag_ids[tag], self.label_ids[label]] = rank
         for index, label in enumerate(self.labels):
             if label.is_attribute:  # their order means nothing
                 ranks[:, index] = -1 - index

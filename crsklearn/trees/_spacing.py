@@ -73,7 +73,7 @@ class Spacing:
 
 
 def _verbatim_vote(example: Example, value: Value) -> int:
-    """Return 1 if only the leaf as it is gives the value, and -1 if only its collapsed text does."""
+    """Return 1 if only the raw leaf gives the value, and -1 if only its collapsed text does."""
     if not value.origin or value.origin.operation != COPY:
         return 0
     # Spaces at the ends of a text that has siblings can come from glue as well.
