@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice, product
+from itertools import accumulate, islice, product, starmap
 
 from crsklearn.trees._example import Example, Origin, Value
 from crsklearn.trees._operations import Copy, numerals
@@ -49,7 +49,7 @@ class Matcher:
             parts = [value]
             if value.text and not value.origin:
                 options[value] = self._leaves_with(value.text, centres)
-                if not options[value] and not value.is_number:
+                if not options[value]:
                     joined = self._split_joined(value, centres[0])
                     options |= joined
                     parts = list(joined) or parts
@@ -140,7 +140,7 @@ class Matcher:
         beginnings = [self._by_beginning.get(value.text[:size], []) for size in (1, 2, 3)]
         firsts = {leaf for leaves in beginnings for leaf in nearest(leaves, centre, self.n_hits)}
         parts = min(
-            filter(None, (self._parts(value.text, first) for first in sorted(firsts))),
+            filter(None, starmap(self._parts, product(_spellings(value), sorted(firsts)))),
             key=lambda parts: (len(parts), parts[-1][2] - parts[0][2]),
             default=[],
         )
@@ -196,6 +196,13 @@ class Matcher:
             for number in {number for way in ways for number in numerals(text, *way)}:
                 leaves[number].append(leaf)
         return leaves
+
+
+def _spellings(value: Value) -> list[str]:
+    """List what joined leaves may spell. A number is only split at its point, as prices are."""
+    if not value.is_number:
+        return [value.text]
+    return [value.text, value.text + "0"] if "." in value.text else []
 
 
 def nearest(positions: list[int], centre: int, size: int) -> list[int]:

@@ -121,18 +121,33 @@ cdef class Slice(Operation):
 
 NUMERALS = {
     mark: re.compile(
-        rf"(?:(?<![\w{mark}])-)?(?:[0-9]{{1,3}}(?:[{grouping}' ][0-9]{{3}})+(?![0-9])|[0-9]+)"
-        rf"(?:[{mark}][0-9]+)?"
+        rf"""
+        (?: (?<![\w{mark}]) - )?
+        (?: \d{{1,3}} (?: [{grouping}'\ ] \d{{3}} )+ (?!\d)  # in thousands
+          | \d\d? (?: [{grouping}] \d\d )+ [{grouping}] \d{{3}} (?!\d)  # in lakhs
+          | \d+
+        )
+        (?: [{mark}] \d+ )?
+        """,
+        re.VERBOSE,
     )
     for mark, grouping in (".,", ",.")
 }
+ASCII_SIGNS = str.maketrans({
+    "\N{MINUS SIGN}": "-",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{ARABIC DECIMAL SEPARATOR}": ".",
+    "\N{ARABIC THOUSANDS SEPARATOR}": ",",
+    "\N{FULLWIDTH FULL STOP}": ".",
+})
 
 
 cpdef list numerals(str text, str mark, bint canonical):
-    """List the numbers in a text whose decimal mark is `mark`, ungrouped and with a point."""
+    """List the numbers in a text whose decimal mark is `mark`, in ASCII and ungrouped."""
     cdef list found = []
-    for numeral in NUMERALS[mark].findall(text):
-        numeral = "".join([c for c in numeral if c in "-0123456789" or c == mark]).replace(",", ".")
+    cdef dict kept = {"-": "-", mark: "."}
+    for numeral in NUMERALS[mark].findall(text if text.isascii() else text.translate(ASCII_SIGNS)):
+        numeral = "".join([str(int(c)) if c.isdecimal() else kept.get(c, "") for c in numeral])
         found.append(str(canonical_number(numeral)) if canonical else numeral)
     return found
 
