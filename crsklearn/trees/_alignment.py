@@ -19,7 +19,7 @@ from crsklearn.trees._example import Example, Node, Origin, Place, Value, repeat
 from crsklearn.trees._markup import recurrence
 from crsklearn.trees._matching import COPY, Matcher
 from crsklearn.trees._operations import Copy, Cut, EveryPart, Numeral, Operation, Slice, Trim
-from crsklearn.trees._proposals import propose, propose_numerals, propose_trim
+from crsklearn.trees._proposals import propose, propose_list, propose_numerals, propose_trim
 
 _N_ROUNDS = 4
 _MOST_PROPOSALS = 400
@@ -73,6 +73,7 @@ def _propose_operations(
     for matcher, document in zip(matchers, leaves, strict=True):
         source = matcher.source
         in_document: dict[Operation, int] = {}
+        alike = defaultdict(list)
         for value, found in document.items():
             for leaf in found:
                 text = source.texts[leaf]
@@ -83,9 +84,14 @@ def _propose_operations(
                     proposed += propose(value.text, text, source.raws[leaf], matcher.is_fixed(leaf))
                     for place in (None, value.holder.place):
                         pairs[place].append((value.text, text))
+                    alike[leaf, value.holder.place].append(value.text)
                 for operation in proposed:
                     texts[operation].add(value.text)
                     in_document[operation] = 1
+        for (leaf, _), values in alike.items():
+            for operation in propose_list(values, source.texts[leaf]):
+                texts[operation].update(values)
+                in_document[operation] = 1
         documents.update(in_document)
     # Many records in one document are as good as a few documents.
     support = Counter({op: n + (len(texts[op]) - 1) / 2 for op, n in documents.items()})
@@ -145,7 +151,7 @@ class _Corpus:
             path, operation, place = rule
             count = counts[rule] + 0.1
             # Some operations also explain a whole leaf, but are only worth it if a leaf needs them.
-            if operation == COPY or (counts[rule] and isinstance(operation, Trim | EveryPart)):
+            if operation == COPY or (counts[rule] and _can_copy(operation)):
                 count += self._settled[Rule(path, COPY, place)]
             if operation != COPY and not isinstance(operation, Trim):
                 least = _LEAST_PRECISION * self._applicable(path, operation) if strict else 0
@@ -164,11 +170,17 @@ class _Corpus:
         return self._n_applicable[path, operation]
 
 
+def _can_copy(operation: Operation) -> bool:
+    return not operation.cut if isinstance(operation, EveryPart) else isinstance(operation, Trim)
+
+
 def _preference(operation: Operation) -> float:
     """Of operations that explain as much, prefer the one that is likeliest to hold on new text."""
     if isinstance(operation, Numeral):
         mark, canonical, index = operation.arguments
         return (0.1 if canonical else -0.75) - 0.02 * (mark == ",") - 0.01 * (index < 0)
+    if isinstance(operation, EveryPart) and operation.cut:
+        return _preference(operation.cut) - 0.01
     if isinstance(operation, Cut):
         literals = operation.arguments[:2]
         return -0.7 - sum(0.03 if s.isspace() else len(s) / 1e4 for s in literals)

@@ -98,10 +98,18 @@ cdef class Part(Operation):
 
 
 cdef class EveryPart(Operation):
-    """All parts of a split, however many."""
+    """All parts of a split, however many: of the text, or of the `Cut` with the given arguments."""
+
+    cdef str separator
+    cdef readonly Cut cut
+
+    def __init__(self, str separator not None, *cut):
+        self.separator, self.cut = separator, Cut(*cut) if cut else None
 
     cpdef tuple pieces(self, str text, str raw):
-        cdef tuple parts = tuple(map(str.strip, text.split(self.arguments[0])))
+        if self.cut is not None:
+            text = "".join(self.cut.pieces(text, raw))
+        cdef tuple parts = tuple(map(str.strip, text.split(self.separator)))
         return parts if all(parts) else ()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from crsklearn.trees._matching import is_boundary
@@ -34,8 +34,22 @@ def propose(value: str, text: str, raw: str, is_fixed: bool) -> Iterator[Operati
     for start in _occurrences(value, text):
         end = start + len(value)
         if is_boundary(text, start) and is_boundary(text, end):
-            yield from _cuts(value, text, start, end)
+            yield from _cuts(text, start, end)
+            yield from _parts(text, start, end)
             break
+
+
+def propose_list(values: Sequence[str], text: str) -> Iterator[Operation]:
+    """Yield operations that find several like values in a leaf that also has a caption or so."""
+    if len(values) < 2:
+        return
+    end = text.find(values[0]) + len(values[0])
+    separator = text[end : max(text.find(values[1], end + 1), end)]
+    listed = separator.join(values)
+    if 0 < len(separator) <= _LONGEST_LITERAL and listed in text and listed != text:
+        start = text.find(listed)
+        for cut in _cuts(text, start, start + len(listed)):
+            yield EveryPart(separator, *cut.arguments)
 
 
 def propose_numerals(value: str, text: str, canonical: bool) -> Iterator[Operation]:
@@ -61,15 +75,19 @@ def propose_trim(pairs: Iterable[tuple[str, str]], min_count: int) -> Iterator[O
         yield Trim("".join(sorted(characters)))
 
 
-def _cuts(value: str, text: str, start: int, end: int) -> Iterator[Operation]:
-    lefts = [literal[::-1] for literal in _literals(text[:start][::-1])]
-    rights = _literals(text[end:])
-    for left, right in product(lefts, rights):
+def _cuts(text: str, start: int, end: int) -> Iterator[Cut]:
+    value = text[start:end]
+    for left, right in product(*_surroundings(text, start, end)):
         ends = product((False, bool(left)), (False, bool(right)))
         cuts = (Cut(left, right, *lasts) for lasts in ends)
         cut = next((cut for cut in cuts if cut.pieces(text, text) == (value,)), None)
         if cut:
             yield cut
+
+
+def _parts(text: str, start: int, end: int) -> Iterator[Operation]:
+    value = text[start:end]
+    lefts, rights = _surroundings(text, start, end)
     for separator in dict.fromkeys([lefts[0], rights[0]]):
         parts = [part.strip() for part in text.split(separator)] if separator else []
         if value in parts:
@@ -77,6 +95,11 @@ def _cuts(value: str, text: str, start: int, end: int) -> Iterator[Operation]:
             for index in (parts.index(value), parts.index(value) - len(parts)):
                 if abs(index) < _MOST_PARTS:
                     yield Part(separator, index)
+
+
+def _surroundings(text: str, start: int, end: int) -> tuple[list[str], list[str]]:
+    """List the literals that could mark where a value starts, and those for where it ends."""
+    return [literal[::-1] for literal in _literals(text[:start][::-1])], _literals(text[end:])
 
 
 def _literals(rest: str) -> list[str]:
