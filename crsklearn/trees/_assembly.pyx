@@ -1,5 +1,7 @@
 """From the items that the task has built to elements, sorted and spaced."""
 
+import re
+
 cimport cython
 from libc.stdint cimport int32_t
 
@@ -8,6 +10,21 @@ from crsklearn.trees._tree cimport TEXT, Item
 
 from crsklearn.trees._element import Element
 from crsklearn.trees._operations import Copy
+
+# Other white space, such as a no-break or ideographic space, is a "hard" one.
+SOFT_SPACE = re.compile(r"[ \t\n\r\f]+")
+ANY_SPACE = re.compile(r"\s+")
+
+
+cpdef str with_hard_spaces(str piece, str text, str raw):
+    """Give a piece of a leaf's collapsed `text` the hard spaces that `raw` has within it."""
+    cdef Py_ssize_t start = -1 if raw.isascii() or raw == text else text.find(piece)
+    if start < 0:
+        return piece
+    cdef list words = piece.split(" ")
+    cdef list spaces = ANY_SPACE.findall(raw.strip())[text.count(" ", 0, start):]
+    spaced = "".join([word + space for word, space in zip(words[:-1], spaces)])
+    return SOFT_SPACE.sub(" ", spaced) + words[-1]
 
 
 cpdef tuple junction_keys(str parent, str left, str right, bint spaced, str last, str first):
@@ -38,13 +55,14 @@ cdef str character_type(str character):
 cdef class Child:
     cdef object content
     cdef str tag, first, last
-    cdef bint spaced
+    cdef Py_ssize_t leaf  # of its first value
 
 
 @cython.final
 cdef class Assembler:
     cdef list labels, ranks, is_copy
     cdef frozenset verbatim, mixed
+    cdef bint keeps_hard_spaces
     cdef dict glue
     cdef list pieces, children
     cdef const int32_t[:, ::1] items
@@ -60,6 +78,7 @@ cdef class Assembler:
         self.ranks = [by_tag.get(label.tag) for label in self.labels]
         self.is_copy = [isinstance(operation, Copy) for operation in operations]
         self.verbatim, self.mixed, self.glue = spacing.verbatim, spacing.mixed, spacing.glue
+        self.keeps_hard_spaces = spacing.keeps_hard_spaces
         self.pieces = pieces
 
     def assemble(self, items, Source source not None, Py_ssize_t first_leaf):
@@ -76,11 +95,13 @@ cdef class Assembler:
 
     cdef Child text(self, const Item* item, str holder):
         cdef Child child = Child.__new__(Child)
-        cdef str text = self.pieces[item.piece]
+        child.leaf = item.leaf - self.first_leaf
+        cdef str text = self.pieces[item.piece], raw = self.source.raws[child.leaf]
         if holder in self.verbatim and self.is_copy[item.operation]:
-            text = self.source.raws[item.leaf - self.first_leaf]
+            text = raw
+        elif self.keeps_hard_spaces:
+            text = with_hard_spaces(text, self.source.texts[child.leaf], raw)
         child.content, child.tag, child.first, child.last = text, "", text[:1], text[-1:]
-        child.spaced = self.source.spaced[item.leaf - self.first_leaf]
         return child
 
     cdef Child element(self, Py_ssize_t index):
@@ -89,7 +110,7 @@ cdef class Assembler:
         cdef list contents = [], members = self.children[index]
         whole.tag, fixed = self.labels[item.label]
         whole.first = whole.last = ""
-        whole.spaced = self.source.spaced[item.leaf - self.first_leaf]
+        whole.leaf = item.leaf - self.first_leaf
         cdef dict attributes = dict(fixed), ranks = self.ranks[item.label]
         if ranks:
             ranked = [(ranks.get(self.item(member).label, 0), member) for member in members]
@@ -101,7 +122,7 @@ cdef class Assembler:
                 attributes[child.tag[1:]] = "".join(child.content.children)
                 continue
             if left is None:
-                whole.first, whole.spaced = child.first, child.spaced
+                whole.first, whole.leaf = child.first, child.leaf
             elif whole.tag in self.mixed:
                 append(contents, self.glue_between(whole.tag, left, child))
             append(contents, child.content)
@@ -110,12 +131,20 @@ cdef class Assembler:
         return whole
 
     cdef str glue_between(self, str parent, Child left, Child right):
-        keys = junction_keys(parent, left.tag, right.tag, right.spaced, left.last, right.first)
+        cdef bint spaced = self.source.spaced[right.leaf]
+        cdef tuple keys = junction_keys(parent, left.tag, right.tag, spaced, left.last, right.first)
+        cdef str glue = " " if keys and (spaced or not (left.tag or right.tag)) else ""
         for key in keys:
-            glue = self.glue.get(key)
-            if glue is not None:
-                return glue
-        return " " if keys and (right.spaced or not (left.tag or right.tag)) else ""
+            if key in self.glue:
+                glue = self.glue[key]
+                break
+        return self.space_before(right.leaf, parent) if glue == " " else glue
+
+    cdef str space_before(self, Py_ssize_t leaf, str parent):
+        cdef str space = self.source.space_before(leaf) or " "
+        if parent in self.verbatim:
+            return space
+        return SOFT_SPACE.sub(" ", space) if self.keeps_hard_spaces and not space.isascii() else " "
 
 
 cdef int append(list contents, content) except -1:

@@ -13,11 +13,14 @@ cdef class Source:
     cdef readonly list kinds
     cdef readonly list nodes
     cdef readonly list spaced  # whether white space parts it from the text before
+    cdef list blanks  # the latest text of only white space since the text before, or ""
 
     cdef bint is_html
     cdef object extra_leaves
     cdef bint after_space
+    cdef str blank
 
+    cdef str space_before(self, Py_ssize_t leaf)
     cdef int walk(self, element, int parent) except -1
     cdef int add_node(self, str tag, list attributes, int parent) except -1
     cdef int add_text(self, str raw, int node) except -1

@@ -18,7 +18,8 @@ cdef class Source:
 
     def __init__(self, document, bint is_html, extra_leaves=None):
         self.tags, self.attributes, self.parents = [], [], []
-        self.texts, self.raws, self.kinds, self.nodes, self.spaced = [], [], [], [], []
+        self.texts, self.raws, self.kinds, self.nodes = [], [], [], []
+        self.spaced, self.blanks, self.blank = [], [], ""
         self.is_html = is_html
         self.extra_leaves = extra_leaves
         self.add_leaf(START, "", "", 0)
@@ -31,8 +32,18 @@ cdef class Source:
 
     def keep(self, leaves):
         """Drop all leaves but these."""
-        for column in (self.texts, self.raws, self.kinds, self.nodes, self.spaced):
+        for column in (self.texts, self.raws, self.kinds, self.nodes, self.spaced, self.blanks):
             column[:] = [column[leaf] for leaf in leaves]
+
+    cdef str space_before(self, Py_ssize_t leaf):
+        """Return the white space between a text and the one before, as it is written."""
+        if self.kinds[leaf] != TEXT:
+            return ""
+        cdef Py_ssize_t before = leaf - 1
+        while before > 0 and self.kinds[before] != TEXT:
+            before -= 1
+        cdef str left = self.raws[before], right = self.raws[leaf]
+        return left[len(left.rstrip()):] + self.blanks[leaf] + right[:-len(right.lstrip())]
 
     cdef int walk(self, element, int parent) except -1:
         cdef str text, tail, tag = local_name(element.tag)
@@ -66,9 +77,11 @@ cdef class Source:
             return 0
         cdef Py_UCS4 first = raw[0], last = raw[-1]
         self.after_space |= first.isspace()
-        if not raw.isspace():
+        if raw.isspace():
+            self.blank = raw
+        else:
             self.add_leaf(TEXT, " ".join(raw.split()), raw, node)
-            self.after_space = last.isspace()
+            self.after_space, self.blank = last.isspace(), ""
         return 0
 
     cdef int add_extra(self, str kind, str raw, int node) except -1:
@@ -84,6 +97,7 @@ cdef class Source:
         self.raws.append(raw)
         self.nodes.append(node)
         self.spaced.append(self.after_space)
+        self.blanks.append(self.blank)
         return 0
 
 

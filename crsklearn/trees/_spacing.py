@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from crsklearn.trees._assembly import junction_keys
+from crsklearn.trees._assembly import junction_keys, with_hard_spaces
 from crsklearn.trees._example import Example, Node, Value
 from crsklearn.trees._matching import COPY
 
@@ -18,17 +18,22 @@ class Spacing:
     verbatim: frozenset[str]
     #: The tags that hold text, so that white space between their children counts.
     mixed: frozenset[str]
-    #: What goes between two children of those, by the keys of `junction_keys`.
+    #: Whether no-break spaces and the like stay in a collapsed text, rather than become plain.
+    keeps_hard_spaces: bool
+    #: What goes between two children of a mixed tag, by the keys of `junction_keys`.
     glue: dict[tuple[Any, ...], str]
 
     @classmethod
     def induce(cls, examples: Sequence[Example]) -> Self:
         votes: Counter[str] = Counter()
+        hard_space_votes = 0
         for example in examples:
             for value in example.values:
                 if value.text:
                     votes[value.holder.label.tag] += _verbatim_vote(example, value)
-        spacing = cls(frozenset(tag for tag, n in votes.items() if n > 0), frozenset(votes), {})
+                    hard_space_votes += _hard_space_vote(example, value)
+        verbatim = frozenset(tag for tag, n in votes.items() if n > 0)
+        spacing = cls(verbatim, frozenset(votes), hard_space_votes >= 0, {})
 
         counts: defaultdict[tuple[Any, ...], Counter[str]] = defaultdict(Counter)
         for example in examples:
@@ -63,13 +68,15 @@ class Spacing:
         return {
             "verbatim": sorted(self.verbatim),
             "mixed": sorted(self.mixed),
+            "keeps_hard_spaces": self.keeps_hard_spaces,
             "glue": [[*key, glue] for key, glue in self.glue.items()],
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         glue = {tuple(key): glue for *key, glue in state["glue"]}
-        return cls(frozenset(state["verbatim"]), frozenset(state["mixed"]), glue)
+        verbatim, mixed = frozenset(state["verbatim"]), frozenset(state["mixed"])
+        return cls(verbatim, mixed, state["keeps_hard_spaces"], glue)
 
 
 def _verbatim_vote(example: Example, value: Value) -> int:
@@ -78,7 +85,18 @@ def _verbatim_vote(example: Example, value: Value) -> int:
         return 0
     # Spaces at the ends of a text that has siblings can come from glue as well.
     raw = value.raw.strip(" ") if len(value.holder.children) > 1 else value.raw
-    return (value.raw == example.source.raws[value.origin.leaf]) - (raw == value.text)
+    is_collapsed = raw == with_hard_spaces(value.text, value.text, raw)
+    return (value.raw == example.source.raws[value.origin.leaf]) - is_collapsed
+
+
+def _hard_space_vote(example: Example, value: Value) -> int:
+    """Return 1 if the value keeps its leaf's hard spaces, and -1 if it makes them plain."""
+    if not value.origin:
+        return 0
+    source, leaf = example.source, value.origin.leaf
+    if with_hard_spaces(value.text, source.texts[leaf], source.raws[leaf]) == value.text:
+        return 0
+    return -1 if with_hard_spaces(value.text, value.text, value.raw) == value.text else 1
 
 
 def _edge(item: Node | Value, side: int) -> Value:
