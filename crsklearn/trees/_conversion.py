@@ -19,6 +19,7 @@ from crsklearn.trees._example import Example, categorical_attributes
 from crsklearn.trees._extraction import Extraction
 from crsklearn.trees._features import LeafEncoder
 from crsklearn.trees._markup import Markup, fixed_widths
+from crsklearn.trees._parsing import read_documents
 from crsklearn.trees._problem import TreeProblem, Truth, encode_sources, encode_targets
 from crsklearn.trees._schema import Schema, check_declared, routes
 from crsklearn.trees._source import Source
@@ -83,6 +84,7 @@ class Lesson:
         dtd_source: Any,
         collapsed: bool,
     ) -> None:
+        y = read_documents(y, "y")
         targets, target_format = read_targets(y)
         if len(targets) != len(weights):
             raise ValueError(f"X has {len(weights)} documents, but y has {len(targets)} targets.")
@@ -94,7 +96,8 @@ class Lesson:
         sources = [
             Source(one, is_html) for one, weight in zip(parsed, weights, strict=True) if weight
         ]
-        targets = [targets[document] for document in self.documents]
+        if len(sources) < len(targets):  # those left out must not shape the format either
+            targets, target_format = read_targets([y[document] for document in self.documents])
         markup = Markup.induce(sources, is_html)
         paths = [markup.leaf_paths(source) for source in sources]
         widths = fixed_widths(sources, paths)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from crsklearn.trees._dtd import Declaration
 from crsklearn.trees._element import Element, Number
+from crsklearn.trees._json_writer import ROOT
 from crsklearn.trees._markup import recurrence
 from crsklearn.trees._operations import Operation
 from crsklearn.trees._source import Source, local_name
@@ -70,7 +71,9 @@ class Value:
         return isinstance(self.raw, Number)
 
     def path(self) -> str:
-        return "/".join(local_name(node.label.tag) for node in self.holder.chain)
+        """Name the value's field for people, who did not write the root of a JSON target."""
+        tags = (node.label.tag for node in self.holder.chain)
+        return "/".join(local_name(tag) for tag in tags if tag != ROOT)
 
 
 class Example:

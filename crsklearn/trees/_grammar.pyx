@@ -2,6 +2,8 @@
 
 cimport cython
 
+from crsklearn.trees._element import MAX_TARGET_DEPTH
+
 PUT_TEXT = TEXT_STEP
 PUT_NOTHING = NOTHING_STEP
 
@@ -15,7 +17,7 @@ cdef class Grammar:
             and all(0 <= root < len(tags) for root in roots)
             and all(0 <= tag < len(moves) for tag in tags)
             and unique.shape == ranks.shape == (len(joining), len(tags)) == (len(moves), len(tags))
-            and 0 < max_depth < NEVER
+            and 0 < max_depth <= MAX_TARGET_DEPTH + 1  # an attribute counts as a level
         ):
             raise ValueError("This model is damaged: the parts of its schema do not match.")
         self.tags, self.roots, self.joining = tags, roots, joining

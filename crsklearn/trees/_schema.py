@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from crsklearn.trees._dtd import Declaration
+from crsklearn.trees._element import MAX_TARGET_DEPTH
 from crsklearn.trees._example import Example, Label, Node, Value
 from crsklearn.trees._grammar import PUT_NOTHING, PUT_TEXT, Grammar
 from crsklearn.trees._ordering import induce_ranks
@@ -89,6 +90,7 @@ class Schema:
             for node in nodes
             if any(type(a) is type(b) is Value for a, b in pairwise(node.children))
         }
+        deepest = max((len(route.chain) for route in every_route), default=0)
         schema = cls(
             labels,
             roots=list(dict.fromkeys(labels.index(example.root.label) for example in examples)),
@@ -96,7 +98,7 @@ class Schema:
             unique=_unique_pairs(nodes, every_route, dtd, is_selective),
             joining=frozenset(joining),
             ranks=_with_declared_order(induce_ranks(examples), labels, dtd),
-            max_depth=max((len(route.chain) for route in every_route), default=0) + _EXTRA_DEPTH,
+            max_depth=max(deepest, min(deepest + _EXTRA_DEPTH, MAX_TARGET_DEPTH)),
         )
         seen = dict.fromkeys((route.n_kept, schema.steps(route)) for route in every_route)
         moves = [
