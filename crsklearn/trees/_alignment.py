@@ -178,7 +178,7 @@ def _preference(operation: Operation) -> float:
     """Of operations that explain as much, prefer the one that is likeliest to hold on new text."""
     if isinstance(operation, Numeral):
         mark, canonical, index = operation.arguments
-        return (0.1 if canonical else -0.75) - 0.02 * (mark == ",") - 0.01 * (index < 0)
+        return (0.1 if canonical else -0.75) - 0.02 * bool(mark == ",") - 0.01 * bool(index < 0)
     if isinstance(operation, EveryPart) and operation.cut:
         return _preference(operation.cut) - 0.01
     if isinstance(operation, Cut):

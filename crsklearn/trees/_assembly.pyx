@@ -18,11 +18,10 @@ ANY_SPACE = re.compile(r"\s+")
 
 cpdef str with_hard_spaces(str piece, str text, str raw):
     """Give a piece of a leaf's collapsed `text` the hard spaces that `raw` has within it."""
-    cdef Py_ssize_t start = -1 if raw.isascii() or raw == text else text.find(piece)
-    if start < 0:
+    if raw.isascii() or raw == text or " " not in piece or piece not in text:
         return piece
     cdef list words = piece.split(" ")
-    cdef list spaces = ANY_SPACE.findall(raw.strip())[text.count(" ", 0, start):]
+    cdef list spaces = ANY_SPACE.findall(raw.strip())[text.count(" ", 0, text.find(piece)):]
     spaced = "".join([word + space for word, space in zip(words[:-1], spaces)])
     return SOFT_SPACE.sub(" ", spaced) + words[-1]
 

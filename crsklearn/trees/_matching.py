@@ -146,10 +146,15 @@ class Matcher:
         )
         if len(parts) < 2:
             return {}
-        values = {Value(text, text, value.holder): [leaf] for _, text, leaf in parts}
+        # The value's own white space goes back in, so that lines can be joined as lines.
+        spaces = iter(re.findall(r"\s+", value.raw.strip()))
+        values, separators = {}, []
+        for separator, text, leaf in parts:
+            separators.append(_respace(separator, spaces))
+            values[Value(text, _respace(text, spaces), value.holder)] = [leaf]
         at = value.holder.children.index(value)
         value.holder.children[at : at + 1] = values
-        value.holder.gaps[at + 1 : at + 1] = [separator for separator, _, _ in parts[1:]]
+        value.holder.gaps[at + 1 : at + 1] = separators[1:]
         return values
 
     def _parts(self, text: str, first: int) -> list[tuple[str, str, int]]:
@@ -198,6 +203,10 @@ class Matcher:
         return leaves
 
 
+def _respace(text: str, spaces: Iterator[str]) -> str:
+    return re.sub(" ", lambda _: next(spaces), text)
+
+
 def _spellings(value: Value) -> list[str]:
     """List what joined leaves may spell. A number is only split at its point, as prices are."""
     if not value.is_number:
@@ -214,6 +223,6 @@ def nearest(positions: list[int], centre: int, size: int) -> list[int]:
 def is_boundary(text: str, at: int) -> bool:
     """Tell whether a value may start or end here: not inside a number, or a word that has case."""
     pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) < 2 or not (
-        pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper())
-    )
+    if len(pair) < 2 or (pair[0].islower() and pair[1].isupper()):
+        return True
+    return not (pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper()))

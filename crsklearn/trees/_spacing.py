@@ -85,8 +85,7 @@ def _verbatim_vote(example: Example, value: Value) -> int:
         return 0
     # Spaces at the ends of a text that has siblings can come from glue as well.
     raw = value.raw.strip(" ") if len(value.holder.children) > 1 else value.raw
-    is_collapsed = raw == with_hard_spaces(value.text, value.text, raw)
-    return (value.raw == example.source.raws[value.origin.leaf]) - is_collapsed
+    return (value.raw == example.source.raws[value.origin.leaf]) - (raw == _collapsed(value))
 
 
 def _hard_space_vote(example: Example, value: Value) -> int:
@@ -96,7 +95,11 @@ def _hard_space_vote(example: Example, value: Value) -> int:
     source, leaf = example.source, value.origin.leaf
     if with_hard_spaces(value.text, source.texts[leaf], source.raws[leaf]) == value.text:
         return 0
-    return -1 if with_hard_spaces(value.text, value.text, value.raw) == value.text else 1
+    return -1 if _collapsed(value) == value.text else 1
+
+
+def _collapsed(value: Value) -> str:
+    return with_hard_spaces(value.text, value.text, str(value.raw))
 
 
 def _edge(item: Node | Value, side: int) -> Value:
