@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from typing import Any, Self
 from crsklearn.trees._assembly import junction_keys, with_hard_spaces
 from crsklearn.trees._example import Example, Node, Value
 from crsklearn.trees._matching import COPY
+
+_HARD_SPACE = re.compile(r"[^\S \t\n\r\f]")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Spacing:
                     votes[value.holder.label.tag] += _verbatim_vote(example, value)
                     hard_space_votes += _hard_space_vote(example, value)
         verbatim = frozenset(tag for tag, n in votes.items() if n > 0)
-        spacing = cls(verbatim, frozenset(votes), hard_space_votes >= 0, {})
+        spacing = cls(verbatim, frozenset(votes), hard_space_votes > 0, {})
 
         counts: defaultdict[tuple[Any, ...], Counter[str]] = defaultdict(Counter)
         for example in examples:
@@ -85,21 +88,18 @@ def _verbatim_vote(example: Example, value: Value) -> int:
         return 0
     # Spaces at the ends of a text that has siblings can come from glue as well.
     raw = value.raw.strip(" ") if len(value.holder.children) > 1 else value.raw
-    return (value.raw == example.source.raws[value.origin.leaf]) - (raw == _collapsed(value))
+    is_collapsed = raw == with_hard_spaces(value.text, value.text, str(raw))
+    return (value.raw == example.source.raws[value.origin.leaf]) - is_collapsed
 
 
 def _hard_space_vote(example: Example, value: Value) -> int:
-    """Return 1 if the value keeps its leaf's hard spaces, and -1 if it makes them plain."""
+    """Return 1 if the value has hard spaces, and -1 if it has made those of its leaf plain."""
     if not value.origin:
         return 0
+    if _HARD_SPACE.search(value.raw):
+        return 1
     source, leaf = example.source, value.origin.leaf
-    if with_hard_spaces(value.text, source.texts[leaf], source.raws[leaf]) == value.text:
-        return 0
-    return -1 if _collapsed(value) == value.text else 1
-
-
-def _collapsed(value: Value) -> str:
-    return with_hard_spaces(value.text, value.text, str(value.raw))
+    return -(with_hard_spaces(value.text, source.texts[leaf], source.raws[leaf]) != value.text)
 
 
 def _edge(item: Node | Value, side: int) -> Value:
