@@ -57,6 +57,8 @@ TEMPLATES = [
     "node ups downs",
     "node >ups >downs",
     "path >fork >entered",
+    # Repeated, or with few examples the many features of a leaf's surroundings outvote its markup.
+    *["node", "path", "node <text"] * 3,
 ]
 #: The atoms that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
