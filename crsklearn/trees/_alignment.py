@@ -19,7 +19,7 @@ from crsklearn.trees._example import Example, Node, Origin, Place, Value, repeat
 from crsklearn.trees._markup import recurrence
 from crsklearn.trees._matching import COPY, Matcher
 from crsklearn.trees._operations import Copy, Cut, EveryPart, Numeral, Operation, Slice, Trim
-from crsklearn.trees._proposals import propose, propose_numerals, propose_trim
+from crsklearn.trees._proposals import propose, propose_list, propose_numerals, propose_trim
 
 _N_ROUNDS = 4
 _MOST_PROPOSALS = 400
@@ -34,6 +34,8 @@ class Rule(NamedTuple):
 
 
 Options = dict[Value, dict[Origin, Rule]]
+#: A value, with the score of each origin that it may have.
+Layer = tuple[Value, dict[Origin, float]]
 
 
 def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
@@ -71,6 +73,7 @@ def _propose_operations(
     for matcher, document in zip(matchers, leaves, strict=True):
         source = matcher.source
         in_document: dict[Operation, int] = {}
+        alike = defaultdict(list)
         for value, found in document.items():
             for leaf in found:
                 text = source.texts[leaf]
@@ -81,9 +84,14 @@ def _propose_operations(
                     proposed += propose(value.text, text, source.raws[leaf], matcher.is_fixed(leaf))
                     for place in (None, value.holder.place):
                         pairs[place].append((value.text, text))
+                    alike[leaf, value.holder.place].append(value.text)
                 for operation in proposed:
                     texts[operation].add(value.text)
                     in_document[operation] = 1
+        for (leaf, _), values in alike.items():
+            for operation in propose_list(values, source.texts[leaf]):
+                texts[operation].update(values)
+                in_document[operation] = 1
         documents.update(in_document)
     # Many records in one document are as good as a few documents.
     support = Counter({op: n + (len(texts[op]) - 1) / 2 for op, n in documents.items()})
@@ -122,8 +130,8 @@ class _Corpus:
         self._n_applicable: dict[tuple[str, Operation], int] = {}
         for example in examples:
             source = example.source
-            for path, *leaf in zip(example.paths, source.texts, source.raws, strict=True):
-                self._leaves[path].append((leaf[0], leaf[1]))
+            for path, text, raw in zip(example.paths, source.texts, source.raws, strict=True):
+                self._leaves[path].append((text, raw))
             self._settled.update(
                 Rule(example.paths[value.origin.leaf], COPY, value.holder.place)
                 for value in example.values
@@ -143,7 +151,7 @@ class _Corpus:
             path, operation, place = rule
             count = counts[rule] + 0.1
             # Some operations also explain a whole leaf, but are only worth it if a leaf needs them.
-            if operation == COPY or (counts[rule] and isinstance(operation, Trim | EveryPart)):
+            if operation == COPY or (counts[rule] and _can_copy(operation)):
                 count += self._settled[Rule(path, COPY, place)]
             if operation != COPY and not isinstance(operation, Trim):
                 least = _LEAST_PRECISION * self._applicable(path, operation) if strict else 0
@@ -162,11 +170,17 @@ class _Corpus:
         return self._n_applicable[path, operation]
 
 
+def _can_copy(operation: Operation) -> bool:
+    return not operation.cut if isinstance(operation, EveryPart) else isinstance(operation, Trim)
+
+
 def _preference(operation: Operation) -> float:
     """Of operations that explain as much, prefer the one that is likeliest to hold on new text."""
     if isinstance(operation, Numeral):
         mark, canonical, index = operation.arguments
-        return (0.1 if canonical else -0.75) - 0.02 * (mark == ",") - 0.01 * (index < 0)
+        return (0.1 if canonical else -0.75) - 0.02 * bool(mark == ",") - 0.01 * bool(index < 0)
+    if isinstance(operation, EveryPart) and operation.cut:
+        return _preference(operation.cut) - 0.01
     if isinstance(operation, Cut):
         literals = operation.arguments[:2]
         return -0.7 - sum(0.03 if s.isspace() else len(s) / 1e4 for s in literals)
@@ -176,8 +190,7 @@ def _preference(operation: Operation) -> float:
 def _choose_origins(
     example: Example, options: Options, scores: dict[Rule, float], repeating: set[Place]
 ) -> None:
-    """Find the best run of origins through the values, by Viterbi's algorithm."""
-    layers: list[tuple[Value, dict[Origin, float]]] = []
+    layers: list[Layer] = []
     for value in example.values:
         if value in options:
             value.origin = None
@@ -190,9 +203,13 @@ def _choose_origins(
                 layers.append((value, dict(best.values())))
         elif value.origin:
             layers.append((value, {value.origin: 0.0}))
+    if layers:
+        _take_best_path(layers, repeating)
+        _spread_over_equal_leaves(layers, repeating)
 
-    if not layers:
-        return
+
+def _take_best_path(layers: Sequence[Layer], repeating: set[Place]) -> None:
+    """Find the best run of origins through the values, by Viterbi's algorithm."""
     totals = layers[0][1]
     pointers = [{origin: origin for origin in totals}]
     for (previous, _), (value, layer) in pairwise(layers):
@@ -212,7 +229,9 @@ def _choose_origins(
     for (value, _), before in zip(reversed(layers), reversed(pointers), strict=True):
         value.origin, last = last, before[last]
 
-    # A leaf may be used twice, but two equal leaves are likelier.
+
+def _spread_over_equal_leaves(layers: Sequence[Layer], repeating: set[Place]) -> None:
+    """A leaf may be used twice, but two equal leaves are likelier."""
     uses = Counter(value.origin for value, _ in layers)
     for value, layer in reversed(layers):
         taken = value.origin
@@ -237,7 +256,7 @@ def _jump(start: Origin, end: Origin, weight: float) -> float:
 
 
 def _drop_stray_attributes(example: Example, repeating: set[Place]) -> None:
-    """Give up an attribute that is found far from its element's text: it would split the element."""
+    """Give up an attribute found far from its element's text: it would split the element."""
     ordered = [value for _, value in example.in_source_order()]
     contents = [i for i, value in enumerate(ordered) if not value.holder.label.is_attribute]
     if len(contents) == len(ordered):

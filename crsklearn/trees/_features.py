@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -56,6 +57,8 @@ TEMPLATES = [
     "node ups downs",
     "node >ups >downs",
     "path >fork >entered",
+    # Repeated, or with few examples the many features of a leaf's surroundings outvote its markup.
+    *["node", "path", "node <text"] * 3,
 ]
 #: The atoms that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
@@ -64,7 +67,7 @@ _STEPS = ("", "<", ">", "<<", ">>")
 
 
 def _compile(template: str) -> list[tuple[int, int]]:
-    parts = [(part.rstrip(part.lstrip("<>")), part.lstrip("<>")) for part in template.split()]
+    parts = re.findall(r"([<>]*)(\S+)", template)
     numbered = [(_STEPS.index(step), COLUMNS.index(column)) for step, column in parts]
     return numbered + [(-1, -1)] * (3 - len(parts))
 

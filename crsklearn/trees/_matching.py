@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice, product
+from itertools import accumulate, islice, product, starmap
 
 from crsklearn.trees._example import Example, Origin, Value
 from crsklearn.trees._operations import Copy, numerals
@@ -49,7 +49,7 @@ class Matcher:
             parts = [value]
             if value.text and not value.origin:
                 options[value] = self._leaves_with(value.text, centres)
-                if not options[value] and not value.is_number:
+                if not options[value]:
                     joined = self._split_joined(value, centres[0])
                     options |= joined
                     parts = list(joined) or parts
@@ -140,16 +140,21 @@ class Matcher:
         beginnings = [self._by_beginning.get(value.text[:size], []) for size in (1, 2, 3)]
         firsts = {leaf for leaves in beginnings for leaf in nearest(leaves, centre, self.n_hits)}
         parts = min(
-            filter(None, (self._parts(value.text, first) for first in sorted(firsts))),
+            filter(None, starmap(self._parts, product(_spellings(value), sorted(firsts)))),
             key=lambda parts: (len(parts), parts[-1][2] - parts[0][2]),
             default=[],
         )
         if len(parts) < 2:
             return {}
-        values = {Value(text, text, value.holder): [leaf] for _, text, leaf in parts}
+        # The value's own white space goes back in, so that lines can be joined as lines.
+        spaces = iter(re.findall(r"\s+", value.raw.strip()))
+        values, separators = {}, []
+        for separator, text, leaf in parts:
+            separators.append(_respace(separator, spaces))
+            values[Value(text, _respace(text, spaces), value.holder)] = [leaf]
         at = value.holder.children.index(value)
         value.holder.children[at : at + 1] = values
-        value.holder.gaps[at + 1 : at + 1] = [separator for separator, _, _ in parts[1:]]
+        value.holder.gaps[at + 1 : at + 1] = separators[1:]
         return values
 
     def _parts(self, text: str, first: int) -> list[tuple[str, str, int]]:
@@ -198,6 +203,17 @@ class Matcher:
         return leaves
 
 
+def _respace(text: str, spaces: Iterator[str]) -> str:
+    return re.sub(" ", lambda _: next(spaces), text)
+
+
+def _spellings(value: Value) -> list[str]:
+    """List what joined leaves may spell. A number is only split at its point, as prices are."""
+    if not value.is_number:
+        return [value.text]
+    return [value.text, value.text + "0"] if "." in value.text else []
+
+
 def nearest(positions: list[int], centre: int, size: int) -> list[int]:
     """Take up to `size` of the sorted `positions` from each side of `centre`."""
     at = bisect_left(positions, centre)
@@ -207,6 +223,6 @@ def nearest(positions: list[int], centre: int, size: int) -> list[int]:
 def is_boundary(text: str, at: int) -> bool:
     """Tell whether a value may start or end here: not inside a number, or a word that has case."""
     pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) < 2 or not (
-        pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper())
-    )
+    if len(pair) < 2 or (pair[0].islower() and pair[1].isupper()):
+        return True
+    return not (pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper()))

@@ -98,10 +98,18 @@ cdef class Part(Operation):
 
 
 cdef class EveryPart(Operation):
-    """All parts of a split, however many."""
+    """All parts of a split, however many: of the text, or of the `Cut` with the given arguments."""
+
+    cdef str separator
+    cdef readonly Cut cut
+
+    def __init__(self, str separator not None, *cut):
+        self.separator, self.cut = separator, Cut(*cut) if cut else None
 
     cpdef tuple pieces(self, str text, str raw):
-        cdef tuple parts = tuple(map(str.strip, text.split(self.arguments[0])))
+        if self.cut is not None:
+            text = "".join(self.cut.pieces(text, raw))
+        cdef tuple parts = tuple(map(str.strip, text.split(self.separator)))
         return parts if all(parts) else ()
 
 
@@ -114,23 +122,40 @@ cdef class Slice(Operation):
         self.width, self.start, self.end = width, start, end
 
     cpdef tuple pieces(self, str text, str raw):
-        return stripped(" ".join(raw[self.start:self.end].split())) if len(raw) == self.width else ()
+        if len(raw) != self.width:
+            return ()
+        return stripped(" ".join(raw[self.start:self.end].split()))
 
 
 NUMERALS = {
     mark: re.compile(
-        rf"(?:(?<![\w{mark}])-)?(?:[0-9]{{1,3}}(?:[{grouping}' ][0-9]{{3}})+(?![0-9])|[0-9]+)"
-        rf"(?:[{mark}][0-9]+)?"
+        rf"""
+        (?: (?<![\w{mark}]) - )?
+        (?: \d{{1,3}} (?: [{grouping}'\ ] \d{{3}} )+ (?!\d)  # in thousands
+          | \d\d? (?: [{grouping}] \d\d )+ [{grouping}] \d{{3}} (?!\d)  # in lakhs
+          | \d+
+        )
+        (?: [{mark}] \d+ )?
+        """,
+        re.VERBOSE,
     )
     for mark, grouping in (".,", ",.")
 }
+ASCII_SIGNS = str.maketrans({
+    "\N{MINUS SIGN}": "-",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{ARABIC DECIMAL SEPARATOR}": ".",
+    "\N{ARABIC THOUSANDS SEPARATOR}": ",",
+    "\N{FULLWIDTH FULL STOP}": ".",
+})
 
 
 cpdef list numerals(str text, str mark, bint canonical):
-    """List the numbers in a text whose decimal mark is `mark`, ungrouped and with a point."""
+    """List the numbers in a text whose decimal mark is `mark`, in ASCII and ungrouped."""
     cdef list found = []
-    for numeral in NUMERALS[mark].findall(text):
-        numeral = "".join([c for c in numeral if c in "-0123456789" or c == mark]).replace(",", ".")
+    cdef dict kept = {"-": "-", mark: "."}
+    for numeral in NUMERALS[mark].findall(text if text.isascii() else text.translate(ASCII_SIGNS)):
+        numeral = "".join([str(int(c)) if c.isdecimal() else kept.get(c, "") for c in numeral])
         found.append(str(canonical_number(numeral)) if canonical else numeral)
     return found
 
@@ -152,7 +177,9 @@ cdef inline tuple stripped(str text):
     return (text,) if text else ()
 
 
-def apply_all(list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] kinds, Source source):
+def apply_all(
+    list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] kinds, Source source not None
+):
     """Apply each operation to each leaf, if `usable[kind of leaf, operation]`.
 
     Return the number of pieces by leaf and operation, and all of the pieces in that order.
@@ -160,11 +187,13 @@ def apply_all(list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] 
     cdef int32_t[:, ::1] counts = np.zeros((len(source.texts), len(operations)), np.int32)
     cdef Py_ssize_t leaf, index
     cdef list pieces = []
+    cdef Operation operation
     cdef tuple found
     for leaf in range(counts.shape[0]):
         for index in range(counts.shape[1]):
             if usable[kinds[leaf], index]:
-                found = (<Operation?>operations[index]).pieces(source.texts[leaf], source.raws[leaf])
+                operation = operations[index]
+                found = operation.pieces(source.texts[leaf], source.raws[leaf])
                 counts[leaf, index] = len(found)
                 pieces += found
     return np.asarray(counts), pieces

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from crsklearn.trees._dtd import Declaration
+from crsklearn.trees._element import MAX_TARGET_DEPTH
 from crsklearn.trees._example import Example, Label, Node, Value
 from crsklearn.trees._grammar import PUT_NOTHING, PUT_TEXT, Grammar
 from crsklearn.trees._ordering import induce_ranks
@@ -33,13 +34,13 @@ class Route(NamedTuple):
     """How the oracle places a value."""
 
     value: Value
-    chain: list[Node]  # from the root to its holder
+    chain: tuple[Node, ...]  # from the root to its holder
     n_kept: int  # how many of those are open already
     n_entered: int  # how many more exist, but are closed
 
 
 def routes(example: Example) -> Iterator[Route]:
-    open_chain = [example.root]
+    open_chain = example.root.chain
     last_children: dict[Node, dict[Label, Node]] = {example.root: {}}
     for _, value in example.explained:
         chain = value.holder.chain
@@ -89,6 +90,7 @@ class Schema:
             for node in nodes
             if any(type(a) is type(b) is Value for a, b in pairwise(node.children))
         }
+        deepest = max((len(route.chain) for route in every_route), default=0)
         schema = cls(
             labels,
             roots=list(dict.fromkeys(labels.index(example.root.label) for example in examples)),
@@ -96,7 +98,7 @@ class Schema:
             unique=_unique_pairs(nodes, every_route, dtd, is_selective),
             joining=frozenset(joining),
             ranks=_with_declared_order(induce_ranks(examples), labels, dtd),
-            max_depth=max((len(route.chain) for route in every_route), default=0) + _EXTRA_DEPTH,
+            max_depth=max(deepest, min(deepest + _EXTRA_DEPTH, MAX_TARGET_DEPTH)),
         )
         seen = dict.fromkeys((route.n_kept, schema.steps(route)) for route in every_route)
         moves = [
@@ -149,9 +151,8 @@ class Schema:
             unique[tag_ids[tag], self.label_ids[label]] = True
         ranks = np.zeros(unique.shape, np.int32)
         for tag, by_label in self.ranks.items():
-            ranks[tag_ids[tag], [self.label_ids[label] for label in by_label]] = [
-                *by_label.values()
-            ]
+            for label, rank in by_label.items():
+                ranks[tag_ids[tag], self.label_ids[label]] = rank
         for index, label in enumerate(self.labels):
             if label.is_attribute:  # their order means nothing
                 ranks[:, index] = -1 - index
