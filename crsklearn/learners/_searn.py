@@ -23,8 +23,9 @@ class Searn(DefaultComponent, Learner):
     Parameters
     ----------
     estimator : classifier, default=None
-        None means a linear SVM, ``LinearSVC(C=0.1, dual=False)``, whose parameters can still be
-        set, as in ``estimator__C``. A `random_state` of None is seeded from the estimator's.
+        None means a linear SVM, ``LinearSVC(C=0.1, dual=False, tol=0.01)``, whose parameters can
+        still be set, as in ``estimator__C``. If the classifier's `random_state` is None, it is
+        drawn from that of the estimator being trained.
     beta : float, default=0.3
         The share of decisions that a new classifier takes over. After i epochs, the oracle has
         ``(1 - beta)**i`` of them left. Where there is no oracle, those are taken at random.
@@ -79,8 +80,9 @@ class Searn(DefaultComponent, Learner):
         self.max_candidates = max_candidates
 
     def _default_component(self) -> LinearSVC:
-        # The dual solver draws from a generator that all threads share.
-        return LinearSVC(C=0.1, dual=False)
+        # The dual solver draws from a generator that all threads share. The primal one crawls
+        # to its default tolerance on separable decisions, such as those of trees.
+        return LinearSVC(C=0.1, dual=False, tol=0.01)
 
     def _start(self, task: Task, beam_size: int, seed: int) -> SearnTraining:
         estimator = self._resolve_component()
