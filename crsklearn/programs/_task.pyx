@@ -50,7 +50,7 @@ cdef class ProgramTask(RewindingTask):
     cdef list requests  # by state, if there will be replays to check
 
     # For the decision in hand
-    cdef bint is_counting
+    cdef bint drops, is_counting
     cdef vector[int] ids  # by choice
     cdef vector[int] band_rows
     cdef vector[Feature] kept
@@ -229,27 +229,34 @@ cdef class ProgramTask(RewindingTask):
         except InputError as error:
             key = "" if error.key is None else f", key {error.key!r}"
             raise error.kind(f"At {self.run.place()}{key}: {error.problem}.") from None
+        self.kept.resize(found.size)
+        cdef Feature* end = self.kept.data()
+        cdef const int64_t* counts = self.count(found) if self.drops else NULL
         for index in range(found.size):
-            if not self.grow or self.rows.survives(self.count(found.ids[index])):
-                self.kept.push_back(
-                    Feature(found.ids[index], 1 if found.values == NULL else found.values[index])
-                )
+            end.id, end.value = found.ids[index], 1 if found.values == NULL else found.values[index]
+            end += <int>(counts == NULL or self.rows.survives(max(counts[end.id], 1)))
+        self.kept.resize(end - self.kept.data())
         return 0
 
     cdef int start_counting(self) except -1:
         """Count features once for each step of an example, however often training comes by."""
         cdef int64_t* n_counted = &self.n_counted[self.run.example]
-        self.is_counting = self.run.n_steps >= n_counted[0] and not self.rows.dropouts.empty()
+        self.drops = not self.rows.dropouts.empty()
+        self.is_counting = self.drops and self.run.n_steps >= n_counted[0]
         if self.is_counting:
             n_counted[0] = self.run.n_steps + 1
         return 0
 
-    cdef int64_t count(self, Py_ssize_t feature) except -1:
-        if <size_t>len(self.counts) <= feature * sizeof(int64_t):
-            self.counts.extend(bytes((feature + 1) * sizeof(int64_t)))
-        cdef int64_t* count = <int64_t*>PyByteArray_AS_STRING(self.counts) + feature
-        count[0] += self.is_counting
-        return max(count[0], 1)
+    cdef int64_t* count(self, TokenRow found) except NULL:
+        """Return how often each feature has occurred, with these if they are to be counted."""
+        cdef Py_ssize_t index, size = (self.reader.vocabulary.names.count + 1) * sizeof(int64_t)
+        if len(self.counts) < size:
+            self.counts.extend(bytes(size))
+        cdef int64_t* counts = <int64_t*>PyByteArray_AS_STRING(self.counts)
+        # Adding 0 has a use too: it takes the cache misses together, ahead of the random draws.
+        for index in range(found.size):
+            counts[found.ids[index]] += self.is_counting
+        return counts
 
     # Costs
 
