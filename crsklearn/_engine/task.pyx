@@ -20,6 +20,10 @@ cdef class Task:
         """Return the total reward of each example's correct output, or None if it is unknown."""
         return None
 
+    def rewards_lag(self):
+        """Tell whether a decision's reward may come well after it."""
+        return True
+
     def input_counts(self):
         """Return how often each input feature occurs, and in how many inputs."""
         raise NotImplementedError

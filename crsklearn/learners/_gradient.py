@@ -32,7 +32,8 @@ class LinearLearner(Learner):
 class GradientLearner(LinearLearner):
     # The values for a subclass that does not make these its parameters.
     optimizer = "adagrad"
-    learning_rate = 0.12
+    learning_rate: float | str = 0.12
+    _auto_rate: float | None = None  # what "auto" stands for, where that is allowed
     damping = 5.0
     average = True
     l1 = l2 = 0.0
@@ -48,8 +49,8 @@ class GradientLearner(LinearLearner):
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> LinearTraining:
         heads = range(len(optimizers))
-        self._configure(optimizers)
         counts, n_inputs = task.input_counts()
+        self._configure(optimizers, counts.sum() / max(n_inputs, 1))
         rate, rare = self._dropout(counts, n_inputs)
         counts = np.maximum(counts, 1)
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
@@ -59,11 +60,17 @@ class GradientLearner(LinearLearner):
             return ShrinkingTraining(actor, optimizers, task.n_examples)
         return LinearTraining(actor, optimizers)
 
-    def _configure(self, optimizers: Sequence[Optimizer]) -> None:
+    def _configure(self, optimizers: Sequence[Optimizer], n_active: float = 0) -> None:
+        """Check the shared parameters and apply them. An input has `n_active` features."""
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")
         check_flag(self, "shrinking")
-        check_real(self, "learning_rate", 0, 1e6, "(]")
+        if self.learning_rate == "auto" and self._auto_rate:
+            # Each feature moves the score, and a learner that explores cannot undo a leap.
+            rate = self._auto_rate * max((30 / max(n_active, 30)) ** 3, 0.04)
+        else:
+            check_real(self, "learning_rate", 0, 1e6, "(]")
+            rate = float(self.learning_rate)
         check_real(self, "damping", 1e-12)
         if self.dropout != "auto":
             check_real(self, "dropout", 0, 1)
@@ -72,7 +79,7 @@ class GradientLearner(LinearLearner):
         settings = {
             "adaptive": self.optimizer == "adagrad",
             "average": self.average,
-            "rate": self.learning_rate,
+            "rate": rate,
             "damping": self.damping,
             "l1": self.l1,
             "l2": self.l2,
@@ -122,7 +129,7 @@ class BySite(LinearLearner):
     def _takes_whole_episodes(self, site: str | None) -> TypeError:
         return TypeError(
             f"Site {site!r} has {self.learners[site]!r} for a learner, but a site needs one that "
-            "can learn from single decisions: CRank, Sarsa, QLearning, MonteCarloControl or OLPOMDP."
+            "learns from single decisions: CRank, Sarsa, QLearning, MonteCarloControl or OLPOMDP."
         )
 
 

@@ -23,17 +23,18 @@ class ValueLearner(GradientLearner):
     """Scores are estimates of the discounted reward that follows each candidate."""
 
     dropout = 0.0
+    _auto_rate = 0.1
 
     def __init__(
         self,
         *,
-        discount: float = 0.3,
+        discount: float | str = "auto",
         exploration: str = "softmax",
         temperature: float = 0.15,
         epsilon: float = 0.1,
         rewards: str = "per_decision",
         optimizer: str = "adagrad",
-        learning_rate: float = 0.1,
+        learning_rate: float | str = "auto",
         average: bool = True,
     ) -> None:
         self.discount = discount
@@ -46,7 +47,6 @@ class ValueLearner(GradientLearner):
         self.average = average
 
     def _value_actor(self, kind: type[A], walker: Walker, heads: range, seed: int) -> A:
-        check_real(self, "discount", 0, 1, "[]")
         check_option(self, "exploration", ["softmax", "epsilon_greedy"])
         check_real(self, "temperature", 0, ends="()")
         check_real(self, "epsilon", 0, 1, "[]")
@@ -54,7 +54,7 @@ class ValueLearner(GradientLearner):
         return kind(
             walker,
             heads,
-            discount=self.discount,
+            discount=_discount(self, "discount", walker, if_immediate=0.3),
             temperature=self.temperature if self.exploration == "softmax" else 0,
             epsilon=self.epsilon,
             defers_rewards=self.rewards == "per_episode",
@@ -69,9 +69,9 @@ class Sarsa(ValueLearner):
 
     Parameters
     ----------
-    discount : float, default=0.3
-        What a reward is worth for each decision that it lies ahead. Raise it towards 1 if
-        rewards come long after the decisions that earn them.
+    discount : float or "auto", default="auto"
+        What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
+        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
     exploration : {"softmax", "epsilon_greedy"}, default="softmax"
         Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
         for a random share `epsilon`.
@@ -81,8 +81,8 @@ class Sarsa(ValueLearner):
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.1
-        The size of a step.
+    learning_rate : float or "auto", default="auto"
+        The size of a step. "auto" is 0.1, and less where an input has over 30 features.
     average : bool, default=True
         Predict with the average of the weights over training.
 
@@ -107,9 +107,9 @@ class QLearning(ValueLearner):
 
     Parameters
     ----------
-    discount : float, default=0.3
-        What a reward is worth for each decision that it lies ahead. Raise it towards 1 if
-        rewards come long after the decisions that earn them.
+    discount : float or "auto", default="auto"
+        What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
+        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
     exploration : {"softmax", "epsilon_greedy"}, default="softmax"
         Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
         for a random share `epsilon`.
@@ -119,8 +119,8 @@ class QLearning(ValueLearner):
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.1
-        The size of a step.
+    learning_rate : float or "auto", default="auto"
+        The size of a step. "auto" is 0.1, and less where an input has over 30 features.
     average : bool, default=True
         Predict with the average of the weights over training.
 
@@ -147,9 +147,9 @@ class MonteCarloControl(ValueLearner):
 
     Parameters
     ----------
-    discount : float, default=0.3
-        What a reward is worth for each decision that it lies ahead. Raise it towards 1 if
-        rewards come long after the decisions that earn them.
+    discount : float or "auto", default="auto"
+        What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
+        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
     exploration : {"softmax", "epsilon_greedy"}, default="softmax"
         Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
         for a random share `epsilon`.
@@ -159,8 +159,8 @@ class MonteCarloControl(ValueLearner):
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.1
-        The size of a step.
+    learning_rate : float or "auto", default="auto"
+        The size of a step. "auto" is 0.1, and less where an input has over 30 features.
     average : bool, default=True
         Predict with the average of the weights over training.
 
@@ -186,9 +186,10 @@ class OLPOMDP(GradientLearner):
 
     Parameters
     ----------
-    beta : float, default=0.1
+    beta : float or "auto", default="auto"
         The credit that a decision gets for a reward, for each decision that lies between them.
-        Raise it towards 1 if rewards come long after the decisions that earn them.
+        "auto" is 0.1 for the taggers, which reward a label at once, and 0.8 elsewhere. Late
+        rewards need nearly 1.
     baseline : bool, default=True
         Subtract the recent mean from each reward, which makes the gradient less noisy.
     entropy : float, default=0.15
@@ -198,8 +199,8 @@ class OLPOMDP(GradientLearner):
         Take each reward when it comes, or all of them together at the end.
     optimizer : {"adagrad", "constant"}, default="adagrad"
         How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.5
-        The size of a step.
+    learning_rate : float or "auto", default="auto"
+        The size of a step. "auto" is 0.5, and less where an input has over 30 features.
     average : bool, default=True
         Predict with the average of the weights over training.
     dropout : float or "auto", default="auto"
@@ -216,15 +217,17 @@ class OLPOMDP(GradientLearner):
     [['noun', 'verb']]
     """
 
+    _auto_rate = 0.5
+
     def __init__(
         self,
         *,
-        beta: float = 0.1,
+        beta: float | str = "auto",
         baseline: bool = True,
         entropy: float = 0.15,
         rewards: str = "per_decision",
         optimizer: str = "adagrad",
-        learning_rate: float = 0.5,
+        learning_rate: float | str = "auto",
         average: bool = True,
         dropout: float | str = "auto",
         rare_dropout: float = 1.0,
@@ -240,14 +243,13 @@ class OLPOMDP(GradientLearner):
         self.rare_dropout = rare_dropout
 
     def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
-        check_real(self, "beta", 0, 1, "[]")
         check_flag(self, "baseline")
         check_real(self, "entropy", 0)
         check_option(self, "rewards", _REWARDS)
         actor = PolicyGradientActor(
             walker,
             heads,
-            discount=self.beta,
+            discount=_discount(self, "beta", walker, if_immediate=0.1),
             temperature=1,
             epsilon=0,
             defers_rewards=self.rewards == "per_episode",
@@ -255,3 +257,12 @@ class OLPOMDP(GradientLearner):
         )
         actor.uses_baseline, actor.entropy = self.baseline, self.entropy
         return actor
+
+
+def _discount(
+    learner: ValueLearner | OLPOMDP, name: str, walker: Walker, if_immediate: float
+) -> float:
+    if getattr(learner, name) != "auto":
+        check_real(learner, name, 0, 1, "[]")
+        return float(getattr(learner, name))
+    return 0.8 if walker.task.rewards_lag() or learner.rewards == "per_episode" else if_immediate

@@ -44,6 +44,9 @@ cdef class TaggingTask(RewindingTask):
         pieces = np.asarray(self.pieces)
         return totals[pieces[:, 1]] - totals[pieces[:, 0]]
 
+    def rewards_lag(self):
+        return False
+
     def input_counts(self):
         cdef int64_t[::1] counts = np.zeros(self.heads[0][0], np.int64)
         cdef Py_ssize_t index, token

@@ -54,7 +54,9 @@ def test_a_beam_as_wide_as_the_states_finds_what_brute_force_does(context, pairs
 @pytest.mark.parametrize("learner", [CRank(), LaSO(), IncrementalPerceptron()], ids=repr)
 def test_a_beam_lets_a_late_clue_revise_early_labels(learner):
     X, y = [[{}, {}, {"clue": clue}] for clue in "ab" * 50], [[c] * 3 for c in "ab" * 50]
-    assert LeftToRightTagger(beam_size=4, learner=learner, random_state=0).fit(X, y).score(X, y) == 1
+    assert (
+        LeftToRightTagger(beam_size=4, learner=learner, random_state=0).fit(X, y).score(X, y) == 1
+    )
 
 
 @pytest.mark.parametrize("learner", [CRank(), LaSO(), Sarsa()], ids=repr)
@@ -74,6 +76,7 @@ def as_xml(tag, value):
     return f"<{tag}>{''.join(parts)}</{tag}>"
 
 
+@pytest.mark.filterwarnings("ignore:.*could not be traced")
 @pytest.mark.parametrize("collapsed", [False, True])
 def test_rewinding_a_tree_keeps_its_reward_true(collapsed):
     pages, records = make_shop_pages(12)

@@ -9,7 +9,10 @@ from tests.toys import assert_same_weights, noisy_chain
 
 def assert_learns_like(update, learner):
     X, y = noisy_chain(10)
-    learner.rare_dropout = 0
+    learner.rare_dropout, learner.learning_rate = 0, 0.2
+    name = "beta" if isinstance(learner, OLPOMDP) else "discount"
+    if getattr(learner, name) == "auto":
+        learner.set_params(**{name: 0.4})
     fitted = LeftToRightTagger(2, learner=learner, max_iter=3, random_state=7).fit(X, y)
     model = rewards.train(update, X, y, learner, max_iter=3, seed=7, context=2)
     assert_same_weights(tagging.learned_weights(fitted), model.final())
@@ -59,5 +62,7 @@ def test_too_high_a_rate_leaves_the_weights_finite(learner):
     ],
 )
 def test_a_bad_parameter_is_named(learner, setting):
-    with pytest.raises(ValueError, match=f"'{next(iter(setting))}' parameter of {learner.__name__}"):
+    with pytest.raises(
+        ValueError, match=f"'{next(iter(setting))}' parameter of {learner.__name__}"
+    ):
         LeftToRightTagger(learner=learner(**setting)).fit(*noisy_chain(3))

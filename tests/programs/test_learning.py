@@ -60,7 +60,7 @@ def test_every_learner_learns(name, beam_size):
         WORDS,
         TAGS,
         learner=learner,
-        max_iter=5 if name == "Searn" else 30,
+        max_iter=5 if name == "Searn" else 100,
         beam_size=beam_size,
     )
     assert model.score(WORDS, TAGS) >= 3.6

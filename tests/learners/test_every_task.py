@@ -1,0 +1,98 @@
+"""Every learner, on a toy of every task."""
+
+import pytest
+
+from crsklearn import (
+    LeftToRightTagger,
+    MultiPassTagger,
+    OrderFreeTagger,
+    ProgramEstimator,
+    TreeTransformer,
+    choose,
+    learners,
+    reward,
+)
+from crsklearn.learners import (
+    OLPOMDP,
+    Chain,
+    CRank,
+    IncrementalPerceptron,
+    LaSO,
+    MonteCarloControl,
+    QLearning,
+    Sarsa,
+    Searn,
+)
+from tests.toys import noisy_chain
+
+LEARNERS = [
+    *(CRank(supervision=name) for name in ("oracle", "trajectory", "heuristic", "rollout")),
+    *(IncrementalPerceptron(update=name) for name in ("early", "max_violation")),
+    *(LaSO(update=name) for name in ("perceptron", "large_margin")),
+    Sarsa(),
+    Sarsa(exploration="epsilon_greedy", epsilon=0.3),
+    QLearning(),
+    MonteCarloControl(),
+    OLPOMDP(),
+    Searn(),
+    Chain([(CRank(), 5), (OLPOMDP(), 2)]),
+]
+
+
+def tag(x, y=None):
+    labels = []
+    for t, row in enumerate(x):
+        features = dict(zip("abc", row.tolist(), strict=True))
+        labels.append((yield choose(range(3), features=features, oracle=y and y[t])))
+        if y:
+            yield reward((labels[t] == y[t]) / len(y))
+    return labels
+
+
+def chains(seed):
+    return noisy_chain(60, noise=0.1, seed=seed)
+
+
+def notes(seed):
+    """Segments in which a heading opens a section, and the other lines are its items."""
+    X, y = [], []
+    for i in range(seed * 20, seed * 20 + 20):
+        groups = [
+            (f"PART {i}{k}", [f"a line {i}{k}{j}." for j in range(1 + (i + k) % 3)])
+            for k in range(2)
+        ]
+        X.append([text for heading, lines in groups for text in (heading, *lines)])
+        parts = (f"<s><h>{h}</h><i>{'</i><i>'.join(lines)}</i></s>" for h, lines in groups)
+        y.append(f"<d>{''.join(parts)}</d>")
+    return X, y
+
+
+TASKS = {
+    "left to right": (LeftToRightTagger(), chains),
+    "left to right by beam": (LeftToRightTagger(beam_size=4), chains),
+    "order-free": (OrderFreeTagger(), chains),
+    "multi-pass": (MultiPassTagger(n_passes=2), chains),
+    "trees": (TreeTransformer(), notes),
+    "collapsed trees": (TreeTransformer(collapsed=True), notes),
+    "trees by beam": (TreeTransformer(beam_size=3), notes),
+    "program": (ProgramEstimator(tag), chains),
+    "program by beam": (ProgramEstimator(tag, beam_size=2), chains),
+}
+
+
+def test_no_learner_is_left_out():
+    assert {type(learner).__name__ for learner in LEARNERS} == set(learners.__all__)
+
+
+@pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: repr(learner)[:45])
+@pytest.mark.parametrize("task", TASKS)
+def test_it_learns(task, learner):
+    estimator, make = TASKS[task]
+    n_epochs = 3 if isinstance(learner, Searn) else 10 if isinstance(learner, CRank) else 40
+    estimator = type(estimator)(**estimator.get_params(deep=False))
+    estimator.set_params(learner=learner, max_iter=n_epochs, random_state=0)
+    if isinstance(learner, Searn) and estimator.beam_size > 1:
+        with pytest.raises(ValueError, match="CRank"):
+            estimator.fit(*make(0))
+    else:
+        assert estimator.fit(*make(0)).score(*make(1)) > 0.9
