@@ -54,14 +54,16 @@ class Chain(Learner):
     def _checked_steps(self) -> list[tuple[LinearLearner, int]]:
         steps = []
         for step in self.steps if isinstance(self.steps, Sequence) and self.steps else [self.steps]:
-            match step:
-                case (LinearLearner() as learner, Integral() as n_epochs) if int(n_epochs) > 0:
-                    steps.append((learner, int(n_epochs)))
-                case _:
-                    raise ValueError(
-                        "The 'steps' parameter of Chain must list (learner, number of epochs) "
-                        f"pairs, of any learners but Searn and Chain. Got {step!r} instead."
-                    )
+            learner, n_epochs = (
+                step if isinstance(step, tuple | list) and len(step) == 2 else (0, 0)
+            )
+            is_count = isinstance(n_epochs, Integral) and int(n_epochs) > 0
+            if not (isinstance(learner, LinearLearner) and is_count):
+                raise ValueError(
+                    "The 'steps' parameter of Chain must list (learner, number of epochs) "
+                    f"pairs, of any learners but Searn and Chain. Got {step!r} instead."
+                )
+            steps.append((learner, int(n_epochs)))
         return steps
 
 
