@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from numbers import Integral
+from typing import Any
 
 from crsklearn._engine.episodes import Outcomes
 from crsklearn._engine.learner import Examples, Learner, LinearPolicy
@@ -53,6 +54,7 @@ class Chain(Learner):
 
     def _checked_steps(self) -> list[tuple[LinearLearner, int]]:
         steps = []
+        step: Any
         for step in self.steps if isinstance(self.steps, Sequence) and self.steps else [self.steps]:
             learner, n_epochs = (
                 step if isinstance(step, tuple | list) and len(step) == 2 else (0, 0)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from crsklearn import TreeTransformer, metrics
-from crsklearn._base import play
 from tests.trees.conversions import CONVERSIONS, draw
 
 every_conversion = pytest.mark.parametrize("name", CONVERSIONS)
@@ -37,7 +36,7 @@ def test_rewards_add_up_to_the_score(name, collapsed):
     with warnings.catch_warnings(action="ignore"):
         model.fit(X, y)
     _, lesson = model._study(X, y, None)
-    rewards = play(model._policy, lesson.task, np.arange(len(X))).rewards
+    rewards = model._policy.play(lesson.task, np.arange(len(X)), 1).rewards
     scores = [
         metrics.structure_f1([true], [predicted], attributes=True)
         for true, predicted in zip(y, model.predict(X), strict=True)
