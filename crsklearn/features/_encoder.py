@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -33,7 +35,13 @@ class Encoder:
         self._kind: str | None = None
         self._width: int | None = None
         self._vocabulary = Vocabulary()
-        self._blocks: dict[bytes, NDArray[np.int32]] = {}  # the ids of each dense block's columns
+        self._blocks: dict[bytes, int] = {}  # the width of each dense block
+        self._block_ids: dict[bytes, NDArray[np.int32]] = {}  # a cache, emptied by any growth
+
+    @property
+    def is_named(self) -> bool:
+        """False for unnamed columns, which keep their positions and so cannot be selected."""
+        return self._kind != COLUMNS
 
     @property
     def n_features(self) -> int:
@@ -42,16 +50,65 @@ class Encoder:
     def feature_names(self) -> list[str]:
         return [f"x{j}" for j in range(self._width)] if self._width else list(self._vocabulary)
 
+    def features_of(self, keys: Iterable[str]) -> NDArray[np.bool_]:
+        """Which features have one of these keys.
+
+        The key "word" covers "word", "word:Paris" and a dense block's "word[7]". An unnamed
+        column's key is its name, such as "x3".
+        """
+        found = np.zeros(self.n_features, bool)
+        for key in keys:
+            if self.is_named:
+                found |= self._vocabulary.have_key(key)
+            elif re.fullmatch("x(0|[1-9][0-9]*)", key) and int(key[1:]) < len(found):
+                found[int(key[1:])] = True
+        return found
+
+    def select(self, keep: NDArray[np.bool_]) -> Encoder:
+        """A new encoder that knows only the features in the mask `keep`, renumbered in order."""
+        if not self.is_named:
+            raise ValueError("Unnamed columns keep their positions, so none can be dropped.")
+        if keep.shape != (self.n_features,):
+            raise ValueError(f"The mask must have an entry for each of {self.n_features} features.")
+        twin = Encoder()
+        twin._kind, twin._blocks = self._kind, dict(self._blocks)
+        twin._vocabulary.adopt(self._vocabulary, np.flatnonzero(keep).astype(np.int64))
+        return twin
+
+    def adopt(self, other: Encoder) -> NDArray[np.int32]:
+        """Grow to know all of `other`'s features, and return the id here of each of them."""
+        if self._kind and other._kind and (self._kind, self._width) != (other._kind, other._width):
+            mine, theirs = (
+                e._kind if e.is_named else f"{e._width} {COLUMNS}" for e in (self, other)
+            )
+            raise ValueError(f"One part of the input has {mine}, and another has {theirs}.")
+        for key, width in other._blocks.items():
+            if self._blocks.get(key, width) != width:
+                raise ValueError(
+                    f"The dense block {key.decode(errors='replace')!r} has {self._blocks[key]} "
+                    f"values in one part of the input, and {width} in another."
+                )
+        if other._kind:
+            self._kind, self._width = other._kind, other._width
+        if not other.is_named:
+            return np.arange(other.n_features, dtype=np.int32)
+        self._blocks |= other._blocks
+        self._block_ids.clear()
+        return self._vocabulary.adopt(
+            other._vocabulary, np.arange(other.n_features, dtype=np.int64)
+        )
+
     def encode(self, X: Any, *, grow: bool) -> Tokens:
         """Encode the sequences of `X`.
 
         With `grow`, unseen features are added, and those met before an error stay. Without it
         they are ignored, and any number of threads may call at once.
         """
+        if grow:
+            self._block_ids.clear()
         if isinstance(X, SequenceBatch) and self._kind != COLUMNS:
             return self._match(X, grow)
-        widths = {key: len(ids) for key, ids in self._blocks.items()}
-        named = NamedReader(self._vocabulary, widths, grow=grow)
+        named = NamedReader(self._vocabulary, self._blocks, grow=grow)
         columns = ColumnReader(self._width)
         kind = self._kind
         for position, sequence in enumerate(iterate_sequences(X)):
@@ -106,11 +163,13 @@ class Encoder:
             return np.empty((n_tokens, 0), np.float32), np.empty(0, np.int32)
         parts = []
         for key, block in blocks.items():
-            ids = self._blocks.get(key)
+            ids = self._block_ids.get(key)
             if ids is None:
                 ids = self._vocabulary.ids(column_names(key, block.shape[1]), grow=grow)
                 if grow:
-                    self._blocks[key] = ids
+                    self._blocks[key] = len(ids)
+                elif key in self._blocks:
+                    self._block_ids[key] = ids
             parts.append(ids)
         ids = np.concatenate(parts)
         dense = block if len(blocks) == 1 else np.hstack(list(blocks.values()))
@@ -131,7 +190,7 @@ class Encoder:
             "width": self._width or 0,
             "vocabulary": self._vocabulary.to_state(),
             "block_keys": keys.to_state(),
-            "block_widths": [len(ids) for ids in self._blocks.values()],
+            "block_widths": list(self._blocks.values()),
         }
 
     @classmethod
@@ -155,12 +214,9 @@ class Encoder:
         keys = Vocabulary.from_state(state["block_keys"]).to_state()
         text, offsets = keys["text"].tobytes(), keys["offsets"]
         for start, end, size in zip(offsets[:-1], offsets[1:], state["block_widths"], strict=True):
-            if not 0 < size <= len(self._vocabulary):
+            if type(size) is not int or not 0 < size <= MAX_WIDTH:
                 raise ValueError("a dense block has an impossible width")
-            ids = self._vocabulary.ids(column_names(text[start:end], size), grow=False)
-            if (ids < 0).any():
-                raise ValueError("a dense block has unknown columns")
-            self._blocks[text[start:end]] = ids
+            self._blocks[text[start:end]] = size
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_state, (self.to_state(),)

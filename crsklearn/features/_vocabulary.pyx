@@ -104,7 +104,7 @@ cdef class Vocabulary:
         return lookup(self, wanted, grow)
 
     def adopt(self, Vocabulary other not None, const int64_t[::1] ids not None):
-        """Add the names that have these ids in `other`."""
+        """Add the names that have these ids in `other`, and return their ids here."""
         cdef Names wanted = Names()
         cdef int64_t i
         for i in ids:
@@ -112,7 +112,19 @@ cdef class Vocabulary:
                 raise IndexError(i)
             wanted.text.put(other.names.start(i), other.names.length(i))
             wanted.close()
-        lookup(self, wanted, True)
+        return lookup(self, wanted, True)
+
+    def have_key(self, str key not None):
+        """Whether each name is `key`, `key:value` or `key[number]`."""
+        cdef bytes prefix = key.encode("utf-8", "surrogatepass")
+        cdef Py_ssize_t i, rest, size = len(prefix)
+        cdef const char* name
+        cdef unsigned char[::1] found = np.zeros(self.names.count, np.uint8)
+        for i in range(self.names.count):
+            name, rest = self.names.start(i), self.names.length(i) - size
+            if rest >= 0 and memcmp(name, <char*>prefix, size) == 0:
+                found[i] = rest == 0 or name[size] == c":" or is_subscript(name + size, rest)
+        return np.asarray(found).view(bool)
 
     def ids_in(self, Vocabulary other not None):
         """The id that each name has in `other`, or -1; None if all have the same id in both.
@@ -249,6 +261,10 @@ cdef inline size_t probe(const Slot* slots, size_t mask, size_t at, uint32_t has
 
 cdef inline bint holds(Names known, int32_t id, const char* name, Py_ssize_t length) noexcept:
     return id != ABSENT and known.length(id) == length and equal(known.start(id), name, length)
+
+
+cdef bint is_subscript(const char* text, Py_ssize_t length) except -1:
+    return text[0] == c"[" and text[length - 1] == c"]" and text[1:length - 1].isdigit()
 
 
 cdef object lookup(Vocabulary vocabulary, Names names, bint grow):

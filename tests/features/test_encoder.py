@@ -383,7 +383,7 @@ def test_copies_grow_apart(twin):
         {"vocabulary": None},
         {"vocabulary": {}},
         {"block_widths": [10**12]},
-        {"block_widths": [2]},
+        {"block_widths": [0]},
         {"block_widths": []},
         *(
             {"vocabulary": {"text": np.zeros(2, np.uint8), "offsets": np.array(offsets)}}
