@@ -26,8 +26,8 @@ class Predictions(list[T]):
         return np.fromiter(self, dtype=object, count=len(self))
 
 
-def read_labels(y: Iterable[Any], name: str = "y") -> list[list[Label]]:
-    """Copy label sequences into lists of Python scalars. Errors call the argument `name`."""
+def read_sequences(y: Iterable[Any], name: str) -> list[list[Any]]:
+    """Copy an argument that has an item for each token into lists. Errors call it `name`."""
     if not _is_sequence(y):
         raise TypeError(f"{name} must be a list of label sequences, not {type(y).__name__}.")
     sequences = []
@@ -37,10 +37,16 @@ def read_labels(y: Iterable[Any], name: str = "y") -> list[list[Label]]:
                 f"{name} must hold a list of labels for each sequence, but sequence {i} is "
                 f"{_describe(sequence)}. If {name} is a single sequence, pass [{name}]."
             )
-        labels = _to_list(sequence)
+        sequences.append(_to_list(sequence))
+    return sequences
+
+
+def read_labels(y: Iterable[Any], name: str = "y") -> list[list[Label]]:
+    """Copy label sequences into lists of Python scalars."""
+    sequences = read_sequences(y, name)
+    for i, labels in enumerate(sequences):
         if not _PLAIN_LABEL_TYPES.issuperset(map(type, labels)):
-            labels = [_read_label(label, name, i, t) for t, label in enumerate(labels)]
-        sequences.append(labels)
+            sequences[i] = [_read_label(label, name, i, t) for t, label in enumerate(labels)]
     return sequences
 
 

@@ -1,0 +1,44 @@
+"""From scores to probabilities, by one temperature.
+
+The method is from Guo, Pleiss, Sun and Weinberger, "On Calibration of Modern Neural Networks".
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
+
+#: Scores with a row for each token and a column for each label; minus infinity rules one out.
+Scores = NDArray[np.floating[Any]]
+
+
+def probabilities(scores: Scores, temperature: float) -> NDArray[np.float64]:
+    result: NDArray[np.float64] = softmax(scores.astype(np.float64) / temperature, axis=1)
+    return result
+
+
+def fit_temperature(scores: Scores, truth: NDArray[np.integer[Any]]) -> float:
+    """Find the temperature with the least log loss on the question "is the top label right?".
+
+    That loss stays finite where the truth was ruled out. As in Platt's scaling, the targets fall
+    just short of 0 and 1, so that a few tokens without a mistake do not promise certainty.
+    """
+    gaps = scores - scores.max(axis=1, keepdims=True, initial=-np.inf)
+    is_open = np.isfinite(gaps).sum(axis=1) > 1
+    gaps, truth = gaps[is_open], truth[is_open]
+    unit = -float(gaps[np.isfinite(gaps)].mean()) if len(gaps) else 0.0
+    if unit <= 0:
+        return 1.0
+    doubt = 1 / (len(gaps) + 2)
+    targets = np.where(gaps.argmax(axis=1) == truth, 1 - doubt, doubt)
+
+    def loss(log_temperature: float) -> float:
+        odds_against = np.exp(gaps / (unit * np.exp(log_temperature))).sum(axis=1, dtype=float) - 1
+        return float((np.log1p(odds_against) - (1 - targets) * np.log(odds_against + 1e-9)).sum())
+
+    best = minimize_scalar(loss, bounds=(-6, 3), method="bounded", options={"xatol": 0.01})
+    return unit * float(np.exp(best.x))
