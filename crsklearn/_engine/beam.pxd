@@ -1,6 +1,8 @@
+from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action
+from crsklearn._engine.contenders cimport Contender, Contenders
 from crsklearn._engine.episodes cimport Actor
 
 
@@ -10,18 +12,11 @@ cdef struct Path:
     int state
     int row  # whose column scored the last decision, in training
     Action action
+    uint64_t key  # of its state
     double score
     double regret  # how much its decisions cost beyond the cheapest; 0 on a good path
     double reward
     double gradient
-
-
-# A path that might join the beam: a new one, or else one that waits for the others.
-cdef struct Contender:
-    double rank
-    int order  # of its listing, which settles ties
-    int made  # its index in `paths`, or -1 until it is stepped to
-    Path path
 
 
 # Follows the best few paths through an episode. A learner overrides `review` and `flush`.
@@ -30,25 +25,39 @@ cdef class BeamSearch(Actor):
     cdef bint normalises  # whether scores become log-probabilities before they are summed
     cdef str user  # the learner's name, or None in prediction
     cdef double margin  # paths are ranked by their score plus this times their regret
+    cdef double reach  # how far behind a full beam a path may be, and still be merged into it
     cdef vector[Path] paths
     cdef vector[int] beam  # best first
     cdef vector[int] good  # the best good paths, in the beam or not
     cdef int first_unsettled  # earlier paths have been learned from
-    cdef vector[Contender] _contenders
-    cdef vector[Contender] _good_contenders
+    cdef Contenders contenders
+    cdef Contenders good_contenders
+    cdef vector[float] regrets  # of the candidates last described, in training
     cdef vector[int] _extended  # the good paths that this step has made
 
+    # Leave the best complete paths in the beam.
+    cdef int search(self, Py_ssize_t example) except -1 nogil
+    # List the ways in which a path can go on.
+    cdef int extend(self, int path, bint in_beam) except -1 nogil
+    # Fill `beam` and `good` from the contenders.
+    cdef int select(self) except -1 nogil
+    # Two paths have reached equal states. Return the one that goes on for both.
+    cdef int merge(self, int better, int worse) except -1 nogil
     # See the beam after each step. `is_last` if a flush follows.
     cdef int review(self, bint is_last) except -1 nogil
+    # Go on from the good paths alone.
+    cdef int restart(self) except -1 nogil
+
     cdef double rank(self, int path) noexcept nogil
     cdef bint has_good_path(self) noexcept nogil
     # Change the weights by the gradients that the paths have been given.
     cdef int update(self, int n_decisions) except -1 nogil
-    # Go on from the good paths alone.
-    cdef int restart(self) except -1 nogil
+    # Choose the best contenders that lead to distinct states.
+    cdef int choose(self, Contenders contenders, vector[int]& chosen) except -1 nogil
+    # Take a contender's decision, unless this step has already, and return its path.
+    cdef int make(self, const Contender* contender) except -1 nogil
+    # Find which of `paths` has a state equal to this one's, or NULL.
+    cdef int* find_equal(self, vector[int]& paths, int path) noexcept nogil
 
     cdef int _least_progress(self) noexcept nogil
     cdef int _list_contenders(self, int path, int progress, bint in_beam) except -1 nogil
-    cdef int _enlist(self, Contender* contender, bint in_beam) except -1 nogil
-    cdef int _make(self, Contender* contender) except -1 nogil
-    cdef int _select(self, vector[Contender]& contenders, vector[int]& chosen) except -1 nogil

@@ -1,11 +1,14 @@
 """Beam search over any task, with equal states merged."""
 
+cimport cython
 from libc.limits cimport INT_MAX
-from libc.math cimport INFINITY, exp, fabs, isnan, log
-from libc.stdint cimport uint64_t
-from libcpp.algorithm cimport find, make_heap, pop_heap
+from libc.math cimport INFINITY, exp, fabs, log
+from libcpp.algorithm cimport find
+from libcpp.queue cimport priority_queue
+from libcpp.utility cimport pair
 
-from crsklearn._engine.candidates cimport Candidates
+from crsklearn._engine.candidates cimport Candidates, Offer
+from crsklearn._engine.contenders cimport WAITS
 from crsklearn._engine.walker cimport Walker
 
 # Gradients that should cancel on a shared prefix may leave this much by rounding.
@@ -17,27 +20,32 @@ cdef class BeamSearch(Actor):
         super().__init__(walker, heads)
         self.width = width
         self.normalises = normalises
+        self.contenders, self.good_contenders = Contenders(), Contenders()
         walker.forks = True
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
+        self.search(example)
+        self.reward = self.paths[self.beam[0]].reward
+        return self.walker.finish(self.paths[self.beam[0]].state)
+
+    cdef int search(self, Py_ssize_t example) except -1 nogil:
         cdef int path, before, progress, n_unflushed = 0
         cdef bint is_last
-        self.paths.assign(1, Path(-1, self.walker.start(example), -1, Action(0, 0), 0, 0, 0, 0))
+        self.paths.assign(1, Path(-1, self.walker.start(example), -1, Action(0, 0), 0, 0, 0, 0, 0))
         self.beam.assign(1, 0)
         self.first_unsettled = 1
         self.good.assign(self.user is not None, 0)
         progress = self._least_progress()
         while progress < INT_MAX:
-            self._contenders.clear()
-            self._good_contenders.clear()
+            self.contenders.clear()
+            self.good_contenders.clear()
             self._extended.clear()
             for path in self.beam:
                 self._list_contenders(path, progress, True)
             for path in self.good:
                 if find(self.beam.begin(), self.beam.end(), path) == self.beam.end():
                     self._list_contenders(path, progress, False)
-            self._select(self._contenders, self.beam)
-            self._select(self._good_contenders, self.good)
+            self.select()
             self.n_decisions += 1
             n_unflushed += 1
 
@@ -52,9 +60,39 @@ cdef class BeamSearch(Actor):
                 n_unflushed = 0
                 if progress < INT_MAX:
                     self.restart()
-            progress = self._least_progress()
-        self.reward = self.paths[self.beam[0]].reward
-        return self.walker.finish(self.paths[self.beam[0]].state)
+            if self.user is not None:
+                progress = self._least_progress()
+        return 0
+
+    cdef int extend(self, int path, bint in_beam) except -1 nogil:
+        cdef const float* regrets = NULL
+        cdef double base = self.rank(path)
+        cdef float lowest, regret
+        cdef int index
+        self.walker.describe(self.paths[path].state, self.candidates)
+        if self.normalises:
+            base -= log_sum_exp(self.candidates)
+        if self.user is not None:
+            self.walker.require_costs(self.paths[path].state, self.candidates, self.user)
+            self.rows.keep()
+            lowest = self.candidates.costs[self.candidates.cheapest()]
+            self.regrets.resize(self.candidates.size)
+            for index in range(self.candidates.size):
+                regret = self.candidates.costs[index] - lowest
+                self.regrets[index] = regret if regret > 0 else 0  # also where it is not known
+            regrets = self.regrets.data()
+            if self.paths[path].regret == 0:
+                self.good_contenders.add(path, self.candidates, regrets, 0, base, 0)
+        if in_beam:
+            self.contenders.add(path, self.candidates, regrets, INFINITY, base, self.margin)
+        return 0
+
+    cdef int select(self) except -1 nogil:
+        self.choose(self.contenders, self.beam)
+        return self.choose(self.good_contenders, self.good)
+
+    cdef int merge(self, int better, int worse) except -1 nogil:
+        return better
 
     cdef int review(self, bint is_last) except -1 nogil:
         return 0
@@ -85,6 +123,53 @@ cdef class BeamSearch(Actor):
         self.first_unsettled = self.paths.size()
         return 0
 
+    cdef int choose(self, Contenders contenders, vector[int]& chosen) except -1 nogil:
+        cdef Contender contender
+        cdef double floor = -INFINITY
+        cdef int path
+        cdef int* equal
+        chosen.clear()
+        while contenders.pop(&contender, floor):
+            path = self.make(&contender)
+            equal = self.find_equal(chosen, path)
+            if equal != NULL:
+                equal[0] = self.merge(equal[0], path)
+            elif chosen.size() < self.width:
+                chosen.push_back(path)
+                if chosen.size() == self.width:
+                    if self.reach == 0 or self.paths[path].key == 0:
+                        break
+                    floor = contender.rank - self.reach
+        return 0
+
+    cdef int make(self, const Contender* contender) except -1 nogil:
+        cdef Path path = self.paths[contender.parent]
+        cdef int other
+        if contender.row == WAITS:
+            return contender.parent
+        path.parent, path.row, path.action = contender.parent, contender.row, contender.action
+        path.regret += contender.cost
+        path.score = contender.rank - self.margin * path.regret
+        path.gradient = 0
+        if path.regret == 0 and self.user is not None:
+            for other in self._extended:
+                if self.paths[other].parent == path.parent and self.paths[other].row == path.row:
+                    if self.paths[other].action.column == path.action.column:
+                        return other
+            self._extended.push_back(self.paths.size())
+        path.state = self.walker.step(path.state, path.action, &path.reward)
+        path.key = self.walker.task.key(path.state)
+        self.paths.push_back(path)
+        return self.paths.size() - 1
+
+    cdef int* find_equal(self, vector[int]& paths, int path) noexcept nogil:
+        cdef uint64_t key = self.paths[path].key
+        cdef size_t index
+        for index in range(paths.size() if key else 0):
+            if self.paths[paths[index]].key == key:
+                return &paths[index]
+        return NULL
+
     cdef int _least_progress(self) noexcept nogil:
         """Find how far the hindmost unfinished path has come, or INT_MAX if there is none."""
         cdef int state, least = INT_MAX
@@ -95,82 +180,136 @@ cdef class BeamSearch(Actor):
                 least = min(least, self.walker.task.progress(state))
         return least
 
-    cdef int _list_contenders(self, int parent, int progress, bint in_beam) except -1 nogil:
-        cdef Path path = self.paths[parent]
-        cdef Contender contender = Contender(self.rank(parent), 0, parent, path)
-        cdef int index
-        cdef double offset = 0, lowest = 0, cost
-        cdef bint is_ahead = self.walker.task.progress(path.state) > progress
-        if is_ahead or self.walker.task.is_final(path.state):
-            return self._enlist(&contender, in_beam)
-
-        self.walker.describe(path.state, self.candidates)
-        if self.user is not None:
-            self.walker.require_costs(path.state, self.candidates, self.user)
-            self.rows.keep()
-            lowest = self.candidates.costs[self.candidates.cheapest()]
-        if self.normalises:
-            offset = log_sum_exp(self.candidates)
-        contender.made, contender.path.parent, contender.path.gradient = -1, parent, 0
-        for index in range(self.candidates.size):
-            if not self.candidates.valid[index]:
-                continue
-            cost = self.candidates.costs[index] - lowest if self.user is not None else 0
-            contender.path.action = self.candidates.action(index)
-            contender.path.row = self.candidates.row(index)
-            contender.path.score = path.score + self.candidates.scores[index] - offset
-            contender.path.regret = path.regret + (0 if isnan(cost) else cost)
-            contender.rank = contender.path.score + self.margin * contender.path.regret
-            self._enlist(&contender, in_beam)
-        return 0
-
-    cdef int _enlist(self, Contender* contender, bint in_beam) except -1 nogil:
-        if isnan(contender.rank):
-            contender.rank = -INFINITY
-        contender.order = self._contenders.size() + self._good_contenders.size()
+    cdef int _list_contenders(self, int path, int progress, bint in_beam) except -1 nogil:
+        cdef int state = self.paths[path].state
+        if self.walker.task.progress(state) <= progress and not self.walker.task.is_final(state):
+            return self.extend(path, in_beam)
         if in_beam:
-            self._contenders.push_back(contender[0])
-        if self.user is not None and contender.path.regret == 0:
-            self._good_contenders.push_back(contender[0])
+            self.contenders.add_waiting(path, self.rank(path))
+        if self.user is not None and self.paths[path].regret == 0:
+            self.good_contenders.add_waiting(path, self.rank(path))
         return 0
 
-    cdef int _select(self, vector[Contender]& contenders, vector[int]& chosen) except -1 nogil:
-        """Choose the best contenders that lead to distinct states."""
-        cdef int path, other
-        cdef uint64_t key
-        chosen.clear()
-        make_heap(contenders.begin(), contenders.end(), is_worse)
-        while not contenders.empty() and chosen.size() < self.width:
-            pop_heap(contenders.begin(), contenders.end(), is_worse)
-            path = self._make(&contenders.back())
-            contenders.pop_back()
-            key = self.walker.task.key(self.paths[path].state)
-            for other in chosen:
-                if key and key == self.walker.task.key(self.paths[other].state):
-                    break
-            else:
-                chosen.push_back(path)
+
+# The end of a complete path: the last decision of `path`, and then another ending, or -1.
+cdef struct Ending:
+    int path
+    int rest
+
+
+# A complete path that has been found, as a stretch of `NBestSearch.actions`.
+cdef struct Found:
+    double score
+    size_t first
+
+
+@cython.final
+cdef class NBestSearch(BeamSearch):
+    """Finds each example's `n` best complete paths, for `Replay` to take.
+
+    Paths that were merged away are remembered as rivals of the one that went on. Any rival can
+    take its place in a complete path, which then scores less by as much as the rival did.
+    """
+
+    cdef size_t n
+    cdef vector[vector[Found]] found  # by example, best first
+    cdef vector[Action] actions
+    cdef vector[int] next_rival  # by path; -1 ends a list
+    cdef vector[Ending] endings
+    cdef priority_queue[pair[double, int]] queue  # the best score with an ending, and minus it
+
+    def __init__(self, Walker walker, size_t width, bint normalises, size_t n):
+        super().__init__(walker, width, normalises)
+        self.n, self.reach = n, INFINITY
+        self.found.resize(walker.task.n_examples)
+
+    def scores(self):
+        """Return for each place the score of every example that has a path in it."""
+        cdef size_t example, place
+        places = []
+        for example in range(self.found.size()):
+            for place in range(self.found[example].size()):
+                if place == len(places):
+                    places.append({})
+                places[place][example] = self.found[example][place].score
+        return places
+
+    cdef int play(self, Py_ssize_t example) except -1 nogil:
+        cdef int path
+        self.next_rival.clear()
+        self.search(example)
+        self.next_rival.resize(self.paths.size(), -1)
+        self.endings.clear()
+        self.queue = priority_queue[pair[double, int]]()
+        for path in self.beam:
+            self.propose(path, -1, 0)
+        self.found[example].clear()
+        while not self.queue.empty() and self.found[example].size() < self.n:
+            self.found[example].push_back(Found(self.queue.top().first, self.actions.size()))
+            self.complete_best()
         return 0
 
-    cdef int _make(self, Contender* contender) except -1 nogil:
-        """Take a contender's last decision, unless this step has already."""
-        cdef Path* path = &contender.path
-        cdef int other
-        if contender.made >= 0:
-            return contender.made
-        if path.regret == 0 and self.user is not None:
-            for other in self._extended:
-                if self.paths[other].parent == path.parent and self.paths[other].row == path.row:
-                    if self.paths[other].action.column == path.action.column:
-                        return other
-            self._extended.push_back(self.paths.size())
-        path.state = self.walker.step(path.state, path.action, &path.reward)
-        self.paths.push_back(path[0])
-        return self.paths.size() - 1
+    cdef int merge(self, int better, int worse) except -1 nogil:
+        cdef int last = worse
+        self.next_rival.resize(self.paths.size(), -1)
+        while self.next_rival[last] >= 0:
+            last = self.next_rival[last]
+        self.next_rival[last], self.next_rival[better] = self.next_rival[better], worse
+        return better
+
+    cdef int propose(self, int path, int rest, double rest_score) except -1 nogil:
+        """Queue a path and its later rivals, each followed by the ending `rest`."""
+        while path >= 0:
+            self.queue.push(
+                pair[double, int](self.paths[path].score + rest_score, -<int>self.endings.size())
+            )
+            self.endings.push_back(Ending(path, rest))
+            path = self.next_rival[path]
+        return 0
+
+    cdef int complete_best(self) except -1 nogil:
+        """Follow the best ending back to the start, and queue every way to depart from it."""
+        cdef double score = self.queue.top().first
+        cdef int ending = -self.queue.top().second
+        cdef int path = self.paths[self.endings[ending].path].parent
+        self.queue.pop()
+        while path > 0:
+            self.propose(self.next_rival[path], ending, score - self.paths[path].score)
+            self.endings.push_back(Ending(path, ending))
+            ending, path = self.endings.size() - 1, self.paths[path].parent
+        while ending >= 0:
+            self.actions.push_back(self.paths[self.endings[ending].path].action)
+            ending = self.endings[ending].rest
+        return 0
 
 
-cdef bint is_worse(const Contender& one, const Contender& other) noexcept nogil:
-    return one.rank < other.rank or (one.rank == other.rank and one.order > other.order)
+@cython.final
+cdef class Replay(Actor):
+    """Takes the path that `search` has ranked at `place`, in examples that have so many."""
+
+    cdef NBestSearch search
+    cdef size_t place
+    cdef size_t next_action
+
+    def __init__(self, Walker walker, NBestSearch search not None, size_t place):
+        super().__init__(walker)
+        self.search, self.place = search, place
+
+    cdef int play(self, Py_ssize_t example) except -1 nogil:
+        if self.place >= self.search.found[example].size():
+            return 0
+        self.next_action = self.search.found[example][self.place].first
+        return Actor.play(self, example)
+
+    cdef int act(self, int state, Candidates candidates) except -1 nogil:
+        cdef Action action = self.search.actions.at(self.next_action)
+        cdef Offer offer
+        self.next_action += 1
+        for offer in candidates.offers:
+            if offer.group == action.group and action.column < self.rows.rows[offer.row].width:
+                return offer.first + action.column
+        with gil:
+            raise RuntimeError("The same choices have led to other candidates the second time.")
 
 
 cdef double log_sum_exp(Candidates candidates) noexcept nogil:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from crsklearn._engine.beam import BeamSearch
+from crsklearn._engine.beam import BeamSearch, NBestSearch, Replay
 from crsklearn._engine.episodes import Actor, Outcomes, run
 from crsklearn._engine.optimizer import Optimizer
 from crsklearn._engine.rows import Rows
@@ -39,12 +39,29 @@ class LinearPolicy(NamedTuple):
         return cls([Optimizer(*head) for head in task.heads])
 
     def play(self, task: Task, examples: Examples, beam_size: int) -> Outcomes:
-        if tuple((weights.n_inputs, weights.width) for weights in self.heads) != task.heads:
-            raise ValueError("This model is damaged: its weights do not match its other parts.")
-        walker = Walker(task, Rows(self.heads))
+        walker = self._walker(task)
         if beam_size > 1:
             return run(BeamSearch(walker, beam_size, normalises=not self.scores_paths), examples)
         return run(Actor(walker), examples)
+
+    def rank(
+        self, task: Task, examples: Examples, beam_size: int, n: int
+    ) -> Iterator[dict[int, float]]:
+        """Finish each example's best path, then its second best, and so on up to the `n`th.
+
+        After each round, yield the score of each example that had a path for it: the task then
+        holds those outputs. The beam is widened to `n` if it is narrower.
+        """
+        search = NBestSearch(self._walker(task), max(beam_size, n), not self.scores_paths, n)
+        run(search, examples)
+        for place, scores in enumerate(search.scores()):
+            run(Replay(self._walker(task), search, place), examples)
+            yield scores
+
+    def _walker(self, task: Task) -> Walker:
+        if tuple((weights.n_inputs, weights.width) for weights in self.heads) != task.heads:
+            raise ValueError("This model is damaged: its weights do not match its other parts.")
+        return Walker(task, Rows(self.heads))
 
     def to_state(self) -> dict[str, Any]:
         heads = [weights.to_state() for weights in self.heads]
