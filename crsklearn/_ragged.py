@@ -26,15 +26,15 @@ class Predictions(list[T]):
         return np.fromiter(self, dtype=object, count=len(self))
 
 
-def read_sequences(y: Iterable[Any], name: str) -> list[list[Any]]:
+def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[list[Any]]:
     """Copy an argument that has an item for each token into lists. Errors call it `name`."""
     if not _is_sequence(y):
-        raise TypeError(f"{name} must be a list of label sequences, not {type(y).__name__}.")
+        raise TypeError(f"{name} must be a list of {item} sequences, not {type(y).__name__}.")
     sequences = []
     for i, sequence in enumerate(y):
         if not _is_sequence(sequence):
             raise TypeError(
-                f"{name} must hold a list of labels for each sequence, but sequence {i} is "
+                f"{name} must hold a list of {item}s for each sequence, but sequence {i} is "
                 f"{_describe(sequence)}. If {name} is a single sequence, pass [{name}]."
             )
         sequences.append(_to_list(sequence))
