@@ -10,6 +10,7 @@ from crsklearn.metrics._accuracy import (
     token_accuracy,
     token_accuracy_scorer,
 )
+from crsklearn.metrics._attachment import las, las_scorer, uas, uas_scorer
 from crsklearn.metrics._spans import (
     span_f1,
     span_f1_scorer,
@@ -31,6 +32,8 @@ from crsklearn.metrics._trees import (
 __all__ = [
     "content_f1",
     "content_f1_scorer",
+    "las",
+    "las_scorer",
     "path_f1",
     "path_f1_scorer",
     "sequence_accuracy",
@@ -46,4 +49,6 @@ __all__ = [
     "structure_f1_scorer",
     "token_accuracy",
     "token_accuracy_scorer",
+    "uas",
+    "uas_scorer",
 ]

@@ -44,7 +44,7 @@ def token_accuracy(
     pairs = zip(chain.from_iterable(truth), chain.from_iterable(predicted), strict=True)
     right = [true == guess for true, guess in pairs]
     known = [label is not None for label in chain.from_iterable(truth)]
-    return _weighted_share(right, weights * known)
+    return weighted_share(right, weights * known)
 
 
 def sequence_accuracy(
@@ -80,10 +80,10 @@ def sequence_accuracy(
         for labels, guesses in zip(truth, predicted, strict=True)
     ]
     known = [any(label is not None for label in labels) for labels in truth]
-    return _weighted_share(right, weights * known)
+    return weighted_share(right, weights * known)
 
 
-def _weighted_share(right: list[bool], weights: NDArray[np.float64]) -> float:
+def weighted_share(right: list[bool], weights: NDArray[np.float64]) -> float:
     if not weights.any():
         raise ValueError("Every labelled token has weight zero, so there is nothing to score.")
     # Scaled, so that the sum of huge weights stays finite.

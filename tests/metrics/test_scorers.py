@@ -23,14 +23,15 @@ class ConstantTagger(BaseEstimator):
 
 @pytest.mark.parametrize("name", [name for name in metrics.__all__ if name.endswith("_scorer")])
 def test_pickled_scorer_drives_a_search_over_ragged_data(name):
-    y = [["B-A"], ["B-A", "O", "B-A"]] * 2
+    rare, common = [(1, "dep"), (0, "root")] if name[:3] in ("uas", "las") else ["O", "B-A"]
+    y = [[common], [common, rare, common]] * 2
     search = GridSearchCV(
         make_pipeline(FunctionTransformer(), ConstantTagger()),
-        {"constanttagger__label": ["O", "B-A"]},
+        {"constanttagger__label": [rare, common]},
         scoring=pickle.loads(pickle.dumps(getattr(metrics, name))),
         cv=2,
         error_score="raise",
     ).fit(y, y)
     metric = getattr(metrics, name.removesuffix("_scorer"))
-    assert search.best_params_ == {"constanttagger__label": "B-A"}
+    assert search.best_params_ == {"constanttagger__label": common}
     assert search.best_score_ == metric(y, search.predict(y))
