@@ -1,7 +1,15 @@
-"""Readers for common file formats, and datasets that need no download."""
+"""Readers and writers of common file formats, and datasets that need no download."""
 
-from crsklearn.datasets._conll import read_conll
+from crsklearn.datasets._conll import read_conll, write_conll
+from crsklearn.datasets._conllu import read_conllu, write_conllu
 from crsklearn.datasets._digit_codes import load_digit_codes
 from crsklearn.datasets._shop_pages import make_shop_pages
 
-__all__ = ["load_digit_codes", "make_shop_pages", "read_conll"]
+__all__ = [
+    "load_digit_codes",
+    "make_shop_pages",
+    "read_conll",
+    "read_conllu",
+    "write_conll",
+    "write_conllu",
+]

@@ -1,23 +1,42 @@
-"""Turning a file, compressed or not, into lines of text."""
+"""Between a file, compressed or not, and its lines of text."""
 
 from __future__ import annotations
 
 import bz2
 import codecs
+import errno
 import gzip
 import lzma
+import os
 import re
+import shutil
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
 
-_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
-    ".bz2": bz2.decompress,
-    ".gz": gzip.decompress,
-    ".xz": lzma.decompress,
+
+class _Compression(NamedTuple):
+    compress: Callable[[bytes], bytes]
+    decompress: Callable[[bytes], bytes]
+
+
+_COMPRESSIONS = {
+    ".bz2": _Compression(bz2.compress, bz2.decompress),
+    ".gz": _Compression(partial(gzip.compress, mtime=0), gzip.decompress),
+    ".xz": _Compression(lzma.compress, lzma.decompress),
 }
-# str.splitlines would also break at characters that occur as tokens, such as U+0085.
-_NEWLINE = re.compile(r"\r*\n|\r")
+_OTHER_ARCHIVES = frozenset({".7z", ".tar", ".tgz", ".zip", ".zst"})
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+# str.splitlines would also break at characters that occur as tokens, such as U+0085. Files joined
+# by `cat` have byte-order marks after line ends too, but one that fills a column is a token.
+_NEWLINE = re.compile(r"(?:\r*\n|\r)(?:\ufeff(?![ \t]))?")
 
 
 def line_error(path: Path, line: int, cause: str) -> ValueError:
@@ -27,29 +46,73 @@ def line_error(path: Path, line: int, cause: str) -> ValueError:
 
 def read_lines(path: Path, encoding: str | None) -> list[str]:
     """Return the lines of a file, without their ends and without a byte-order mark."""
-    data = _read_bytes(path)
-    if encoding is None:
-        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        encoding = "utf-16" if is_utf16 else "utf-8"
+    compression = _compression(path)
+    data = path.read_bytes()
+    try:
+        data = compression.decompress(data) if compression else data
+    except (EOFError, OSError, ValueError, lzma.LZMAError, zlib.error) as error:
+        raise ValueError(f"{path} is not a sound {path.suffix} file: {error}") from error
+    return decode_lines(path, data, encoding)
+
+
+def decode_lines(path: Path, data: bytes, encoding: str | None = None) -> list[str]:
+    """Return the lines in the bytes of a file. A byte-order mark overrules `encoding`."""
+    marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
+    encoding = next(marked, encoding or "utf-8")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
+        if b"\0" in data and encoding == "utf-8":
+            raise _not_text(path, 1, encoding) from None
         before = data[: error.start].decode(encoding, errors="replace")
         cause = (
             f"the byte {data[error.start]:#04x} is not valid {encoding}. "
             "Pass the file's encoding, such as encoding='latin-1'."
         )
         raise line_error(path, len(_NEWLINE.split(before)), cause) from None
-    if "\0" in text[:4]:
-        cause = f"this is not {encoding} text. Pass its encoding, such as encoding='utf-16-le'."
-        raise line_error(path, 1, cause)
+    if "\0" in text:
+        raise _not_text(path, len(_NEWLINE.split(text.partition("\0")[0])), encoding)
     return _NEWLINE.split(text.removeprefix("\N{BYTE ORDER MARK}"))
 
 
-def _read_bytes(path: Path) -> bytes:
-    data = path.read_bytes()
-    decompress = _DECOMPRESS.get(path.suffix.lower())
+def write_bytes(path: Path, data: bytes) -> None:
+    """Write a file whole, compressed as its name says, or else leave what was there."""
+    if compression := _compression(path):
+        data = compression.compress(data)
+    if path.exists() and not path.is_file():  # a pipe must stay one
+        path.write_bytes(data)
+        return
     try:
-        return decompress(data) if decompress else data
-    except (EOFError, OSError, ValueError, lzma.LZMAError, zlib.error) as error:
-        raise ValueError(f"{path} is not a sound {path.suffix} file: {error}") from error
+        _replace(path.resolve(), data)
+    except OSError as error:  # which may name the draft
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    draft = path.with_name(f".{uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _compression(path: Path) -> _Compression | None:
+    if path.suffix.lower() in _OTHER_ARCHIVES or path.stem.lower().endswith(".tar"):
+        raise ValueError(f"{path} names an archive. Use one file: plain, .gz, .bz2 or .xz.")
+    return _COMPRESSIONS.get(path.suffix.lower())
+
+
+def _not_text(path: Path, line: int, encoding: str) -> ValueError:
+    cause = (
+        f"this is not {encoding} text, since it holds NUL. Pass its encoding, such as "
+        "encoding='utf-16-le', or if it is compressed, end its name in .gz, .bz2 or .xz."
+    )
+    return line_error(path, line, cause)
