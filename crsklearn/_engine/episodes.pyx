@@ -17,21 +17,30 @@ class Outcomes(NamedTuple):
     n_decisions: np.ndarray
 
 
-@cython.boundscheck(False)
 def run(Actor actor not None, const int64_t[::1] examples not None):
     """Let `actor` play an episode of each of `examples`, in that order."""
-    cdef Py_ssize_t index
     outcomes = np.empty((3, examples.shape[0]))
     cdef double[:, ::1] table = outcomes
     actor.walker.attach()
-    with nogil:
-        for index in range(examples.shape[0]):
-            actor.reward = actor.loss = actor.n_decisions = 0
-            actor.play(examples[index])
-            table[0, index] = actor.reward
-            table[1, index] = actor.loss
-            table[2, index] = actor.n_decisions
+    if actor.walker.task.calls_python():
+        # Taking the GIL back at every step would wait 5 ms each time for any busy thread.
+        play_all(actor, examples, table)
+    else:
+        with nogil:
+            play_all(actor, examples, table)
     return Outcomes(*outcomes)
+
+
+@cython.boundscheck(False)
+cdef int play_all(Actor actor, const int64_t[::1] examples, double[:, ::1] table) except -1 nogil:
+    cdef Py_ssize_t index
+    for index in range(examples.shape[0]):
+        actor.reward = actor.loss = actor.n_decisions = 0
+        actor.play(examples[index])
+        table[0, index] = actor.reward
+        table[1, index] = actor.loss
+        table[2, index] = actor.n_decisions
+    return 0
 
 
 cdef class Actor:

@@ -24,6 +24,10 @@ cdef class Task:
         """Tell whether a decision's reward may come well after it."""
         return True
 
+    def calls_python(self):
+        """Tell whether every step needs the GIL, so that an episode had better keep it."""
+        return False
+
     def input_counts(self):
         """Return how often each input feature occurs, and in how many inputs."""
         raise NotImplementedError
