@@ -205,6 +205,15 @@ cdef class NamedReader:
         if isinstance(names, (set, frozenset)):
             # A set's own order differs between processes, and the model would with it.
             names = sorted(names, key=repr)
+        cdef Buffer text = self.pending.text
+        if type(names) is list and self.path.size == 0:
+            for name in <list>names:
+                if type(name) is str:
+                    text.put_text(name)
+                    self.emit(1)
+                else:
+                    self.read_name(name)
+            return 0
         for name in names:
             self.read_name(name)
         return 0
