@@ -11,13 +11,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from crsklearn._base import EngineEstimator
-from crsklearn._engine.learner import Learner
+from crsklearn._engine.learner import Learner, LinearPolicy
 from crsklearn._params import check_integer
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
 from crsklearn.features._checks import is_frame
 from crsklearn.learners._gradient import BySite
-from crsklearn.programs._problem import Lexicon, ProgramProblem
+from crsklearn.programs._problem import Lexicon, ProgramProblem, forget_unused
 from crsklearn.programs._task import ProgramTask
 
 
@@ -140,7 +140,10 @@ class ProgramEstimator(EngineEstimator):
         arguments = _read_arguments(X, y)
         weights = relative_weights(_read_weights(sample_weight, len(arguments)))
         lexicon = Lexicon(self.learner if isinstance(self.learner, Mapping) else ())
-        return self._train(self._task(arguments, weights, lexicon, grow=True), _lexicon=lexicon)
+        self._train(self._task(arguments, weights, lexicon, grow=True), _lexicon=lexicon)
+        if isinstance(self._policy, LinearPolicy):
+            self._policy, self._lexicon = forget_unused(self._policy, lexicon)
+        return self
 
     def predict(self, X: Iterable[Any]) -> Predictions[Any]:
         """Run the program on each example, with the learned choices.

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.weights import Weights
 from crsklearn.features._vocabulary import Vocabulary
+
+# A weight's key is (site, band of choices, 1 + feature, 0).
+_FEATURE, _BIAS = 2, 0
 
 
 class Lexicon:
@@ -42,6 +48,26 @@ class Lexicon:
         lexicon.vocabulary = Vocabulary.from_state(state["vocabulary"])
         lexicon.widths = dict(state["widths"])
         return lexicon
+
+
+def forget_unused(policy: LinearPolicy, lexicon: Lexicon) -> tuple[LinearPolicy, Lexicon]:
+    """Keep only the names of features that have weights.
+
+    Most features never take part in an update. Without them a model is smaller and faster.
+    """
+    states = [weights.to_state() for weights in policy.heads]
+    is_used = np.zeros(1 + len(lexicon.vocabulary), bool)
+    is_used[_BIAS] = True
+    for state in states:
+        is_used[state["keys"][:, _FEATURE]] = True
+    renumbered = np.cumsum(is_used) - 1
+    for state in states:
+        state["keys"] = keys = state["keys"].copy()
+        keys[:, _FEATURE] = renumbered[keys[:, _FEATURE]]
+    smaller = copy(lexicon)
+    smaller.vocabulary = Vocabulary()
+    smaller.vocabulary.adopt(lexicon.vocabulary, np.flatnonzero(is_used[1:]))
+    return policy._replace(heads=list(map(Weights.from_state, states))), smaller
 
 
 @dataclass

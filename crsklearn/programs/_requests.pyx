@@ -5,6 +5,7 @@ from libc.math cimport isfinite
 
 
 @cython.final
+@cython.freelist(4)
 @cython.auto_pickle(False)
 cdef class Choose:
     def __repr__(self):
@@ -12,6 +13,7 @@ cdef class Choose:
 
 
 @cython.final
+@cython.freelist(4)
 @cython.auto_pickle(False)
 cdef class Reward:
     def __repr__(self):

@@ -19,4 +19,8 @@ cdef class Run:
     cdef int take(self, int index, double* reward) except -1
     # Raise an error unless it stands where an earlier run did after the same choices.
     cdef int check_course(self, Choose earlier) except -1
+    # Write each choice's cost, times `weight`, from the request's oracle or from its costs.
+    cdef int ask_oracle(self, float weight, float* costs) except -1
+    cdef int read_costs(self, float weight, float* costs) except -1
+    cdef list by_choice(self, given, str name)
     cdef str place(self)

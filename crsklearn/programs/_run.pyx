@@ -1,12 +1,15 @@
-"""Driving a program's generator from one `choose` to the next."""
+"""Driving a program's generator from one `choose` to the next, and reading what it asks."""
 
 cimport cython
-from cpython.object cimport PyObject
+from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
 from cpython.ref cimport Py_DECREF
+from libc.float cimport FLT_MAX
+from libc.math cimport fabs
+from libcpp.vector cimport vector
 
 from crsklearn.programs._requests cimport Reward
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping, Sized
 
 
 cdef extern from "Python.h":
@@ -85,6 +88,66 @@ cdef class Run:
             "A program must not draw random numbers, change its arguments or keep state "
             "between calls."
         )
+
+    cdef int ask_oracle(self, float weight, float* costs) except -1:
+        cdef Py_ssize_t index
+        cdef bint is_right, is_found = False
+        cdef Choose request = self.request
+        for index in range(len(request.choices)):
+            is_right = PyObject_RichCompareBool(request.choices[index], request.oracle, Py_EQ)
+            costs[index] = 0 if is_right else weight
+            is_found |= is_right
+        if not is_found:
+            raise ValueError(
+                f"At {self.place()}, the oracle {request.oracle!r:.60} is not among the "
+                f"choices {request.choices!r:.200}. Where no choice is correct, give oracle=None "
+                "or a cost for each."
+            )
+        return 0
+
+    cdef int read_costs(self, float weight, float* costs) except -1:
+        cdef vector[double] given
+        cdef double lowest = FLT_MAX
+        cdef size_t index
+        for cost in self.by_choice(self.request.cost, "cost"):
+            try:
+                given.push_back(cost)
+            except TypeError:
+                raise TypeError(f"At {self.place()}, a cost is {cost!r:.60}, not a number.")
+            if not fabs(given.back()) <= FLT_MAX / 2:
+                raise ValueError(
+                    f"At {self.place()}, a cost is {cost}. Costs must be finite: leave a "
+                    "forbidden choice out of the choices."
+                )
+            lowest = min(lowest, given.back())
+        for index in range(given.size()):
+            costs[index] = (given[index] - lowest) * weight
+        return 0
+
+    cdef list by_choice(self, given, str name):
+        """List what a callable, a mapping or a sequence gives for each choice."""
+        cdef tuple choices = self.request.choices
+        if callable(given):
+            return [given(choice) for choice in choices]
+        if type(given) is not list and isinstance(given, Mapping):
+            try:
+                return [given[choice] for choice in choices]
+            except KeyError as error:
+                raise ValueError(
+                    f"At {self.place()}, {name} has no entry for the choice {error}."
+                ) from None
+        if not isinstance(given, Sized):
+            raise TypeError(
+                f"At {self.place()}, {name} must be a callable, a sequence or a mapping, not "
+                f"{given!r:.60}."
+            )
+        cdef list entries = list(given)
+        if len(entries) != len(choices):
+            raise ValueError(
+                f"At {self.place()}, there are {len(choices)} choices, but {name} has "
+                f"{len(entries)} entries."
+            )
+        return entries
 
     cdef str place(self):
         place = f"example {self.example}, step {self.n_steps}"
