@@ -10,18 +10,17 @@ from numpy.typing import NDArray
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._base import EngineEstimator
-from crsklearn._engine.learner import Learner, LinearPolicy
+from crsklearn._engine.learner import LinearPolicy
 from crsklearn._params import check_integer
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
 from crsklearn.features._checks import is_frame
-from crsklearn.learners._gradient import BySite
+from crsklearn.programs._by_site import SiteEstimator
 from crsklearn.programs._problem import Lexicon, ProgramProblem, forget_unused
 from crsklearn.programs._task import ProgramTask
 
 
-class ProgramEstimator(EngineEstimator):
+class ProgramEstimator(SiteEstimator):
     """Learn to make the choices of a program.
 
     A program is a generator function that yields `choose` and `reward`, and returns its
@@ -39,7 +38,8 @@ class ProgramEstimator(EngineEstimator):
         The most choices that one call may make. More is an error.
     learner : learner or dict, default=None
         One of `crsklearn.learners`, or a dict with one for each `site` of the program, in which
-        the unnamed site is None. None is ``CRank()``.
+        the unnamed site is None. None is ``CRank()``. A dict's nested parameters are named as in
+        ``learner__SITE__loss``.
     max_iter : int, default=10
         The number of epochs.
     early_stopping : bool, default=False
@@ -81,7 +81,7 @@ class ProgramEstimator(EngineEstimator):
     """
 
     _stored_as: ClassVar[dict[str, type[Storable]]] = {
-        **EngineEstimator._stored_as,
+        **SiteEstimator._stored_as,
         "_lexicon": Lexicon,
     }
 
@@ -181,20 +181,6 @@ class ProgramEstimator(EngineEstimator):
         arguments = _read_arguments(X, y)
         weights = _read_weights(sample_weight, len(arguments))
         return float(np.average([total for _, total in self._run(arguments)], weights=weights))
-
-    def _learner(self) -> Learner:
-        if not isinstance(self.learner, Mapping):
-            return super()._learner()
-        learners = {
-            site: self._default_component() if learner is None else learner
-            for site, learner in self.learner.items()
-        }
-        if not learners or not all(isinstance(site, str | None) for site in learners):
-            raise ValueError(
-                "A dict of learners needs an entry for each site of the program, under its name "
-                f"or under None for the unnamed one. Got {self.learner!r} instead."
-            )
-        return BySite(learners)
 
     def _task(
         self,

@@ -35,6 +35,38 @@ def test_a_dict_of_learners_clones_and_pickles():
     assert pickle.loads(pickle.dumps(twin)).predict([0, 1]) == [(0, 1), (1, 0)]
 
 
+def test_a_dict_of_learners_is_searched_by_site():
+    model = ProgramEstimator(two_sites, learner={"same": None, "other": Sarsa()}, random_state=0)
+    grid = {"learner__same__loss": ["softmax"], "learner__other": [CRank(horizon=3)]}
+    best = GridSearchCV(model, grid, cv=2).fit([0, 1] * 20, [0, 1] * 20).best_estimator_
+    assert (best.learner["same"].loss, best.learner["other"].horizon) == ("softmax", 3)
+    assert best.predict([0, 1]) == [(0, 1), (1, 0)]
+
+
+@pytest.mark.parametrize("site", [None, "a", "a__b"])
+def test_a_site_key_changes_that_site_alone(site):
+    learners = dict.fromkeys([None, "a", "a__b"], CRank())
+    model = ProgramEstimator(tag, learner=learners).set_params(**{f"learner__{site}__l2": 0.5})
+    params = model.get_params()
+    assert [key for key, value in params.items() if value == 0.5] == [f"learner__{site}__l2"]
+    assert all(learner.l2 == 0 for learner in learners.values())
+    assert model.set_params(**params).learner[site].l2 == 0.5
+
+
+def test_site_keys_apply_to_the_learners_that_are_set_with_them():
+    params = {"learner__a__epsilon": 0.5, "learner__a": Sarsa(), "learner": {"a": None}}
+    learner = ProgramEstimator(tag).set_params(**params).learner["a"]
+    assert (type(learner), learner.epsilon) == (Sarsa, 0.5)
+
+
+@pytest.mark.parametrize(("key", "message"), [("loss", r"sites are \['a'\]"), ("a__x", "'x'")])
+def test_a_bad_site_key_changes_nothing(key, message):
+    model = ProgramEstimator(tag, learner={"a": None})
+    with pytest.raises(ValueError, match=message):
+        model.set_params(**{"learner__a__l2": 0.5, f"learner__{key}": 1})
+    assert model.learner == {"a": None}
+
+
 def test_grid_search_and_cross_validation(model):
     search = GridSearchCV(model, {"learner__loss": ["hinge", "softmax"]}, cv=3).fit(WORDS, TAGS)
     assert search.best_score_ == 4
