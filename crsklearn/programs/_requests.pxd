@@ -9,6 +9,7 @@ cdef class Choose:
     cdef object oracle
     cdef object cost
     cdef object site
+    cdef object state
 
 
 @cython.final

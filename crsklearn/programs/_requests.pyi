@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, SupportsFloat, TypeAlias
 
 _Features: TypeAlias = Mapping[str, Any] | Iterable[str]
@@ -14,5 +14,6 @@ def choose(
     oracle: Any = None,
     cost: Callable[[Any], SupportsFloat] | Iterable[Any] | None = None,
     site: str | None = None,
+    state: Hashable = None,
 ) -> Choose: ...
 def reward(value: SupportsFloat) -> Reward: ...

@@ -20,7 +20,9 @@ cdef class Reward:
         return f"reward({self.value!r})"
 
 
-def choose(choices, *, features=None, choice_features=None, oracle=None, cost=None, site=None):
+def choose(
+    choices, *, features=None, choice_features=None, oracle=None, cost=None, site=None, state=None
+):
     """Ask the policy for one of `choices`: ``choice = yield choose(...)``.
 
     Parameters
@@ -40,6 +42,10 @@ def choose(choices, *, features=None, choice_features=None, oracle=None, cost=No
         In place of `oracle`, the reward that each choice gives up. Only differences matter.
     site : str, default=None
         A name for this kind of decision. Each site has its own weights.
+    state : hashable, default=None
+        All that the rest of the call depends on, such as the last two labels. Of the courses that
+        come to this site with equal states after equally many choices, a beam keeps only the best.
+        None merges nothing.
 
     Returns
     -------
@@ -69,7 +75,7 @@ def choose(choices, *, features=None, choice_features=None, oracle=None, cost=No
     if site is not None and not isinstance(site, str):
         raise TypeError(f"The site of a choose must be a string or None. Got {site!r} instead.")
     request.features, request.choice_features = features, choice_features
-    request.oracle, request.cost, request.site = oracle, cost, site
+    request.oracle, request.cost, request.site, request.state = oracle, cost, site, state
     return request
 
 

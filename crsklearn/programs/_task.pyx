@@ -82,6 +82,7 @@ cdef class ProgramTask(RewindingTask):
     cdef Run run
     cdef bint has_ended
     cdef list requests  # by state, if there will be replays to check
+    cdef dict state_keys  # a number above 0 for each state that this episode has declared
 
     # For the decision in hand
     cdef bint drops, is_counting
@@ -114,7 +115,7 @@ cdef class ProgramTask(RewindingTask):
     cdef int begin(self, Py_ssize_t example) except -1 nogil:
         with gil:
             self.call(example)
-            self.requests = [self.run.request]
+            self.requests, self.state_keys = [self.run.request], {}
         return 0
 
     cdef int rewind(self, int depth) except -1 nogil:
@@ -143,7 +144,23 @@ cdef class ProgramTask(RewindingTask):
 
     cdef int inspect(self, Visit* visit) except -1 nogil:
         visit.is_final = self.has_ended
+        if self.forks and not self.has_ended:
+            with gil:
+                visit.key = self.number_state(self.run.request)
         return 0
+
+    cdef Py_ssize_t number_state(self, Choose request) except -1:
+        if request.state is None:
+            return 0
+        try:
+            return self.state_keys.setdefault(
+                (self.run.n_steps, request.site, request.state), len(self.state_keys) + 1
+            )
+        except TypeError:
+            raise TypeError(
+                f"At {self.run.place()}, the state {request.state!r:.60} is not hashable. Use a "
+                "tuple in place of a list."
+            ) from None
 
     cdef int finish(self, int state) except -1 nogil:
         with gil:

@@ -23,6 +23,7 @@ def fit(program, **params):
         ({"oracle": "a", "cost": [0, 1]}, ValueError, "not both"),
         ({"site": 3}, TypeError, "must be a string"),
         ({"choices": [[1], [2]]}, TypeError, r"\[1\] is not hashable"),
+        ({"state": ["a"]}, TypeError, r"state \['a'\] is not hashable"),
         ({"cost": [0]}, ValueError, "2 choices, but cost has 1"),
         ({"cost": {"a": 0}}, ValueError, "no entry for the choice 'b'"),
         ({"cost": 1}, TypeError, "a callable, a sequence or a mapping"),

@@ -71,7 +71,11 @@ def test_rewards_alone_are_enough(learner):
     assert fit(tag_by_rewards, WORDS, TAGS, learner=learner, max_iter=40).score(WORDS, TAGS) >= 3.6
 
 
-def test_a_wide_beam_finds_what_brute_force_does():
+# With equal states merged, a place in the beam for each label is as good as one for each path.
+@pytest.mark.parametrize(
+    ("beam_size", "merges", "is_exact"), [(81, False, True), (3, True, True), (3, False, False)]
+)
+def test_a_wide_beam_finds_what_brute_force_does(beam_size, merges, is_exact):
     def features(word, before):
         return [f"word={word}", f"before={before}"]
 
@@ -79,7 +83,8 @@ def test_a_wide_beam_finds_what_brute_force_does():
         out = [None]
         for t, word in enumerate(words):
             truth = labels and labels[t]
-            out.append((yield choose(range(3), features=features(word, out[-1]), oracle=truth)))
+            names, state = features(word, out[-1]), out[-1] if merges else None
+            out.append((yield choose(range(3), features=names, oracle=truth, state=state)))
         return tuple(out[1:])
 
     def score(words, labels):
@@ -92,11 +97,53 @@ def test_a_wide_beam_finds_what_brute_force_does():
 
     random = np.random.default_rng(0)
     X, y = random.integers(5, size=(30, 4)).tolist(), random.integers(3, size=(30, 4)).tolist()
-    model = fit(program, X, y, beam_size=81, max_iter=2)
+    model = fit(program, X, y, beam_size=beam_size, max_iter=2)
     weights = joined_weights(model, 3)
-    for words, found in zip(X, model.predict(X), strict=True):
-        best = max(score(words, labels) for labels in itertools.product(range(3), repeat=4))
-        assert score(words, found) == pytest.approx(best, abs=1e-5)
+    found = list(map(score, X, model.predict(X)))
+    paths = list(itertools.product(range(3), repeat=4))
+    best = [max(score(words, labels) for labels in paths) for words in X]
+    assert (found == pytest.approx(best, abs=1e-5)) == is_exact
+
+
+def test_equal_states_at_different_sites_are_not_merged():
+    def program(x):
+        first = yield choose("ab", oracle="a")
+        yield choose("ab", oracle="a", site=first, state=0, features=lambda: reached.add(first))
+
+    reached = set()
+    model = fit(program, [0], beam_size=2)
+    reached.clear()
+    model.predict([0])
+    assert reached == {"a", "b"}
+
+
+def test_choices_that_change_in_place_are_read_anew():
+    def program(x, y=None):
+        choices, out = ["a", "b", "c"], []
+        for _ in range(3):
+            out.append((yield choose(choices, oracle=y)))
+            choices.append(choices.pop(0))
+        return out
+
+    assert fit(program, [0] * 3, ["c"] * 3).predict([0]) == [["c"] * 3]
+
+
+@pytest.mark.parametrize("learner", [None, {"word": None, "size": Sarsa()}])
+def test_forgetting_unused_features_changes_no_prediction(learner, monkeypatch):
+    def program(x, y=None):
+        names = [f"n={x % 7}", f"only={x}"]
+        word = yield choose(range(20), features=names, oracle=y, site="word")
+        described = [[f"{size} {x % 2}"] for size in range(3)]
+        size = yield choose(range(3), choice_features=described, site="size")
+        yield reward(size == x % 2)
+        return word, size
+
+    X, y = range(200), [3 * (x % 7) for x in range(200)]
+    small = fit(program, X, y, learner=learner)
+    monkeypatch.setattr("crsklearn.programs._estimator.forget_unused", lambda *both: both)
+    whole = fit(program, X, y, learner=learner)
+    assert len(small._lexicon.vocabulary) < len(whole._lexicon.vocabulary)
+    assert small.predict(range(300)) == whole.predict(range(300))
 
 
 @pytest.mark.parametrize("learner", [None, {"same": None, "other": Sarsa()}])
