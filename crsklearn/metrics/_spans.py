@@ -1,33 +1,32 @@
-"""Precision, recall and F1 over labelled spans, counted as conlleval counts them."""
+"""Precision, recall and F1 over labelled spans, strict or as conlleval counts them."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.metrics import make_scorer
 
 from crsklearn._ragged import Label
+from crsklearn._schemes import OUTSIDE, SCHEMES, Mark, Scheme, detect_scheme, parse_label
 from crsklearn.metrics._labels import read_pair
 
-# One rule reads IOB1, IOB2, IOE, IOBES and BILOU: a token extends the span before it if both
-# have the same kind, the earlier prefix leaves the span open and the later one continues it.
-_SPAN_LABEL = re.compile(r"O|[BIESLU](-.+)?", re.DOTALL)
-_LEAVES_OPEN = frozenset("BI")
-_CONTINUES = frozenset("IEL")
 
-
-def span_precision(y_true: Iterable[Any], y_pred: Iterable[Any]) -> float:
+def span_precision(
+    y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False
+) -> float:
     """Return the share of predicted spans that are right, or 0 if none is predicted.
 
     Parameters
     ----------
     y_true, y_pred : iterable of label sequences
         The true and the predicted labels, as in `span_f1`.
+    strict : bool or str, default=False
+        Whether only well-formed spans count, or in which scheme, as in `span_f1`.
 
     Returns
     -------
@@ -40,16 +39,20 @@ def span_precision(y_true: Iterable[Any], y_pred: Iterable[Any]) -> float:
     >>> span_precision([["B-PER", "I-PER", "O"]], [["B-PER", "I-PER", "B-LOC"]])
     0.5
     """
-    return _total(_tally_by_kind(y_true, y_pred)).precision
+    return _total(_tally_by_kind(y_true, y_pred, strict)).precision
 
 
-def span_recall(y_true: Iterable[Any], y_pred: Iterable[Any]) -> float:
+def span_recall(
+    y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False
+) -> float:
     """Return the share of true spans that are predicted, or 0 if there is none.
 
     Parameters
     ----------
     y_true, y_pred : iterable of label sequences
         The true and the predicted labels, as in `span_f1`.
+    strict : bool or str, default=False
+        Whether only well-formed spans count, or in which scheme, as in `span_f1`.
 
     Returns
     -------
@@ -62,14 +65,13 @@ def span_recall(y_true: Iterable[Any], y_pred: Iterable[Any]) -> float:
     >>> span_recall([["B-PER", "I-PER", "B-LOC"]], [["B-PER", "I-PER", "O"]])
     0.5
     """
-    return _total(_tally_by_kind(y_true, y_pred)).recall
+    return _total(_tally_by_kind(y_true, y_pred, strict)).recall
 
 
-def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any]) -> float:
+def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False) -> float:
     """Return the harmonic mean of span precision and recall, over all kinds of span together.
 
-    A predicted span is right if a true one has the same start, end and kind. As in conlleval,
-    a label that cannot continue the span before it, such as ``I-PER`` after ``O``, starts one.
+    A predicted span is right if a true one has the same start, end and kind.
 
     Parameters
     ----------
@@ -78,6 +80,10 @@ def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any]) -> float:
         None is not scored: it counts as ``O`` on both sides.
     y_pred : iterable of label sequences
         The predicted labels, of the same lengths.
+    strict : bool or {"IOB1", "IOB2", "IOE1", "IOE2", "IOBES", "BILOU"}, default=False
+        If False, as in conlleval, a label that cannot continue the span before it starts one,
+        as ``I-PER`` does after ``O``. Otherwise a span is dropped, on either side, unless it is
+        well-formed in the named scheme. True means the scheme that `y_true` follows.
 
     Returns
     -------
@@ -87,24 +93,29 @@ def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any]) -> float:
     Raises
     ------
     ValueError
-        If a label belongs to none of the schemes.
+        If a label belongs to none of the schemes, or not to the one that is named.
 
     Examples
     --------
     >>> from crsklearn.metrics import span_f1
     >>> span_f1([["B-PER", "I-PER", "O", "B-LOC"]], [["B-PER", "O", "O", "B-LOC"]])
     0.5
+    >>> truth, guess = [["O", "B-LOC"]], [["O", "I-LOC"]]
+    >>> span_f1(truth, guess), span_f1(truth, guess, strict=True)
+    (1.0, 0.0)
     """
-    return _total(_tally_by_kind(y_true, y_pred)).f1
+    return _total(_tally_by_kind(y_true, y_pred, strict)).f1
 
 
-def span_report(y_true: Iterable[Any], y_pred: Iterable[Any]) -> str:
+def span_report(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False) -> str:
     """Return a table of precision, recall and F1 for each kind of span, and for all together.
 
     Parameters
     ----------
     y_true, y_pred : iterable of label sequences
         The true and the predicted labels, as in `span_f1`.
+    strict : bool or str, default=False
+        Whether only well-formed spans count, or in which scheme, as in `span_f1`.
 
     Returns
     -------
@@ -120,7 +131,7 @@ def span_report(y_true: Iterable[Any], y_pred: Iterable[Any]) -> str:
     PER           0.0000  0.0000  0.0000        1
     all spans     0.5000  0.5000  0.5000        2
     """
-    tallies = _tally_by_kind(y_true, y_pred)
+    tallies = _tally_by_kind(y_true, y_pred, strict)
     rows = [(kind or "(no kind)", tally) for kind, tally in tallies.items()]
     rows.append(("all spans", _total(tallies)))
     width = max(len(name) for name, _ in rows)
@@ -168,15 +179,20 @@ def _total(tallies: dict[str, _Tally]) -> _Tally:
     )
 
 
-def _tally_by_kind(y_true: Iterable[Any], y_pred: Iterable[Any]) -> dict[str, _Tally]:
+def _tally_by_kind(
+    y_true: Iterable[Any], y_pred: Iterable[Any], strict: bool | str
+) -> dict[str, _Tally]:
     truth, guesses = read_pair(y_true, y_pred)
-    _check_scheme(truth, "y_true")
-    _check_scheme(guesses, "y_pred")
+    scheme = _named_scheme(strict)
+    marks = _read_marks(truth, "y_true", scheme) | _read_marks(guesses, "y_pred", scheme)
+    if strict and scheme is None:
+        scheme = _scheme_of(truth, marks)
     scored_guesses = [
         [None if true is None else guess for true, guess in zip(*pair, strict=True)]
         for pair in zip(truth, guesses, strict=True)
     ]
-    true_spans, predicted_spans = set(_find_spans(truth)), set(_find_spans(scored_guesses))
+    true_spans = set(_find_spans(truth, marks, scheme))
+    predicted_spans = set(_find_spans(scored_guesses, marks, scheme))
     true, predicted, right = (
         Counter(span.kind for span in spans)
         for spans in (true_spans, predicted_spans, true_spans & predicted_spans)
@@ -185,28 +201,64 @@ def _tally_by_kind(y_true: Iterable[Any], y_pred: Iterable[Any]) -> dict[str, _T
     return {kind: _Tally(true[kind], predicted[kind], right[kind]) for kind in kinds}
 
 
-def _check_scheme(sequences: Sequence[list[Label]], name: str) -> None:
+def _named_scheme(strict: bool | str) -> Scheme | None:
+    if isinstance(strict, bool | np.bool_):
+        return None
+    if not (isinstance(strict, str) and strict.upper() in SCHEMES):
+        names = ", ".join(map(repr, sorted(SCHEMES)))
+        raise ValueError(f"strict must be True, False or one of {names}. Got {strict!r}.")
+    return SCHEMES[strict.upper()]
+
+
+def _read_marks(
+    sequences: Sequence[list[Label]], name: str, scheme: Scheme | None
+) -> dict[Label, Mark]:
+    """Return the mark of each label that occurs."""
+    marks: dict[Label, Mark] = {None: OUTSIDE, "O": OUTSIDE}
     for label in dict.fromkeys(chain.from_iterable(sequences)):
-        if label is None or (isinstance(label, str) and _SPAN_LABEL.fullmatch(label)):
+        mark = marks.get(label) or parse_label(label)
+        if mark and (scheme is None or scheme.has(mark)):
+            marks[label] = mark
             continue
         i = next(i for i, labels in enumerate(sequences) if label in labels)
+        place = f"The label {label!r} of sequence {i}, token {sequences[i].index(label)} in {name}"
+        if mark:
+            raise ValueError(f"{place} is not in the scheme that strict= names.")
         raise ValueError(
-            f"The label {label!r} of sequence {i}, token {sequences[i].index(label)} in {name} "
-            "marks no span. Span scores need labels such as 'B-PER', 'I-PER' and 'O' (IOB, IOE, "
-            "IOBES or BILOU). For other labels, use token_accuracy."
+            f"{place} marks no span. Span scores need labels such as 'B-PER', 'I-PER' and 'O' "
+            "(IOB, IOE, IOBES or BILOU). For other labels, use token_accuracy."
         )
+    return marks
 
 
-def _find_spans(sequences: Sequence[list[Label]]) -> Iterator[_Span]:
+def _scheme_of(truth: Sequence[list[Label]], marks: dict[Label, Mark]) -> Scheme:
+    neighbours = Counter(
+        (marks[first], marks[second])
+        for labels in truth
+        for first, second in pairwise(["O", *labels, "O"])
+        if first is not None and second is not None
+    )
+    scheme = detect_scheme(marks.values(), neighbours)
+    if scheme is None:
+        raise ValueError(
+            "strict=True found no scheme that y_true follows and that has all the labels of "
+            "y_pred. Name the scheme, as in strict='IOB2'."
+        )
+    return scheme
+
+
+def _find_spans(
+    sequences: Sequence[list[Label]], marks: dict[Label, Mark], scheme: Scheme | None
+) -> Iterator[_Span]:
+    """Yield the spans that conlleval finds, and with a scheme only the well-formed ones."""
     for i, labels in enumerate(sequences):
-        start, last_prefix, last_kind = 0, "O", ""
-        for t, label in enumerate([*labels, "O"]):
-            prefix, _, kind = (label if isinstance(label, str) else "O").partition("-")
-            if not (last_prefix in _LEAVES_OPEN and prefix in _CONTINUES and kind == last_kind):
-                if last_prefix != "O":
-                    yield _Span(i, start, t, last_kind)
-                start = t
-            last_prefix, last_kind = prefix, kind
+        start, last, well_begun = 0, OUTSIDE, True
+        for t, mark in enumerate([*map(marks.__getitem__, labels), OUTSIDE]):
+            if not mark.continues(last):
+                if last != OUTSIDE and well_begun and (not scheme or scheme.may_leave(last, mark)):
+                    yield _Span(i, start, t, last.kind)
+                start, well_begun = t, not scheme or scheme.may_enter(last, mark)
+            last = mark
 
 
 span_precision_scorer = make_scorer(span_precision)

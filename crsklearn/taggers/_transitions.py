@@ -6,37 +6,17 @@ of the sequence: ``allowed[a, b]`` says whether b may follow a.
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._schemes import OUTSIDE, Mark, Scheme, detect_scheme, parse_label
+
 Table = NDArray[np.bool_]
-
-_SPAN_LABEL = re.compile(r"([BIESLUM])(?:[-_](.+))?", re.DOTALL)
-_SYNONYMS = {"L": "E", "U": "S", "M": "I"}
-
-# Real corpora slip now and then, while another scheme would break the rules at most spans.
-_TOLERATED_SLIPS_PER_SPAN = 0.25
-
-
-class _Scheme(NamedTuple):
-    """A way to mark spans, by the prefixes that bind a label to a neighbour of its type."""
-
-    prefixes: str
-    needs_before: str
-    needs_after: str
-
-
-_SCHEMES = {
-    "IOB2": _Scheme("BI", needs_before="I", needs_after=""),
-    "IOB1": _Scheme("BI", needs_before="B", needs_after=""),
-    "IOE2": _Scheme("IE", needs_before="", needs_after="I"),
-    "IOE1": _Scheme("IE", needs_before="", needs_after="E"),
-    "IOBES": _Scheme("BIES", needs_before="IE", needs_after="BI"),
-}
 
 
 def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Table:
@@ -56,52 +36,42 @@ def scheme_transitions(
     labels: Sequence[Any], truth: NDArray[np.int32], offsets: NDArray[np.int64]
 ) -> Table | None:
     """Find the span scheme that the data follow, if any, and return what it allows."""
-    parsed = _parse(labels)
-    if parsed is None:
+    marks = [*_marks(labels), OUTSIDE]
+    if len({mark.prefix for mark in marks} - {"O"}) < 2:
         return None
-    prefix, span_type = parsed
-    edge = len(labels)
-    stream = np.insert(truth, offsets, edge)
+    stream = np.insert(truth, offsets, len(labels)).astype(np.intp)
     known = (stream[:-1] >= 0) & (stream[1:] >= 0)
-    first, second = stream[:-1][known], stream[1:][known]
-
-    def among(prefixes: str) -> Table:
-        return np.isin(prefix, list(prefixes))
-
-    same_type = (span_type[:, None] == span_type) & (prefix != "O")[:, None] & (prefix != "O")
-    continues = same_type & among("BI")[:, None] & among("IE")
-    n_spans = int(((prefix[second] != "O") & ~continues[first, second]).sum())
-
-    best, fewest = None, _TOLERATED_SLIPS_PER_SPAN * n_spans
-    for scheme in _SCHEMES.values():
-        if not among(scheme.prefixes + "O").all():
-            continue
-        allowed = _table(scheme, among, continues if scheme.prefixes == "BIES" else same_type)
-        n_slips = int((~allowed[first, second]).sum())
-        if n_slips <= fewest if best is None else n_slips < fewest:
-            best, fewest = allowed, n_slips
-    if best is not None:
-        _free_stranded_labels(best, first, second)
-    return best
-
-
-def _parse(labels: Sequence[Any]) -> tuple[NDArray[np.str_], NDArray[np.intp]] | None:
-    """Give each label, and lastly the edge, a prefix ("O" outside spans) and a type id."""
-    matches = [_SPAN_LABEL.fullmatch(label) if isinstance(label, str) else None for label in labels]
-    has_strangers = any(not m and label != "O" for m, label in zip(matches, labels, strict=True))
-    if has_strangers:  # then a bare "B" is a letter like the others
-        matches = [match if match and match[2] else None for match in matches]
-    matches.append(None)
-    prefixes = [_SYNONYMS.get(match[1], match[1]) if match else "O" for match in matches]
-    if len(set(prefixes) - {"O"}) < 2:
+    counts = np.bincount((stream[:-1] * len(marks) + stream[1:])[known])
+    seen = np.flatnonzero(counts)
+    first, second = np.divmod(seen, len(marks))
+    pairs: Counter[tuple[Mark, Mark]] = Counter()
+    for a, b, count in zip(first.tolist(), second.tolist(), counts[seen].tolist(), strict=True):
+        pairs[marks[a], marks[b]] += count
+    scheme = detect_scheme(marks, pairs)
+    if scheme is None:
         return None
-    type_ids: dict[str | None, int] = {}
-    types = [type_ids.setdefault(match[2] if match else None, len(type_ids)) for match in matches]
-    return np.array(prefixes), np.array(types)
+    allowed = _table(scheme, marks)
+    _free_stranded_labels(allowed, first, second)
+    return allowed
 
 
-def _table(scheme: _Scheme, among: Callable[[str], Table], joins: Table) -> Table:
-    allowed: Table = joins | ~(among(scheme.needs_after)[:, None] | among(scheme.needs_before))
+def _marks(labels: Sequence[Any]) -> list[Mark]:
+    """Give each label a mark. One that belongs to no scheme is outside every span."""
+    marks = [parse_label(label) for label in labels]
+    if None in marks:  # then a bare "B" is a letter like the others
+        marks = [mark if mark and mark.kind else None for mark in marks]
+    return [mark or OUTSIDE for mark in marks]
+
+
+def _table(scheme: Scheme, marks: list[Mark]) -> Table:
+    # The scheme is asked about each two prefixes, of one kind and of two, not each two labels.
+    letters = scheme.prefixes
+    cases = product(("", "another kind"), letters, letters)
+    answers = [scheme.allows(Mark(a, ""), Mark(b, kind)) for kind, a, b in cases]
+    rules = np.reshape(answers, (2, len(letters), len(letters)))
+    prefixes = np.array([letters.index(mark.prefix) for mark in marks])
+    _, kinds = np.unique(np.array([mark.kind for mark in marks], object), return_inverse=True)
+    allowed: Table = rules[(kinds[:, None] != kinds).astype(np.intp), prefixes[:, None], prefixes]
     return allowed
 
 

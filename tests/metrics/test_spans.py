@@ -1,7 +1,10 @@
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from seqeval import metrics as seqeval
+from seqeval import scheme as seqeval_schemes
 
 from crsklearn.metrics import span_f1, span_precision, span_recall, span_report
 
@@ -43,6 +46,7 @@ def test_report_agrees_with_seqeval():
         pytest.param("I-A I-A E-A E-A O E-B", id="IOE2"),
         pytest.param("B-A I-A E-A S-A O S-B", id="IOBES"),
         pytest.param("B-A I-A L-A U-A O U-B", id="BILOU"),
+        pytest.param("B_A M_A E_A S_A O S_B", id="BMES"),
     ],
 )
 def test_every_scheme_spells_the_same_spans(labels):
@@ -61,9 +65,88 @@ def test_predictions_for_unknown_tokens_do_not_count():
     assert span_f1([["B-A", None, "O", None]], [["B-A", "I-A", "O", "B-B"]]) == 1
 
 
-@pytest.mark.parametrize("label", ["NOUN", "INTJ", "B_PER", "PER-B", "B-", "O-PER", "", 0])
+@pytest.mark.parametrize("label", ["NOUN", "INTJ", "PER-B", "B-", "O-PER", "", 0])
 def test_labels_of_no_scheme_are_refused(label):
     with pytest.raises(ValueError, match=r"sequence 1, token 1 in y_true.*token_accuracy"):
         span_f1([["O"], ["O", label]], [["O"], ["O", "O"]])
     with pytest.raises(ValueError, match="in y_pred"):
         span_f1([["O"]], [[label]])
+
+
+PREFIXES = {
+    "IOB1": "BI",
+    "IOB2": "BI",
+    "IOE1": "IE",
+    "IOE2": "IE",
+    "IOBES": "BIES",
+    "BILOU": "BILU",
+}
+
+
+def every_sequence(scheme, length):
+    labels = ["O", *(f"{prefix}-{kind}" for prefix in PREFIXES[scheme] for kind in "AB")]
+    return [list(sequence) for sequence in product(labels, repeat=length)]
+
+
+def strict_scores(truth, guess, strict):
+    return [score(truth, guess, strict=strict) for score in (span_precision, span_recall, span_f1)]
+
+
+def seqeval_scores(truth, guess, scheme):
+    options = {"mode": "strict", "scheme": getattr(seqeval_schemes, scheme)}
+    report = seqeval.classification_report(truth, guess, output_dict=True, **options)
+    return list(report["micro avg"].values())[:3]
+
+
+@pytest.mark.parametrize("scheme", ["IOB2", "IOE2", "IOBES", "BILOU"])
+def test_strict_agrees_with_seqeval_on_every_short_sequence(scheme):
+    truth = every_sequence(scheme, 3)
+    for shift in (1, len(truth) // 3):
+        guess = truth[shift:] + truth[:shift]
+        expected = seqeval_scores(truth, guess, scheme)
+        assert strict_scores(truth, guess, scheme) == pytest.approx(expected)
+
+
+def test_strict_iob1_agrees_with_seqeval_on_well_formed_labels():
+    truth = [["I-A", "I-A", "B-A", "I-A", "O", "I-B"], ["I-B", "I-A", "B-A", "B-A", "O", "O"]]
+    guess = [["I-A", "I-A", "B-A", "O", "I-B", "I-B"], ["I-B", "I-A", "I-A", "B-A", "O", "I-A"]]
+    assert strict_scores(truth, guess, "IOB1") == pytest.approx(
+        seqeval_scores(truth, guess, "IOB1")
+    )
+
+
+@pytest.mark.parametrize(
+    ("truth", "guess"),
+    [
+        pytest.param("I-A B-A O I-B I-B", "I-A B-A O B-B I-B", id="IOB1"),
+        pytest.param("B-A B-A O B-B I-B", "B-A B-A O I-B I-B", id="IOB2"),
+        pytest.param("E-A I-A O I-B I-B", "E-A I-A O I-B E-B", id="IOE1"),
+        pytest.param("E-A E-A O I-B E-B", "E-A E-A O I-B I-B", id="IOE2"),
+        pytest.param("S-A S-A O B-B E-B", "S-A S-A O B-B I-B", id="IOBES"),
+        pytest.param("U-A U-A O B-B L-B", "U-A U-A O I-B L-B", id="BILOU"),
+    ],
+)
+def test_strict_drops_an_ill_formed_span_in_the_named_or_found_scheme(truth, guess, request):
+    truth, guess = [truth.split()], [guess.split()]
+    assert span_f1(truth, guess) == 1
+    for strict in (True, request.node.callspec.id):
+        assert strict_scores(truth, guess, strict) == [1, 2 / 3, 4 / 5]
+        assert span_report(truth, guess, strict=strict).split()[-2:] == ["0.8000", "3"]
+
+
+def test_unknown_labels_do_not_hide_the_scheme():
+    assert span_f1([[None, "I-A", "O", "B-A"]], [["O", "O", "O", "B-A"]], strict=True) == 1
+
+
+@pytest.mark.parametrize(
+    ("strict", "message"),
+    [
+        ("IOB2", "'S-A' of sequence 0, token 1 in y_pred is not in the scheme"),
+        (True, "Name the scheme"),
+        ("BIO2", "strict must be"),
+        (None, "strict must be"),
+    ],
+)
+def test_strict_refuses_what_it_cannot_judge(strict, message):
+    with pytest.raises(ValueError, match=message):
+        span_f1([["B-A", "I-A"]], [["O", "S-A"]], strict=strict)
