@@ -3,13 +3,16 @@
 from crsklearn.datasets._conll import read_conll, write_conll
 from crsklearn.datasets._conllu import read_conllu, write_conllu
 from crsklearn.datasets._digit_codes import load_digit_codes
+from crsklearn.datasets._frames import from_frame, to_frame
 from crsklearn.datasets._shop_pages import make_shop_pages
 
 __all__ = [
+    "from_frame",
     "load_digit_codes",
     "make_shop_pages",
     "read_conll",
     "read_conllu",
+    "to_frame",
     "write_conll",
     "write_conllu",
 ]

@@ -232,6 +232,8 @@ def _block(tokens: list[Any], i: int) -> Block:
 
 def _named_values(token: object, names: tuple[str, ...], i: int, t: int) -> Mapping[Any, Any]:
     if isinstance(token, Mapping):
+        if "form" in names and "form" not in token:
+            raise ValueError(unwritable(token, i, t, "it has no 'form'"))
         return token
     values = token if isinstance(token, tuple | list) else (token,)
     if len(values) != len(names):

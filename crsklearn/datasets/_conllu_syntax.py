@@ -12,7 +12,7 @@ from crsklearn.datasets._text import line_error
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 FORM, HEAD, DEPREL = map(COLUMNS.index, ("form", "head", "deprel"))
 
-_RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
+_RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][1-9][0-9]*")
 _DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 

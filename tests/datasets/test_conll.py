@@ -35,6 +35,7 @@ FORMS = {
     "metadata": "# sent_id = 1\n" + TEXT,
     "comment": "# any remark\n" + TEXT.replace(" ", "\t"),
     "BOM": TEXT.encode("utf-8-sig"),
+    "joined files": TEXT.replace("\n\n", "\n\n\ufeff"),
     "UTF-16 LE": f"\ufeff{TEXT}".encode("utf-16-le"),
     "UTF-16 BE": f"\ufeff{TEXT}".encode("utf-16-be"),
 }
@@ -69,6 +70,11 @@ def test_unicode_blanks_separate_nothing(read, token):
 
 def test_other_encodings_are_read_on_request(read):
     assert read(TEXT.encode("latin-1"), encoding="latin-1") == EXPECTED
+    assert read(TEXT.encode("utf-8-sig"), encoding="latin-1") == EXPECTED
+
+
+def test_only_a_whole_docstart_column_is_left_out(read):
+    assert read("-DOCSTART-ish O\n") == ([["-DOCSTART-ish"]], [["O"]])
 
 
 @pytest.mark.parametrize(
@@ -81,6 +87,9 @@ def test_other_encodings_are_read_on_request(read):
         ("a\tO\nb\t\n", "line 2: expected 2 columns"),
         ("\na,O\n", "line 2: expected a token and a label"),
         ('"a"\t"O"\n', "line 1: the labels are quoted"),
+        ('a\tO\n""""\tO\n', "line 2: .* no quoting"),
+        ("Word\tPOS\tTag\na\tDT\tO\n", "line 1: .* is a header"),
+        (gzip.compress(b"a O\n", mtime=0), "line 1: .* if it is compressed"),
         (CONLLU, "line 2: this is CoNLL-U"),
         ("\n-DOCSTART- O\n", "holds no token"),
     ],
