@@ -39,6 +39,17 @@ def test_tag_conll_reports_spans_and_saves_the_model(run):
     assert model.predict([["Ada", "Lovelace", "left"]]) == [["B-PER", "I-PER", "O"]]
 
 
+def test_tag_conll_writes_predictions_but_not_over_its_input(run):
+    text = "# text = Hi\n1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\t_\n\n"
+    Path("train").write_text(text + text.replace("Hi", "dog").replace("INTJ", "NOUN"))
+    Path("test").write_text(text.replace("INTJ", "X"))
+    run("tag_conll.py", "train", "test", "--target", "upos", "--output", "tagged")
+    assert Path("tagged").read_text() == text
+    with pytest.raises(SystemExit):
+        run("tag_conll.py", "train", "test", "--target", "upos", "--output", "test")
+    assert "\tX\t" in Path("test").read_text()
+
+
 def test_tag_conll_reports_accuracy_for_other_labels(run):
     Path("data.txt").write_text("dogs dog NOUN\nbark bark VERB\n\n" * 10)
     assert run("tag_conll.py", "data.txt", "data.txt") == "token accuracy: 1.0000\n"
