@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,14 +15,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from crsklearn._constraints import read_constraints
 from crsklearn._params import DefaultComponent
 from crsklearn._persistence import Storable, Versioned
 from crsklearn._ragged import Label, Predictions, check_lengths, read_labels, token_weights
 from crsklearn._tagging import TaggerMixin, label_array
+from crsklearn.baselines._examples import find_scales, split_tokens
 from crsklearn.features._encoder import Encoder, Tokens
 
-#: A feature is out of scale if it is this many times larger than the typical one.
-_OUT_OF_SCALE = 100
+#: Scores first, since small probabilities round to ties.
+_SCORING_METHODS = ("decision_function", "predict_proba")
 
 
 class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator):
@@ -96,7 +98,8 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         targets = label_array([labels[row] for row in rows])
 
         matrix = tokens.to_csr(encoder.n_features)[rows]
-        scales, dense = _find_scales(matrix), _is_dense(tokens, encoder.n_features)
+        scales = find_scales(tokens, encoder.n_features)
+        dense = _is_dense(tokens, encoder.n_features)
         classes = np.unique(targets)
         trivial = len(classes) == 1 or encoder.n_features == 0
         classifier = DummyClassifier() if trivial else clone(self._resolve_component())
@@ -107,22 +110,35 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         self.estimator_, self.classes_ = classifier, classes
         return self
 
-    def predict(self, X: Iterable[Any]) -> Predictions[list[Label]]:
+    def predict(
+        self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
+    ) -> Predictions[list[Label]]:
         """Tag sequences.
 
         Parameters
         ----------
         X : iterable of sequences
             The tokens' features, of the same kind as in `fit`.
+        known : iterable of label sequences, default=None
+            For each token, the label that it must get, or None.
+        allowed : iterable of sequences, default=None
+            For each token, the set of labels that it may get, or None for any. To choose among
+            them, the classifier needs `decision_function` or `predict_proba`.
 
         Returns
         -------
         list of lists
             The labels of each sequence.
         """
-        matrix, bounds = self._encode(X)
-        labels = self.estimator_.predict(matrix).tolist() if matrix.shape[0] else []
-        return Predictions(labels[start:stop] for start, stop in bounds)
+        matrix, offsets = self._encode(X)
+        mask = read_constraints(known, allowed, self.classes_.tolist(), offsets)
+        labels = self.estimator_.predict(matrix) if matrix.shape[0] else self.classes_[:0]
+        if mask is not None:
+            columns = np.searchsorted(self.classes_, labels)
+            refused = np.flatnonzero(~mask[np.arange(len(mask)), columns])
+            columns[refused] = self._best_allowed(matrix[refused], mask[refused])
+            labels = self.classes_[columns]
+        return split_tokens(labels.tolist(), offsets)
 
     @available_if(lambda self: hasattr(self._resolve_component(), "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Iterable[Any]) -> Predictions[NDArray[np.floating[Any]]]:
@@ -138,33 +154,37 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         list of ndarray of shape (n_tokens, n_classes)
             An array for each sequence, with columns in the order of `classes_`.
         """
-        matrix, bounds = self._encode(X)
+        matrix, offsets = self._encode(X)
         no_rows = np.empty((0, len(self.classes_)))
         probabilities = self.estimator_.predict_proba(matrix) if matrix.shape[0] else no_rows
-        return Predictions(probabilities[start:stop] for start, stop in bounds)
+        return split_tokens(probabilities, offsets)
 
-    def _encode(self, X: Iterable[Any]) -> tuple[Any, Iterable[tuple[int, int]]]:
-        """Return the classifier's input, and the rows at which each sequence starts and stops."""
+    def _best_allowed(self, matrix: Any, mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """Return the column of the classifier's favourite among each row's allowed labels."""
+        scores = np.zeros(mask.shape)
+        # With two labels, one of which was refused, there is never a choice.
+        if (mask.sum(axis=1) > 1).any():
+            methods = [m for m in _SCORING_METHODS if hasattr(self.estimator_, m)]
+            scores = getattr(self.estimator_, methods[0])(matrix) if methods else scores[:0]
+            if scores.shape != mask.shape:
+                raise ValueError(
+                    f"{type(self.estimator_).__name__} cannot choose among allowed labels: it has "
+                    "no decision_function or predict_proba that gives one score for each label."
+                )
+        columns: NDArray[np.intp] = np.where(mask, np.nan_to_num(scores), -np.inf).argmax(axis=1)
+        return columns
+
+    def _encode(self, X: Iterable[Any]) -> tuple[Any, NDArray[np.int64]]:
+        """Return the classifier's input, and the row at which each sequence starts."""
         check_is_fitted(self)
         tokens = self.encoder_.encode(X, grow=False)
         matrix = _prepare(tokens.to_csr(self.encoder_.n_features), self._scales, self._dense)
-        return matrix, pairwise(tokens.offsets.tolist())
+        return matrix, tokens.offsets
 
 
 def _is_dense(tokens: Tokens, n_features: int) -> bool:
     """Tell whether the input gives a value for at least half of the matrix."""
     return 2 * (tokens.indices.size + tokens.dense.size) >= len(tokens.dense) * n_features
-
-
-def _find_scales(matrix: sparse.csr_array) -> NDArray[np.float32]:
-    """Return a factor for each feature, since one that dwarfs the rest stalls a linear solver."""
-    sizes = np.zeros(matrix.shape[1], dtype=np.float32)
-    np.maximum.at(sizes, matrix.indices, np.abs(matrix.data))
-    scales = np.ones_like(sizes)
-    if sizes.any():
-        typical = max(np.quantile(sizes[sizes > 0], 0.5, method="lower"), 1)
-        np.divide(typical, sizes, out=scales, where=sizes / _OUT_OF_SCALE > typical)
-    return scales
 
 
 def _prepare(matrix: sparse.csr_array, scales: NDArray[np.float32], dense: bool) -> Any:

@@ -1,0 +1,126 @@
+"""The linear-chain conditional random field."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._params import check_real
+from crsklearn.baselines._chain import ChainTagger, Training
+from crsklearn.baselines._examples import Examples
+from crsklearn.baselines._losses import Likelihood
+from crsklearn.baselines._owlqn import OWLQN
+from crsklearn.baselines._weights import ChainWeights, zero_weights
+
+#: The number of iterations over which progress is compared with `tol`.
+_PERIOD = 10
+
+
+class CRFTagger(ChainTagger):
+    """A linear-chain conditional random field, fitted by L-BFGS.
+
+    It minimises the negative log-likelihood of the labels, summed over the sequences, plus
+    ``l1 * sum(abs(w)) + l2 * sum(w ** 2)``. There is a weight for each pair of labels, and for
+    each feature with each label that it has in training. That is CRFsuite's objective with
+    ``all_possible_transitions=True``. Unnamed columns, such as an array's, are joined by a
+    constant one, in place of the "bias" that feature dicts usually have.
+
+    Parameters
+    ----------
+    l1 : float, default=0.1
+        The L1 penalty, CRFsuite's `c1`. It sets most weights to zero, which keeps a model small.
+    l2 : float, default=0.1
+        The L2 penalty, CRFsuite's `c2`.
+    max_iter : int, default=100
+        The most iterations.
+    tol : float, default=1e-5
+        Stop once ten iterations have lowered the objective by less than this share of it.
+    verbose : int, default=0
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    history_ : list of dict
+        For each iteration, its number as "epoch" and the objective as "loss".
+    n_iter_ : int
+        The number of iterations run.
+
+    Notes
+    -----
+    The likelihood sums over the labels that are not known. A sequence of weight 2 counts as two.
+    A feature over 100 times larger than the typical one is penalised as if scaled down to it.
+
+    References
+    ----------
+    Lafferty, McCallum and Pereira, "Conditional Random Fields: Probabilistic Models for
+    Segmenting and Labeling Sequence Data".
+
+    Examples
+    --------
+    >>> from crsklearn.baselines import CRFTagger
+    >>> X = [[{"word": "dogs"}, {"word": "bark"}], [{"word": "cats"}, {"word": "purr"}]]
+    >>> tagger = CRFTagger().fit(X, [["NOUN", "VERB"], ["NOUN", "VERB"]])
+    >>> tagger.predict([[{"word": "cats"}, {"word": "sleep"}]])
+    [['NOUN', 'VERB']]
+    >>> tagger.predict_proba([[{"word": "cats"}, {"word": "sleep"}]])[0].round(1)
+    array([[0.8, 0.2],
+           [0.2, 0.8]])
+    """
+
+    def __init__(
+        self,
+        *,
+        l1: float = 0.1,
+        l2: float = 0.1,
+        max_iter: int = 100,
+        tol: float = 1e-5,
+        verbose: int = 0,
+    ) -> None:
+        self.l1 = l1
+        self.l2 = l2
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        for name in ("l1", "l2", "tol"):
+            check_real(self, name, 0)
+
+    def _start(self, examples: Examples) -> Training:
+        return MaximumLikelihood(examples, float(self.l1), float(self.l2), float(self.tol))
+
+
+class MaximumLikelihood:
+    """Optimises the attested weights. The other cells of full rows stay at zero."""
+
+    def __init__(self, examples: Examples, l1: float, l2: float, tol: float) -> None:
+        weights, places = zero_weights(examples)
+        # The minimum does not depend on the objective's unit, but its squares could overflow.
+        unit = max(float(examples.importance.max()), l1, l2)
+        likelihood = Likelihood(examples._replace(importance=examples.importance / unit), weights)
+
+        def loss(x: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            weights.parameters[places] = x
+            value, gradient = likelihood.evaluate()
+            return value, gradient[places]
+
+        self._layout, self._places, self._unit, self._tol = weights, places, unit, tol
+        self._optimizer = OWLQN(loss, len(places), l1 / unit, l2 / unit)
+        self._values = [self._optimizer.value]
+        self.has_converged = False
+
+    def iterate(self) -> float:
+        has_moved = self._optimizer.step()
+        value = self._optimizer.value
+        self._values.append(value)
+        gain = self._values[-1 - _PERIOD] - value if len(self._values) > _PERIOD else np.inf
+        self.has_converged = not has_moved or gain < self._tol * value
+        return value * self._unit
+
+    def weights(self) -> ChainWeights:
+        parameters = np.zeros_like(self._layout.parameters)
+        parameters[self._places] = self._optimizer.x
+        return self._layout.with_parameters(parameters)

@@ -1,0 +1,13 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.baselines._weights import ChainWeights
+from crsklearn.features._encoder import Tokens
+
+TRANSITION_RANGE: float
+
+class Lattice:
+    def __init__(self, tokens: Tokens, weights: ChainWeights) -> None: ...
+    def exponentiate(self) -> NDArray[np.float64]: ...
+    def decode(self, allowed: NDArray[np.bool_] | None = None) -> NDArray[np.int32]: ...
+    def marginals(self) -> NDArray[np.float64]: ...

@@ -1,0 +1,23 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.baselines._examples import Examples
+from crsklearn.baselines._weights import ChainWeights
+
+class Likelihood:
+    def __init__(self, examples: Examples, weights: ChainWeights) -> None: ...
+    def evaluate(self) -> tuple[float, NDArray[np.float64]]: ...
+
+class PathLearner:
+    def __init__(
+        self, examples: Examples, weights: ChainWeights, pieces: NDArray[np.int64]
+    ) -> None: ...
+    def epoch(self, order: NDArray[np.int64]) -> float: ...
+    def average(self) -> NDArray[np.float64]: ...
+
+class Perceptron(PathLearner): ...
+
+class FrankWolfe(PathLearner):
+    def __init__(
+        self, examples: Examples, weights: ChainWeights, pieces: NDArray[np.int64], C: float
+    ) -> None: ...
