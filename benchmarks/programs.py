@@ -80,6 +80,10 @@ def compare(train: Corpus, test: Corpus, n_epochs: int) -> Iterator[list[str]]:
         "Vowpal Wabbit": VowpalTagger(n_epochs),
         "ProgramEstimator": ours(),
         "the same, `shrinking=False`": ours(learner=CRank(shrinking=False)),
+        # Vowpal Wabbit follows the oracle in training, and drops no features.
+        'the same, `exploration="optimal", rare_dropout=0`': ours(
+            learner=CRank(exploration="optimal", rare_dropout=0)
+        ),
     }
     reference = None
     for name, model in models.items():
@@ -110,7 +114,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
     parser.add_argument("--dev", action="store_true", help="score on development data")
     parser.add_argument("--sentences", type=int, help="use only so many (default: all)")
-    parser.add_argument("--epochs", type=int, default=5, help="for both libraries (default: 5)")
+    parser.add_argument("--epochs", type=int, default=10, help="for both libraries (default: 10)")
     args = parser.parse_args()
     if not (args.data / "sequences").is_dir():
         parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
