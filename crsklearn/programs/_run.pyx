@@ -94,7 +94,7 @@ cdef class Run:
         cdef bint is_right, is_found = False
         cdef Choose request = self.request
         for index in range(len(request.choices)):
-            is_right = PyObject_RichCompareBool(request.choices[index], request.oracle, Py_EQ)
+            is_right = are_equal(request.choices[index], request.oracle)
             costs[index] = 0 if is_right else weight
             is_found |= is_right
         if not is_found:
@@ -154,6 +154,13 @@ cdef class Run:
         if self.request is None or self.request.site is None:
             return place
         return f"{place}, site {self.request.site!r}"
+
+
+cdef inline bint are_equal(one, other) except -1:
+    # Labels are mostly strings, whose cached hashes tell them apart at once.
+    if type(one) is str and type(other) is str and hash(one) != hash(other):
+        return False
+    return PyObject_RichCompareBool(one, other, Py_EQ)
 
 
 cdef bint may_be_equal(one, other) except -1:

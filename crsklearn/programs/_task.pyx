@@ -13,6 +13,7 @@ from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport RewindingTask, Visit
 from crsklearn._engine.rows cimport NO_ROW
 from crsklearn.features._named cimport NamedReader, TokenRow
+from crsklearn.programs._memo cimport NameMemo
 from crsklearn.programs._requests cimport Choose
 from crsklearn.programs._run cimport Run
 
@@ -75,7 +76,7 @@ cdef class ProgramTask(RewindingTask):
     cdef dict site_ids
     cdef list choice_ids
     cdef dict met_sites  # a Site for each name
-    cdef NamedReader reader
+    cdef NameMemo memo
     cdef bytearray counts
     cdef int64_t[::1] n_counted
 
@@ -94,7 +95,7 @@ cdef class ProgramTask(RewindingTask):
         lexicon = problem.lexicon
         self.problem, self.weights, self.grow = problem, problem.weights, problem.grow
         self.site_ids, self.choice_ids = lexicon.sites, lexicon.choices
-        self.reader = NamedReader(lexicon.vocabulary, lexicon.widths, grow=problem.grow)
+        self.memo = NameMemo(NamedReader(lexicon.vocabulary, lexicon.widths, grow=problem.grow))
         self.counts, self.n_counted = problem.counts, problem.n_counted
         self.endings, self.met_sites = {}, {}
         self.n_examples = len(problem.arguments)
@@ -263,7 +264,7 @@ cdef class ProgramTask(RewindingTask):
                 f"{features!r:.60}. An array goes in a dict, under a key."
             )
         try:
-            self.reader.read_alone(features, &found)
+            self.memo.read(features, &found)
         except InputError as error:
             key = "" if error.key is None else f", key {error.key!r}"
             raise error.kind(f"At {self.run.place()}{key}: {error.problem}.") from None
@@ -291,7 +292,8 @@ cdef class ProgramTask(RewindingTask):
 
     cdef int64_t* count(self, TokenRow found) except NULL:
         """Return how often each feature has occurred, with these if they are to be counted."""
-        cdef Py_ssize_t index, size = (self.reader.vocabulary.names.count + 1) * sizeof(int64_t)
+        cdef Py_ssize_t index, n_names = self.memo.reader.vocabulary.names.count
+        cdef Py_ssize_t size = (n_names + 1) * sizeof(int64_t)
         if len(self.counts) < size:
             self.counts.extend(bytes(size))
         cdef int64_t* counts = <int64_t*>PyByteArray_AS_STRING(self.counts)

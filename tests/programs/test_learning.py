@@ -196,6 +196,31 @@ def test_choices_may_be_unhashable_and_made_anew_by_each_replay():
     assert fit(program, [[1, 2], [3, 1]] * 3).score([[4, 9, 2]]) == 18
 
 
+def test_names_are_numbered_alike_as_strings_and_as_bytes():
+    """Training remembers strings by their hashes, and reads bytes in full each time."""
+
+    def learn(form):
+        def program(x, y):
+            # "ab" and "\u6261" have the same hash.
+            names = [
+                f"n={x}",
+                "",
+                "ab",
+                "\u6261",
+                f"n={x}",
+                *(f"{x % 9} {k}" for k in range(x % 40)),
+            ]
+            yield choose(range(3), features=[form(name) for name in names], oracle=y)
+
+        return joined_weights(fit(program, range(200), [x % 3 for x in range(200)]), 3)
+
+    expected = learn(str.encode)
+    for form in [str, lambda name: name.encode() if name == "n=7" else name]:
+        found = learn(form)
+        assert list(found) == list(expected)
+        assert_same_weights(found, expected)
+
+
 def test_dense_blocks_are_features():
     def program(x, y=None):
         return (yield choose(range(3), features={"x": x}, oracle=y))

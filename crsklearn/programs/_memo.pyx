@@ -1,0 +1,86 @@
+# cython: boundscheck=False, wraparound=False
+"""The ids of the feature names that training has met, which every epoch meets again.
+
+A `str` caches its hash, a keyed SipHash of 64 bits. Taking that for the name spares the copying,
+hashing and comparing of its text, and two of a lookup's three cache misses. Among ten million
+names, the odds that any two are taken for one feature are below 1 in 300,000.
+"""
+
+cimport cython
+
+from crsklearn.features._buffer cimport prefetch
+
+cdef enum:
+    UNKNOWN = -1
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class NameMemo:
+    """Stands before a reader. It serves lists of `str`, and only while the vocabulary grows."""
+
+    def __init__(self, NamedReader reader not None):
+        self.reader = reader
+        self.entries.assign(16, Entry(0, UNKNOWN))
+
+    cdef int read(self, features, TokenRow* row) except -1:
+        cdef bint is_usable = self.reader.grow and sizeof(Py_hash_t) == 8 and type(features) is list
+        if not (is_usable and self.take_fingerprints(<list>features)):
+            return self.reader.read_alone(features, row)
+        cdef size_t index, size = self.fingerprints.size()
+        cdef bint has_new = False
+        self.ids.resize(size)
+        for index in range(size):
+            self.ids[index] = self.find(self.fingerprints[index]).id
+            has_new |= self.ids[index] == UNKNOWN
+        if has_new:
+            self.learn(<list>features)
+        row[0] = TokenRow(self.ids.data(), NULL, size)
+        return 0
+
+    cdef bint take_fingerprints(self, list names) except -1:
+        """Return whether all the names are plain strings."""
+        cdef const Entry* entries = self.entries.data()
+        cdef size_t mask = self.entries.size() - 1
+        cdef uint64_t fingerprint
+        cdef Py_ssize_t index
+        self.fingerprints.resize(len(names))
+        for index in range(len(names)):
+            name = names[index]
+            if type(name) is not str:
+                return False
+            # The hash is of the bytes alone, which "ab" has in common with "\u6261".
+            fingerprint = (<uint64_t>hash(name) + len(<str>name)) or 1
+            self.fingerprints[index] = fingerprint
+            prefetch(entries + (fingerprint & mask))
+        return True
+
+    cdef int learn(self, list names) except -1:
+        """Fill in the unknown ones of `ids`, and remember them."""
+        cdef TokenRow found
+        cdef Entry entry
+        cdef vector[Entry] old
+        cdef size_t index, n_read = 0, size = self.ids.size()
+        while 2 * (self.n_used + size) > self.entries.size():
+            old.assign(2 * self.entries.size(), Entry(0, UNKNOWN))
+            old.swap(self.entries)
+            for entry in old:
+                if entry.fingerprint:
+                    self.find(entry.fingerprint)[0] = entry
+        new = [names[index] for index in range(size) if self.ids[index] == UNKNOWN]
+        self.reader.read_alone(new, &found)
+        for index in range(size):
+            if self.ids[index] == UNKNOWN:
+                self.ids[index] = found.ids[n_read]
+                entry = Entry(self.fingerprints[index], self.ids[index])
+                self.find(entry.fingerprint)[0] = entry
+                n_read += 1
+        self.n_used += n_read
+        return 0
+
+    cdef Entry* find(self, uint64_t fingerprint) noexcept:
+        """Return the entry with this fingerprint, or the free one that would have it."""
+        cdef size_t mask = self.entries.size() - 1, at = fingerprint & mask
+        while self.entries[at].fingerprint != fingerprint and self.entries[at].fingerprint != 0:
+            at = (at + 1) & mask
+        return &self.entries[at]
