@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
 from crsklearn._callbacks import CallbackSupport
 from crsklearn._engine.episodes import Outcomes
 from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy
+from crsklearn._engine.pruning import prune
 from crsklearn._engine.task import Task
 from crsklearn._params import DefaultComponent, check_flag, check_integer, check_real
 from crsklearn._persistence import Versioned
 from crsklearn.learners import CRank
 from crsklearn.learners._lockstep import ClassifierPolicy
+
+#: A few hundred examples are enough to see how a policy does on new ones.
+MOST_PROBES = 200
+
+
+class Probe(NamedTuple):
+    """A policy, and examples that it has not learned from in this fit, if any could be spared."""
+
+    policy: Policy
+    examples: Examples
+
+
+Assess = Callable[[Policy, Probe], dict[str, Any]]
 
 
 class StoredPolicy:
@@ -44,10 +60,12 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     early_stopping: bool
     validation_fraction: float
     n_iter_no_change: int
+    warm_start: bool = False
     random_state: Any
     verbose: int
     _policy: Policy
     _beam_size: int
+    history_: list[dict[str, float]]
 
     def _default_component(self) -> Learner:
         return CRank()
@@ -74,22 +92,64 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         check_flag(self, "early_stopping")
         check_real(self, "validation_fraction", 0, 1, "()")
         check_integer(self, "n_iter_no_change", 1)
+        check_flag(self, "warm_start")
 
-    def _train(self, task: Task, **fitted: Any) -> Self:
-        """Train on `task`, and only then take on the `fitted` attributes and the policy."""
-        random = check_random_state(self.random_state)
+    def _resumes(self, partial: bool = False) -> bool:
+        """Tell whether training is to go on from the fitted model, and check that it can."""
+        if not ((partial or self.warm_start) and self.__sklearn_is_fitted__()):
+            return False
+        for weights in self._linear_policy("partial_fit" if partial else "warm_start").heads:
+            weights.progress()
+        return True
+
+    def _linear_policy(self, user: str) -> LinearPolicy:
+        check_is_fitted(self)
+        if not isinstance(self._policy, LinearPolicy):
+            raise TypeError(
+                f"{user} needs linear weights, but this {type(self).__name__} was trained by "
+                "Searn, which leaves classifiers. Any other learner will do."
+            )
+        return self._policy
+
+    def _train(
+        self, task: Task, *, partial: bool = False, assess: Assess | None = None, **fitted: Any
+    ) -> Self:
+        """Train on `task`, and only then take on the `fitted` attributes and the policy.
+
+        `partial` takes one epoch. It and `warm_start` go on from the fitted weights, so `task`
+        must number features and choices as before, with any new ones last. `assess` gives further
+        attributes, from the policy and a `Probe`.
+        """
         learner, beam_size = self._learner(), int(self.beam_size)
-        training = learner._start(task, beam_size, int(random.randint(2**31 - 1)))
-        n_epochs = learner._n_epochs(self.max_iter)
-        fitted["_beam_size"] = beam_size
-        examples, held_out = self._split(task, random)
+        resumes = self._resumes(partial)
+        history = self.history_[:] if resumes else []
+        random = check_random_state(self.random_state)
+        if resumes:  # or else an integer seed would repeat the same shuffles and dropout
+            random = np.random.RandomState([random.randint(2**31 - 1), len(history)])
+        seed = int(random.randint(2**31 - 1))
+        if resumes:
+            training = learner._continue(task, self._linear_policy("fit"), beam_size, seed)
+        else:
+            training = learner._start(task, beam_size, seed)
+        n_epochs = 1 if partial else learner._n_epochs(self.max_iter)
+        stops_early = self.early_stopping and not partial
+        examples = np.arange(task.n_examples, dtype=np.int64)
+        examples, held_out = self._split(examples, random) if stops_early else (examples, None)
         best_rewards = task.best_rewards()
-        history: list[dict[str, float]] = []
         best, best_score, best_epoch = None, -np.inf, 0
+        probe, probed_epoch = None, 1 if training.accumulates else n_epochs
 
         def attributes() -> dict[str, Any]:
             policy = training.policy() if best is None else best
-            return fitted | {"_policy": policy, "history_": history[:], "n_iter_": len(history)}
+            unseen = probe or Probe(policy, examples if held_out is None else held_out)
+            return {
+                **fitted,
+                **(assess(policy, unseen) if assess else {}),
+                "_policy": policy,
+                "_beam_size": beam_size,
+                "history_": history[:],
+                "n_iter_": len(history),
+            }
 
         name = type(self).__name__
         with (
@@ -98,40 +158,62 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         ):
             for epoch in range(1, n_epochs + 1):
                 watch.begin_epoch()
-                outcomes = training.epoch(random.permutation(examples))
+                order = random.permutation(examples)
+                n_late = len(order) if resumes else min(len(order) // 5, MOST_PROBES)
+                if epoch == probed_epoch and assess and n_late and not stops_early:
+                    outcomes, policy = training.probed_epoch(order[:-n_late], order[-n_late:])
+                    probe = Probe(policy, order[-n_late:])
+                else:
+                    outcomes = training.epoch(order)
                 figures = {
                     "loss": float(outcomes.losses.sum() / max(outcomes.n_decisions.sum(), 1)),
                     "train_score": mean_score(outcomes, best_rewards, examples),
                 }
-                if self.early_stopping:
+                if held_out is not None:
                     policy = training.policy()
-                    score = mean_score(
-                        policy.play(task, held_out, beam_size), best_rewards, held_out
-                    )
+                    outcomes = policy.play(task, held_out, beam_size)
+                    score = mean_score(outcomes, best_rewards, held_out)
                     figures["validation_score"] = score
                     if score > best_score:
                         best, best_score, best_epoch = policy, score, epoch
-                history.append({"epoch": epoch, **figures})
+                history.append({"epoch": len(history) + 1, **figures})
                 bar.set_postfix(figures, refresh=False)
                 bar.update()
-                stalled = self.early_stopping and epoch - best_epoch >= self.n_iter_no_change
+                stalled = stops_early and epoch - best_epoch >= self.n_iter_no_change
                 if watch.end_epoch() or stalled:
                     break
             self.__dict__.update(attributes())
         return self
 
-    def _split(self, task: Task, random: np.random.RandomState) -> tuple[Examples, Examples]:
+    def _split(
+        self, examples: Examples, random: np.random.RandomState
+    ) -> tuple[Examples, Examples]:
         """Return the examples to train on and those to hold out."""
-        examples = np.arange(task.n_examples, dtype=np.int64)
-        if not self.early_stopping:
-            return examples, examples[:0]
-        if task.n_examples < 2:
+        if len(examples) < 2:
             raise ValueError(
                 "early_stopping needs at least two labelled examples: one to hold out."
             )
-        size = np.clip(round(self.validation_fraction * task.n_examples), 1, task.n_examples - 1)
+        size = np.clip(round(self.validation_fraction * len(examples)), 1, len(examples) - 1)
         random.shuffle(examples)
         return examples[size:], examples[:size]
+
+    def compact(self) -> Self:
+        """Shrink the fitted model for deployment, in place.
+
+        This drops what only further training needs, and the weights that hardly move a score.
+        Afterwards the model refuses to go on learning.
+
+        Returns
+        -------
+        self
+        """
+        policy = self._linear_policy("compact")
+        self._adopt_pruned(policy._replace(heads=list(map(prune, policy.heads))))
+        return self
+
+    def _adopt_pruned(self, policy: LinearPolicy) -> None:
+        """Take on a pruned policy. A subclass also drops what it no longer needs."""
+        self._policy = policy
 
     def _play(self, task: Task) -> Outcomes:
         """Take the fitted policy through every example of `task`."""

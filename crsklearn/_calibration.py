@@ -27,12 +27,11 @@ def fit_temperature(scores: Scores, truth: NDArray[np.integer[Any]]) -> float:
     That loss stays finite where the truth was ruled out. As in Platt's scaling, the targets fall
     just short of 0 and 1, so that a few tokens without a mistake do not promise certainty.
     """
-    gaps = scores - scores.max(axis=1, keepdims=True, initial=-np.inf)
-    is_open = np.isfinite(gaps).sum(axis=1) > 1
-    gaps, truth = gaps[is_open], truth[is_open]
-    unit = -float(gaps[np.isfinite(gaps)].mean()) if len(gaps) else 0.0
-    if unit <= 0:
+    unit = score_spread(scores)
+    if unit == 0:
         return 1.0
+    is_open = np.isfinite(scores).sum(axis=1) > 1
+    gaps, truth = _gaps(scores[is_open]), truth[is_open]
     doubt = 1 / (len(gaps) + 2)
     targets = np.where(gaps.argmax(axis=1) == truth, 1 - doubt, doubt)
 
@@ -42,3 +41,15 @@ def fit_temperature(scores: Scores, truth: NDArray[np.integer[Any]]) -> float:
 
     best = minimize_scalar(loss, bounds=(-6, 3), method="bounded", options={"xatol": 0.01})
     return unit * float(np.exp(best.x))
+
+
+def score_spread(scores: Scores) -> float:
+    """Return how far a score lies below its token's best, on average."""
+    gaps = _gaps(scores)
+    gaps = gaps[np.isfinite(gaps) & (gaps < 0)]
+    return -float(gaps.mean(dtype=float)) if len(gaps) else 0.0
+
+
+def _gaps(scores: Scores) -> Scores:
+    gaps: Scores = scores - scores.max(axis=1, keepdims=True, initial=-np.inf)
+    return gaps

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from math import inf, isfinite
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 
@@ -47,13 +47,13 @@ def check_option(owner: object, name: str, options: Collection[str]) -> None:
     """Refuse a parameter that is none of `options`."""
     value = getattr(owner, name)
     if not (isinstance(value, str) and value in options):
-        _refuse(owner, name, "one of " + ", ".join(map(repr, options)))
+        refuse(owner, name, "one of " + ", ".join(map(repr, options)))
 
 
 def check_flag(owner: object, name: str) -> None:
     """Refuse a parameter that is not a boolean."""
     if not isinstance(getattr(owner, name), bool | np.bool_):
-        _refuse(owner, name, "True or False")
+        refuse(owner, name, "True or False")
 
 
 def check_integer(owner: object, name: str, low: int, high: float = inf) -> None:
@@ -61,7 +61,7 @@ def check_integer(owner: object, name: str, low: int, high: float = inf) -> None
     value = getattr(owner, name)
     if isinstance(value, bool) or not (isinstance(value, Integral) and low <= int(value) <= high):
         bounds = f"of at least {low}" if high == inf else f"from {low} to {high}"
-        _refuse(owner, name, f"an integer {bounds}")
+        refuse(owner, name, f"an integer {bounds}")
 
 
 def check_real(owner: object, name: str, low: float, high: float = inf, ends: str = "[)") -> None:
@@ -71,10 +71,11 @@ def check_real(owner: object, name: str, low: float, high: float = inf, ends: st
     above = number >= low if ends[0] == "[" else number > low
     below = number <= high if ends[1] == "]" else number < high
     if not (isfinite(number) and above and below):
-        _refuse(owner, name, f"a number in {ends[0]}{low:g}, {high:g}{ends[1]}")
+        refuse(owner, name, f"a number in {ends[0]}{low:g}, {high:g}{ends[1]}")
 
 
-def _refuse(owner: object, name: str, expected: str) -> None:
+def refuse(owner: object, name: str, expected: str) -> NoReturn:
+    """Say what a parameter must be instead."""
     raise ValueError(
         f"The {name!r} parameter of {type(owner).__name__} must be {expected}. "
         f"Got {getattr(owner, name)!r} instead."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -95,11 +96,20 @@ def sequence_weights(sample_weight: Any, n_sequences: int) -> NDArray[np.float64
     return np.array([_read_weight(entry, i) for i, entry in enumerate(entries)], dtype=np.float64)
 
 
+def mean_weight(weights: NDArray[np.float64]) -> float:
+    """Return the mean of the positive weights, without overflow."""
+    largest = weights.max()
+    return float((weights[weights > 0] / largest).mean() * largest)
+
+
 def relative_weights(weights: NDArray[np.float64]) -> NDArray[np.float32]:
     """Scale the positive weights to a mean of 1, so that their unit does not set the rate."""
-    weights = weights / weights.max()
-    scaled: NDArray[np.float32] = (weights / weights[weights > 0].mean()).astype(np.float32)
-    return scaled
+    return (weights / mean_weight(weights)).astype(np.float32)
+
+
+def split_at(items: Any, offsets: NDArray[np.int64]) -> Predictions[Any]:
+    """Divide a list or array with an item for each token into sequences."""
+    return Predictions([items[start:end] for start, end in pairwise(offsets.tolist())])
 
 
 def _is_sequence(value: object) -> bool:

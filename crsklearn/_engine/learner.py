@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from crsklearn._engine.beam import BeamSearch, NBestSearch, Replay
+from crsklearn._engine.decisions import Decisions
 from crsklearn._engine.episodes import Actor, Outcomes, run
 from crsklearn._engine.optimizer import Optimizer
+from crsklearn._engine.recording import Recorder
 from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
 from crsklearn._engine.walker import Walker
@@ -24,6 +26,9 @@ class Policy(Protocol):
     """A way to take a task's decisions."""
 
     def play(self, task: Task, examples: Examples, beam_size: int) -> Outcomes: ...
+
+    def record(self, task: Task, examples: Examples, beam_size: int) -> Decisions:
+        """Play likewise, and return the decisions with their scores."""
 
     def to_state(self) -> dict[str, Any]: ...
 
@@ -43,6 +48,9 @@ class LinearPolicy(NamedTuple):
         if beam_size > 1:
             return run(BeamSearch(walker, beam_size, normalises=not self.scores_paths), examples)
         return run(Actor(walker), examples)
+
+    def record(self, task: Task, examples: Examples, beam_size: int) -> Decisions:
+        return Recorder(self._walker(task)).record(examples)
 
     def rank(
         self, task: Task, examples: Examples, beam_size: int, n: int
@@ -75,8 +83,14 @@ class LinearPolicy(NamedTuple):
 class Training(Protocol):
     """A learner at work on one task."""
 
+    #: Whether an epoch builds on the weights of the last, rather than learning a new policy.
+    accumulates: bool
+
     def epoch(self, examples: Examples) -> Outcomes:
         """Learn from `examples`, in that order."""
+
+    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, Policy]:
+        """Learn from both, and also return a policy that has not learned from `late`."""
 
     def policy(self) -> Policy:
         """Return what has been learned so far."""
@@ -88,6 +102,12 @@ class Learner(BaseEstimator):
     def _start(self, task: Task, beam_size: int, seed: int) -> Training:
         """Check the parameters and set up training."""
         raise NotImplementedError
+
+    def _continue(self, task: Task, policy: LinearPolicy, beam_size: int, seed: int) -> Training:
+        """Likewise, from where an earlier training left off. `task` may have grown since."""
+        raise TypeError(
+            f"{type(self).__name__} cannot go on from a fitted model, since it learns no weights."
+        )
 
     def _n_epochs(self, max_iter: int) -> int:
         return max_iter

@@ -21,6 +21,11 @@ cdef struct Settings:
     double l2
 
 
+cdef struct Penalty:
+    double cut
+    double decay
+
+
 # Weights that learn. Gradients add up without changing a score until `step` applies them.
 @cython.final
 cdef class Optimizer(Weights):
@@ -42,8 +47,9 @@ cdef class Optimizer(Weights):
     ) except -1 nogil
     cdef int step(self, int n_decisions) except -1 nogil
 
-    cdef float _result(self, size_t cell) noexcept nogil
+    cdef float _result(self, size_t cell, float latest) noexcept nogil
     cdef void _rescale(self, int feature, float scale) noexcept nogil
     cdef Py_ssize_t _cell(self, int feature, int column) except -1 nogil
     cdef int _move_row(self, int feature, size_t capacity) except -1 nogil
     cdef void _penalise(self) noexcept nogil
+    cdef Penalty _penalty(self, size_t feature) noexcept nogil

@@ -34,42 +34,84 @@ cdef class Optimizer(Weights):
         self.current.resize(PADDING)
         self.cells = self.current.data()
 
-    def restart(self, Settings settings):
-        """Go on with new settings, from the weights that `snapshot` would give."""
+    def configure(self, Settings settings):
+        self._penalise()
+        self.settings = settings
+
+    def restart(self):
+        """Go on from the weights that `snapshot` would give, with nothing else remembered."""
         cdef size_t index
         self._penalise()
         for index in range(self.n_cells):
-            self.current[index], self.drift[index] = self._result(index), 0
+            self.current[index], self.drift[index] = self._result(index, self.current[index]), 0
         for index in range(self.statistics.size()):
             self.statistics[index].squares = 0
-        self.settings = settings
         self.n_steps = self.clock = 0
 
     def snapshot(self):
-        """Return the weights to predict with, as they stand."""
-        cdef size_t feature, cell, total = 0, written = 0
+        """Return the weights to predict with, and under "progress" what `resume` also needs."""
+        cdef size_t feature, cell, total = 0, written = 0, n_features = self.extents.size()
         cdef Extent extent
-        self._penalise()
+        cdef Penalty due
         for extent in self.extents:
             total += extent.size
+        progress = {
+            "n_steps": self.n_steps,
+            "current": np.zeros(total, np.float32),
+            "squares": np.zeros(n_features, np.float32),
+            "scales": np.zeros(n_features, np.float32),
+        }
         state = {
             "width": self.width,
             "keys": self.keys.to_array(),
-            "sizes": np.zeros(self.extents.size(), np.uint16),
+            "sizes": np.zeros(n_features, np.uint16),
             "cells": np.zeros(total + PADDING, np.float32),
             "columns": np.zeros(total if self.width > NARROW else 0, np.uint16),
+            "progress": progress,
         }
         cdef uint16_t[::1] sizes = state["sizes"], columns = state["columns"]
-        cdef float[::1] cells = state["cells"]
-        for feature in range(self.extents.size()):
+        cdef float[::1] cells = state["cells"], current = progress["current"]
+        cdef float[::1] squares = progress["squares"], scales = progress["scales"]
+        for feature in range(n_features):
             extent = self.extents[feature]
+            due = self._penalty(feature)
             for cell in range(extent.start, extent.start + extent.size):
-                cells[written] = self._result(cell)
+                current[written] = shrink(self.current[cell], due)
+                cells[written] = self._result(cell, current[written])
                 if self.width > NARROW:
                     columns[written] = self.cell_columns[cell]
                 written += 1
             sizes[feature] = extent.size
+            squares[feature] = self.statistics[feature].squares
+            scales[feature] = self.statistics[feature].scale
         return Weights.from_state(state)
+
+    def resume(self, Weights earlier not None):
+        """Take up a snapshot, which may have fewer inputs and columns. Nothing else came before."""
+        progress = earlier.progress()
+        cdef const float[::1] current = progress["current"]
+        cdef const float[::1] squares = progress["squares"], scales = progress["scales"]
+        cdef int source, target, column, n_new = self.n_inputs - earlier.n_inputs
+        cdef size_t index, cell, new_cell
+        cdef Extent extent
+        if n_new < 0 or self.width < earlier.width:
+            raise ValueError("This model is damaged: its weights do not match its other parts.")
+        self.n_steps = progress["n_steps"]
+        self.clock = self.n_steps * (self.n_steps + 1) / 2
+        for index in range(earlier.keys.keys.size()):
+            self.insert(&earlier.keys.keys[index])
+        for source in range(earlier.extents.size()):
+            target = source if source < earlier.n_inputs else source + n_new
+            self.statistics[target] = Statistics(squares[source], scales[source], False)
+            extent = earlier.extents[source]
+            for index in range(extent.size):
+                cell = extent.start + index
+                if current[cell] == 0 and earlier.cells[cell] == 0:
+                    continue
+                column = index if extent.size == <size_t>earlier.width else earlier.columns[cell]
+                new_cell = self._cell(target, column)
+                self.current[new_cell] = current[cell]
+                self.drift[new_cell] = self.clock * (current[cell] - earlier.cells[cell])
 
     cdef int insert(self, const Key* key) except -1 nogil:
         cdef size_t feature = self.n_inputs + self.keys.insert(key)
@@ -128,12 +170,11 @@ cdef class Optimizer(Weights):
         self.clock += self.n_steps
         return 0
 
-    cdef float _result(self, size_t cell) noexcept nogil:
-        cdef float weight = self.current[cell]
+    cdef float _result(self, size_t cell, float latest) noexcept nogil:
         # An average would bring back every weight that L1 has removed.
-        if self.settings.average and self.clock > 0 and (weight != 0 or self.settings.l1 == 0):
-            weight -= self.drift[cell] / self.clock
-        return weight
+        if self.settings.average and self.clock > 0 and (latest != 0 or self.settings.l1 == 0):
+            return self.current[cell] - self.drift[cell] / self.clock
+        return latest
 
     cdef void _rescale(self, int feature, float scale) noexcept nogil:
         """Carry on as if the feature had always had this scale."""
@@ -201,26 +242,32 @@ cdef class Optimizer(Weights):
 
     cdef void _penalise(self) noexcept nogil:
         """Shrink every weight by the penalties of the steps since the last call."""
-        cdef int n_steps = self.unpenalised_steps
         cdef size_t feature, cell
         cdef Extent extent
-        cdef double rate, cut, decay
+        cdef Penalty due
         cdef float shrunk
+        if self.settings.l1 or self.settings.l2:
+            for feature in range(self.extents.size()):
+                extent, due = self.extents[feature], self._penalty(feature)
+                for cell in range(extent.start, extent.start + extent.size):
+                    shrunk = shrink(self.current[cell], due)
+                    self.drift[cell] += self.clock * (shrunk - self.current[cell])
+                    self.current[cell] = shrunk
         self.unpenalised_steps = 0
-        if self.settings.l1 == 0 and self.settings.l2 == 0:
-            return
-        for feature in range(self.extents.size()):
-            extent = self.extents[feature]
-            if extent.size == 0:
-                continue
-            rate = feature_rate(&self.settings, &self.statistics[feature])
-            cut = n_steps * rate * self.settings.l1 / self.statistics[feature].scale
-            decay = pow(1 + rate * self.settings.l2, -n_steps)
-            for cell in range(extent.start, extent.start + extent.size):
-                shrunk = decay * fmax(fabs(self.current[cell]) - cut, 0)
-                shrunk = copysign(shrunk, self.current[cell])
-                self.drift[cell] += self.clock * (shrunk - self.current[cell])
-                self.current[cell] = shrunk
+
+    cdef Penalty _penalty(self, size_t feature) noexcept nogil:
+        if self.extents[feature].size == 0 or not (self.settings.l1 or self.settings.l2):
+            return Penalty(0, 1)
+        cdef double rate = feature_rate(&self.settings, &self.statistics[feature])
+        return Penalty(
+            self.unpenalised_steps * rate * self.settings.l1 / self.statistics[feature].scale,
+            pow(1 + rate * self.settings.l2, -self.unpenalised_steps),
+        )
+
+
+cdef inline float shrink(float weight, Penalty penalty) noexcept nogil:
+    cdef double magnitude = fabs(weight) - penalty.cut
+    return copysign(penalty.decay * magnitude, weight) if magnitude > 0 else 0
 
 
 cdef inline double feature_rate(

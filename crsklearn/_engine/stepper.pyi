@@ -17,6 +17,7 @@ class FeatureIndex:
 
 class Decision:
     group: int
+    subject: int
     kind: int
     n_valid: int
     valid: NDArray[np.bool_]

@@ -42,6 +42,7 @@ cdef class Decision:
     """
 
     cdef readonly int group, kind, n_valid
+    cdef readonly Py_ssize_t subject
     cdef readonly object valid, costs, sizes, indices, values
     cdef public object scores, scored_by  # for the policy, since a group may outlive a step
 
@@ -119,7 +120,7 @@ cdef class Stepper:
         cdef Decision decision = Decision()
         cdef Candidates candidates = self.candidates
         self.walker._describe_group(state, group, candidates)
-        decision.group = group
+        decision.group, decision.subject = group, self.walker.task.subject
         decision.valid = np.array(<uint8_t[:candidates.size]>candidates.valid.data(), bool)
         decision.n_valid = np.count_nonzero(decision.valid)
         self._spell_out(candidates.row(0), decision)

@@ -23,6 +23,7 @@ cdef class Task:
     cdef int flush_interval  # how many decisions of a long episode one update may span
     cdef double reward_unit  # about what one good decision earns in this episode
     cdef bint uses_agenda
+    cdef Py_ssize_t subject  # the part of the input that the last `describe` was about, or -1
     cdef Rows rows  # set by the engine, like the next two
     cdef Agenda agenda
     cdef bint forks

@@ -6,6 +6,7 @@ cdef class Task:
         self._arguments = args, kwargs
         self.sites = ()
         self.reward_unit = 1
+        self.subject = -1
 
     def twin(self):
         """Return a task on the same examples that can be in another episode at the same time."""

@@ -6,6 +6,8 @@ from libc.stdint cimport uint16_t
 
 from crsklearn._engine.kernels cimport add_rows
 
+N_PADDING_CELLS = PADDING
+
 cdef enum:
     BATCH = 64
 
@@ -50,6 +52,34 @@ cdef class Weights:
         self.cells = &cells[0]
         self._state = dict(state)
         return self
+
+    def progress(self):
+        """Return what the optimizer knew besides the weights. Prediction never reads it."""
+        progress = self._state.get("progress")
+        if progress is None:
+            raise ValueError(
+                "This model cannot go on learning: compact() has dropped what training needs. "
+                "Keep a copy from before compact(), or fit it anew."
+            )
+        n_features, n_cells = self.extents.size(), len(self._state["cells"]) - PADDING
+        try:
+            is_whole = (
+                0 <= progress["n_steps"] < 1e18
+                and all(
+                    progress[name].shape == (size,)
+                    and progress[name].dtype == np.float32
+                    and np.isfinite(progress[name]).all()
+                    for name, size in
+                    [("current", n_cells), ("squares", n_features), ("scales", n_features)]
+                )
+                and (progress["squares"] >= 0).all()
+                and (progress["scales"] >= (self._state["sizes"] > 0)).all()
+            )
+        except (AttributeError, LookupError, TypeError, ValueError):
+            is_whole = False
+        if not is_whole:
+            raise ValueError("This model is damaged: its training state does not fit its weights.")
+        return progress
 
     def to_dense(self):
         """Return a matrix of features by columns, and the keys of its last rows."""

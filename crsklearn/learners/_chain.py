@@ -10,7 +10,7 @@ from crsklearn._engine.episodes import Outcomes
 from crsklearn._engine.learner import Examples, Learner, LinearPolicy
 from crsklearn._engine.optimizer import Optimizer
 from crsklearn._engine.task import Task
-from crsklearn.learners._gradient import LinearLearner, LinearTraining
+from crsklearn.learners._gradient import LinearLearner, LinearTraining, resumed_optimizers
 
 
 class Chain(Learner):
@@ -38,14 +38,25 @@ class Chain(Learner):
         self.steps = steps
 
     def _start(self, task: Task, beam_size: int, seed: int) -> ChainTraining:
+        return self._train(task, [Optimizer(*head) for head in task.heads], beam_size, seed)
+
+    def _continue(
+        self, task: Task, policy: LinearPolicy, beam_size: int, seed: int
+    ) -> ChainTraining:
+        return self._train(task, resumed_optimizers(task, policy), beam_size, seed)
+
+    def _train(
+        self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
+    ) -> ChainTraining:
         steps = self._checked_steps()
         for learner, _ in steps:  # so that a bad parameter shows now, not after some epochs
             learner._start(task, beam_size, seed)
-        optimizers = [Optimizer(*head) for head in task.heads]
 
         def trainings() -> Iterator[LinearTraining]:
             for index, (learner, n_epochs) in enumerate(steps):
-                yield from [learner._resume(task, optimizers, beam_size, seed + index)] * n_epochs
+                for optimizer in optimizers:
+                    optimizer.restart()
+                yield from [learner._train(task, optimizers, beam_size, seed + index)] * n_epochs
 
         return ChainTraining(trainings())
 
@@ -70,12 +81,18 @@ class Chain(Learner):
 
 
 class ChainTraining:
+    accumulates = True
+
     def __init__(self, by_epoch: Iterator[LinearTraining]) -> None:
         self._by_epoch = by_epoch
 
     def epoch(self, examples: Examples) -> Outcomes:
         self._current = next(self._by_epoch)
         return self._current.epoch(examples)
+
+    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, LinearPolicy]:
+        self._current = next(self._by_epoch)
+        return self._current.probed_epoch(early, late)
 
     def policy(self) -> LinearPolicy:
         return self._current.policy()

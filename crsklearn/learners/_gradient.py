@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crsklearn._engine.beam import BeamSearch
 from crsklearn._engine.episodes import Actor, Outcomes, SiteActors, run
-from crsklearn._engine.learner import Examples, Learner, LinearPolicy
+from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Training
 from crsklearn._engine.optimizer import Optimizer
 from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
@@ -17,13 +16,23 @@ from crsklearn._engine.walker import Walker
 from crsklearn._params import check_flag, check_option, check_real
 
 
+def resumed_optimizers(task: Task, policy: LinearPolicy) -> list[Optimizer]:
+    optimizers = [Optimizer(*head) for head in task.heads]
+    for optimizer, weights in zip(optimizers, policy.heads, strict=True):
+        optimizer.resume(weights)
+    return optimizers
+
+
 class LinearLearner(Learner):
     """A learner that can take up weights where another has left them."""
 
     def _start(self, task: Task, beam_size: int, seed: int) -> LinearTraining:
-        return self._resume(task, [Optimizer(*head) for head in task.heads], beam_size, seed)
+        return self._train(task, [Optimizer(*head) for head in task.heads], beam_size, seed)
 
-    def _resume(
+    def _continue(self, task: Task, policy: LinearPolicy, beam_size: int, seed: int) -> Training:
+        return self._train(task, resumed_optimizers(task, policy), beam_size, seed)
+
+    def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> LinearTraining:
         raise NotImplementedError
@@ -45,13 +54,14 @@ class GradientLearner(LinearLearner):
         """Check the subclass's own parameters, and return its actor."""
         raise NotImplementedError
 
-    def _resume(
+    def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> LinearTraining:
         heads = range(len(optimizers))
         counts, n_inputs = task.input_counts()
-        self._configure(optimizers, counts.sum() / max(n_inputs, 1))
-        rate, rare = self._dropout(counts, n_inputs)
+        n_active = counts.sum() / max(n_inputs, 1)
+        self._configure(optimizers, n_active)
+        rate, rare = self._dropout(n_active, len(counts))
         counts = np.maximum(counts, 1)
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
@@ -85,12 +95,12 @@ class GradientLearner(LinearLearner):
             "l2": self.l2,
         }
         for optimizer in optimizers:
-            optimizer.restart(settings)
+            optimizer.configure(settings)
 
-    def _dropout(self, counts: NDArray[np.int64], n_inputs: int) -> tuple[float, float]:
+    def _dropout(self, n_active: float = 0, n_features: int = 0) -> tuple[float, float]:
         if not isinstance(self.dropout, str):
             return self.dropout, self.rare_dropout
-        is_dense = counts.sum() / max(n_inputs, 1) >= max(16, len(counts) / 20)
+        is_dense = n_active >= max(16, n_features / 20)
         return 0.1 if is_dense else 0.0, self.rare_dropout
 
 
@@ -100,7 +110,7 @@ class BySite(LinearLearner):
     def __init__(self, learners: Mapping[str | None, object]) -> None:
         self.learners = learners
 
-    def _resume(
+    def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> LinearTraining:
         size = len(optimizers) // len(task.sites)
@@ -109,7 +119,7 @@ class BySite(LinearLearner):
         dropouts = []
         for learner, heads in zip(learners, shares, strict=True):
             learner._configure([optimizers[head] for head in heads])
-            dropouts += [learner._dropout(*task.input_counts())] * size
+            dropouts += [learner._dropout()] * size
         walker = Walker(task, Rows(optimizers, None, dropouts, seed), is_learning=True)
         actors = [
             learner._make_actor(walker, heads, 1, seed + 1 + heads.start)
@@ -134,12 +144,18 @@ class BySite(LinearLearner):
 
 
 class LinearTraining:
+    accumulates = True
+
     def __init__(self, actor: Actor, optimizers: Sequence[Optimizer]) -> None:
         self.actor = actor
         self.optimizers = optimizers
 
     def epoch(self, examples: Examples) -> Outcomes:
         return run(self.actor, examples)
+
+    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, LinearPolicy]:
+        first, policy = self.epoch(early), self.policy()
+        return Outcomes(*np.hstack([first, self.epoch(late)])), policy
 
     def policy(self) -> LinearPolicy:
         heads = [optimizer.snapshot() for optimizer in self.optimizers]

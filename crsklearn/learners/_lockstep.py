@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from crsklearn._engine.decisions import Decisions
 from crsklearn._engine.episodes import Outcomes
 from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._engine.stepper import Decision, FeatureIndex, Stepper
 from crsklearn._engine.task import Task
-from crsklearn.learners._classifiers import Scorer
+from crsklearn.learners._classifiers import UNSEEN, Scorer
 
 #: How many episodes are under way at once.
 N_LANES = 256
@@ -23,6 +26,8 @@ Scorers = Mapping[int, Scorer]
 Request = tuple[Scorers, list[Decision]]
 #: At its end it returns its actions, as (group, column) pairs, and its loss.
 Episode = Generator[Request, None, tuple[list[tuple[int, int]], float]]
+#: The subject, column and scores of each of its decisions.
+Log = list[tuple[int, int, Any]]
 
 
 def play_in_lockstep(
@@ -88,12 +93,29 @@ class ClassifierPolicy(NamedTuple):
     def play(self, task: Task, examples: Examples, beam_size: int) -> Outcomes:
         return play_in_lockstep(task, examples, self.features, self._episode)
 
-    def _episode(self, stepper: Stepper, example: int) -> Episode:
+    def record(self, task: Task, examples: Examples, beam_size: int) -> Decisions:
+        logs: dict[int, Log] = {example: [] for example in examples.tolist()}
+        outcomes = play_in_lockstep(
+            task, examples, self.features, partial(self._episode, logs=logs)
+        )
+        log = list(chain.from_iterable(logs.values()))
+        subjects, columns, rows = zip(*log, strict=True) if log else ((), (), ())
+        widths, scores = list(map(len, rows)), np.concatenate([[], *rows])
+        return Decisions.from_sizes(outcomes.n_decisions, subjects, columns, widths, scores)
+
+    def _episode(
+        self, stepper: Stepper, example: int, logs: dict[int, Log] | None = None
+    ) -> Episode:
         state, actions = stepper.start(example), []
         while not stepper.is_final(state):
             decision, column = yield from best_candidate(self.scorers, stepper.describe(state))
             state, _ = stepper.step(state, decision.group, column)
             actions.append((decision.group, column))
+            if logs is not None:
+                scores = np.where(decision.valid, 0.0, -np.inf)
+                if decision.scores is not None and decision.scores[column] > UNSEEN:
+                    scores = np.where(decision.scores > UNSEEN, decision.scores, -np.inf)
+                logs[example].append((decision.subject, column, scores))
         return actions, 0.0
 
     def to_state(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Generator
+from copy import copy
 from random import Random
 from typing import Any
 
@@ -25,6 +26,8 @@ from crsklearn.learners._lockstep import (
 
 #: Returns that differ by less than this share of a decision's reward differ only by rounding.
 ROUNDING = 1e-6
+#: Fewer examples than this do not repay a further fit of the classifier.
+FEWEST_PROBES = 20
 
 
 class Mixture:
@@ -53,6 +56,8 @@ class Mixture:
 
 
 class SearnTraining:
+    accumulates = False
+
     def __init__(
         self,
         task: Task,
@@ -84,6 +89,15 @@ class SearnTraining:
             scorers[kind] = Scorer.fit(self.estimator, lessons, random)
         self.mixture.members.append(scorers)
         return outcomes
+
+    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, ClassifierPolicy]:
+        if len(late) < FEWEST_PROBES:
+            return self.epoch(np.append(early, late)), self.policy()
+        rehearsal = copy(self)
+        rehearsal.mixture, rehearsal.random = Mixture(self.mixture.beta), copy(self.random)
+        rehearsal.mixture.members += self.mixture.members
+        rehearsal.epoch(early)
+        return self.epoch(np.append(early, late)), rehearsal.policy()
 
     def policy(self) -> ClassifierPolicy:
         return ClassifierPolicy(self.index, self.mixture.members[-1])

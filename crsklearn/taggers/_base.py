@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._base import EngineEstimator
+from crsklearn._base import MOST_PROBES, EngineEstimator, Probe
+from crsklearn._calibration import probabilities
+from crsklearn._constraints import read_constraints
+from crsklearn._engine.learner import LinearPolicy, Policy
+from crsklearn._engine.pruning import select_inputs, used_inputs
+from crsklearn._engine.task import Task
 from crsklearn._params import check_integer
 from crsklearn._persistence import Storable
 from crsklearn._ragged import (
     Predictions,
     check_lengths,
+    mean_weight,
     read_labels,
-    relative_weights,
+    split_at,
     token_weights,
 )
 from crsklearn._tagging import TaggerMixin, label_array
 from crsklearn.features._encoder import Encoder
+from crsklearn.learners import Chain
+from crsklearn.taggers._census import Census
+from crsklearn.taggers._confidence import Trials, fingerprint_pieces
+from crsklearn.taggers._options import allowed_transitions, label_weights, number_joined
 from crsklearn.taggers._problem import (
     TaggingProblem,
     number_labels,
@@ -28,22 +38,32 @@ from crsklearn.taggers._problem import (
     whole_sequences,
 )
 from crsklearn.taggers._task import LARGEST_CONTEXT, TaggingTask
-from crsklearn.taggers._transitions import Table, listed_transitions, scheme_transitions
+from crsklearn.taggers._transitions import Table
 
 
 class BaseTagger(TaggerMixin, EngineEstimator):
     _stored_as: ClassVar[dict[str, type[Storable]]] = {
         **EngineEstimator._stored_as,
         "_encoder": Encoder,
+        "_census": Census,
+        "_trials": Trials,
     }
 
     context: int
     transitions: Any
+    joined_features: Any
+    class_weight: Any
+    temperature_: float
     _encoder: Encoder
     _labels: list[Any]  # by first appearance, which is the order of the weights' columns
     _allowed: Table | None
     _insists: bool
+    _joined: NDArray[np.uint32] | None
     _task_params: dict[str, Any]
+    # Only for further training:
+    _census: Census
+    _trials: Trials
+    _weight_unit: float
 
     def _check_task_params(self) -> dict[str, Any]:
         """Return the parameters of `_make_task`, which stay with the model that they shaped."""
@@ -71,59 +91,93 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         -------
         self
         """
-        task_params = self._check_task_params()
-        self._check_engine_params(y)
-        encoder = Encoder()
-        tokens = encoder.encode(X, grow=True)
-        lengths = np.diff(tokens.offsets).tolist()
-        y = read_labels(y)
-        check_lengths(lengths, y)
-        labels, truth = number_labels(y)
-        given_weights = token_weights(sample_weight, lengths) * (truth >= 0)
-        classes = np.sort(label_array(labels if given_weights.any() else []))
-        weights = relative_weights(given_weights)
+        return self._fit(X, y, sample_weight, partial=False)
 
-        insists = not isinstance(self.transitions, str | None)
-        if insists and isinstance(self.transitions, Iterable):
-            allowed: Table | None = listed_transitions(self.transitions, labels)
-        elif self.transitions == "auto":
-            allowed = scheme_transitions(labels, truth, tokens.offsets)
-        elif self.transitions is None:
-            allowed = None
-        else:
-            raise ValueError(
-                f"The 'transitions' parameter of {type(self).__name__} must be 'auto', None or "
-                f"a list of (label, next label) pairs. Got {self.transitions!r} instead."
+    def partial_fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
+        """Take one epoch over a batch, going on from what was learned before.
+
+        A batch may bring new features and new labels. A call also takes time in proportion to the
+        model, so batches of some hundred sequences are the most efficient.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The tokens' features, as in `fit`.
+        y : iterable of label sequences
+            A string or an integer for each token, or None where it is not known.
+        sample_weight : iterable, default=None
+            As in `fit`. The mean weight of the first batch is the unit for all.
+
+        Returns
+        -------
+        self
+        """
+        if isinstance(self.learner, Chain):
+            raise TypeError(
+                "partial_fit takes one epoch, so it cannot follow a Chain. Call it with each of "
+                "the chain's learners in turn."
             )
+        if isinstance(self.class_weight, str):
+            raise ValueError(
+                f"class_weight={self.class_weight!r} needs all labels at once, so partial_fit "
+                "cannot use it. Pass a dict of weights."
+            )
+        return self._fit(X, y, sample_weight, partial=True)
 
-        pieces = training_pieces(tokens.offsets, weights)
-        problem = TaggingProblem(
-            tokens, encoder.n_features, len(labels), pieces, allowed, insists, truth, weights
-        )
-        return self._train(
-            self._make_task(problem, **task_params),
-            classes_=classes,
-            _encoder=encoder,
-            _labels=labels,
-            _allowed=allowed,
-            _insists=insists,
-            _task_params=task_params,
-        )
-
-    def predict(self, X: Iterable[Any]) -> Predictions[list[Any]]:
+    def predict(
+        self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
+    ) -> Predictions[list[Any]]:
         """Tag sequences.
 
         Parameters
         ----------
         X : iterable of sequences
             The tokens' features, of the same kind as in `fit`. Unseen features are ignored.
+        known : iterable of label sequences, default=None
+            For each token the label that it must have, or None.
+        allowed : iterable of sequences, default=None
+            For each token the set of labels that it may have, or None for any.
 
         Returns
         -------
         list of lists
             The labels of each sequence.
         """
-        check_is_fitted(self)
+        problem, task = self._pose(X, known, allowed)
+        self._play(task)
+        return self._read_labels(problem, task)
+
+    def predict_proba(
+        self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
+    ) -> Predictions[NDArray[np.float64]]:
+        """Give each label's probability at each token. The top one is what `predict` gives.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The tokens' features, of the same kind as in `fit`.
+        known, allowed : iterable of sequences, default=None
+            As in `predict`. A label that they rule out has the probability 0.
+
+        Returns
+        -------
+        list of ndarray of shape (n_tokens, n_classes)
+            An array for each sequence, whose columns follow `classes_`.
+        """
+        problem, task = self._pose(X, known, allowed)
+        examples = np.arange(task.n_examples, dtype=np.int64)
+        decisions = self._policy.record(task, examples, self._beam_size)
+        decided, scores = decisions.last_scores(problem.n_labels)
+        table = np.zeros((len(task.labels()), problem.n_labels))
+        table[np.arange(len(table)), task.labels()] = 1  # for tokens that needed no decision
+        table[decided] = probabilities(scores, self.temperature_)
+        return split_at(table[:, np.argsort(label_array(self._labels))], problem.tokens.offsets)
+
+    def _pose(
+        self, X: Iterable[Any], known: Any, allowed: Any
+    ) -> tuple[TaggingProblem, TaggingTask]:
+        if not self.__sklearn_is_fitted__():  # the full check would cost as much as a sentence
+            check_is_fitted(self)
         tokens = self._encoder.encode(X, grow=False)
         problem = TaggingProblem(
             tokens,
@@ -132,8 +186,91 @@ class BaseTagger(TaggerMixin, EngineEstimator):
             whole_sequences(tokens.offsets),
             self._allowed,
             self._insists,
+            self._joined,
+            read_constraints(known, allowed, self._labels, tokens.offsets),
         )
-        task = self._make_task(problem, **self._task_params)
-        self._play(task)
+        return problem, self._make_task(problem, **self._task_params)
+
+    def _read_labels(self, problem: TaggingProblem, task: TaggingTask) -> Predictions[list[Any]]:
         labels = list(map(self._labels.__getitem__, task.labels().tolist()))
-        return Predictions(labels[start:end] for start, end in pairwise(tokens.offsets.tolist()))
+        return split_at(labels, problem.tokens.offsets)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, *, partial: bool) -> Self:
+        task_params = self._check_task_params()
+        self._check_engine_params(y)
+        resumes = self._resumes(partial)
+        if resumes and task_params != self._task_params:
+            raise ValueError(
+                f"This {type(self).__name__} was fitted with {self._task_params}, so it cannot go "
+                f"on with {task_params}. Fit a clone instead."
+            )
+        encoder = self._encoder.copy() if resumes else Encoder()
+        tokens = encoder.encode(X, grow=True)
+        lengths = np.diff(tokens.offsets).tolist()
+        y = read_labels(y)
+        check_lengths(lengths, y)
+        labels, truth = number_labels(y, self._labels if resumes else ())
+        weights = token_weights(sample_weight, lengths) * (truth >= 0)
+        if weights.any():
+            weights *= label_weights(self, labels, truth, weights)[truth]
+        classes = np.sort(label_array(labels if weights.any() else []))
+        unit = self._weight_unit if resumes else mean_weight(weights)
+        scaled = (weights / unit).astype(np.float32)
+        census = Census.take(tokens, encoder.n_features, truth)
+        census = census.after(self._census) if resumes else census
+
+        problem = TaggingProblem(
+            tokens,
+            encoder.n_features,
+            len(labels),
+            training_pieces(tokens.offsets, scaled),
+            *allowed_transitions(self, labels, census),
+            number_joined(self, encoder, self._joined if resumes else None, insist=not partial),
+            truth=truth,
+            weights=scaled,
+            census=census,
+        )
+        task = self._make_task(problem, **task_params)
+        return self._train(
+            task,
+            partial=partial,
+            assess=lambda policy, probe: self._calibrate(problem, task, resumes, policy, probe),
+            classes_=classes,
+            _encoder=encoder,
+            _labels=labels,
+            _allowed=problem.allowed,
+            _insists=problem.insists,
+            _joined=problem.joined,
+            _task_params=task_params,
+            _census=census,
+            _weight_unit=unit,
+        )
+
+    def _calibrate(
+        self, problem: TaggingProblem, task: Task, resumes: bool, policy: Policy, probe: Probe
+    ) -> dict[str, Any]:
+        assert problem.truth is not None
+        trials = self._trials if resumes else Trials.none()
+        fingerprints = fingerprint_pieces(problem)
+        new = probe.examples[trials.are_new(fingerprints[probe.examples])]
+        (tokens, first_scores), (_, scores) = (
+            each.record(task, examples[:MOST_PROBES], self.beam_size).last_scores(problem.n_labels)
+            for each, examples in [(probe.policy, new), (policy, probe.examples)]
+        )
+        truth = problem.truth[tokens]
+        trials = trials.extended(first_scores[truth >= 0], truth[truth >= 0], fingerprints)
+        temperature = trials.temperature(scores, self.temperature_ if resumes else None)
+        return {"_trials": trials, "temperature_": temperature}
+
+    def _adopt_pruned(self, policy: LinearPolicy) -> None:
+        encoder, joined = self._encoder, self._joined
+        if encoder.is_named:
+            keep = np.logical_or.reduce([used_inputs(weights) for weights in policy.heads])
+            if joined is not None:
+                keep |= joined > 0
+                joined = joined[keep]
+            policy = policy._replace(heads=[select_inputs(each, keep) for each in policy.heads])
+            encoder = encoder.select(keep)
+        self.__dict__.update(_policy=policy, _encoder=encoder, _joined=joined)
+        for name in ("_census", "_trials", "_weight_unit"):
+            self.__dict__.pop(name, None)

@@ -16,9 +16,13 @@ cdef class Domains:
     cdef int length
     cdef int first_narrowed  # the stretch of positions that the last `fix` changed
     cdef int last_narrowed
+    cdef int dead_end  # the first position that the last `reset` could not reach
 
-    # Start a sequence, and return whether it has any allowed labelling.
-    cdef int reset(self, int length, bint opens, bint closes) except -1 nogil
+    # Start a sequence, and return whether it has any allowed labelling. `permitted` flags the
+    # labels that each position may take, or is NULL.
+    cdef int reset(
+        self, int length, bint opens, bint closes, const uint8_t* permitted
+    ) except -1 nogil
     # Give a position one of its labels, and narrow the others to match.
     cdef void fix(self, int position, int label) noexcept nogil
     # Flag the labels of a position that may follow `previous`, or all of them if it is negative.

@@ -23,25 +23,33 @@ cdef class Domains:
                 if allowed[other, one]:
                     add(&self.predecessors[one * self.n_words], other)
 
-    cdef int reset(self, int length, bint opens, bint closes) except -1 nogil:
+    cdef int reset(
+        self, int length, bint opens, bint closes, const uint8_t* permitted
+    ) except -1 nogil:
         cdef size_t edge = self.n_labels * self.n_words, last = (length - 1) * <size_t>self.n_words
-        cdef int position, word
-        cdef bint possible = False
+        cdef int position, word, label
         self.length = length
         self.sets.assign(length * <size_t>self.n_words, ~<uint64_t>0)
         # No bit beyond the last label is set, so that equal domains have equal words.
         for position in range(length):
             self.sets[(position + 1) * <size_t>self.n_words - 1] >>= -self.n_labels & 63
+        for position in range(length if permitted else 0):
+            for label in range(self.n_labels):
+                if not permitted[position * <size_t>self.n_labels + label]:
+                    remove(&self.sets[position * <size_t>self.n_words], label)
         for word in range(self.n_words):
             if opens:
                 self.sets[word] &= self.successors[edge + word]
             if closes:
                 self.sets[last + word] &= self.predecessors[edge + word]
         self._sweep(0, 1)
+        self.dead_end = length
+        while self.dead_end and is_empty(
+            &self.sets[(self.dead_end - 1) * <size_t>self.n_words], self.n_words
+        ):
+            self.dead_end -= 1
         self._sweep(length - 1, -1)
-        for word in range(self.n_words):
-            possible |= self.sets[word] != 0
-        return possible
+        return self.dead_end == length
 
     cdef void fix(self, int position, int label) noexcept nogil:
         cdef uint64_t* labels = &self.sets[position * <size_t>self.n_words]
@@ -99,6 +107,18 @@ cdef class Domains:
 
 cdef inline void add(uint64_t* labels, int label) noexcept nogil:
     labels[label >> 6] |= <uint64_t>1 << (label & 63)
+
+
+cdef inline void remove(uint64_t* labels, int label) noexcept nogil:
+    labels[label >> 6] &= ~(<uint64_t>1 << (label & 63))
+
+
+cdef inline bint is_empty(const uint64_t* labels, int n_words) noexcept nogil:
+    cdef int word
+    for word in range(n_words):
+        if labels[word]:
+            return False
+    return True
 
 
 cdef inline bint has(const uint64_t* labels, int label) noexcept nogil:

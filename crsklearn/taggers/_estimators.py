@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
 from crsklearn._engine.learner import Learner
@@ -13,6 +13,7 @@ from crsklearn.taggers._passes import PassesTask
 from crsklearn.taggers._problem import TaggingProblem
 
 Transitions = Literal["auto"] | Collection[tuple[Any, Any]] | None
+ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 
 class LeftToRightTagger(BaseTagger):
@@ -29,6 +30,11 @@ class LeftToRightTagger(BaseTagger):
     transitions : "auto", None or list of (label, label), default="auto"
         Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
         has one. None allows anything.
+    joined_features : list of str, default=None
+        Keys of input features, such as "word", that also get weights together with each
+        neighbouring label.
+    class_weight : dict or "balanced", default=None
+        Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
     learner : learner, default=None
         How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
     max_iter : int, default=10
@@ -39,6 +45,8 @@ class LeftToRightTagger(BaseTagger):
         The share of sequences that `early_stopping` holds out.
     n_iter_no_change : int, default=5
         How many epochs without a gain `early_stopping` waits.
+    warm_start : bool, default=False
+        Let `fit` go on from the fitted model, also with new features and labels.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -53,6 +61,8 @@ class LeftToRightTagger(BaseTagger):
         training ("train_score") and, under `early_stopping`, the "validation_score".
     n_iter_ : int
         The number of epochs that were run.
+    temperature_ : float
+        What `predict_proba` divides the scores by.
 
     Examples
     --------
@@ -69,22 +79,28 @@ class LeftToRightTagger(BaseTagger):
         *,
         beam_size: int = 1,
         transitions: Transitions = "auto",
+        joined_features: Sequence[str] | None = None,
+        class_weight: ClassWeight = None,
         learner: Learner | None = None,
         max_iter: int = 10,
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
+        warm_start: bool = False,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
         self.context = context
         self.beam_size = beam_size
         self.transitions = transitions
+        self.joined_features = joined_features
+        self.class_weight = class_weight
         self.learner = learner
         self.max_iter = max_iter
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
         self.random_state = random_state
         self.verbose = verbose
 
@@ -104,6 +120,11 @@ class OrderFreeTagger(BaseTagger):
     transitions : "auto", None or list of (label, label), default="auto"
         Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
         has one. None allows anything.
+    joined_features : list of str, default=None
+        Keys of input features, such as "word", that also get weights together with each
+        neighbouring label.
+    class_weight : dict or "balanced", default=None
+        Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
     learner : learner, default=None
         How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
     max_iter : int, default=10
@@ -114,6 +135,8 @@ class OrderFreeTagger(BaseTagger):
         The share of sequences that `early_stopping` holds out.
     n_iter_no_change : int, default=5
         How many epochs without a gain `early_stopping` waits.
+    warm_start : bool, default=False
+        Let `fit` go on from the fitted model, also with new features and labels.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -128,6 +151,8 @@ class OrderFreeTagger(BaseTagger):
         training ("train_score") and, under `early_stopping`, the "validation_score".
     n_iter_ : int
         The number of epochs that were run.
+    temperature_ : float
+        What `predict_proba` divides the scores by.
 
     Examples
     --------
@@ -144,22 +169,28 @@ class OrderFreeTagger(BaseTagger):
         *,
         completion: bool = False,
         transitions: Transitions = "auto",
+        joined_features: Sequence[str] | None = None,
+        class_weight: ClassWeight = None,
         learner: Learner | None = None,
         max_iter: int = 10,
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
+        warm_start: bool = False,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
         self.context = context
         self.completion = completion
         self.transitions = transitions
+        self.joined_features = joined_features
+        self.class_weight = class_weight
         self.learner = learner
         self.max_iter = max_iter
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
         self.random_state = random_state
         self.verbose = verbose
 
@@ -183,6 +214,11 @@ class MultiPassTagger(BaseTagger):
     transitions : "auto", None or list of (label, label), default="auto"
         Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
         has one. None allows anything.
+    joined_features : list of str, default=None
+        Keys of input features, such as "word", that also get weights together with each
+        neighbouring label.
+    class_weight : dict or "balanced", default=None
+        Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
     learner : learner, default=None
         How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
     max_iter : int, default=10
@@ -193,6 +229,8 @@ class MultiPassTagger(BaseTagger):
         The share of sequences that `early_stopping` holds out.
     n_iter_no_change : int, default=5
         How many epochs without a gain `early_stopping` waits.
+    warm_start : bool, default=False
+        Let `fit` go on from the fitted model, also with new features and labels.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -207,6 +245,8 @@ class MultiPassTagger(BaseTagger):
         training ("train_score") and, under `early_stopping`, the "validation_score".
     n_iter_ : int
         The number of epochs that were run.
+    temperature_ : float
+        What `predict_proba` divides the scores by.
 
     Examples
     --------
@@ -223,22 +263,28 @@ class MultiPassTagger(BaseTagger):
         *,
         n_passes: int = 3,
         transitions: Transitions = "auto",
+        joined_features: Sequence[str] | None = None,
+        class_weight: ClassWeight = None,
         learner: Learner | None = None,
         max_iter: int = 10,
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
+        warm_start: bool = False,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
         self.context = context
         self.n_passes = n_passes
         self.transitions = transitions
+        self.joined_features = joined_features
+        self.class_weight = class_weight
         self.learner = learner
         self.max_iter = max_iter
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
         self.random_state = random_state
         self.verbose = verbose
 

@@ -47,8 +47,23 @@ cdef class OrderFreeTask(TaggingTask):
         self.n_unlabelled = self.length
         self.agenda.clear()
         for position in range(self.length):
-            self.agenda.announce(position)
+            # Labels that the user has settled are there from the start, for others to see.
+            if self.permitted is not None:
+                self.chosen[position] = self.settled_label(position)
+            if self.chosen[position] == UNKNOWN:
+                self.agenda.announce(position)
+            else:
+                self.n_unlabelled -= 1
         return 0
+
+    cdef int settled_label(self, int position) noexcept nogil:
+        cdef int label, only = UNKNOWN
+        for label in range(self.n_labels):
+            if self.permitted[self.first_token + position, label]:
+                if only != UNKNOWN:
+                    return UNKNOWN
+                only = label
+        return only
 
     cdef int inspect(self, Visit* visit) except -1 nogil:
         visit.is_final = self.n_unlabelled == 0
@@ -62,11 +77,12 @@ cdef class OrderFreeTask(TaggingTask):
             centre[offset] = self.label_at(self.chosen.data(), position + offset)
             n_labelled += 0 <= centre[offset] < self.n_labels
         row = self.rows.open(0, position)
-        self.add_context(centre)
+        self.add_context(position, centre)
         if self.completion:
             row = self.rows.open(1 + n_labelled, row)
             self.add_token(position)
-            self.add_context(centre)
+            self.add_context(position, centre)
+        self.subject = self.first_token + position
         cdef uint8_t* valid = candidates.offer(position, row)
         if self.constrained:
             self.domains.flag(position, UNKNOWN, valid)

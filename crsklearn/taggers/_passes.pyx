@@ -70,7 +70,8 @@ cdef class PassesTask(TaggingTask):
         else:
             row = self.rows.open(now.n_passes_done, NO_ROW)
             self.add_token(now.position)
-        self.add_context(centre)
+        self.add_context(now.position, centre)
+        self.subject = self.first_token + now.position
         cdef uint8_t* valid = candidates.offer(group, row)
         if self.constrained:
             self.domains.flag(now.position, now.label if now.position else UNKNOWN, valid)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from crsklearn._ragged import Label
 from crsklearn.features._encoder import Tokens
+from crsklearn.taggers._census import Census
 from crsklearn.taggers._transitions import Table
 
 #: Training cuts longer sequences up, so that they are shuffled and learned from like sentences.
@@ -27,14 +28,21 @@ class TaggingProblem(NamedTuple):
     allowed: Table | None
     #: Whether a sequence that `allowed` leaves no labelling for is an error, or goes free.
     insists: bool
+    #: For each feature its number among those that are joined with labels, from 1, or else 0.
+    joined: NDArray[np.uint32] | None
+    #: Which labels each token may take.
+    permitted: NDArray[np.bool_] | None = None
     truth: NDArray[np.int32] | None = None
     #: Zero wherever the truth is not known.
     weights: NDArray[np.float32] | None = None
+    census: Census | None = None
 
 
-def number_labels(y: Sequence[Sequence[Label]]) -> tuple[list[Any], NDArray[np.int32]]:
+def number_labels(
+    y: Sequence[Sequence[Label]], earlier: Sequence[Label] = ()
+) -> tuple[list[Any], NDArray[np.int32]]:
     """Return the labels by first appearance, and each token's index among them, or -1."""
-    labels = [label for label in dict.fromkeys(chain.from_iterable(y)) if label is not None]
+    labels = [label for label in dict.fromkeys(chain(earlier, *y)) if label is not None]
     ids = {None: -1} | {label: index for index, label in enumerate(labels)}
     return labels, np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
 

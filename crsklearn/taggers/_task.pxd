@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from crsklearn._engine.rewinding cimport RewindingTask
 from crsklearn.taggers._domains cimport Domains
@@ -22,6 +22,10 @@ cdef class TaggingTask(RewindingTask):
     cdef const int32_t[::1] truth  # by token, like the next two
     cdef const float[::1] weights
     cdef int32_t[::1] output
+    cdef const uint8_t[:, ::1] permitted  # by token and label, or None
+    cdef const uint32_t[::1] joined  # by feature, like the next
+    cdef const int64_t[::1] counts
+    cdef Py_ssize_t n_counted
     cdef int n_labels
     cdef int context
     cdef Domains domains
@@ -34,8 +38,10 @@ cdef class TaggingTask(RewindingTask):
     cdef bint constrained
 
     cdef int enter(self, Py_ssize_t example) except -1 nogil
+    cdef int _refuse(self, Py_ssize_t example) except -1
     cdef int add_token(self, int position) except -1 nogil
-    cdef int add_context(self, const int* centre) except -1 nogil
+    cdef int add_context(self, int position, const int* centre) except -1 nogil
+    cdef int _join(self, int32_t feature, float value, const int* centre) except -1 nogil
     cdef int label_at(self, const int* labels, int position) noexcept nogil
     cdef void label_costs(self, int position, const uint8_t* valid, float* costs) noexcept nogil
     cdef double label_reward(self, int position, int label) noexcept nogil

@@ -10,6 +10,7 @@ LARGEST_CONTEXT = MAX_CONTEXT
 
 cdef enum:
     LONGEST_NGRAM = 4  # labels of 16 bits in the 64 that a key has for them
+    JOINED = 5  # the kind of key that holds a label and an input feature
 
 
 cdef class TaggingTask(RewindingTask):
@@ -34,6 +35,17 @@ cdef class TaggingTask(RewindingTask):
                 raise ValueError("This model is damaged: its transitions do not match its labels.")
             self.domains = Domains(problem.allowed.view(np.uint8))
         self.insists = problem.insists
+        if problem.permitted is not None:
+            self.permitted = problem.permitted.view(np.uint8)
+            self.domains = self.domains or Domains(np.ones((self.n_labels + 1,) * 2, np.uint8))
+            self.insists = True
+        else:
+            self.permitted = None
+        self.joined, self.counts, self.n_counted = problem.joined, None, 0
+        if problem.census is not None:
+            self.n_counted, self.counts = problem.census.n_tokens, problem.census.feature_counts
+        if self.joined is not None and self.joined.shape[0] != problem.n_features:
+            raise ValueError("This model is damaged: its joined features are not its features.")
 
     def labels(self):
         """Return the label that each token was given."""
@@ -48,14 +60,7 @@ cdef class TaggingTask(RewindingTask):
         return False
 
     def input_counts(self):
-        cdef int64_t[::1] counts = np.zeros(self.heads[0][0], np.int64)
-        cdef Py_ssize_t index, token
-        for index in range(self.indices.shape[0]):
-            counts[self.indices[index]] += 1
-        for token in range(self.dense.shape[0]):
-            for index in range(self.dense.shape[1]):
-                counts[self.dense_ids[index]] += self.dense[token, index] != 0
-        return np.asarray(counts), self.output.shape[0]
+        return np.asarray(self.counts), self.n_counted
 
     cdef int enter(self, Py_ssize_t example) except -1 nogil:
         self.first_token = self.pieces[example, 0]
@@ -65,14 +70,28 @@ cdef class TaggingTask(RewindingTask):
         self.constrained = False
         if self.domains is None or self.length == 0:
             return 0
-        self.constrained = self.domains.reset(self.length, self.before == EDGE, self.after == EDGE)
+        cdef const uint8_t* permitted = NULL
+        if self.permitted is not None:
+            permitted = &self.permitted[self.first_token, 0]
+        self.constrained = self.domains.reset(
+            self.length, self.before == EDGE, self.after == EDGE, permitted
+        )
         if self.insists and not self.constrained:
             with gil:
-                raise ValueError(
-                    f"Sequence {self.pieces[example, 4]} cannot be labelled: the pairs in "
-                    f"`transitions` allow no run of {self.length} labels."
-                )
+                self._refuse(example)
         return 0
+
+    cdef int _refuse(self, Py_ssize_t example) except -1:
+        if self.permitted is None:
+            raise ValueError(
+                f"Sequence {self.pieces[example, 4]} cannot be labelled: the pairs in "
+                f"`transitions` allow no run of {self.length} labels."
+            )
+        raise ValueError(
+            f"Sequence {self.pieces[example, 4]}, token {self.domains.dead_end} cannot be "
+            "labelled: `transitions` lets none of the labels that `known` and `allowed` leave it "
+            "stand there."
+        )
 
     cdef int add_token(self, int position) except -1 nogil:
         """Add a token's input features to the open row."""
@@ -88,7 +107,7 @@ cdef class TaggingTask(RewindingTask):
             self.rows.expect_inputs(&self.indices[first], self.indptr[token + 2] - first)
         return 0
 
-    cdef int add_context(self, const int* centre) except -1 nogil:
+    cdef int add_context(self, int position, const int* centre) except -1 nogil:
         """Add a bias, each label around `centre`, and each run of labels that touches it.
 
         A key holds the number of labels, MAX_CONTEXT plus the offset of the first, and the labels.
@@ -109,6 +128,29 @@ cdef class TaggingTask(RewindingTask):
                 size += 1
                 if size == 1 or (first <= 1 and offset >= -1):
                     self.rows.add_keyed(size, first + MAX_CONTEXT, labels >> 32, labels, 1)
+        if self.joined is None or self.context == 0:
+            return 0
+        cdef float value
+        cdef Py_ssize_t index, token = self.first_token + position
+        for index in range(self.indptr[token], self.indptr[token + 1]):
+            value = 1 if self.values is None else self.values[index]
+            self._join(self.indices[index], value, centre)
+        for index in range(self.dense.shape[1]):
+            self._join(self.dense_ids[index], self.dense[token, index], centre)
+        return 0
+
+    cdef int _join(self, int32_t feature, float value, const int* centre) except -1 nogil:
+        """Add a feature together with the label on either side, if it is one of those chosen."""
+        cdef int offset
+        if not self.joined[feature] or value == 0:
+            return 0
+        if self.counts is not None and not self.rows.survives(self.counts[feature]):
+            return 0
+        for offset in range(-1, 2, 2):
+            if centre[offset] != UNKNOWN:
+                self.rows.add_keyed(
+                    JOINED, offset + MAX_CONTEXT, self.joined[feature], centre[offset], value
+                )
         return 0
 
     cdef int label_at(self, const int* labels, int position) noexcept nogil:

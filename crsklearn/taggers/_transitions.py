@@ -33,19 +33,14 @@ def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Table:
 
 
 def scheme_transitions(
-    labels: Sequence[Any], truth: NDArray[np.int32], offsets: NDArray[np.int64]
+    labels: Sequence[Any], first: NDArray[Any], second: NDArray[Any], counts: NDArray[Any]
 ) -> Table | None:
-    """Find the span scheme that the data follow, if any, and return what it allows."""
+    """Find the span scheme that these pairs of labels follow, if any, and return what it allows."""
     marks = [*_marks(labels), OUTSIDE]
     if len({mark.prefix for mark in marks} - {"O"}) < 2:
         return None
-    stream = np.insert(truth, offsets, len(labels)).astype(np.intp)
-    known = (stream[:-1] >= 0) & (stream[1:] >= 0)
-    counts = np.bincount((stream[:-1] * len(marks) + stream[1:])[known])
-    seen = np.flatnonzero(counts)
-    first, second = np.divmod(seen, len(marks))
     pairs: Counter[tuple[Mark, Mark]] = Counter()
-    for a, b, count in zip(first.tolist(), second.tolist(), counts[seen].tolist(), strict=True):
+    for a, b, count in zip(first.tolist(), second.tolist(), counts.tolist(), strict=True):
         pairs[marks[a], marks[b]] += count
     scheme = detect_scheme(marks, pairs)
     if scheme is None:

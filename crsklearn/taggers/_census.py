@@ -1,0 +1,56 @@
+"""What a tagger has counted in its training data, which only further training needs."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.features._encoder import Tokens
+
+_EDGE = 0xFFFF
+
+
+class Census(NamedTuple):
+    n_tokens: int
+    feature_counts: NDArray[np.int64]
+    #: Each pair of adjacent labels, as 16 bits each, and how often it occurs.
+    pairs: NDArray[np.int64]
+    pair_counts: NDArray[np.int64]
+
+    @classmethod
+    def take(cls, tokens: Tokens, n_features: int, truth: NDArray[np.int32]) -> Self:
+        counts = np.zeros(n_features, np.int64)
+        np.add.at(counts, tokens.indices, 1)
+        for start in range(0, len(tokens.dense), 4096):  # by parts, to need no copy of the block
+            counts[tokens.dense_ids] += np.count_nonzero(tokens.dense[start : start + 4096], axis=0)
+        stream = np.insert(truth.astype(np.int64), tokens.offsets, _EDGE)
+        pairs = (stream[:-1] << 16 | stream[1:])[(stream[:-1] >= 0) & (stream[1:] >= 0)]
+        return cls(len(truth), counts, *np.unique(pairs, return_counts=True))
+
+    def after(self, earlier: Census) -> Census:
+        """Add the counts of earlier data, whose features and labels are the first of these."""
+        counts = self.feature_counts.copy()
+        counts[: len(earlier.feature_counts)] += earlier.feature_counts
+        pairs, places = np.unique(np.append(self.pairs, earlier.pairs), return_inverse=True)
+        pair_counts = np.bincount(places, np.append(self.pair_counts, earlier.pair_counts))
+        return Census(self.n_tokens + earlier.n_tokens, counts, pairs, pair_counts.astype(np.int64))
+
+    def transitions(self, n_labels: int) -> tuple[NDArray[np.int64], ...]:
+        """Return each pair's labels, with `n_labels` for a sequence's edge, and its count."""
+        first, second = np.minimum(np.divmod(self.pairs, 1 << 16), n_labels)
+        return first, second, self.pair_counts
+
+    def to_state(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        census = cls(**state)
+        if census.pairs.shape != census.pair_counts.shape or not all(
+            array.ndim == 1 and array.dtype == np.int64 and array.min(initial=0) >= 0
+            for array in census[1:]
+        ):
+            raise ValueError("its counts are not counts")
+        return census

@@ -1,0 +1,84 @@
+"""Keeping a tagger's temperature true as it learns."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Self
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._calibration import Scores, fit_temperature, score_spread
+from crsklearn.taggers._problem import TaggingProblem
+
+N_TRIALS = 4096  # the latest tokens that the temperature is fitted on
+N_RIVALS = 64  # the best scores that are kept of each
+N_FINGERPRINTS = 1024
+
+
+class Trials(NamedTuple):
+    """The scores of the latest tokens that the model met before it had learned from them.
+
+    Scores spread out as training goes on, and the best temperature grows with about the root of
+    their spread. So each is stored divided by that root, and stays of use to later weights.
+    """
+
+    scores: NDArray[np.float32]  # best first
+    is_right: NDArray[np.bool_]
+    #: The lowest fingerprints of all sequences learned from. They tell which of a fair sample of
+    #: later ones are new, and which are only back for another epoch.
+    fingerprints: NDArray[np.uint32]
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.empty((0, 0), np.float32), np.empty(0, bool), np.empty(0, np.uint32))
+
+    def are_new(self, fingerprints: NDArray[np.uint32]) -> NDArray[np.bool_]:
+        is_new = ~np.isin(fingerprints, self.fingerprints)
+        if len(self.fingerprints) == N_FINGERPRINTS:
+            is_new &= fingerprints < self.fingerprints[-1]
+        return is_new
+
+    def extended(
+        self, scores: Scores, truth: NDArray[np.int32], fingerprints: NDArray[np.uint32]
+    ) -> Trials:
+        best = -np.sort(-scores, axis=1)[:, :N_RIVALS] / np.sqrt(score_spread(scores) or 1)
+        n_new_labels = best.shape[1] - self.scores.shape[1]
+        earlier = np.pad(self.scores, [(0, 0), (0, n_new_labels)], constant_values=-np.inf)
+        return Trials(
+            np.concatenate([earlier, best], dtype=np.float32)[-N_TRIALS:].copy(),
+            np.append(self.is_right, scores.argmax(axis=1) == truth)[-N_TRIALS:].copy(),
+            np.union1d(self.fingerprints, fingerprints)[:N_FINGERPRINTS].copy(),
+        )
+
+    def temperature(self, scores: Scores, earlier: float | None) -> float:
+        """Return the temperature for a model that now gives `scores`, and had an `earlier` one."""
+        temperature = fit_temperature(self.scores, np.where(self.is_right, 0, -1))
+        temperature *= float(np.sqrt(score_spread(scores) or 1))
+        # The spread of a few tokens says little.
+        trust = len(scores) / (len(scores) + 100)
+        return temperature if earlier is None else trust * temperature + (1 - trust) * earlier
+
+    def to_state(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        trials = cls(**state)
+        if [array.ndim for array in trials] != [2, 1, 1] or len(trials.scores) != len(
+            trials.is_right
+        ):
+            raise ValueError("its arrays do not fit together")
+        return trials
+
+
+def fingerprint_pieces(problem: TaggingProblem) -> NDArray[np.uint32]:
+    """Hash each piece's sparse features and its first dense row."""
+    tokens, bounds = problem.tokens, problem.pieces[:, :2]
+    values = np.empty(0) if tokens.values is None else tokens.values
+    ranges = zip(bounds[:, 0].tolist(), tokens.indptr[bounds].tolist(), strict=True)
+    fingerprints = [
+        crc32(tokens.indices[a:b].data, crc32(values[a:b].data, crc32(tokens.dense[first].data)))
+        for first, (a, b) in ranges
+    ]
+    return np.array(fingerprints, np.uint32)

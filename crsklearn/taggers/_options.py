@@ -1,0 +1,77 @@
+"""The taggers' parameters that have a meaning only beside the training data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import isfinite
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._params import refuse
+from crsklearn.features._encoder import Encoder
+from crsklearn.taggers._census import Census
+from crsklearn.taggers._transitions import Table, listed_transitions, scheme_transitions
+
+
+def allowed_transitions(
+    tagger: Any, labels: Sequence[Any], census: Census
+) -> tuple[Table | None, bool]:
+    """Return what `transitions` allows, and whether the user insists on it."""
+    transitions = tagger.transitions
+    if transitions is None:
+        return None, False
+    if isinstance(transitions, str) and transitions == "auto":
+        return scheme_transitions(labels, *census.transitions(len(labels))), False
+    if isinstance(transitions, str) or not isinstance(transitions, Iterable):
+        refuse(tagger, "transitions", "'auto', None or a list of (label, next label) pairs")
+    return listed_transitions(transitions, labels), True
+
+
+def label_weights(
+    tagger: Any, labels: Sequence[Any], truth: NDArray[np.int32], weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Return the weight that `class_weight` gives each label."""
+    option = tagger.class_weight
+    if isinstance(option, str) and option == "balanced":
+        totals = np.bincount(truth[truth >= 0], weights[truth >= 0], len(labels))
+        balanced: NDArray[np.float64] = totals.mean() / np.where(totals > 0, totals, np.inf)
+        return balanced
+    option = {} if option is None else option
+    if not isinstance(option, Mapping) or not all(
+        isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0
+        for weight in option.values()
+    ):
+        refuse(tagger, "class_weight", "None, 'balanced' or a dict of weights of at least 0")
+    return np.array([option.get(label, 1) for label in labels], np.float64)
+
+
+def number_joined(
+    tagger: Any, encoder: Encoder, earlier: NDArray[np.uint32] | None, *, insist: bool
+) -> NDArray[np.uint32] | None:
+    """Number the features of `joined_features` from 1, in a way that later features keep.
+
+    With `insist`, a key that no feature has is an error.
+    """
+    keys = tagger.joined_features
+    if keys is None:
+        return None
+    if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
+        refuse(tagger, "joined_features", "None or a list of feature keys, such as ['word']")
+    is_joined = np.zeros(encoder.n_features, bool)
+    for key in keys:
+        found = encoder.features_of([key])
+        if insist and not found.any():
+            raise ValueError(
+                f"joined_features names {key!r}, but no feature has that key. The first features "
+                f"are {encoder.feature_names()[:8]}."
+            )
+        is_joined |= found
+    numbers = np.zeros(len(is_joined), np.uint32)
+    if earlier is not None:
+        numbers[: len(earlier)] = earlier
+    is_new = is_joined & (numbers == 0)
+    numbers[is_new] = numbers.max(initial=0) + 1 + np.arange(is_new.sum())
+    return numbers
