@@ -60,7 +60,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     early_stopping: bool
     validation_fraction: float
     n_iter_no_change: int
-    warm_start: bool = False
+    warm_start: bool
     random_state: Any
     verbose: int
     _policy: Policy

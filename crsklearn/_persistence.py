@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Protocol, Self
 
+import numpy as np
+
 FORMAT_VERSION = 1
 
 
@@ -14,6 +16,17 @@ class Storable(Protocol):
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self: ...
+
+
+def same_state(one: Any, other: Any) -> bool:
+    """Compare what two calls of `to_state` gave."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same_state(one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(same_state, one, other))
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(one, other)
+    return bool(one == other)
 
 
 class Versioned:

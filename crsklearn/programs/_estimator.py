@@ -48,6 +48,8 @@ class ProgramEstimator(SiteEstimator):
         The share of examples that `early_stopping` holds out.
     n_iter_no_change : int, default=5
         How many epochs without a gain `early_stopping` waits.
+    warm_start : bool, default=False
+        Let `fit` go on from the fitted model, also with new features, choices and sites.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -98,6 +100,7 @@ class ProgramEstimator(SiteEstimator):
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
+        warm_start: bool = False,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -109,6 +112,7 @@ class ProgramEstimator(SiteEstimator):
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
         self.random_state = random_state
         self.verbose = verbose
 
@@ -140,6 +144,13 @@ class ProgramEstimator(SiteEstimator):
         arguments = _read_arguments(X, y)
         weights = relative_weights(_read_weights(sample_weight, len(arguments)))
         lexicon = Lexicon(self.learner if isinstance(self.learner, Mapping) else ())
+        if self._resumes():
+            if lexicon.learner_sites != self._lexicon.learner_sites:
+                raise ValueError(
+                    "warm_start needs a learner for the same sites as before, in the same order: "
+                    f"{list(self._lexicon.learner_sites) or 'one for all'}."
+                )
+            lexicon = self._lexicon.copy()
         self._train(self._task(arguments, weights, lexicon, grow=True), _lexicon=lexicon)
         if isinstance(self._policy, LinearPolicy):
             self._policy, self._lexicon = forget_unused(self._policy, lexicon)

@@ -29,6 +29,12 @@ class Lexicon:
         self.vocabulary = Vocabulary()
         self.widths: dict[bytes, int] = {}  # of the dense blocks
 
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.sites, twin.choices = dict(self.sites), list(map(dict, self.choices))
+        twin.vocabulary, twin.widths = self.vocabulary.copy(), dict(self.widths)
+        return twin
+
     def to_state(self) -> dict[str, Any]:
         return {
             "by_site": bool(self.learner_sites),

@@ -13,6 +13,7 @@ from crsklearn._engine.episodes import Expert, run
 from crsklearn._engine.learner import LinearPolicy
 from crsklearn._engine.rows import Rows
 from crsklearn._engine.walker import Walker
+from crsklearn._persistence import same_state
 from crsklearn.trees._alignment import align
 from crsklearn.trees._assembly import Assembler
 from crsklearn.trees._dtd import read_dtd
@@ -58,6 +59,9 @@ class Conversion:
             )
             for i, source in enumerate(sources)
         ]
+
+    def equals(self, other: Conversion) -> bool:
+        return same_state(self.to_state(), other.to_state())
 
     def to_state(self) -> dict[str, Any]:
         return {name: part.to_state() for name, part in vars(self).items()}

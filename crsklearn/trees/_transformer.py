@@ -52,6 +52,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         The share of documents that `early_stopping` holds out.
     n_iter_no_change : int, default=5
         How many epochs without a gain `early_stopping` waits.
+    warm_start : bool, default=False
+        Let `fit` go on from the fitted weights. The examples must be the same as before.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -100,6 +102,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
+        warm_start: bool = False,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -112,6 +115,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
         self.random_state = random_state
         self.verbose = verbose
 
@@ -140,6 +144,11 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         self
         """
         source_format, lesson = self._study(X, y, sample_weight)
+        if self._resumes() and not lesson.conversion.equals(self._conversion):
+            raise ValueError(
+                "warm_start needs the same examples and parameters as before: these give other "
+                "labels, operations or features than the fitted weights are for."
+            )
         values = [value for example in lesson.examples for value in example.values]
         explained = (
             sum(value.origin is not None for value in values) / len(values) if values else 1.0
