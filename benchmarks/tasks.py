@@ -1,5 +1,6 @@
 """The sequence labelling tasks: their corpora, splits and scores."""
 
+import argparse
 import lzma
 import random
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.features import word_and_tag_features, word_features
-from crsklearn.datasets import read_conll
+from crsklearn.datasets import read_conll, read_conllu
 from crsklearn.metrics import span_f1, token_accuracy
 
 #: A sequence's features and its labels.
@@ -67,12 +68,8 @@ def _chunks(folder: Path, dev: bool, kind: str = "") -> Split:
 
 def _parts_of_speech(folder: Path, dev: bool) -> Split:
     def read(part: str) -> Iterator[Example]:
-        rows = _tab_separated(folder / "ud-english-ewt" / f"en_ewt-ud-{part}.conllu.xz")
-        for is_sentence, block in groupby(rows, key=any):
-            if is_sentence:
-                # Comments, multiword ranges (1-2) and empty nodes (8.1) are not words.
-                words = [row for row in block if row[0].isdigit()]
-                yield word_features([row[1] for row in words]), [row[3] for row in words]
+        X, y = read_conllu(folder / "ud-english-ewt" / f"en_ewt-ud-{part}.conllu.xz", target="upos")
+        return zip(map(word_features, X), y, strict=True)
 
     return list(read("train")), list(read("dev" if dev else "test"))
 
@@ -121,3 +118,18 @@ TASKS = {
     "ocr-small": Task(partial(_handwriting, large=False), token_accuracy),
     "ocr-large": Task(partial(_handwriting, large=True), token_accuracy),
 }
+
+
+def task_parser(program: str, description: str, tasks: list[str]) -> argparse.ArgumentParser:
+    """Return a parser of the arguments that the benchmarks on these tasks share."""
+    parser = argparse.ArgumentParser(f"python -m benchmarks.{program}", description=description)
+    parser.add_argument("data", type=_data_folder, help="the data folder: see benchmarks/README.md")
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=tasks)
+    parser.add_argument("--dev", action="store_true", help="score on development data")
+    return parser
+
+
+def _data_folder(name: str) -> Path:
+    if not (Path(name) / "sequences").is_dir():
+        raise argparse.ArgumentTypeError(f"{name} has no folder 'sequences'")
+    return Path(name)

@@ -94,3 +94,8 @@ def test_optimise_span_f1_beats_imitation(run):
 def test_pack_a_knapsack_comes_near_the_optimum(run):
     crank, olpomdp = map(float, re.findall(r"([\d.]+)%", run("pack_a_knapsack.py")))
     assert min(crank, olpomdp) > 85
+
+
+def test_active_learning_beats_asking_at_random(run):
+    at_random, least_sure = map(float, re.findall(r"([\d.]+)%", run("active_learning.py")))
+    assert least_sure > at_random
