@@ -73,7 +73,7 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
             and self.classes_.shape == (self._weights.n_labels,)
             and count_features(self._encoder) == self._weights.n_features
         ):
-            vars(self).pop("_weights", None)
+            self.__dict__.pop("_weights", None)
             raise ValueError(
                 f"This stored {type(self).__name__} is damaged: its weights do not match its "
                 "features and labels."
@@ -122,7 +122,7 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
                 bar.update()
                 if watch.end_epoch() or training.has_converged:
                     break
-            vars(self).update(attributes())
+            self.__dict__.update(attributes())
         return self
 
     def predict(

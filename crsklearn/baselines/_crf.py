@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crsklearn._params import check_real
 from crsklearn.baselines._chain import ChainTagger, Training
@@ -100,13 +99,8 @@ class MaximumLikelihood:
         weights, places = zero_weights(examples)
         # The minimum does not depend on the objective's unit, but its squares could overflow.
         unit = max(float(examples.importance.max()), l1, l2)
-        likelihood = Likelihood(examples._replace(importance=examples.importance / unit), weights)
-
-        def loss(x: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            weights.parameters[places] = x
-            value, gradient = likelihood.evaluate()
-            return value, gradient[places]
-
+        examples = examples._replace(importance=examples.importance / unit)
+        loss = Likelihood(examples, weights, places)
         self._layout, self._places, self._unit, self._tol = weights, places, unit, tol
         self._optimizer = OWLQN(loss, len(places), l1 / unit, l2 / unit)
         self._values = [self._optimizer.value]

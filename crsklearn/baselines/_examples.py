@@ -89,7 +89,7 @@ def find_scales(tokens: Tokens, n_features: int) -> NDArray[np.float32]:
     np.maximum.at(sizes, tokens.dense_ids, np.maximum(*extremes))
     scales = np.ones_like(sizes)
     if sizes.any():
-        typical = max(np.quantile(sizes[sizes > 0], 0.5, method="lower"), 1)
+        typical = max(float(np.quantile(sizes[sizes > 0], 0.5, method="lower")), 1)
         np.divide(typical, sizes, out=scales, where=sizes / _OUT_OF_SCALE > typical)
     return scales
 

@@ -176,26 +176,34 @@ cdef class Lattice:
         # Models"), which takes one exp a label where logarithms would take one a pair of labels.
         cdef Py_ssize_t t, label, width = self.n_labels
         cdef const int64_t* rows = self.row_starts.data()
-        cdef double top, scale
+        cdef double top, scale, scales = 1
         cdef double* sums
         cdef double* own
         self.forward.assign(width, 1)
         self.forward.resize(self.length * width, 0)
         self.ahead.resize(self.length * width)
         log_sum[0] = (self.length - 1) * self.shift
+        # Apart from the recursion, so that no exp waits for the token before.
+        for t in range(self.length):
+            top = largest(&self.scores[t * width], width)
+            log_sum[0] += top
+            for label in range(width):
+                self.ahead[t * width + label] = exp(self.scores[t * width + label] - top)
+            self.spend(16 * width)
         for t in range(self.length):
             sums, own = &self.forward[t * width], &self.ahead[t * width]
-            top = largest(&self.scores[t * width], width)
-            for label in range(width):
-                own[label] = exp(self.scores[t * width + label] - top)
             if t:
                 add_combination(&self.factors[0, 0], rows, sums - width, 1, width, width, sums)
             scale = 1 / dot(sums, own, width)
             for label in range(width):
                 own[label] *= scale
                 sums[label] *= own[label]
-            log_sum[0] += top - log(scale)
-            self.spend(width * (width + 16))
+            scales *= scale
+            # A logarithm is dear, so the scales gather until the next one might overflow.
+            if not 1e-100 < scales < 1e100 or t == self.length - 1:
+                log_sum[0] -= log(scales)
+                scales = 1
+            self.spend(width * width)
         return 0
 
     cdef int add_marginals(
@@ -209,16 +217,17 @@ cdef class Lattice:
         cdef const int64_t* rows = self.row_starts.data()
         cdef const double* forward = self.forward.data()
         cdef double* ahead = self.ahead.data()
-        self.backward.assign(width, weight)
-        cdef double* sums = self.backward.data()
+        cdef double* sums
+        self.backward.assign((self.length - 1) * width, 0)
+        self.backward.resize(self.length * width, weight)
         for t in reversed(range(self.length)):
+            sums = &self.backward[t * width]
             for label in range(width):
                 marginals[t * width + label] += forward[t * width + label] * sums[label]
                 ahead[t * width + label] *= sums[label]
-                sums[label] = 0
             if t:
                 add_combination(
-                    &self.factors_back[0, 0], rows, ahead + t * width, 1, width, width, sums
+                    &self.factors_back[0, 0], rows, ahead + t * width, 1, width, width, sums - width
                 )
             self.spend(width * width)
         for label in range(width if pairs != NULL else 0):

@@ -14,7 +14,7 @@ ctypedef vector[int32_t] Path
 
 
 cdef class Likelihood:
-    """The negative log-likelihood of the known labels, as a function of `weights`' parameters.
+    """The negative log-likelihood of the known labels, as a function of some of `weights`.
 
     Where the tokens of a sequence differ in importance, it has a term for each level: the
     likelihood of the labels at that level or above, times the level's height over the next.
@@ -23,22 +23,27 @@ cdef class Likelihood:
     cdef Lattice lattice
     cdef const int32_t[::1] truth
     cdef const double[::1] importance  # 0 where the label is not known
-    cdef double[::1] gradient
+    cdef const int64_t[::1] places  # of the function's arguments among the parameters
+    cdef double[::1] parameters, gradient, chosen_gradient
     cdef double[:, ::1] pairs, true_pairs
     cdef vector[double] residuals
     cdef double loss
 
-    def __init__(self, examples, weights):
+    def __init__(self, examples, weights, places):
         self.lattice = Lattice(examples.tokens, weights)
         self.lattice.remember_features()
         self.truth, self.importance = examples.truth, examples.importance
+        self.parameters, self.places = weights.parameters, places
         self.gradient = np.empty(len(weights.parameters))
+        self.chosen_gradient = np.empty(len(places))
         self.pairs, self.true_pairs = np.empty((2, *weights.transitions.shape))
 
-    def evaluate(self):
+    def __call__(self, const double[::1] x):
         """Return the loss and its gradient, in an array that the next call overwrites."""
         cdef const int64_t[::1] offsets = self.lattice.offsets
-        cdef Py_ssize_t sequence
+        cdef Py_ssize_t index, sequence
+        for index in range(self.places.shape[0]):
+            self.parameters[self.places[index]] = x[index]
         gradient, pairs, true_pairs = map(np.asarray, (self.gradient, self.pairs, self.true_pairs))
         gradient[:] = pairs[:] = true_pairs[:] = self.loss = 0
         factors = self.lattice.exponentiate()
@@ -46,7 +51,9 @@ cdef class Likelihood:
             for sequence in range(offsets.shape[0] - 1):
                 self.add_sequence(offsets[sequence], offsets[sequence + 1])
         gradient[len(gradient) - pairs.size:] = (pairs * factors - true_pairs).ravel()
-        return self.loss, gradient
+        for index in range(self.places.shape[0]):
+            self.chosen_gradient[index] = self.gradient[self.places[index]]
+        return self.loss, np.asarray(self.chosen_gradient)
 
     cdef int add_sequence(self, int64_t start, int64_t end) except -1 nogil:
         cdef Py_ssize_t t, n_fixed = 0, width = self.lattice.n_labels

@@ -5,7 +5,8 @@ Models". With a million weights the work is memory traffic, so each pass does al
 
 import numpy as np
 
-from libc.math cimport copysign, fabs, sqrt
+from libc.math cimport INFINITY, copysign, sqrt
+from libc.string cimport memset
 
 from crsklearn.baselines._vectors cimport add_multiple, dot
 
@@ -80,7 +81,7 @@ cdef class OWLQN:
         cdef double shares[MEMORY]
         cdef double factor = -1
         cdef int age, slot
-        self.direction[:] = 0
+        memset(direction, 0, self.size * sizeof(double))
         if self.n_pairs == 0:
             factor = sqrt(dot(term, term, self.size))
             add_multiple(-1 / factor if factor else 0, term, self.size, direction)
@@ -119,17 +120,27 @@ cdef class OWLQN:
         cdef const double* slope = &self.slope[0]
         cdef const double* direction = &self.direction[0]
         cdef double* trial = &self.trial[0]
-        cdef double x, promise = 0, sum_of_sizes = 0, sum_of_squares = 0
-        cdef bint is_smooth = self.l1 == 0
-        cdef Py_ssize_t i
-        for i in range(self.size):
-            # Under L1 no weight moves uphill or past zero. Branches here would be unpredictable.
-            x = point[i] + length * direction[i] * (is_smooth | (direction[i] * slope[i] < 0))
-            trial[i] = x * (is_smooth | (x * point[i] >= 0))
-        for i in range(self.size):
-            promise += (trial[i] - point[i]) * slope[i]
-            sum_of_sizes += fabs(trial[i])
-            sum_of_squares += trial[i] * trial[i]
+        cdef double moves[BLOCK]
+        cdef double signs[BLOCK]
+        cdef double x, move, promise = 0, sum_of_sizes = 0, sum_of_squares = 0
+        # Under L1 no weight moves uphill or past zero. Loops this simple vectorise.
+        cdef double slack = 0 if self.l1 else INFINITY
+        cdef Py_ssize_t i, count, left = self.size
+        while left:
+            count = min(left, BLOCK)
+            for i in range(count):
+                move = length * direction[i]
+                moves[i] = move if move * slope[i] < slack else 0
+            for i in range(count):
+                x = point[i] + moves[i]
+                trial[i] = x if x * point[i] >= -slack else 0
+            for i in range(count):
+                moves[i], signs[i] = trial[i] - point[i], copysign(1, trial[i])
+            promise += dot(moves, slope, count)
+            sum_of_sizes += dot(signs, trial, count)
+            sum_of_squares += dot(trial, trial, count)
+            point, slope, direction = point + count, slope + count, direction + count
+            trial, left = trial + count, left - count
         penalty[0] = self.l1 * sum_of_sizes + self.l2 * sum_of_squares
         return promise
 

@@ -42,6 +42,11 @@ class Problem:
         self.weights = ChainWeights(n_labels, starts, labels.astype(np.int32), self.w[self.places])
 
 
+def likelihood(examples, weights):
+    x = weights.parameters.copy()
+    return Likelihood(examples, weights, np.arange(len(x)))(x)
+
+
 @pytest.mark.parametrize("scale", [1, 40])
 @pytest.mark.parametrize("n_labels", [1, 2, 3, 5])
 def test_decoding_and_marginals_equal_brute_force(n_labels, scale):
@@ -65,7 +70,7 @@ def test_rows_of_every_width_are_summed_whole():
         x, truth = np.vstack(problem.X), problem.examples.truth
         residuals = softmax(x @ problem.weights.cells.reshape(-1, n_labels), axis=1)
         residuals -= np.eye(n_labels)[truth]
-        _, gradient = Likelihood(problem.examples, problem.weights).evaluate()
+        _, gradient = likelihood(problem.examples, problem.weights)
         np.testing.assert_allclose(gradient[: -(n_labels**2)], (x.T @ residuals).flat, atol=1e-10)
 
 
@@ -75,11 +80,23 @@ def test_the_likelihood_equals_brute_force(levels, n_dense):
     problem = Problem(3, [1, 4, 2, 3, 4, 1], n_dense)
     importance = np.random.default_rng(0).choice(levels, 15).astype(float)
     examples = problem.examples._replace(importance=importance).without(importance == 0)
-    loss, gradient = Likelihood(examples, problem.weights).evaluate()
+    loss, gradient = likelihood(examples, problem.weights)
     parts = zip(problem.X, problem.y, np.split(importance, [1, 5, 7, 10, 14]), strict=True)
     losses, gradients = zip(*(chains.likelihood(problem.w, *p, 3) for p in parts), strict=True)
     assert loss == pytest.approx(sum(losses))
     np.testing.assert_allclose(gradient, sum(gradients)[problem.places], atol=1e-10)
+
+
+@pytest.mark.parametrize("scale", [1, 40])
+def test_a_long_sequence_equals_sums_of_logarithms(scale):
+    problem = Problem(3, [600], scale=scale)
+    (x,), (truth,) = problem.X, problem.y
+    scores, transitions = x @ problem.w[:-9].reshape(-1, 3), problem.weights.transitions
+    sums = scores[0]
+    for row in scores[1:]:
+        sums = row + np.logaddexp.reduce(sums[:, None] + transitions)
+    expected = np.logaddexp.reduce(sums) - chains.describe(x, truth, 3) @ problem.w
+    assert likelihood(problem.examples, problem.weights)[0] == pytest.approx(expected, rel=1e-10)
 
 
 def test_the_perceptron_equals_brute_force():

@@ -1,0 +1,69 @@
+"""Compare the global baselines with CRFsuite's L-BFGS, under the same penalties."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.features import pixel_features
+from benchmarks.measure import crfsuite, measure, print_header, print_row
+from benchmarks.tasks import TASKS, Corpus
+from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
+
+N_BINS = 15
+
+
+def calibration_error(tagger: Any, test: Corpus) -> float:
+    """The expected gap between the top label's probability and how often that label is right."""
+    probabilities = np.vstack(tagger.predict_proba(test.X))
+    confidence = probabilities.max(axis=1)
+    is_right = tagger.classes_[probabilities.argmax(axis=1)] == np.concatenate(test.y)
+    bins = np.minimum(confidence * N_BINS, N_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, confidence - is_right)).sum() / len(bins))
+
+
+def as_dicts(corpus: Corpus) -> Corpus:
+    if not isinstance(corpus.X[0], np.ndarray):
+        return corpus
+    return Corpus([pixel_features(images) for images in corpus.X], corpus.y)
+
+
+def compare(name: str, train: Corpus, test: Corpus, with_peer: bool) -> None:
+    models = {
+        "CRFTagger": CRFTagger(l1=0.1, l2=0.1, max_iter=100),
+        "StructuredPerceptronTagger": StructuredPerceptronTagger(random_state=0),
+        "StructuredSVMTagger": StructuredSVMTagger(random_state=0),
+    }
+    metric, peer, rows = TASKS[name].metric, None, []
+    if with_peer:
+        peer = measure(crfsuite("lbfgs"), as_dicts(train), as_dicts(test), metric)
+        rows.append(("CRFsuite `lbfgs`", peer, ""))
+    for title, model in models.items():
+        result = measure(model, train, test, metric)
+        rows.append((title, result, f"{calibration_error(model, test):.3f}"))
+    for title, result, error in rows:
+        speed_up = f"{peer.fit_seconds / result.fit_seconds:.1f}x" if peer else ""
+        fit = [f"{100 * result.score:.2f}", f"{result.fit_seconds:.2f}", speed_up]
+        speed, size = test.n_tokens / result.predict_seconds, result.n_bytes / 1e6
+        print_row([name, title, *fit, f"{speed:,.0f}", f"{size:.2f}", error])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.baselines", description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--dev", action="store_true", help="score on development data")
+    parser.add_argument("--no-peer", action="store_true", help="skip CRFsuite, which is slow")
+    args = parser.parse_args()
+    if not (args.data / "sequences").is_dir():
+        parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
+
+    titles = ["score", "fit (s)", "fit speed-up", "tokens/s", "model (MB)", "calibration error"]
+    print_header("task", "model", *titles)
+    for name in args.tasks:
+        compare(name, *TASKS[name].load(args.data, dev=args.dev), with_peer=not args.no_peer)
+
+
+if __name__ == "__main__":
+    main()
