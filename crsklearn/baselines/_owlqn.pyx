@@ -12,7 +12,7 @@ from crsklearn.baselines._vectors cimport add_multiple, dot
 
 cdef enum:
     MEMORY = 6
-    MOST_HALVINGS = 60
+    MOST_HALVINGS = 150  # enough for features as large as a float32 gets
     BLOCK = 1024  # numbers that stay in the first cache from one operation to the next
 
 cdef double SUFFICIENT_DECREASE = 1e-4
