@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Any, Literal
+
+import numpy as np
 
 from crsklearn._engine.learner import Learner
 from crsklearn._params import check_flag, check_integer
+from crsklearn._ragged import Predictions
 from crsklearn.taggers._base import BaseTagger
 from crsklearn.taggers._order_free import OrderFreeTask
 from crsklearn.taggers._passes import PassesTask
@@ -103,6 +107,48 @@ class LeftToRightTagger(BaseTagger):
         self.warm_start = warm_start
         self.random_state = random_state
         self.verbose = verbose
+
+    def predict_nbest(
+        self, X: Iterable[Any], n: int, *, known: Any = None, allowed: Any = None
+    ) -> Predictions[list[tuple[list[Any], float]]]:
+        """Give each sequence's `n` best labellings, with their scores.
+
+        The search has a beam of `beam_size` or `n`, whichever is larger. So the first labelling is
+        that of `predict` if `n` is at most `beam_size`, and may be a better one otherwise.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The tokens' features, of the same kind as in `fit`.
+        n : int
+            How many labellings to give. A sequence that has fewer gets all of them.
+        known, allowed : iterable of sequences, default=None
+            As in `predict`.
+
+        Returns
+        -------
+        list of lists of (labels, score)
+            Distinct labellings of each sequence, best first. Scores compare within a sequence.
+
+        Examples
+        --------
+        >>> from crsklearn import LeftToRightTagger
+        >>> X, y = [[{"word": "dogs"}, {"word": "bark"}]] * 20, [["noun", "verb"]] * 20
+        >>> tagger = LeftToRightTagger(beam_size=4, random_state=0).fit(X, y)
+        >>> [labels for labels, score in tagger.predict_nbest([[{"word": "dogs"}]], 3)[0]]
+        [['noun'], ['verb']]
+        """
+        policy = self._linear_policy("predict_nbest")
+        if isinstance(n, bool) or not isinstance(n, Integral) or not 0 < int(n) < 2**31:
+            raise ValueError(f"predict_nbest needs an integer n from 1 to 2**31 - 1. Got {n!r}.")
+        problem, task = self._pose(X, known, allowed)
+        examples = np.arange(task.n_examples, dtype=np.int64)
+        ranked: list[list[tuple[list[Any], float]]] = [[] for _ in examples]
+        for scores in policy.rank(task, examples, self._beam_size, int(n)):
+            labels = self._read_labels(problem, task)
+            for sequence, score in scores.items():
+                ranked[sequence].append((labels[sequence], score))
+        return Predictions(ranked)
 
     def _make_task(self, problem: TaggingProblem, **params: Any) -> PassesTask:
         return PassesTask(problem, n_passes=1, **params)
