@@ -14,9 +14,10 @@ from benchmarks.measure import Result, crfsuite, measure, print_header, print_ro
 from benchmarks.tasks import TASKS, Corpus, Task
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 
-TEXT_TAGGERS = [LeftToRightTagger()]
+TEXT_TAGGERS = [LeftToRightTagger(), LeftToRightTagger(beam_size=8), MultiPassTagger()]
 HANDWRITING_TAGGERS = [
     LeftToRightTagger(context=8, max_iter=20),
+    LeftToRightTagger(context=8, max_iter=20, beam_size=8),
     OrderFreeTagger(context=8, max_iter=20),
     MultiPassTagger(context=8, max_iter=20, n_passes=5),
 ]
@@ -32,7 +33,12 @@ def compare(
         yield f"CRFsuite `{name}`", measure(crfsuite(name), peer_train, peer_test, task.metric)
     for tagger in HANDWRITING_TAGGERS if has_pixels else TEXT_TAGGERS:
         runs = [measure(seeded(tagger, seed), train, test, task.metric) for seed in range(n_seeds)]
-        yield type(tagger).__name__, Result(*map(fmean, zip(*runs, strict=True)))
+        yield title(tagger), Result(*map(fmean, zip(*runs, strict=True)))
+
+
+def title(tagger: Any) -> str:
+    beam = f", beam {tagger.beam_size}" if tagger.beam_size > 1 else ""
+    return type(tagger).__name__ + beam
 
 
 def as_dicts(corpus: Corpus) -> Corpus:

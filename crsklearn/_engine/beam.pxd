@@ -25,20 +25,23 @@ cdef class BeamSearch(Actor):
     cdef bint normalises  # whether scores become log-probabilities before they are summed
     cdef str user  # the learner's name, or None in prediction
     cdef double margin  # paths are ranked by their score plus this times their regret
-    cdef double reach  # how far behind a full beam a path may be, and still be merged into it
+    cdef double max_lag  # a path that ranks this far behind the best is dropped
+    cdef bint merges_all  # whether contenders that are too poor for the beam are merged into it
     cdef vector[Path] paths
     cdef vector[int] beam  # best first
     cdef vector[int] good  # the best good paths, in the beam or not
     cdef int first_unsettled  # earlier paths have been learned from
     cdef Contenders contenders
     cdef Contenders good_contenders
-    cdef vector[float] regrets  # of the candidates last described, in training
+    cdef vector[float] regrets  # what each candidate adds to a path's; 0 if it is not known
     cdef vector[int] _extended  # the good paths that this step has made
 
     # Leave the best complete paths in the beam.
     cdef int search(self, Py_ssize_t example) except -1 nogil
     # List the ways in which a path can go on.
     cdef int extend(self, int path, bint in_beam) except -1 nogil
+    # Fill in `regrets`, for a path whose candidates have just been described.
+    cdef int find_regrets(self, int path) except -1 nogil
     # Fill `beam` and `good` from the contenders.
     cdef int select(self) except -1 nogil
     # Two paths have reached equal states. Return the one that goes on for both.

@@ -20,6 +20,7 @@ cdef class BeamSearch(Actor):
         super().__init__(walker, heads)
         self.width = width
         self.normalises = normalises
+        self.max_lag = INFINITY
         self.contenders, self.good_contenders = Contenders(), Contenders()
         walker.forks = True
 
@@ -67,24 +68,30 @@ cdef class BeamSearch(Actor):
     cdef int extend(self, int path, bint in_beam) except -1 nogil:
         cdef const float* regrets = NULL
         cdef double base = self.rank(path)
-        cdef float lowest, regret
-        cdef int index
         self.walker.describe(self.paths[path].state, self.candidates)
         if self.normalises:
             base -= log_sum_exp(self.candidates)
         if self.user is not None:
-            self.walker.require_costs(self.paths[path].state, self.candidates, self.user)
             self.rows.keep()
-            lowest = self.candidates.costs[self.candidates.cheapest()]
-            self.regrets.resize(self.candidates.size)
-            for index in range(self.candidates.size):
-                regret = self.candidates.costs[index] - lowest
-                self.regrets[index] = regret if regret > 0 else 0  # also where it is not known
+            self.find_regrets(path)
             regrets = self.regrets.data()
             if self.paths[path].regret == 0:
                 self.good_contenders.add(path, self.candidates, regrets, 0, base, 0)
         if in_beam:
             self.contenders.add(path, self.candidates, regrets, INFINITY, base, self.margin)
+        return 0
+
+    cdef int find_regrets(self, int path) except -1 nogil:
+        self.walker.require_costs(self.paths[path].state, self.candidates, self.user)
+        cdef const float* costs = self.candidates.costs.data()
+        cdef float lowest = INFINITY
+        cdef int index
+        for index in range(self.candidates.size):
+            if self.candidates.valid[index] and costs[index] < lowest:
+                lowest = costs[index]
+        self.regrets.resize(self.candidates.size)
+        for index in range(self.candidates.size):
+            self.regrets[index] = costs[index] - lowest if costs[index] > lowest else 0
         return 0
 
     cdef int select(self) except -1 nogil:
@@ -136,10 +143,10 @@ cdef class BeamSearch(Actor):
                 equal[0] = self.merge(equal[0], path)
             elif chosen.size() < self.width:
                 chosen.push_back(path)
-                if chosen.size() == self.width:
-                    if self.reach == 0 or self.paths[path].key == 0:
-                        break
-                    floor = contender.rank - self.reach
+                if chosen.size() == 1:
+                    floor = contender.rank - self.max_lag
+                if chosen.size() == self.width and not (self.merges_all and self.paths[path].key):
+                    break
         return 0
 
     cdef int make(self, const Contender* contender) except -1 nogil:
@@ -220,7 +227,7 @@ cdef class NBestSearch(BeamSearch):
 
     def __init__(self, Walker walker, size_t width, bint normalises, size_t n):
         super().__init__(walker, width, normalises)
-        self.n, self.reach = n, INFINITY
+        self.n, self.merges_all = n, True
         self.found.resize(walker.task.n_examples)
 
     def scores(self):

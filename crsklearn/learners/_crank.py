@@ -10,6 +10,7 @@ from crsklearn._params import check_integer, check_option, check_real
 from crsklearn.learners._beam_actors import ViolationActor
 from crsklearn.learners._crank_actor import CRankActor
 from crsklearn.learners._gradient import GradientLearner
+from crsklearn.learners._lattice_actor import LatticeActor
 
 
 class CRank(GradientLearner):
@@ -24,9 +25,11 @@ class CRank(GradientLearner):
 
     Parameters
     ----------
-    loss : {"hinge", "perceptron", "logistic", "exponential", "softmax"}, default="hinge"
+    loss : {"hinge", "perceptron", "logistic", "exponential", "softmax", "auto"}, default="auto"
         The penalty on a pair's score margin. "softmax" is the log loss of the cheapest
-        candidates; it has no pairs and ignores `decomposition`.
+        candidates; it has no pairs and ignores `decomposition`. On whole paths it is the loss of a
+        conditional random field, over those that the beam has kept or merged. "auto" is "softmax"
+        on whole paths, and "hinge" on single decisions.
     decomposition : {"most_violated_pair", "all_pairs", "best_against_all"}, \
 default="most_violated_pair"
         Which pairs of a cheaper and a dearer candidate count: the one with the largest loss,
@@ -51,11 +54,11 @@ default="most_violated_pair"
     optimizer : {"adagrad", "constant"}, default="adagrad"
         "adagrad" divides each feature's rate by the root of its squared gradients so far.
         "constant" applies `learning_rate` to the mean gradient of the episode's decisions.
-    learning_rate : float, default=0.12
-        The size of a step.
-    damping : float, default=5.0
+    learning_rate : float or "auto", default="auto"
+        The size of a step. "auto" is 0.4 for "softmax" on whole paths, and 0.12 otherwise.
+    damping : float or "auto", default="auto"
         Added to the squared gradients under "adagrad". More of it makes rare features learn
-        no faster than common ones.
+        no faster than common ones. "auto" is 30 for "softmax" on whole paths, and 5 otherwise.
     average : bool, default=True
         Predict with the average of the weights over training, in which later ones count more.
     l1, l2 : float, default=0.0
@@ -85,7 +88,7 @@ default="most_violated_pair"
     def __init__(
         self,
         *,
-        loss: str = "hinge",
+        loss: str = "auto",
         decomposition: str = "most_violated_pair",
         exploration: str = "auto",
         epsilon: float = 0.1,
@@ -93,8 +96,8 @@ default="most_violated_pair"
         horizon: int = 20,
         max_candidates: int = 16,
         optimizer: str = "adagrad",
-        learning_rate: float = 0.12,
-        damping: float = 5.0,
+        learning_rate: float | str = "auto",
+        damping: float | str = "auto",
         average: bool = True,
         l1: float = 0.0,
         l2: float = 0.0,
@@ -121,11 +124,13 @@ default="most_violated_pair"
 
     def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> Actor:
         self._check_params()
-        task, loss = walker.task, RankingLoss(self.loss, self.decomposition)
-        asks_task = self.supervision not in ("heuristic", "rollout")
+        user = "CRank with beam_size above 1"
+        if self._learns_lattices(beam_size):
+            return LatticeActor(walker, heads, beam_size, user=user)
+        task, asks_task = walker.task, self._asks_task()
+        loss = RankingLoss("hinge" if self.loss == "auto" else self.loss, self.decomposition)
         if beam_size > 1 and asks_task:
             margin = self.loss != "perceptron"
-            user = "CRank with beam_size above 1"
             return ViolationActor(
                 walker, heads, beam_size, loss, margin=margin, is_early=False, user=user
             )
@@ -150,8 +155,19 @@ default="most_violated_pair"
             seed=seed,
         )
 
+    def _asks_task(self) -> bool:
+        return self.supervision not in ("heuristic", "rollout")
+
+    def _learns_lattices(self, beam_size: int) -> bool:
+        return beam_size > 1 and self._asks_task() and self.loss in ("auto", "softmax")
+
+    def _auto_steps(self, n_active: float, beam_size: int) -> dict[str, float]:
+        if self._learns_lattices(beam_size):
+            return {"learning_rate": 0.4, "damping": 30.0}
+        return {"learning_rate": 0.12, "damping": 5.0}
+
     def _check_params(self) -> None:
-        check_option(self, "loss", [*DISCRIMINANTS, "softmax"])
+        check_option(self, "loss", [*DISCRIMINANTS, "softmax", "auto"])
         check_option(self, "decomposition", DECOMPOSITIONS)
         check_option(self, "exploration", ["auto", "predicted", "optimal", "epsilon_greedy"])
         check_real(self, "epsilon", 0, 1, "[]")

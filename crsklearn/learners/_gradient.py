@@ -43,7 +43,7 @@ class GradientLearner(LinearLearner):
     optimizer = "adagrad"
     learning_rate: float | str = 0.12
     _auto_rate: float | None = None  # what "auto" stands for, where that is allowed
-    damping = 5.0
+    damping: float | str = 5.0
     average = True
     l1 = l2 = 0.0
     dropout: float | str = "auto"
@@ -60,7 +60,7 @@ class GradientLearner(LinearLearner):
         heads = range(len(optimizers))
         counts, n_inputs = task.input_counts()
         n_active = counts.sum() / max(n_inputs, 1)
-        self._configure(optimizers, n_active)
+        self._configure(optimizers, n_active, beam_size)
         rate, rare = self._dropout(n_active, len(counts))
         counts = np.maximum(counts, 1)
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
@@ -70,18 +70,26 @@ class GradientLearner(LinearLearner):
             return ShrinkingTraining(actor, optimizers, task.n_examples)
         return LinearTraining(actor, optimizers)
 
-    def _configure(self, optimizers: Sequence[Optimizer], n_active: float = 0) -> None:
+    def _auto_steps(self, n_active: float, beam_size: int) -> dict[str, float]:
+        """Return what "auto" stands for in `learning_rate` and `damping`, where it is allowed."""
+        if not self._auto_rate:
+            return {}
+        # Each feature moves the score, and a learner that explores cannot undo a leap.
+        return {"learning_rate": self._auto_rate * max((30 / max(n_active, 30)) ** 3, 0.04)}
+
+    def _configure(
+        self, optimizers: Sequence[Optimizer], n_active: float = 0, beam_size: int = 1
+    ) -> None:
         """Check the shared parameters and apply them. An input has `n_active` features."""
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")
         check_flag(self, "shrinking")
-        if self.learning_rate == "auto" and self._auto_rate:
-            # Each feature moves the score, and a learner that explores cannot undo a leap.
-            rate = self._auto_rate * max((30 / max(n_active, 30)) ** 3, 0.04)
-        else:
+        auto = self._auto_steps(n_active, beam_size)
+        auto = {name: value for name, value in auto.items() if getattr(self, name) == "auto"}
+        if "learning_rate" not in auto:
             check_real(self, "learning_rate", 0, 1e6, "(]")
-            rate = float(self.learning_rate)
-        check_real(self, "damping", 1e-12)
+        if "damping" not in auto:
+            check_real(self, "damping", 1e-12)
         if self.dropout != "auto":
             check_real(self, "dropout", 0, 1)
         for name in ("l1", "l2", "rare_dropout"):
@@ -89,8 +97,8 @@ class GradientLearner(LinearLearner):
         settings = {
             "adaptive": self.optimizer == "adagrad",
             "average": self.average,
-            "rate": rate,
-            "damping": self.damping,
+            "rate": auto.get("learning_rate", self.learning_rate),
+            "damping": auto.get("damping", self.damping),
             "l1": self.l1,
             "l2": self.l2,
         }

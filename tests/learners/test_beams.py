@@ -19,7 +19,8 @@ WARM_UP = CRank(loss="softmax", rare_dropout=0, supervision="rollout")
 @pytest.mark.parametrize(
     ("learner", "update", "margin"),
     [
-        (CRank(shrinking=False), beams.violation, 1),
+        (CRank(shrinking=False), beams.lattice, 1),
+        (CRank(loss="hinge", shrinking=False), beams.violation, 1),
         (IncrementalPerceptron(), beams.violation, 0),
         (IncrementalPerceptron(update="early"), partial(beams.violation, is_early=True), 0),
         (LaSO(), beams.laso, 1),
@@ -37,6 +38,39 @@ def test_updates_follow_the_reference(learner, update, margin, width):
     model = beams.train(update, X, y, learner, 4, 7, start, context=2, width=width, margin=margin)
     assert_same_weights(tagging.learned_weights(fitted), model.final())
     assert any(np.abs(model.final()[name] - start[name]).max() > 0.01 for name in start)
+
+
+@pytest.mark.parametrize(("context", "width"), [(1, 2), (2, 2), (2, 4), (1, 9)])
+def test_the_lattice_follows_the_reference_with_gaps_and_weights(context, width):
+    X, y = noisy_chain(15, noise=0.7)
+    random = np.random.default_rng(0)
+    for labels in y[1:]:
+        labels[1:] = [label if random.random() < 0.6 else None for label in labels[1:]]
+    weights = [random.uniform(0.1, 3, len(s)) * np.not_equal(s, None) for s in y]
+    mean = np.mean([weight for weight in np.concatenate(weights) if weight])
+    weights = [sequence / mean for sequence in weights]
+    learner = CRank(rare_dropout=0, shrinking=False)
+    tagger = partial(LeftToRightTagger, context, beam_size=width, random_state=7)
+    start = tagging.learned_weights(tagger(learner=WARM_UP, max_iter=1).fit(X, y, weights))
+    fitted = tagger(learner=Chain([(WARM_UP, 1), (learner, 3)])).fit(X, y, weights)
+    model = beams.train(
+        beams.lattice, X, y, learner, 4, 7, start, weights, context=context, width=width, margin=1
+    )
+    assert_same_weights(tagging.learned_weights(fitted), model.final())
+
+
+@pytest.mark.parametrize("y", [[0, 1, 2, 2, 0], [0, 1, None, 2, None]], ids=str)
+def test_a_beam_that_holds_every_state_has_the_loss_of_a_crf(y):
+    x = np.random.default_rng(0).uniform(-1, 1, size=(5, 3)).astype(np.float32)
+    tagger = partial(LeftToRightTagger, 1, beam_size=10, random_state=0)
+    model = Model(3, CRank())
+    model.weights.update(tagging.learned_weights(tagger(learner=WARM_UP).fit([x], [y])))
+    paths = list(product(range(3), repeat=5))
+    odds = np.exp(list(map(beams.Search(x, y, model, 1, 0, 0).score, paths)))
+    mistakes = (np.not_equal(paths, y) & np.not_equal(y, None)).sum(axis=1)
+    expected = np.log((odds * 3**mistakes).sum() / odds[mistakes == 0].sum())
+    chained = tagger(learner=Chain([(WARM_UP, 10), (CRank(rare_dropout=0), 1)])).fit([x], [y])
+    assert 5 * chained.history_[-1]["loss"] == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("context", [1, 2])

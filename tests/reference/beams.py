@@ -7,8 +7,9 @@ from tests.reference.weights import Model
 
 
 class Search:
-    def __init__(self, x, y, model, context, width, margin):
+    def __init__(self, x, y, model, context, width, margin, weights=None):
         self.x, self.y, self.model = x, y, model
+        self.weights = np.ones(len(x)) if weights is None else weights
         self.context, self.width, self.margin = context, width, margin
 
     def rows(self, path):
@@ -64,13 +65,106 @@ def laso(search):
     search.model.step(len(search.x))
 
 
-def train(update, X, y, learner, max_iter, seed, start, **search):
-    """Train on from the weights `start`, which leave no ties for rounding to settle."""
-    model = Model(max(map(max, y)) + 1, learner)
+class State:
+    """The ways into a state, each a (path, earlier state), of which the first goes on for all.
+
+    A mass is a pair: that of all paths, and that of the good ones.
+    """
+
+    def __init__(self, path, before, mass):
+        self.ways, self.masses = [(path, before)], [mass]
+
+    @property
+    def path(self):
+        return self.ways[0][0]
+
+    @property
+    def mass(self):
+        return sum(self.masses)
+
+    def merge(self, other):
+        place = 0 if other.mass[1] > 0 == self.mass[1] else len(self.ways)
+        self.ways.insert(place, other.ways[0])
+        self.masses.insert(place, other.mass)
+
+
+def lattice(search):
+    """The labels may be None, and `search.weights` are the tokens'."""
+    beam = good = [State((), None, np.ones(2))]
+    layers, stakes = [], []
+    for t, (truth, weight) in enumerate(zip(search.y, search.weights, strict=True)):
+        stakes += [weight] * len(good) * (truth is not None)
+        longer = []
+        for state in dict.fromkeys(beam + good):
+            scores = search.model.scores(search.rows((*state.path, 0))[-1])
+            for label, odds in enumerate(np.exp(scores)):
+                factors = [1, 1] if truth in (None, label) else [1 + 2 * weight, 0]
+                longer.append(State((*state.path, label), state, state.mass * odds * factors))
+        longer.sort(key=lambda state: -state.mass[0])
+        beam, good = select(search, longer, beam)
+        layers.append(list(dict.fromkeys(good + beam)))
+        if t + 1 == len(search.x) or not set(good) & set(beam):
+            add_lattice_gradient(search, layers, np.mean(stakes or 0))
+            beam, layers, stakes = good, [], []
+            for state in good:
+                state.masses = [state.mass[[1, 1]]]
+    search.model.step(len(search.x))
+
+
+def select(search, longer, old_beam):
+    def key(state):
+        return state.path if len(state.path) == len(search.x) else state.path[-search.context :]
+
+    def join(states, state):
+        longer.remove(state)
+        if states.setdefault(key(state), state) is not state:
+            states[key(state)].merge(state)
+
+    from_beam = [state for state in longer if state.ways[0][1] in old_beam]
+    floor, states = from_beam[0].mass[0] * np.exp(-10), {}
+    for state in from_beam:
+        if len(states) < search.width and state.mass[0] > floor:
+            join(states, state)
+    beam = list(states.values())
+    good = [state for state in beam if state.mass[1]]
+    for state in [state for state in longer if state.mass[1]]:
+        if len(good) < search.width:
+            join(states, state)
+            good = list(dict.fromkeys([*good, states[key(state)]]))
+    return beam, good
+
+
+def divide(share, masses):
+    """Split probabilities by masses. The first part also takes the negligible ones."""
+    parts = share * masses / np.maximum(np.sum(masses, axis=0), 1e-300)
+    parts[parts.max(axis=1) <= 0.03] = 0
+    return [share - parts[1:].sum(axis=0), *parts[1:]]
+
+
+def add_lattice_gradient(search, layers, stake):
+    masses = [state.mass for state in layers[-1]]
+    everything, good = sum(masses)
+    if np.log(everything / good) <= 0.03:
+        return
+    shares = dict(zip(layers[-1], divide(np.ones(2), masses), strict=True))
+    for state in (state for layer in reversed(layers) for state in layer if state in shares):
+        parts = divide(shares[state], state.masses)
+        for (path, before), part in zip(state.ways, parts, strict=True):
+            shares[before] = shares.get(before, 0) + part
+            gradient = stake * round(part[0] - part[1], 9) * np.eye(search.model.width)[path[-1]]
+            search.model.add_gradient(search.rows(path)[-1], gradient)
+
+
+def train(update, X, y, learner, max_iter, seed, start, weights=None, **search):
+    """Train on from the weights `start`, which leave no ties for rounding to settle.
+
+    The first sequence has each label once.
+    """
+    model = Model(len(y[0]), learner, (0.4, 30) if update is lattice else (0.12, 5))
     model.weights.update(start)
     shuffler = np.random.RandomState(seed)
     shuffler.randint(2**31 - 1)
     orders = [shuffler.permutation(len(X)) for _ in range(max_iter)]
     for i in np.concatenate(orders[1:]):
-        update(Search(X[i], y[i], model, **search))
+        update(Search(X[i], y[i], model, weights=weights and weights[i], **search))
     return model

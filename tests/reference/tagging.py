@@ -55,7 +55,7 @@ def train(procedure, X, y, weights, learner, max_iter, seed, **params):
     model = Model(width, learner)
     random = np.random.RandomState(seed)
     random.randint(2**31 - 1)
-    losses = []
+    losses, kind = [], "hinge" if learner.loss == "auto" else learner.loss
 
     def choose(rows):
         scores = np.concatenate([model.scores(row) for row in rows.values()])
@@ -67,7 +67,7 @@ def train(procedure, X, y, weights, learner, max_iter, seed, **params):
                 for t in rows
             ]
         )
-        loss, gradient = ranking_loss(learner.loss, learner.decomposition, scores, costs)
+        loss, gradient = ranking_loss(kind, learner.decomposition, scores, costs)
         losses.append(loss)
         for row, part in zip(rows.values(), gradient.reshape(-1, width), strict=True):
             model.add_gradient(row, part)

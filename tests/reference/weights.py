@@ -6,8 +6,10 @@ import numpy as np
 
 
 class Model:
-    def __init__(self, width, learner):
+    def __init__(self, width, learner, auto=(0.12, 5)):
         self.width, self.learner = width, learner
+        self.learning_rate = auto[0] if learner.learning_rate == "auto" else learner.learning_rate
+        self.damping = auto[1] if learner.damping == "auto" else learner.damping
         self.weights = defaultdict(lambda: np.zeros(width))
         self.gradient = defaultdict(lambda: np.zeros(width))
         self.squares = defaultdict(float)
@@ -23,8 +25,8 @@ class Model:
 
     def rate(self, feature):
         if self.learner.optimizer == "constant":
-            return self.learner.learning_rate
-        return self.learner.learning_rate / np.sqrt(self.learner.damping + self.squares[feature])
+            return self.learning_rate
+        return self.learning_rate / np.sqrt(self.damping + self.squares[feature])
 
     def step(self, n_decisions):
         for feature, gradient in self.gradient.items():

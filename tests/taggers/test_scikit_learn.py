@@ -64,7 +64,7 @@ def test_weights_are_routed_through_a_pipeline():
 def test_the_default_learner_is_tunable_and_never_shared():
     tuned = LeftToRightTagger().set_params(learner__loss="softmax")
     assert clone(tuned).learner.loss == "softmax"
-    assert LeftToRightTagger().get_params()["learner__loss"] == CRank().loss == "hinge"
+    assert LeftToRightTagger().get_params()["learner__loss"] == CRank().loss == "auto"
 
 
 @pytest.mark.parametrize("tagger", TAGGERS)
