@@ -5,6 +5,10 @@
 #include <cstring>
 #include <vector>
 
+#if defined(_M_X64)
+#include <xmmintrin.h>
+#endif
+
 namespace crsklearn {
 
 #if defined(__GNUC__)
@@ -18,7 +22,13 @@ inline void add_scaled(Quad& total, float factor, const Quad& term) { total += f
 
 #else
 
+#if defined(_M_X64)
+inline void prefetch(const void* address) {
+    _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
+}
+#else
 inline void prefetch(const void*) {}
+#endif
 
 struct Quad { float lanes[4]; };
 

@@ -1,6 +1,7 @@
 """From words, feature dicts and arrays to the rows that taggers read."""
 
 from crsklearn.features._batch import SequenceBatch
+from crsklearn.features._per_token import PerToken
 from crsklearn.features._token_features import TokenFeatures
 
-__all__ = ["SequenceBatch", "TokenFeatures"]
+__all__ = ["PerToken", "SequenceBatch", "TokenFeatures"]

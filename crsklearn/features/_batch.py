@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
 
 from crsklearn.features._checks import InputError, as_csr, as_float32
 from crsklearn.features._tokens import Tokens, join_ranges
@@ -73,15 +75,7 @@ class SequenceBatch:
         if not len(names) == len(self._names) == width:
             raise ValueError(f"feature_names must be {width} distinct names, one for each column.")
 
-        try:
-            matrix = as_csr(matrix) if sparse.issparse(matrix) else as_float32(matrix)
-        except InputError as error:
-            if error.token is None:
-                raise error.kind(f"In matrix, {error.problem}.") from None
-            sequence = int(np.searchsorted(bounds, error.token, side="right")) - 1
-            error.token -= bounds[sequence]
-            raise error.at(sequence) from None
-        self._tokens = Tokens.from_matrix(bounds, matrix)
+        self._tokens = read_matrix(matrix, bounds)
 
     @classmethod
     def _wrap(cls, tokens: Tokens, names: Vocabulary) -> Self:
@@ -146,3 +140,31 @@ class SequenceBatch:
                     row[name] = row.get(name, 0.0) + number
             rows.append(row)
         return rows
+
+
+class BatchTransformerMixin(TransformerMixin, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """What the transformers from sequences to a `SequenceBatch` share."""
+
+    def set_output(self, *, transform: Any = None) -> Self:
+        """Do nothing: sequences do not fit in a DataFrame, so the output stays a batch."""
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def read_matrix(matrix: Any, offsets: NDArray[np.int64]) -> Tokens:
+    """Check the values of an array or sparse matrix. An error names the sequence and token."""
+    try:
+        matrix = as_csr(matrix) if sparse.issparse(matrix) else as_float32(matrix)
+    except InputError as error:
+        if error.token is None:
+            raise error.kind(f"In matrix, {error.problem}.") from None
+        sequence = int(np.searchsorted(offsets, error.token, side="right")) - 1
+        error.token -= offsets[sequence]
+        raise error.at(sequence) from None
+    return Tokens.from_matrix(offsets, matrix)

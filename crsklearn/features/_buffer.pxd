@@ -1,26 +1,17 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 
 cdef extern from "Python.h":
+    bint PY_LITTLE_ENDIAN
     bint PyUnicode_IS_COMPACT_ASCII(object text)
 
 
-cdef extern from *:
-    """
-    #if defined(__GNUC__) || defined(__clang__)
-    #define crsklearn_prefetch(address) __builtin_prefetch(address)
-    #elif defined(_M_X64)
-    #include <xmmintrin.h>
-    #define crsklearn_prefetch(address) _mm_prefetch((const char*)(address), _MM_HINT_T0)
-    #else
-    #define crsklearn_prefetch(address) ((void)(address))
-    #endif
-    """
-    void prefetch "crsklearn_prefetch"(const void* address) noexcept nogil
+cdef extern from "../_engine/kernels.h" namespace "crsklearn" nogil:
+    void prefetch(const void* address)
 
 
 cdef enum:
@@ -36,7 +27,10 @@ cdef class Buffer:
     cdef Py_ssize_t size
     cdef Py_ssize_t capacity
     cdef bytearray storage
+    cdef object lender  # the array that `data` points into, until the buffer grows
 
+    cdef int borrow(self, const unsigned char[::1] contents, Py_ssize_t size) except -1
+    cdef Buffer copy(self)
     cdef int grow(self, Py_ssize_t extra) except -1
     cdef int put_utf8(self, object text) except -1
     cdef object release(self, object dtype)
@@ -71,5 +65,23 @@ cdef class Buffer:
     cdef inline int put_text(self, object text) except -1:
         """Add a `str`, or an instance of a subclass, as UTF-8."""
         if PyUnicode_IS_COMPACT_ASCII(text):
-            return self.put(PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text))
+            put_ascii(self.extend(PyUnicode_GET_LENGTH(text)), text)
+            return 0
         return self.put_utf8(text)
+
+
+cdef inline char* put_ascii(char* out, object text) noexcept:
+    """Write a compact ASCII `str` into a buffer, and return where it ends."""
+    cdef const char* start = <char*>PyUnicode_DATA(text)
+    cdef Py_ssize_t size = PyUnicode_GET_LENGTH(text)
+    cdef Py_ssize_t short_by = (8 - size) * (size < 8)
+    cdef uint64_t head
+    if size > 16 or not PY_LITTLE_ENDIAN:
+        memcpy(out, start, size)
+        return out + size
+    # Two overlapping words, whatever the size. Those of a short string begin in its header.
+    memcpy(out + size + short_by - 8, start + size - 8, 8)
+    memcpy(&head, start - short_by, 8)
+    head >>= (8 * short_by) & 63
+    memcpy(out, &head, 8)
+    return out + size

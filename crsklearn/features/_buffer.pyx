@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.unicode cimport PyUnicode_GetLength, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport uint32_t
 
@@ -24,10 +25,25 @@ cdef class Buffer:
     def __cinit__(self):
         self.storage = bytearray()
 
+    cdef int borrow(self, const unsigned char[::1] contents, Py_ssize_t size) except -1:
+        """Read `contents` in place, the first `size` bytes being in use. Growing copies them."""
+        self.lender, self.data = contents, <char*>&contents[0]
+        self.size = self.capacity = size
+        return 0
+
+    cdef Buffer copy(self):
+        cdef Buffer twin = Buffer()
+        twin.put(self.data, self.size)
+        return twin
+
     cdef int grow(self, Py_ssize_t extra) except -1:
-        capacity = max((<object>self.size + extra) * 3 // 2, 1024)
+        if extra > PY_SSIZE_T_MAX // 2 - self.size:
+            raise MemoryError()
+        cdef Py_ssize_t capacity = max((self.size + extra) // 2 * 3, 4096)
         PyByteArray_Resize(self.storage, capacity)
-        self.data = PyByteArray_AS_STRING(self.storage)
+        if self.lender is not None:
+            memcpy(PyByteArray_AS_STRING(self.storage), self.data, self.size)
+        self.lender, self.data = None, PyByteArray_AS_STRING(self.storage)
         self.capacity = capacity
         return 0
 

@@ -19,7 +19,11 @@ class ColumnReader:
     def __init__(self, width: int | None) -> None:
         self.width = width
         self.offsets = [0]
-        self.matrices: list[Any] = []
+        # Dense rows grow in one block, which `realloc` moves without a copy. From the first sparse
+        # matrix on, all rows are kept as sparse matrices.
+        self.dense = bytearray()
+        self.n_dense = 0
+        self.matrices: list[sparse.csr_array] = []
 
     def read(self, sequence: Any) -> None:
         """Add a 2-D array, a sparse matrix or a list of 1-D arrays."""
@@ -39,22 +43,19 @@ class ColumnReader:
             raise InputError(ValueError, f"it has {width} columns, but {self.width} are expected")
         if width > MAX_WIDTH:
             raise InputError(ValueError, f"it has {width} columns, and the limit is {MAX_WIDTH}")
-        # Copied, since a generator may fill the same array again.
-        matrix = as_csr(sequence) if sparse.issparse(sequence) else as_float32(sequence.copy())
-        self.matrices.append(matrix)
+        if sparse.issparse(sequence):
+            self.matrices.append(as_csr(sequence))
+        elif self.matrices:
+            self.matrices.append(sparse.csr_array(as_float32(sequence)))
+        else:
+            self.dense.extend(as_float32(sequence).data)
+            self.n_dense += n_tokens
         self.offsets.append(self.offsets[-1] + n_tokens)
 
     def finish(self) -> Tokens:
-        if any(map(sparse.issparse, self.matrices)):
-            matrix = sparse.vstack([sparse.csr_array(m) for m in self.matrices], format="csr")
-        else:
-            matrix = np.empty((self.offsets[-1], self.width or 0), np.float32)
-            end = len(matrix)
-            # Each part is freed as soon as it is copied, to keep the peak down.
-            while self.matrices:
-                part = self.matrices.pop()
-                matrix[end - len(part) : end] = part
-                end -= len(part)
+        matrix = np.frombuffer(self.dense, np.float32).reshape(self.n_dense, self.width or 0)
+        if self.matrices:
+            matrix = sparse.vstack([sparse.csr_array(matrix), *self.matrices], format="csr")
         return Tokens.from_matrix(np.array(self.offsets, np.int64), matrix)
 
 

@@ -212,7 +212,7 @@ class Encoder:
         self._kind = kind or None
 
         keys = Vocabulary.from_state(state["block_keys"]).to_state()
-        text, offsets = keys["text"].tobytes(), keys["offsets"]
+        text, offsets = keys["text"].tobytes(), keys["offsets"].tolist()
         for start, end, size in zip(offsets[:-1], offsets[1:], state["block_widths"], strict=True):
             if type(size) is not int or not 0 < size <= MAX_WIDTH:
                 raise ValueError("a dense block has an impossible width")

@@ -15,9 +15,7 @@ from crsklearn.features._named import NamedReader
 from crsklearn.features._templates import Templates
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
-from crsklearn.features._words import Column
-
-N_BOUNDARIES = 2  # A column's first codes stand for the places beyond a sequence's ends.
+from crsklearn.features._words import MARKERS, Column
 
 
 class Extractor:
@@ -32,16 +30,28 @@ class Extractor:
         *,
         widths: list[int],
         window: int,
-        templates: dict[str, Any],
+        templates: list[Any],
         gazetteers: dict[str, Vocabulary],
         vocabulary: Vocabulary,
+        words: Vocabulary,
     ) -> None:
         self.widths = widths  # by column: 0 for text, else the length of its vectors
         self.window = window
         self.templates = templates
         self.gazetteers = gazetteers
         self.vocabulary = vocabulary
-        self.compiled = Templates(templates)
+        self.words = words  # of the training text
+        self.compiled = Templates(templates, vocabulary, words)
+
+    def copy(self) -> Extractor:
+        return Extractor(
+            widths=self.widths,
+            window=self.window,
+            templates=self.templates,
+            gazetteers=self.gazetteers,
+            vocabulary=self.vocabulary.copy(),
+            words=self.words.copy(),
+        )
 
     def extract(
         self,
@@ -51,8 +61,10 @@ class Extractor:
         *,
         grow: bool,
     ) -> SequenceBatch:
-        rows = self.compiled.fill(offsets, columns, self.vocabulary, grow=grow)
+        rows = self.compiled.fill(offsets, columns, grow=grow)
         parts = [Tokens.from_indicators(offsets, *rows)]
+        if word_features is None and not self.gazetteers and not any(self.widths):
+            return SequenceBatch._wrap(parts[0], self.vocabulary)
 
         # The other features are numbered on their own at first, and then by their names.
         others = [*self._vectors(offsets, columns), *self._phrases(offsets, columns[0])]
@@ -85,8 +97,8 @@ class Extractor:
     ) -> Iterator[tuple[Tokens, list[str]]]:
         names = Vocabulary()
         reader = NamedReader(names, {}, grow=True)
-        reader.read([{}] * N_BOUNDARIES)
-        for word in column.words[N_BOUNDARIES:]:
+        reader.read([{}] * len(MARKERS))
+        for word in column.words[len(MARKERS) :]:
             features = function(word)
             try:
                 reader.read([features])
@@ -116,6 +128,7 @@ class Extractor:
             "templates": self.templates,
             "gazetteers": {name: index.to_state() for name, index in self.gazetteers.items()},
             "vocabulary": self.vocabulary.to_state(),
+            "words": self.words.to_state(),
         }
 
     @classmethod
@@ -129,6 +142,7 @@ class Extractor:
             templates=state["templates"],
             gazetteers={name: Vocabulary.from_state(s) for name, s in state["gazetteers"].items()},
             vocabulary=Vocabulary.from_state(state["vocabulary"]),
+            words=Vocabulary.from_state(state["words"]),
         )
 
 

@@ -44,5 +44,6 @@ cdef class NamedReader:
     cdef int read_block(self, array) except -1
     cdef int emit(self, float value) except -1
     cdef int flush(self) except -1
+    cdef int flush_values(self, const int32_t* ids) except -1
     cdef int put_value(self, float value) except -1
     cdef object refuse(self, kind, problem)

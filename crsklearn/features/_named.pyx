@@ -4,12 +4,13 @@ cimport cython
 from cpython.dict cimport PyDict_Next
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
+from cpython.unicode cimport PyUnicode_GET_LENGTH
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from crsklearn.features._buffer cimport Buffer, prefetch
+from crsklearn.features._buffer cimport Buffer, PyUnicode_IS_COMPACT_ASCII, prefetch, put_ascii
 from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Vocabulary, decode
 
 from collections.abc import Mapping
@@ -22,6 +23,12 @@ from crsklearn.features._checks import InputError, as_float32, not_a_token
 cdef extern from "Python.h":
     ctypedef struct PyDictObject:
         void* ma_keys
+
+
+cdef struct Value:
+    # Of the pending name at `position`. Those that have none are 1.
+    Py_ssize_t position
+    float value
 
 
 cdef int MAX_DEPTH = 32
@@ -147,6 +154,7 @@ cdef class NamedReader:
         cdef PyObject* key
         cdef PyObject* value
         cdef Buffer text = self.pending.text
+        cdef char* out
         if type(mapping) is not dict:
             for name, item in mapping.items():
                 self.read_item(name, item, depth)
@@ -155,11 +163,19 @@ cdef class NamedReader:
             # Strings made in a row tend to lie in a row, so those of later tokens are near.
             prefetch(<char*>key + 2048)
             prefetch(<char*>value + 2048)
-            if depth == 0 and type(<object>key) is str and type(<object>value) is str:
+            if depth == 0 and is_ascii(<object>key) and is_ascii(<object>value):
+                out = text.extend(
+                    PyUnicode_GET_LENGTH(<object>key) + 1 + PyUnicode_GET_LENGTH(<object>value)
+                )
+                out = put_ascii(out, <object>key)
+                out[0] = c":"
+                put_ascii(out + 1, <object>value)
+                self.pending.close()
+            elif depth == 0 and type(<object>key) is str and type(<object>value) is str:
                 text.put_text(<object>key)
                 text.put(b":", 1)
                 text.put_text(<object>value)
-                self.emit(1)
+                self.pending.close()
             else:
                 # Own both: reading another value can run code that empties this dict.
                 name, item = <object>key, <object>value
@@ -222,7 +238,7 @@ cdef class NamedReader:
         if self.path.size:
             self.pending.text.put(self.path.data, self.path.size)
         if put_name(self.pending.text, name):
-            return self.emit(1)
+            return self.pending.close()
         if isinstance(name, NUMBERS):
             raise self.refuse(
                 TypeError,
@@ -270,27 +286,44 @@ cdef class NamedReader:
         return 0
 
     cdef int emit(self, float value) except -1:
-        self.pending_values.put(&value, sizeof(value))
+        cdef Value entry = Value(self.pending.count, value)
+        if value != 1:
+            self.pending_values.put(&entry, sizeof(entry))
         return self.pending.close()
 
     cdef int flush(self) except -1:
         """Look the pending names up, and move the known ones to the result."""
-        cdef int32_t* ids = <int32_t*>self.pending_ids.extend(self.pending.count * sizeof(int32_t))
-        cdef const float* values = <float*>self.pending_values.data
+        cdef Py_ssize_t token, i = 0, size = self.pending.count * sizeof(int32_t)
+        cdef int32_t* ids = <int32_t*>self.pending_ids.extend(size)
         cdef const int64_t* ends = <int64_t*>self.pending_ends.data
-        cdef Py_ssize_t token, i = 0
         PyErr_CheckSignals()
         self.vocabulary.resolve(self.pending, ids, self.grow)
+        if self.values.size or self.pending_values.size:
+            self.flush_values(ids)
+        cdef int32_t* out = <int32_t*>self.indices.extend(size)
         for token in range(self.pending_ends.size // sizeof(int64_t)):
             while i < ends[token]:
-                if ids[i] != ABSENT:
-                    if self.values.size or values[i] != 1:
-                        self.put_value(values[i])
-                    self.indices.put_int32(ids[i])
+                out[0] = ids[i]
+                out += ids[i] != ABSENT
                 i += 1
-            self.indptr.put_int64(self.indices.size // sizeof(int32_t))
+            self.indptr.put_int64(out - <int32_t*>self.indices.data)
+        self.indices.size = <char*>out - self.indices.data
         self.pending.clear()
         self.pending_values.size = self.pending_ends.size = self.pending_ids.size = 0
+        return 0
+
+    cdef int flush_values(self, const int32_t* ids) except -1:
+        cdef const Value* other = <Value*>self.pending_values.data
+        cdef const Value* end = other + self.pending_values.size // sizeof(Value)
+        cdef Py_ssize_t i
+        cdef float value
+        for i in range(self.pending.count):
+            value = 1
+            if other != end and other.position == i:
+                value = other.value
+                other += 1
+            if ids[i] != ABSENT:
+                self.put_value(value)
         return 0
 
     cdef int put_value(self, float value) except -1:
@@ -318,6 +351,10 @@ cdef inline void look_ahead(list tokens, Py_ssize_t i) noexcept:
     if i + 1 < len(tokens) and type(tokens[i + 1]) is dict:
         for line in range(min(len(<dict>tokens[i + 1]) // 3 + 1, 16)):
             prefetch(<char*>(<PyDictObject*>tokens[i + 1]).ma_keys + 64 * line)
+
+
+cdef inline bint is_ascii(value) noexcept:
+    return type(value) is str and PyUnicode_IS_COMPACT_ASCII(value)
 
 
 cdef inline bint put_name(Buffer buffer, name) except -1:

@@ -5,8 +5,10 @@ from numpy.typing import NDArray
 
 from crsklearn.features._vocabulary import Vocabulary
 
+LARGEST_OFFSET: int
+
 class Templates:
-    def __init__(self, definitions: dict[str, Any]) -> None: ...
+    def __init__(self, rows: list[Any], vocabulary: Vocabulary, words: Vocabulary) -> None: ...
     def fill(
-        self, offsets: NDArray[np.int64], columns: list[Any], vocabulary: Vocabulary, *, grow: bool
+        self, offsets: NDArray[np.int64], columns: list[Any], *, grow: bool
     ) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...

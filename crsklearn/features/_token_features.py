@@ -2,41 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from numbers import Integral
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from crsklearn._params import check_flag, check_integer
 from crsklearn._persistence import Storable, Versioned
-from crsklearn.features._batch import SequenceBatch
+from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch
 from crsklearn.features._extractor import Extractor
 from crsklearn.features._gazetteer import index_phrases
+from crsklearn.features._recipes import make_templates
+from crsklearn.features._templates import LARGEST_OFFSET
 from crsklearn.features._vocabulary import Vocabulary
 from crsklearn.features._words import Column, read_words
 
 
-class Part(NamedTuple):
-    """What a template reads from one token."""
-
-    column: int
-    form: str
-    cut: int  # keeps the first `cut` characters, the last `-cut`, or with 0 all
-    offset: int
-
-    def __str__(self) -> str:
-        if self.column:
-            return f"column{self.column}[{self.offset}]"
-        if self.cut:
-            return f"{'prefix' if self.cut > 0 else 'suffix'}{abs(self.cut)}[{self.offset}]"
-        return f"{self.form}[{self.offset}]"
-
-
-class TokenFeatures(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Describe each word by its spelling and its neighbours.
 
     A token is a word, or a tuple of columns that starts with the word. A further column of
@@ -48,12 +33,17 @@ class TokenFeatures(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output
     ----------
     window : int, default=2
         How many tokens are read on each side.
+    bag : int, default=3
+        Words from 2 up to this many places away also count by their side alone, whatever their
+        distance. 0 leaves that out.
     affixes : int, default=4
         The length of the longest prefix and suffix. 0 leaves affixes out.
     shapes : bool, default=True
         Whether to describe words by their classes of characters: "McCoy-42" as ``XxXx-9``.
     conjunctions : bool, default=True
         Whether to add features that join adjacent words, shapes and columns.
+    positions : bool, default=True
+        Whether to say where a token stands in its sequence, and between which punctuation.
     gazetteers : dict of str to collection of str, default=None
         Named lists of phrases, with spaces between their words. Tokens are marked where they
         begin or continue a phrase, whatever its case.
@@ -65,12 +55,14 @@ class TokenFeatures(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output
     Attributes
     ----------
     n_features_out_ : int
-        The number of distinct features seen in `fit`. Others are ignored.
+        The number of distinct features seen in `fit` and `partial_fit`. Others are ignored.
 
     Examples
     --------
     >>> from crsklearn.features import TokenFeatures
-    >>> features = TokenFeatures(window=0, affixes=1, gazetteers={"city": ["new york"]})
+    >>> features = TokenFeatures(
+    ...     window=0, bag=0, affixes=1, positions=False, gazetteers={"city": ["new york"]}
+    ... )
     >>> batch = features.fit_transform([["New", "York", "sleeps"], ["Never"]])
     >>> batch
     <SequenceBatch: 2 sequences, 4 tokens, 24 features>
@@ -85,16 +77,20 @@ class TokenFeatures(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output
         self,
         *,
         window: int = 2,
+        bag: int = 3,
         affixes: int = 4,
         shapes: bool = True,
         conjunctions: bool = True,
+        positions: bool = True,
         gazetteers: Mapping[str, Collection[str]] | None = None,
         word_features: Callable[[str], Any] | None = None,
     ) -> None:
         self.window = window
+        self.bag = bag
         self.affixes = affixes
         self.shapes = shapes
         self.conjunctions = conjunctions
+        self.positions = positions
         self.gazetteers = gazetteers
         self.word_features = word_features
 
@@ -121,19 +117,52 @@ class TokenFeatures(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output
         if not columns:
             raise ValueError("X has no tokens to learn features from.")
         widths = [0 if isinstance(column, Column) else column.shape[1] for column in columns]
+        templates = make_templates(
+            widths,
+            window=int(self.window),
+            bag=int(self.bag),
+            affixes=int(self.affixes),
+            shapes=self.shapes,
+            conjunctions=self.conjunctions,
+            positions=self.positions,
+        )
         extractor = Extractor(
             widths=widths,
             window=int(self.window),
-            templates={
-                "|".join(map(str, parts)) or "bias": [list(part) for part in parts]
-                for parts in self._templates(widths)
-            },
+            templates=[[t.name or t.default_name(), *t[1:]] for t in templates],
             gazetteers={
                 name: index_phrases(name, phrases)
                 for name, phrases in (self.gazetteers or {}).items()
             },
             vocabulary=Vocabulary(),
+            words=Vocabulary(),
         )
+        return self._learn(extractor, offsets, columns)
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Add the features of `X` to those already known, which keep their columns.
+
+        The first call is a `fit`, and settles the parameters.
+
+        Parameters
+        ----------
+        X : iterable of sequences of tokens
+            With the same columns in every call.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        if not hasattr(self, "_extractor"):
+            return self.fit(X)
+        # On a copy: earlier batches keep their columns, and an error changes nothing.
+        self._learn(self._extractor.copy(), *read_words(X, self._extractor.widths))
+        return self
+
+    def _learn(
+        self, extractor: Extractor, offsets: NDArray[np.int64], columns: list[Any]
+    ) -> SequenceBatch:
         batch = extractor.extract(offsets, columns, self.word_features, grow=True)
         self._extractor, self.n_features_out_ = extractor, len(extractor.vocabulary)
         return batch
@@ -160,51 +189,12 @@ class TokenFeatures(Versioned, TransformerMixin, BaseEstimator, auto_wrap_output
         check_is_fitted(self)
         return np.array(list(self._extractor.vocabulary), dtype=object)
 
-    def set_output(self, *, transform: Any = None) -> Self:
-        """Do nothing: sequences do not fit in a DataFrame, so the output stays a batch."""
-        return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        tags.input_tags.string = True
-        tags.transformer_tags.preserves_dtype = []
-        return tags
-
     def _check_parameters(self) -> None:
-        check_scalar(self.window, "window", Integral, min_val=0)
-        check_scalar(self.affixes, "affixes", Integral, min_val=0)
-        check_scalar(self.shapes, "shapes", (bool, np.bool_))
-        check_scalar(self.conjunctions, "conjunctions", (bool, np.bool_))
+        for name in ("window", "bag", "affixes"):
+            check_integer(self, name, 0, LARGEST_OFFSET)
+        for name in ("shapes", "conjunctions", "positions"):
+            check_flag(self, name)
         if self.gazetteers is not None and not isinstance(self.gazetteers, Mapping):
             raise TypeError("gazetteers must be None or a dict of names to lists of phrases.")
         if self.word_features is not None and not callable(self.word_features):
             raise TypeError("word_features must be None or a function of one word.")
-
-    def _templates(self, widths: list[int]) -> Iterator[list[Part]]:
-        window = range(-self.window, self.window + 1)
-        near = [offset for offset in window if abs(offset) <= 1]
-
-        def runs(column: int, form: str, offsets: Any, length: int) -> list[list[Part]]:
-            """A template for each `length` adjacent offsets."""
-            if length > 1 and not self.conjunctions:
-                return []
-            parts = [Part(column, form, 0, offset) for offset in offsets]
-            return [parts[i : i + length] for i in range(len(parts) - length + 1)]
-
-        yield []  # The bias.
-        yield [Part(0, "text", 0, 0)]
-        yield from runs(0, "lower", window, 1) + runs(0, "lower", near, 2)
-        for length in range(1, self.affixes + 1):
-            yield [Part(0, "lower", length, 0)]
-            yield [Part(0, "lower", -length, 0)]
-        if self.affixes:
-            ending = -min(int(self.affixes), 3)
-            yield from ([Part(0, "lower", ending, offset)] for offset in near if offset)
-        if self.shapes:
-            yield from runs(0, "shape", window, 1) + runs(0, "shape", near, 3)
-            yield [Part(0, "pattern", 0, 0)]
-        for j, width in enumerate(widths):
-            if j and not width:
-                yield from runs(j, "text", window, 1) + runs(j, "text", window, 2)
-                yield from runs(j, "text", near, 3)

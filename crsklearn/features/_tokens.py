@@ -68,24 +68,13 @@ class Tokens(NamedTuple):
     @classmethod
     def side_by_side(cls, parts: list[Tokens]) -> Tokens:
         """The features of all parts, which describe the same tokens."""
-        if len(parts) == 1:
-            return parts[0]
-        indptr = np.sum([part.indptr for part in parts], axis=0)
-        indices = np.empty(indptr[-1], np.int32)
-        weighted = any(part.values is not None for part in parts)
-        values = np.ones(indptr[-1], np.float32) if weighted else None
-        starts = indptr[:-1]
-        for part in parts:
-            ends = starts + np.diff(part.indptr)
-            _, entries = join_ranges(starts, ends)
-            indices[entries] = part.indices
-            if values is not None and part.values is not None:
-                values[entries] = part.values
-            starts = ends
         blocks = [part.dense for part in parts if part.dense.shape[1]] or [parts[0].dense]
-        dense = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
-        dense_ids = np.concatenate([part.dense_ids for part in parts])
-        return cls(parts[0].offsets, indptr, indices, values, dense, dense_ids)
+        return cls(
+            parts[0].offsets,
+            *interleave([part for part in parts if len(part.indices)] or parts[:1]),
+            blocks[0] if len(blocks) == 1 else np.hstack(blocks),
+            np.concatenate([part.dense_ids for part in parts]),
+        )
 
     @classmethod
     def from_indicators(
@@ -105,6 +94,31 @@ class Tokens(NamedTuple):
         indices = np.ascontiguousarray(matrix.indices, np.int32)
         values = None if (matrix.data == 1).all() else matrix.data
         return cls.from_indicators(offsets, indptr, indices)._replace(values=values)
+
+
+def interleave(
+    parts: list[Tokens],
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32] | None]:
+    """The indptr, indices and values of the parts' sparse rows, side by side."""
+    if len(parts) == 1:
+        return parts[0].indptr, parts[0].indices, parts[0].values
+    indptr = np.sum([part.indptr for part in parts], axis=0)
+    indices = np.empty(indptr[-1], np.int32)
+    weighted = any(part.values is not None for part in parts)
+    values = np.ones(indptr[-1], np.float32) if weighted else None
+    # The first part is by far the largest, and gets the places that the others leave.
+    is_left = np.ones(indptr[-1], bool)
+    starts = indptr[:-1] + np.diff(parts[0].indptr)
+    for part in [*parts[1:], parts[0]]:
+        entries: NDArray[Any] = is_left
+        if part is not parts[0]:
+            ends = starts + np.diff(part.indptr)
+            entries, starts = join_ranges(starts, ends)[1], ends
+            is_left[entries] = False
+        indices[entries] = part.indices
+        if values is not None and part.values is not None:
+            values[entries] = part.values
+    return indptr, indices, values
 
 
 def join_ranges(

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport UINT32_MAX, int32_t, uint32_t
 
 from crsklearn.features._buffer cimport Buffer
 
@@ -10,39 +10,44 @@ cdef enum:
     BATCH = 128
 
 
-cdef struct Slot:
-    uint32_t hash
-    int32_t id  # ABSENT in a free slot
-
-
 @cython.final
 cdef class Names:
     # Byte strings, end to end. Write one to `text`, then `close` it.
     cdef Buffer text
-    cdef Buffer offsets  # int64, one more than there are names
+    cdef Buffer offsets  # uint32, one more than there are names
     cdef Py_ssize_t count
 
     cdef inline const char* start(self, Py_ssize_t i) noexcept:
-        return self.text.data + (<int64_t*>self.offsets.data)[i]
+        return self.text.data + (<uint32_t*>self.offsets.data)[i]
 
     cdef inline Py_ssize_t length(self, Py_ssize_t i) noexcept:
         return self.start(i + 1) - self.start(i)
 
     cdef inline int close(self) except -1:
-        self.offsets.put_int64(self.text.size)
+        if <size_t>self.text.size > UINT32_MAX:
+            raise OverflowError("The feature names take more than 4 GiB.")
+        self.offsets.put_int32(self.text.size)
         self.count += 1
         return 0
 
+    cdef inline int append(self, const char* buffered, Py_ssize_t length) except -1:
+        """Add a name, in place of any that a failed allocation left unclosed."""
+        self.text.size = self.start(self.count) - self.text.data
+        self.text.put_buffered(buffered, length)
+        return self.close()
+
     cdef inline void clear(self) noexcept:
         self.count = self.text.size = 0
-        self.offsets.size = sizeof(int64_t)
+        self.offsets.size = sizeof(uint32_t)
 
 
 @cython.final
 cdef class Vocabulary:
     cdef Names names
-    cdef Buffer table  # of Slot: a power of two of them, at most half in use
-    cdef size_t mask
+    # A power of two of uint32 slots, at most half in use. A free one is 0. Any other has an id
+    # plus one in the bits of `mask`, and the rest from the hash of that name.
+    cdef Buffer table
+    cdef uint32_t mask
     cdef object matches
     cdef object __weakref__
 
@@ -51,6 +56,7 @@ cdef class Vocabulary:
         self, Names names, Py_ssize_t first, int count, int32_t* ids, bint grow
     ) except -1
     cdef int reserve(self, Py_ssize_t extra) except -1
+    cdef int check_table(self) except -1
 
 
 cdef str decode(const char* name, Py_ssize_t length)

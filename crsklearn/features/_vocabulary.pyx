@@ -1,20 +1,17 @@
+# cython: boundscheck=False, wraparound=False
 """Feature names and their ids: one byte array, offsets and an open-addressing table."""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport INT32_MAX, uint64_t
+from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
 from crsklearn.features._buffer cimport SLACK, prefetch
 
-from secrets import randbits
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-
-# Hashes are never stored and never decide an id, so they are free to differ between processes.
-cdef uint64_t SEED = randbits(64)
 
 # SLACK bytes of ones, then as many of zeros. A window into it masks what follows a name.
 cdef char[2 * SLACK] MASKS
@@ -33,15 +30,17 @@ cdef inline uint64_t mix(uint64_t state) noexcept:
 
 
 cdef inline uint32_t hash_name(const char* name, Py_ssize_t length) noexcept:
-    cdef uint64_t state = SEED + length
-    cdef int i
+    """Part of the stored format, since the table is."""
+    cdef uint64_t even = <uint64_t>length << 56, odd
     while length > SLACK:
-        state = mix(state ^ load(name))
+        even = mix(even ^ load(name))
         name += 8
         length -= 8
-    for i in range(0, <int>SLACK, 8):
-        state = mix(state ^ (load(name + i) & load(MASKS + SLACK - length + i)))
-    return <uint32_t>state
+    # Two chains of multiplications, which the processor runs side by side.
+    cdef const char* masks = MASKS + SLACK - length
+    even = mix(even ^ (load(name) & load(masks))) ^ (load(name + 16) & load(masks + 16))
+    odd = mix(load(name + 8) & load(masks + 8)) ^ (load(name + 24) & load(masks + 24))
+    return (even * 0xBF58476D1CE4E5B9ULL + odd * 0x94D049BB133111EBULL) >> 32
 
 
 cdef inline bint equal(const char* a, const char* b, Py_ssize_t length) noexcept:
@@ -70,7 +69,7 @@ cdef class Names:
         self.text = Buffer()
         self.text.extend(0)  # So that even an empty name has an address.
         self.offsets = Buffer()
-        self.offsets.put_int64(0)
+        self.offsets.put_int32(0)
 
 
 @cython.final
@@ -143,40 +142,62 @@ cdef class Vocabulary:
 
     def copy(self):
         cdef Vocabulary twin = Vocabulary()
-        twin.reserve(self.names.count)
-        lookup(twin, self.names, True)
+        twin.names.text, twin.names.offsets = self.names.text.copy(), self.names.offsets.copy()
+        twin.names.count, twin.table, twin.mask = self.names.count, self.table.copy(), self.mask
         return twin
 
     def to_state(self):
         cdef Buffer text = self.names.text, offsets = self.names.offsets
+        cdef Py_ssize_t size = self.names.start(self.names.count) - text.data
         return {
-            "text": np.frombuffer(text.data[:text.size], np.uint8),
-            "offsets": np.frombuffer(offsets.data[:offsets.size], np.int64),
+            "text": np.frombuffer(text.data[:size] + bytes(<int>SLACK), np.uint8),
+            "offsets": np.frombuffer(offsets.data[:offsets.size], np.uint32),
+            "table": np.frombuffer(self.table.data[:self.table.size], np.uint32),
         }
 
     @classmethod
     def from_state(cls, state):
-        cdef Names names = Names()
-        cdef Vocabulary vocabulary = Vocabulary()
-        text, offsets = np.asarray(state["text"]), np.asarray(state["offsets"])
-        if not (
-            text.ndim == offsets.ndim == 1
-            and text.dtype == np.uint8
-            and offsets.dtype.kind == "i"
-            and len(offsets) > 0
-            and offsets[0] == 0
-            and offsets[-1] == len(text)
-            and (offsets[:-1] <= offsets[1:]).all()
+        """Use the arrays of `to_state` in place, once they are shown to fit together."""
+        cdef Vocabulary self = Vocabulary()
+        text = stored_array(state, "text", np.uint8)
+        offsets = stored_array(state, "offsets", np.uint32)
+        table = stored_array(state, "table", np.uint32)
+        count, n_slots = len(offsets) - 1, len(table)
+        if (
+            offsets[0] != 0
+            or int(offsets[count]) + <int>SLACK != len(text)
+            or (offsets[:count] > offsets[1:]).any()
         ):
             raise ValueError("the offsets of the feature names do not fit their text")
-        names.text.put_bytes(text.tobytes())
-        names.offsets.put_bytes(offsets[1:].astype(np.int64).tobytes())
-        names.count = len(offsets) - 1
-        vocabulary.reserve(names.count)
-        lookup(vocabulary, names, True)
-        if len(vocabulary) != names.count:
-            raise ValueError("a feature name is repeated")
-        return vocabulary
+        if not 2 * count < n_slots <= 1 + <object>UINT32_MAX or n_slots & (n_slots - 1):
+            raise ValueError("the table of the feature names has an impossible size")
+        self.names.text.borrow(text, offsets[count])
+        self.names.offsets.borrow(offsets.view(np.uint8), offsets.nbytes)
+        self.table.borrow(table.view(np.uint8), table.nbytes)
+        self.names.count, self.mask = count, n_slots - 1
+        self.check_table()
+        return self
+
+    cdef int check_table(self) except -1:
+        """Refuse a table unless it leads from every name to its id, and holds nothing else."""
+        cdef const uint32_t* slots = <uint32_t*>self.table.data
+        cdef Py_ssize_t i, first, count, n_used = 0
+        cdef int32_t[BATCH] ids
+        cdef bint damaged = False
+        for i in range(<Py_ssize_t>self.mask + 1):
+            n_used += slots[i] != 0
+            damaged |= (slots[i] & self.mask) > self.names.count
+        damaged |= n_used != self.names.count
+        for first in range(0, self.names.count, <int>BATCH):
+            if damaged:
+                break
+            count = min(self.names.count - first, BATCH)
+            self.resolve_batch(self.names, first, count, ids, False)
+            for i in range(count):
+                damaged |= ids[i] != first + i
+        if damaged:
+            raise ValueError("the feature names do not fit their table")
+        return 0
 
     cdef int resolve(self, Names names, int32_t* ids, bint grow) except -1:
         """Write the id of each name, which is ABSENT for an unknown one unless `grow`."""
@@ -193,43 +214,46 @@ cdef class Vocabulary:
         # through one of them at a time lets the misses of different names overlap.
         if grow:
             self.reserve(count)
-        cdef Slot* slots = <Slot*>self.table.data
-        cdef Names known = self.names
+        cdef uint32_t* slots = <uint32_t*>self.table.data
+        cdef uint32_t at, mask = self.mask
         cdef uint32_t[BATCH] hashes
+        cdef Names known = self.names
+        cdef const char* text = names.text.data
+        cdef const uint32_t* bounds = <uint32_t*>names.offsets.data + first
+        cdef const char* known_text = known.text.data
+        cdef const uint32_t* known_bounds = <uint32_t*>known.offsets.data
         cdef const char* name
         cdef Py_ssize_t length
-        cdef size_t at, mask = self.mask
         cdef int i
 
         for i in range(count):
-            hashes[i] = hash_name(names.start(first + i), names.length(first + i))
+            hashes[i] = hash_name(text + bounds[i], bounds[i + 1] - bounds[i])
             prefetch(slots + (hashes[i] & mask))
         for i in range(count):
-            ids[i] = slots[probe(slots, mask, hashes[i], hashes[i])].id
-            prefetch(<int64_t*>known.offsets.data + ids[i] + 1)
+            ids[i] = id_in(slots[probe(slots, mask, hashes[i], hashes[i])], mask)
+            prefetch(known_bounds + ids[i] + 1)
         for i in range(count):
-            if ids[i] != ABSENT:
-                prefetch(known.start(ids[i]))
-                prefetch(known.start(ids[i]) + SLACK - 1)
+            name = known_text + known_bounds[max(ids[i], 0)]
+            prefetch(name)
+            prefetch(name + SLACK - 1)
 
         for i in range(count):
-            name, length = names.start(first + i), names.length(first + i)
+            name, length = text + bounds[i], bounds[i + 1] - bounds[i]
             if holds(known, ids[i], name, length) or (ids[i] == ABSENT and not grow):
                 continue
             at = probe(slots, mask, hashes[i], hashes[i])
-            while slots[at].id != ABSENT and not holds(known, slots[at].id, name, length):
+            while slots[at] and not holds(known, id_in(slots[at], mask), name, length):
                 at = probe(slots, mask, at + 1, hashes[i])
-            if slots[at].id == ABSENT and grow:
-                known.text.put_buffered(name, length)
-                known.close()
-                slots[at] = Slot(hashes[i], <int32_t>known.count - 1)
-            ids[i] = slots[at].id
+            if grow and not slots[at]:
+                known.append(name, length)
+                slots[at] = (hashes[i] & ~mask) | <uint32_t>known.count
+            ids[i] = id_in(slots[at], mask)
         return 0
 
     cdef int reserve(self, Py_ssize_t extra) except -1:
-        """Make room in the table for `extra` more names."""
-        cdef size_t i, at, n_slots = 16, needed = self.names.count + extra
-        if 2 * needed < self.mask:
+        """Make room for `extra` more names, in a table of the vocabulary's own."""
+        cdef size_t n_slots = 16, needed = self.names.count + extra
+        if 2 * needed < self.mask and self.table.lender is None:
             return 0
         if needed > <size_t>INT32_MAX:
             raise OverflowError(f"There are more than {INT32_MAX} distinct features.")
@@ -237,30 +261,42 @@ cdef class Vocabulary:
             n_slots *= 2
 
         cdef Buffer table = Buffer()
-        cdef Slot* slots = <Slot*>table.extend(n_slots * sizeof(Slot))
-        cdef Slot slot
-        memset(slots, ABSENT, table.size)
-        for i in range(self.mask + 1 if self.names.count else 0):
-            slot = (<Slot*>self.table.data)[i]
-            if slot.id != ABSENT:
-                at = slot.hash & (n_slots - 1)
-                while slots[at].id != ABSENT:
-                    at = (at + 1) & (n_slots - 1)
-                slots[at] = slot
-        self.table, self.mask = table, n_slots - 1
+        cdef uint32_t* slots = <uint32_t*>table.extend(n_slots * sizeof(uint32_t))
+        cdef uint32_t hash, at, mask = n_slots - 1
+        cdef Py_ssize_t i
+        memset(slots, 0, table.size)
+        for i in range(self.names.count):
+            hash = at = hash_name(self.names.start(i), self.names.length(i))
+            while slots[at & mask]:
+                at += 1
+            slots[at & mask] = (hash & ~mask) | <uint32_t>(i + 1)
+        self.table, self.mask = table, mask
         return 0
 
 
-cdef inline size_t probe(const Slot* slots, size_t mask, size_t at, uint32_t hash) noexcept:
-    """The first slot from `at` onwards that is free or has this hash."""
+cdef inline int32_t id_in(uint32_t slot, uint32_t mask) noexcept:
+    return <int32_t>(slot & mask) - 1
+
+
+cdef inline uint32_t probe(
+    const uint32_t* slots, uint32_t mask, uint32_t at, uint32_t hash
+) noexcept:
+    """The first slot from `at` onwards that is free or agrees with this hash."""
     at &= mask
-    while slots[at].hash != hash and slots[at].id != ABSENT:
+    while (slots[at] ^ hash) > mask and slots[at]:
         at = (at + 1) & mask
     return at
 
 
 cdef inline bint holds(Names known, int32_t id, const char* name, Py_ssize_t length) noexcept:
     return id != ABSENT and known.length(id) == length and equal(known.start(id), name, length)
+
+
+cdef object stored_array(state, key, dtype):
+    array = np.asarray(state[key])
+    if array.ndim != 1 or array.dtype != dtype or not len(array):
+        raise ValueError(f"the feature names have no proper {key}")
+    return np.require(array, requirements=["C", "ALIGNED"])
 
 
 cdef bint is_subscript(const char* text, Py_ssize_t length) except -1:

@@ -5,6 +5,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_FromObject
 
 from crsklearn.features._buffer cimport PyUnicode_IS_COMPACT_ASCII
+from crsklearn.features._vocabulary cimport Vocabulary
 
 from unicodedata import category
 
@@ -20,6 +21,8 @@ from crsklearn.features._checks import (
 )
 
 FORMS = ("text", "lower", "shape", "pattern")
+ANCHORS = ("token", "punctuated_before", "punctuated_after", "from_start", "from_end", "tenth")
+MARKERS = ("<s>", "</s>", *"0123456789")
 
 
 @cython.final
@@ -28,10 +31,17 @@ cdef class Column:
     """A column of text: its distinct words, and which of them each token is."""
 
     def __cinit__(self):
-        self.words = ["<s>", "</s>"]
+        self.words = list(MARKERS)
+        self.spellings = [None] * len(FORMS)
         self.index = {}
         self.buffer = Buffer()
         self.buffer.extend(0)
+
+    def add_to(self, Vocabulary known not None):
+        """Add the markers and then the distinct words to `known`."""
+        cdef Buffer ids = Buffer()
+        cdef Names words = self.spell(TEXT)
+        known.resolve(words, <int32_t*>ids.extend(words.count * sizeof(int32_t)), True)
 
     def codes(self):
         return np.frombuffer(self.buffer.data[:self.buffer.size], np.int32)
@@ -49,6 +59,8 @@ cdef class Column:
 
     cdef Names spell(self, int form):
         """Every distinct word in one of its forms, by code."""
+        if self.spellings[form] is not None:
+            return self.spellings[form]
         cdef Names names = Names()
         cdef str word
         for word in self.words:
@@ -59,8 +71,45 @@ cdef class Column:
             else:
                 put_shape(names.text, word, 1 if form == SHAPE else 4)
             names.close()
-            PyErr_CheckSignals()
+            if names.count % 4096 == 0:
+                PyErr_CheckSignals()
+        self.spellings[form] = names
         return names
+
+    @cython.cdivision(True)
+    cdef Buffer locate(self, int anchor, const int64_t* offsets, Py_ssize_t n_sequences):
+        """For each token, the code of what `anchor` points to."""
+        if anchor == TOKEN:
+            return self.buffer
+        cdef Buffer result = Buffer(), flags = Buffer()
+        cdef int32_t* out = <int32_t*>result.extend(self.buffer.size)
+        cdef const int32_t* codes = <int32_t*>self.buffer.data
+        cdef char* punctuated = NULL
+        cdef Py_ssize_t i, t, start, end
+        cdef int32_t last
+        if anchor in (PUNCTUATED_BEFORE, PUNCTUATED_AFTER):
+            punctuated = flags.extend(len(self.words))
+            for i in range(len(self.words)):
+                punctuated[i] = ends_in_punctuation(self.words[i])
+        for i in range(n_sequences):
+            start, end = offsets[i], offsets[i + 1]
+            if anchor == PUNCTUATED_BEFORE:
+                last = BEFORE
+                for t in range(start, end):
+                    out[t] = last
+                    last = codes[t] if punctuated[codes[t]] else last
+            elif anchor == PUNCTUATED_AFTER:
+                last = AFTER
+                for t in range(end - 1, start - 1, -1):
+                    out[t] = last
+                    last = codes[t] if punctuated[codes[t]] else last
+            elif anchor == TENTH:
+                for t in range(start, end):
+                    out[t] = ZERO + 10 * (t - start) // (end - start)
+            else:
+                for t in range(start, end):
+                    out[t] = ZERO + min(t - start if anchor == FROM_START else end - 1 - t, 9)
+        return result
 
 
 @cython.final
@@ -154,6 +203,13 @@ cdef object finish(column):
     if type(column) is Column:
         return column
     return (<Vectors>column).buffer.release(np.float32).reshape(-1, (<Vectors>column).width)
+
+
+cdef bint ends_in_punctuation(str word) except -1:
+    if not word:
+        return False
+    cdef Py_UCS4 last = word[len(word) - 1]
+    return not last.isalnum() and category(last).startswith("P")
 
 
 cdef int put_lower(Buffer out, str word) except -1:

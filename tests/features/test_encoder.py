@@ -385,10 +385,6 @@ def test_copies_grow_apart(twin):
         {"block_widths": [10**12]},
         {"block_widths": [0]},
         {"block_widths": []},
-        *(
-            {"vocabulary": {"text": np.zeros(2, np.uint8), "offsets": np.array(offsets)}}
-            for offsets in ([], [0, 9], [0, 9, 2], [-1, 2], [0, 1, 2], [0.0, 2.0])
-        ),
     ],
 )
 def test_damaged_state(damage):

@@ -1,6 +1,7 @@
 import pickle
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import numpy as np
@@ -29,12 +30,13 @@ def describe(rows, t):
         lower = rows[there][0].lower()
         return lower[:n] if kind == "prefix" else lower[-n:]
 
-    templates = ["text[0]", "lower[-1]|lower[0]", "lower[0]|lower[1]", "suffix3[-1]", "suffix3[1]"]
+    templates = ["text[0]", "suffix3[-1]", "suffix3[1]", "column1[-1]|column1[0]|column1[1]"]
     templates += [f"{kind}[{d}]" for kind in ("lower", "column1") for d in range(-2, 3)]
     templates += [f"{kind}{n}[0]" for kind in ("prefix", "suffix") for n in range(1, 5)]
-    templates += [f"column1[{d}]|column1[{d + 1}]" for d in range(-2, 2)]
-    templates += ["column1[-1]|column1[0]|column1[1]"]
-    return {"bias"} | {f"{name}:{'|'.join(map(read, name.split('|')))}" for name in templates}
+    templates += [f"{k}[{d}]|{k}[{d + 1}]" for k in ("lower", "column1") for d in range(-2, 2)]
+    bag = {f"{'before' if d < 0 else 'after'}:{read(f'lower[{d}]')}" for d in (-3, -2, 2, 3)}
+    filled = {f"{name}:{'|'.join(map(read, name.split('|')))}" for name in templates}
+    return {"bias"} | bag | filled
 
 
 def having(batch, prefix):
@@ -46,13 +48,17 @@ def having(batch, prefix):
     ]
 
 
-words = st.text("aZİß\0\ud800", max_size=2) | st.text(st.characters(), max_size=40)
+words = (
+    st.text("aZİß\0\ud800", max_size=2)
+    | st.sampled_from(["<s>", "1", "9"])
+    | st.text(st.characters(), max_size=40)
+)
 corpora = st.lists(st.lists(st.tuples(words, words), max_size=6), max_size=3)
 
 
 @given(corpora.filter(any), corpora)
 def test_agrees_with_the_reference(train, test):
-    features = TokenFeatures(shapes=False)
+    features = TokenFeatures(shapes=False, positions=False)
     expected = [[describe(rows, t) for t in range(len(rows))] for rows in train]
     assert [list(map(set, rows)) for rows in features.fit_transform(train)] == expected
     seen = set().union(*(row for rows in expected for row in rows))
@@ -65,7 +71,7 @@ def test_agrees_with_the_reference(train, test):
 
 def test_a_long_sequence_with_repeated_and_unseen_words():
     rows = [(f"w{n}", f"t{n % 5}") for n in np.random.default_rng(0).zipf(1.5, 600)]
-    features = TokenFeatures(shapes=False).fit([rows[:300]])
+    features = TokenFeatures(shapes=False, positions=False).fit([rows[:300]])
     seen = set(features.get_feature_names_out())
     expected = [describe(rows, t) & seen for t in range(len(rows))]
     assert list(map(set, features.transform([rows])[0])) == expected
@@ -86,11 +92,61 @@ def test_a_long_sequence_with_repeated_and_unseen_words():
 )
 def test_shapes(word, shape, pattern):
     [[row]] = TokenFeatures().fit_transform([[word]])
-    assert {f"shape[0]:{shape}", f"pattern[0]:{pattern}", "shape[-2]:<s>"} <= row.keys()
+    assert {f"shape[0]:{shape}", f"pattern[0]:{pattern}", "shape[-1]:<s>"} <= row.keys()
+
+
+def test_positions():
+    batch = TokenFeatures().fit_transform([["Ann,", "B.", "(1999)", "A", "title"], ["x"] * 12])
+    for name, expected in {
+        "from_start": "0 1 2 3 4 0 1 2 3 4 5 6 7 8 9 9 9",
+        "from_end": "4 3 2 1 0 9 9 9 8 7 6 5 4 3 2 1 0",
+        "tenth": "0 2 4 6 8 0 0 1 2 3 4 5 5 6 7 8 9",
+        "punctuated_before": "<s> Xx, X. (9) (9)" + " <s>" * 12,
+        "punctuated_after": "X. (9)" + " </s>" * 15,
+    }.items():
+        assert [value for row in having(batch, f"{name}:") for value in row] == expected.split()
+
+
+def zipf_sentences(seed, n):
+    rng = np.random.default_rng(seed)
+    return [[f"{k}{'.' * (k % 3)}" for k in rng.zipf(1.3, rng.integers(12))] for _ in range(n)]
+
+
+def test_what_earlier_calls_left_behind_changes_nothing():
+    train, test = zipf_sentences(0, 40), zipf_sentences(1, 40)
+    stored = pickle.dumps(features := TokenFeatures().fit(train))
+    expected = [pickle.loads(stored).transform([words])[0] for words in test]
+    with ThreadPoolExecutor(4) as pool:
+        assert all(list(b) == expected for b in pool.map(features.transform, [test] * 8))
+    assert pickle.dumps(features) == stored
+
+
+def test_partial_fit_ends_where_fit_does(tmp_path):
+    X = zipf_sentences(0, 30)
+    features = TokenFeatures(gazetteers={"g": ["1. 1."]}, word_features=embed)
+    whole = clone(features).fit(X)
+    for start in range(0, 30, 10):
+        known = list(features.get_feature_names_out()) if start else []
+        features.partial_fit(X[start : start + 10]).partial_fit([])
+        assert list(features.get_feature_names_out()[: len(known)]) == known
+        features.transform(X)  # It now remembers which features it does not know.
+        if start == 10:
+            joblib.dump(features, tmp_path / "features")
+            features = joblib.load(tmp_path / "features", mmap_mode="r")
+    assert features.n_features_out_ == whole.n_features_out_
+    assert list(features.transform(X)) == list(whole.transform(X))
+
+
+def test_a_refused_partial_fit_changes_nothing():
+    features = TokenFeatures(word_features=lambda word: {"k": float(word)}).fit([["1"]])
+    names = list(features.get_feature_names_out())
+    with pytest.raises(ValueError, match="NaN"):
+        features.partial_fit([["2", "nan"]])
+    assert list(features.get_feature_names_out()) == names
 
 
 def test_everything_can_be_turned_off():
-    features = TokenFeatures(window=0, affixes=0, shapes=False).fit([["A"]])
+    features = TokenFeatures(window=0, bag=0, affixes=0, shapes=False, positions=False).fit([["A"]])
     assert list(features.get_feature_names_out()) == ["bias", "text[0]:A", "lower[0]:a"]
     features = TokenFeatures(conjunctions=False).fit([[("a", "b")]])
     assert not any("|" in name for name in features.get_feature_names_out())
@@ -157,9 +213,12 @@ def test_every_kind_of_feature_survives_storage(tmp_path):
     [
         {"widths": []},
         {"widths": [0, -1]},
-        {"templates": {"t": [[0, "unknown", 0, 0]]}},
-        {"templates": {"t": [[0]]}},
+        {"templates": [["t", 0, "token", "unknown", 0, 0, 1]]},
+        {"templates": [["t", 0, "token", "text", 0, -(2**31), 1]]},
+        {"templates": [["t", 0, "token", "text", 0, 0, 4]]},
+        {"templates": [["t", [[0]]]]},
         {"vocabulary": {}},
+        {"words": None},
     ],
 )
 def test_damaged_state(damage):
@@ -191,7 +250,7 @@ def test_scikit_learn_conventions():
         ({}, [[("a", np.ones(2)), ("b", np.ones(3))]], ValueError, "token 1.*2 numbers"),
         ({}, [[("a", np.array([np.nan]))]], ValueError, "token 0.*NaN"),
         ({"window": -1}, SENTENCES, ValueError, "window"),
-        ({"affixes": (2, 3)}, SENTENCES, TypeError, "affixes"),
+        ({"affixes": (2, 3)}, SENTENCES, ValueError, "affixes"),
         ({"gazetteers": ["a"]}, SENTENCES, TypeError, "gazetteers"),
         ({"gazetteers": {"g": "abc"}}, SENTENCES, TypeError, "'g'"),
         ({"gazetteers": {"g": [1]}}, SENTENCES, TypeError, "'g'"),
