@@ -31,10 +31,10 @@ def crfsuite(algorithm: str) -> CRF:
 def measure(model: Any, train: Corpus, test: Corpus, metric: Callable[[Any, Any], float]) -> Result:
     """Fit and test a model on one thread. Times are CPU seconds, and include reading the input."""
     with threadpool_limits(1):
-        fit_seconds = _seconds(model.fit, train.X, train.y)
+        fit_seconds = seconds(model.fit, train.X, train.y)
         # The first prediction goes untimed, since CRFsuite loads its model in it.
         score = metric(test.y, model.predict(test.X))
-        predict_seconds = min(_seconds(model.predict, test.X) for _ in range(3))
+        predict_seconds = min(seconds(model.predict, test.X) for _ in range(3))
     return Result(score, fit_seconds, predict_seconds, len(pickle.dumps(model)))
 
 
@@ -49,7 +49,7 @@ def print_row(cells: Iterable[str]) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def _seconds(function: Callable[..., Any], *args: Any) -> float:
+def seconds(function: Callable[..., Any], *args: Any) -> float:
     gc.collect()
     start = process_time()
     function(*args)
