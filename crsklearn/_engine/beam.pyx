@@ -50,19 +50,20 @@ cdef class BeamSearch(Actor):
             self.n_decisions += 1
             n_unflushed += 1
 
-            # Paths are comparable only when they have come equally far.
+            # Paths are comparable only when they have come equally far. But if the search has
+            # compared them anyway and lost the good ones, that is what there is to learn from.
             before, progress = progress, self._least_progress()
-            if progress == before and progress > 0:
+            if self.user is None or (progress == before > 0 and self.has_good_path()):
                 continue
             is_last = progress == INT_MAX or 0 < self.walker.task.flush_interval <= n_unflushed
             self.review(is_last)
-            if is_last and self.user is not None:
+            progress = self._least_progress()  # a restart may have left only finished paths
+            if is_last or progress == INT_MAX:
                 self.flush(n_unflushed, progress == INT_MAX)
                 n_unflushed = 0
                 if progress < INT_MAX:
                     self.restart()
-            if self.user is not None:
-                progress = self._least_progress()
+                    progress = self._least_progress()
         return 0
 
     cdef int extend(self, int path, bint in_beam) except -1 nogil:

@@ -139,3 +139,19 @@ def test_a_chain_starts_each_learner_from_the_weights_of_the_last():
 def test_bad_steps_are_refused(steps):
     with pytest.raises(ValueError, match="'steps' parameter"):
         LeftToRightTagger(learner=Chain(steps)).fit(*noisy_chain(3))
+
+
+@pytest.mark.parametrize("learner", [CRank(), CRank(loss="hinge"), LaSO()], ids=repr)
+def test_a_beam_learns_leaves_that_take_many_decisions(learner):
+    """Skipping a leaf takes one decision. Paths that did so must not crowd out the good one."""
+    random = np.random.default_rng(0)
+    rows = [[f"{key}{random.integers(999)}" for key in "abcd"] for _ in range(30)]
+    pages = [
+        f"<r><p>{'; '.join(row)}</p><q>note</q><p>{'/'.join(row[::2])}</p></r>" for row in rows
+    ]
+    records = [
+        as_xml("t", {"u": dict(zip("abcd", row, strict=True)), "v": {"e": row[0], "f": row[2]}})
+        for row in rows
+    ]
+    model = TreeTransformer(beam_size=2, learner=learner, random_state=0).fit(pages, records)
+    assert structure_f1(records, model.predict(pages)) == 1
