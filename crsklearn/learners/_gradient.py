@@ -97,8 +97,8 @@ class GradientLearner(LinearLearner):
         settings = {
             "adaptive": self.optimizer == "adagrad",
             "average": self.average,
-            "rate": auto.get("learning_rate", self.learning_rate),
-            "damping": auto.get("damping", self.damping),
+            "rate": float(auto.get("learning_rate", self.learning_rate)),
+            "damping": float(auto.get("damping", self.damping)),
             "l1": self.l1,
             "l2": self.l2,
         }
