@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn.features._vocabulary import renumber_rows
+
 
 class Tokens(NamedTuple):
     """The tokens of all sequences, end to end: a sparse row and a dense row each.
@@ -54,14 +56,12 @@ class Tokens(NamedTuple):
 
     def renumber(self, ids: NDArray[np.int32]) -> Tokens:
         """With feature `i` as `ids[i]`, or dropped where that is negative."""
-        indptr, indices, values = self.indptr, ids[self.indices], self.values
-        dropped = np.flatnonzero(indices < 0)
-        if len(dropped):
-            indptr = indptr - np.searchsorted(dropped, indptr)
-            indices = np.delete(indices, dropped)
-            values = None if values is None else np.delete(values, dropped)
+        indptr, indices = renumber_rows(self.indptr, self.indices, np.asarray(ids, np.int32))
+        values = self.values
+        if values is not None and len(indices) < len(values):
+            values = values[ids[self.indices] >= 0]
         dense, dense_ids = self.dense, ids[self.dense_ids]
-        if not (known := dense_ids >= 0).all():
+        if len(dense_ids) and not (known := dense_ids >= 0).all():
             dense, dense_ids = dense.compress(known, axis=1), dense_ids[known]
         return Tokens(self.offsets, indptr, indices, values, dense, dense_ids)
 

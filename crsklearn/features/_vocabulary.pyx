@@ -274,6 +274,26 @@ cdef class Vocabulary:
         return 0
 
 
+def renumber_rows(
+    const int64_t[::1] indptr, const int32_t[::1] indices, const int32_t[::1] ids not None
+):
+    """The indptr and indices of sparse rows with `i` as `ids[i]`, less the negative ones."""
+    cdef Buffer bounds = Buffer(), kept = Buffer()
+    cdef int32_t* out = <int32_t*>kept.extend(indices.shape[0] * sizeof(int32_t))
+    cdef Py_ssize_t end, i = 0, n_kept = 0
+    cdef int32_t id
+    for end in indptr:
+        while i < min(end, indices.shape[0]):
+            if not 0 <= indices[i] < ids.shape[0]:
+                raise IndexError(indices[i])
+            out[n_kept] = id = ids[indices[i]]
+            n_kept += id >= 0
+            i += 1
+        bounds.put_int64(n_kept)
+    kept.size = n_kept * sizeof(int32_t)
+    return bounds.release(np.int64), kept.release(np.int32)
+
+
 cdef inline int32_t id_in(uint32_t slot, uint32_t mask) noexcept:
     return <int32_t>(slot & mask) - 1
 

@@ -1,5 +1,8 @@
 """The stored form of feature names."""
 
+import subprocess
+import sys
+
 import joblib
 import numpy as np
 import pytest
@@ -73,3 +76,23 @@ def test_transformers_load_through_joblib_and_skops(transformer, tmp_path):
     name = f"{type(transformer).__module__}.{type(transformer).__name__}"
     loaded = skops.io.loads(skops.io.dumps(transformer), trusted=[name])
     assert list(loaded.transform(X)) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+def test_a_failed_allocation_is_a_memory_error():
+    code = """if True:
+        import itertools, resource
+        from crsklearn.features._encoder import Encoder
+
+        encoder = Encoder()
+        size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (size + 2**25, -1))
+        try:
+            encoder.encode(([[f"{i:9999}"]] for i in itertools.count()), grow=True)
+        except MemoryError:
+            resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+        encoder.encode([[["last"]]], grow=True)
+        *names, last = Encoder.from_state(encoder.to_state()).feature_names()
+        assert last == "last" and list(map(int, names)) == list(range(len(names)))
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
