@@ -13,7 +13,7 @@ from crsklearn._engine.beam import BeamSearch, NBestSearch, Replay
 from crsklearn._engine.decisions import Decisions
 from crsklearn._engine.episodes import Actor, Outcomes, run
 from crsklearn._engine.optimizer import Optimizer
-from crsklearn._engine.recording import Recorder
+from crsklearn._engine.recording import BeamRecorder, Recorder
 from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
 from crsklearn._engine.walker import Walker
@@ -50,7 +50,14 @@ class LinearPolicy(NamedTuple):
         return run(Actor(walker), examples)
 
     def record(self, task: Task, examples: Examples, beam_size: int) -> Decisions:
-        return Recorder(self._walker(task)).record(examples)
+        walker = self._walker(task)
+        recorder = (
+            BeamRecorder(walker, beam_size, not self.scores_paths)
+            if beam_size > 1
+            else Recorder(walker)
+        )
+        run(recorder, examples)
+        return recorder.log.decisions()
 
     def rank(
         self, task: Task, examples: Examples, beam_size: int, n: int

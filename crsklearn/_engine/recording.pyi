@@ -1,8 +1,12 @@
-import numpy as np
-from numpy.typing import NDArray
-
+from crsklearn._engine.beam import BeamSearch
 from crsklearn._engine.decisions import Decisions
 from crsklearn._engine.episodes import Actor
 
+class Log:
+    def decisions(self) -> Decisions: ...
+
 class Recorder(Actor):
-    def record(self, examples: NDArray[np.int64]) -> Decisions: ...
+    log: Log
+
+class BeamRecorder(BeamSearch):
+    log: Log

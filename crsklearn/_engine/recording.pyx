@@ -1,36 +1,190 @@
 """Episodes that leave a record of their decisions."""
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport int64_t
 from libcpp.vector cimport vector
 
+from crsklearn._engine.beam cimport BeamSearch, Path
 from crsklearn._engine.candidates cimport Candidates
+from crsklearn._engine.contenders cimport Family
 from crsklearn._engine.episodes cimport Actor
 
 from crsklearn._engine.decisions import Decisions
-from crsklearn._engine.episodes import run
+
+# The column that was taken leads by at least this, even where paths tie.
+cdef float LEAST_LEAD = 1e-6
+
+
+@cython.final
+cdef class Log:
+    cdef vector[int64_t] n_decisions, subjects, columns, widths
+    cdef vector[float] scores
+
+    def decisions(self):
+        scores = <float[:self.scores.size()]>self.scores.data() if self.scores.size() else ()
+        return Decisions.from_sizes(
+            self.n_decisions, self.subjects, self.columns, self.widths, scores
+        )
+
+    cdef float* add(self, Py_ssize_t subject, int column, int width) except NULL nogil:
+        """Add a decision to the last episode, and return its scores, all minus infinity."""
+        self.n_decisions[self.n_decisions.size() - 1] += 1
+        self.subjects.push_back(subject)
+        self.columns.push_back(column)
+        self.widths.push_back(width)
+        self.scores.resize(self.scores.size() + width, -INFINITY)
+        return &self.scores[self.scores.size() - width]
 
 
 @cython.final
 cdef class Recorder(Actor):
-    """Takes the top-scored candidates, and notes them."""
+    """Takes the top-scored candidates, and notes them in `log`."""
 
-    cdef vector[int64_t] subjects, columns, widths
-    cdef vector[float] scores
+    cdef readonly Log log
 
-    def record(self, examples):
-        n_decisions = run(self, examples).n_decisions
-        scores = <float[:self.scores.size()]>self.scores.data() if self.scores.size() else ()
-        return Decisions.from_sizes(n_decisions, self.subjects, self.columns, self.widths, scores)
+    def __cinit__(self, *args):
+        self.log = Log()
+
+    cdef int play(self, Py_ssize_t example) except -1 nogil:
+        self.log.n_decisions.push_back(0)
+        return Actor.play(self, example)
 
     cdef int act(self, int state, Candidates candidates) except -1 nogil:
         cdef int index, best = candidates.best()
-        self.subjects.push_back(self.walker.task.subject)
-        self.columns.push_back(best)
-        self.widths.push_back(candidates.size)
+        cdef float* scores = self.log.add(self.walker.task.subject, best, candidates.size)
         for index in range(candidates.size):
-            self.scores.push_back(
-                candidates.scores[index] if candidates.valid[index] else -INFINITY
-            )
+            if candidates.valid[index]:
+                scores[index] = candidates.scores[index]
         return best
+
+
+# A path that the beam has extended.
+cdef struct Fork:
+    int path
+    int step
+    Py_ssize_t subject
+    size_t first  # of its columns in `totals`
+    int width
+
+
+cdef struct Step:
+    int top  # the best path after it
+    size_t end_forks
+    size_t end_paths
+
+
+@cython.final
+cdef class BeamRecorder(BeamSearch):
+    """Notes the decisions of the best path in `log`.
+
+    A column's score is that of the best complete path which takes it at that step, less that of
+    the best path of all. A path that left the beam is taken to end as far behind as it was then.
+    """
+
+    cdef readonly Log log
+    cdef vector[Step] steps
+    cdef vector[Fork] forks
+    cdef vector[double] totals  # a path's score up to a column, and in the end up to the finish
+    cdef vector[int] fork_of  # by path, like the next two
+    cdef vector[int] heir  # the path that it was merged into, or -1
+    cdef vector[double] remainders  # the most that it can still gain, or NaN if it was dropped
+
+    def __init__(self, walker, width, normalises):
+        super().__init__(walker, width, normalises)
+        self.log, self.merges_all = Log(), True
+
+    cdef int play(self, Py_ssize_t example) except -1 nogil:
+        self.steps.assign(1, Step(0, 0, 1))
+        self.forks.clear()
+        self.totals.clear()
+        self.fork_of.clear()
+        self.heir.clear()
+        BeamSearch.play(self, example)
+        self.complete_totals()
+        return self.log_best_path()
+
+    cdef int extend(self, int path, bint in_beam) except -1 nogil:
+        BeamSearch.extend(self, path, in_beam)
+        cdef Family family = self.contenders.families.back()
+        cdef int index, width = family.end - family.first
+        self.fork_of.resize(self.paths.size())
+        self.fork_of[path] = self.forks.size()
+        self.forks.push_back(
+            Fork(path, self.steps.size(), self.walker.task.subject, self.totals.size(), width)
+        )
+        for index in range(family.first, family.end):
+            self.totals.push_back(self.contenders.ranks[index])
+        return 0
+
+    cdef int select(self) except -1 nogil:
+        BeamSearch.select(self)
+        self.steps.push_back(Step(self.beam[0], self.forks.size(), self.paths.size()))
+        return 0
+
+    cdef int merge(self, int better, int worse) except -1 nogil:
+        self.heir.resize(self.paths.size(), -1)
+        self.heir[worse] = better
+        return better
+
+    cdef int complete_totals(self) except -1 nogil:
+        cdef size_t index, column, step
+        cdef const Path* path
+        cdef Step before, now
+        cdef Fork fork
+        cdef double remainder, best
+        self.heir.resize(self.paths.size(), -1)
+        self.remainders.assign(self.paths.size(), NAN)
+        for index in range(self.paths.size()):
+            if self.walker.task.is_final(self.paths[index].state):
+                self.remainders[index] = 0
+        for step in range(self.steps.size() - 1, 0, -1):
+            before, now = self.steps[step - 1], self.steps[step]
+            remainder = self.remainders[now.top]
+            if isnan(remainder):
+                remainder = self.paths[self.beam[0]].score - self.paths[now.top].score
+            for index in range(before.end_forks, now.end_forks):
+                fork = self.forks[index]
+                for column in range(fork.first, fork.first + fork.width):
+                    self.totals[column] += remainder
+            for index in range(before.end_paths, now.end_paths):
+                path = &self.paths[index]
+                remainder = self.remainders[index if self.heir[index] < 0 else self.heir[index]]
+                if not isnan(remainder):
+                    column = self.forks[self.fork_of[path.parent]].first + path.action.column
+                    self.totals[column] = path.score + remainder
+            for index in range(before.end_forks, now.end_forks):
+                fork, best = self.forks[index], -INFINITY
+                for column in range(fork.first, fork.first + fork.width):
+                    best = max(best, self.totals[column])
+                self.remainders[fork.path] = best - self.paths[fork.path].score
+        return 0
+
+    cdef int log_best_path(self) except -1 nogil:
+        cdef vector[int] course
+        cdef int path = self.beam[0]
+        while path > 0:
+            course.push_back(path)
+            path = self.paths[path].parent
+        self.log.n_decisions.push_back(0)
+        while not course.empty():
+            self.log_decision(&self.paths[course.back()])
+            course.pop_back()
+        return 0
+
+    cdef int log_decision(self, const Path* path) except -1 nogil:
+        cdef Fork rival, fork = self.forks[self.fork_of[path.parent]]
+        cdef float* scores = self.log.add(fork.subject, path.action.column, fork.width)
+        cdef double lead, best = self.paths[self.beam[0]].score
+        cdef size_t index
+        cdef int column
+        for index in range(self.steps[fork.step - 1].end_forks, self.steps[fork.step].end_forks):
+            rival = self.forks[index]
+            if rival.path == fork.path or (
+                rival.subject == fork.subject >= 0 and rival.width == fork.width
+            ):
+                for column in range(fork.width):
+                    lead = max(best - self.totals[rival.first + column], LEAST_LEAD)
+                    scores[column] = max(scores[column], -lead)
+        scores[path.action.column] = 0
+        return 0

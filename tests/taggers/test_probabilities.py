@@ -8,6 +8,8 @@ from tests.toys import TAGGERS, noisy_chain
 
 VARIANTS = [
     *(tagger() for tagger in TAGGERS),
+    LeftToRightTagger(beam_size=2),
+    LeftToRightTagger(beam_size=8),
     LeftToRightTagger(learner=CRank(loss="softmax")),
     LeftToRightTagger(learner=CRank(loss="perceptron"), early_stopping=True),
     LeftToRightTagger(learner=Chain([(CRank(), 2), (CRank(loss="logistic"), 2)])),
@@ -40,6 +42,16 @@ def test_probabilities_are_calibrated_and_agree_with_predict(tagger):
     assert [tagger.classes_[table.argmax(axis=1)].tolist() for table in tables] == tagger.predict(X)
     np.testing.assert_allclose(np.concatenate(tables).sum(axis=1), 1)
     assert calibration_error(tagger, X, y) < 0.06
+
+
+def test_a_wide_beam_scores_each_label_by_its_best_labelling():
+    tagger = LeftToRightTagger(beam_size=9, random_state=0).fit(*noisy_chain(50))
+    X = [np.random.default_rng(length).normal(size=(length, 3)) for length in (1, 2, 5)]
+    for table, ranked in zip(tagger.predict_proba(X), tagger.predict_nbest(X, 3**5), strict=True):
+        best = np.full(table.shape, -np.inf)
+        for labels, score in ranked:
+            np.maximum.at(best, (np.arange(len(labels)), labels), score)
+        np.testing.assert_allclose(table, probabilities(best, tagger.temperature_), atol=1e-4)
 
 
 def test_what_was_learned_by_heart_does_not_set_the_temperature():
