@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,12 +52,14 @@ def prune(weights: Weights) -> Weights:
     )
 
 
-def used_inputs(weights: Weights) -> NDArray[np.bool_]:
-    is_used: NDArray[np.bool_] = weights.to_state()["sizes"][: weights.n_inputs] > 0
+def used_inputs(heads: Sequence[Weights]) -> NDArray[np.bool_]:
+    is_used = np.zeros(max(weights.n_inputs for weights in heads), bool)
+    for weights in heads:
+        is_used[: weights.n_inputs] |= weights.to_state()["sizes"][: weights.n_inputs] > 0
     return is_used
 
 
 def select_inputs(weights: Weights, keep: NDArray[np.bool_]) -> Weights:
     """Renumber the inputs of pruned weights. `keep` includes all of `used_inputs`."""
-    state = weights.to_state()
-    return Weights.from_state(state | {"sizes": np.delete(state["sizes"], np.flatnonzero(~keep))})
+    state, dropped = weights.to_state(), np.flatnonzero(~keep[: weights.n_inputs])
+    return Weights.from_state(state | {"sizes": np.delete(state["sizes"], dropped)})

@@ -265,7 +265,7 @@ class BaseTagger(TaggerMixin, EngineEstimator):
     def _adopt_pruned(self, policy: LinearPolicy) -> None:
         encoder, joined = self._encoder, self._joined
         if encoder.is_named:
-            keep = np.logical_or.reduce([used_inputs(weights) for weights in policy.heads])
+            keep = used_inputs(policy.heads)
             if joined is not None:
                 keep |= joined > 0
                 joined = joined[keep]

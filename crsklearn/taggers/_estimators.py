@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from crsklearn._engine.learner import Learner
-from crsklearn._params import check_flag, check_integer
+from crsklearn._params import check_flag, check_integer, check_real
 from crsklearn._ragged import Predictions
 from crsklearn.taggers._base import BaseTagger
 from crsklearn.taggers._order_free import OrderFreeTask
@@ -256,7 +256,10 @@ class MultiPassTagger(BaseTagger):
     context : int, default=2
         How many labels a decision sees on each side.
     n_passes : int, default=3
-        How many times each token is labelled.
+        How many times each token is labelled, at most.
+    pass_cost : float, default=None
+        Learn to stop early: a further pass over a sequence must be expected to mend this share of
+        its labels, such as 0.002. None takes every pass.
     transitions : "auto", None or list of (label, label), default="auto"
         Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
         has one. None allows anything.
@@ -308,6 +311,7 @@ class MultiPassTagger(BaseTagger):
         context: int = 2,
         *,
         n_passes: int = 3,
+        pass_cost: float | None = None,
         transitions: Transitions = "auto",
         joined_features: Sequence[str] | None = None,
         class_weight: ClassWeight = None,
@@ -322,6 +326,7 @@ class MultiPassTagger(BaseTagger):
     ) -> None:
         self.context = context
         self.n_passes = n_passes
+        self.pass_cost = pass_cost
         self.transitions = transitions
         self.joined_features = joined_features
         self.class_weight = class_weight
@@ -336,7 +341,11 @@ class MultiPassTagger(BaseTagger):
 
     def _check_task_params(self) -> dict[str, Any]:
         check_integer(self, "n_passes", 1, 100)
-        return super()._check_task_params() | {"n_passes": int(self.n_passes)}
+        params = super()._check_task_params() | {"n_passes": int(self.n_passes)}
+        if self.pass_cost is None:
+            return params
+        check_real(self, "pass_cost", 0, 1, "[]")
+        return params | {"pass_cost": float(self.pass_cost)}
 
     def _make_task(self, problem: TaggingProblem, **params: Any) -> PassesTask:
         return PassesTask(problem, **params)

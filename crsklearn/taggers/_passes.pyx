@@ -2,7 +2,9 @@
 """Labelling from left to right, once or several times over."""
 
 cimport cython
+from libc.math cimport INFINITY, log2
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memset
 from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
@@ -18,30 +20,53 @@ cdef struct State:
     int position  # the next to label
     int n_passes_done
     size_t last_pass  # where the labels of the last whole pass start in `passes`
+    bint may_stop  # whether the next decision is on taking another pass
+
+
+cdef enum:
+    STOP = 0
+    GO_ON = 1
+    # The kinds of key for that decision.
+    BY_PASS = 0
+    BY_CHANGES = 1
+    BY_DOUBT = 2
+    N_GRADES = 8
+
+# Beyond this lead in score, a label is not in doubt under any loss.
+cdef float WIDEST_LEAD = 2
 
 
 @cython.final
 cdef class PassesTask(TaggingTask):
     """A later pass sees its own labels on the left, and those of the pass before on the right.
 
-    Each pass has a head of weights to itself.
+    Each pass has a head of weights to itself. With a `pass_cost`, one more head decides after each
+    pass whether another is worth that much for each token.
     """
 
     cdef int n_passes
+    cdef double pass_cost  # negative if every pass is taken
     cdef vector[State] states
+    cdef vector[float] leads  # by state: how far its best label's score was ahead of the next
     cdef vector[int] passes
     cdef vector[int] token_rows  # by pass and position, where several states share them
 
-    def __init__(self, problem, int context, int n_passes):
+    def __init__(self, problem, int context, int n_passes, pass_cost=None):
         super().__init__(problem, context, n_heads=n_passes)
         self.n_passes = n_passes
+        self.pass_cost = -1 if pass_cost is None else pass_cost
+        if pass_cost is not None:
+            self.heads += ((0, 2),)
+
+    def rewards_lag(self):
+        return self.pass_cost >= 0
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         self.enter(example)
         self.passes.clear()
         if self.forks:
             self.token_rows.assign(self.n_passes * <size_t>self.length, NO_ROW)
-        self.states.assign(1, State(-1, UNKNOWN, 0, 0, 0))
+        self.states.assign(1, State(-1, UNKNOWN, 0, 0, 0, False))
         return 0
 
     cdef bint is_final(self, int state) noexcept nogil:
@@ -53,6 +78,8 @@ cdef class PassesTask(TaggingTask):
         cdef int window[2 * MAX_CONTEXT + 1]
         cdef int* centre = window + self.context
         cdef int distance, row
+        if now.may_stop:
+            return self.describe_stopping(state, candidates)
         for distance in range(1, self.context + 1):
             if distance > now.position:
                 centre[-distance] = self.before
@@ -75,7 +102,39 @@ cdef class PassesTask(TaggingTask):
         cdef uint8_t* valid = candidates.offer(group, row)
         if self.constrained:
             self.domains.flag(now.position, now.label if now.position else UNKNOWN, valid)
+        if self.pass_cost >= 0:
+            self.leads.resize(self.states.size())
+            self.leads[state] = lead_of(candidates)
         return 0
+
+    cdef int describe_stopping(self, int state, Candidates candidates) except -1 nogil:
+        """Tell how many labels the pass changed, and how close its closest decisions were."""
+        cdef const State* now = &self.states[state]
+        cdef int grade, position, n_changed = 0, n_done = now.n_passes_done
+        cdef int[N_GRADES] n_close
+        cdef int row = self.rows.open(self.n_passes, NO_ROW)
+        memset(n_close, 0, sizeof(n_close))
+        for position in range(self.length - 1, -1, -1):
+            state = now.parent
+            n_changed += now.label != self.label_before(&self.states[state], position)
+            for grade in range(N_GRADES):
+                n_close[grade] += self.leads[state] < (grade + 1) * WIDEST_LEAD / N_GRADES
+            now = &self.states[state]
+        self.rows.add_keyed(BY_PASS, n_done, 0, 0, 1)
+        self.rows.add_keyed(BY_CHANGES, n_done > 1, self.grade_share(n_changed), 0, 1)
+        for grade in range(N_GRADES):
+            self.rows.add_keyed(BY_DOUBT, n_done > 1, self.grade_share(n_close[grade]), grade, 1)
+        self.subject = -1
+        candidates.offer(0, row)
+        return 0
+
+    @cython.cdivision(True)
+    cdef int grade_share(self, int n_tokens) noexcept nogil:
+        """0 for none of the tokens, 1 for over half, 2 for over a quarter, and so on."""
+        return <int>log2(<double>self.length / n_tokens) + 1 if n_tokens else 0
+
+    cdef int label_before(self, const State* state, int position) noexcept nogil:
+        return self.passes[state.last_pass + position] if state.n_passes_done else UNKNOWN
 
     cdef int token_row(self, const State* state) except -1 nogil:
         cdef int* row = &self.token_rows[state.n_passes_done * <size_t>self.length + state.position]
@@ -96,7 +155,7 @@ cdef class PassesTask(TaggingTask):
         cdef const State* now = &self.states[state]
         cdef uint64_t key = mix(now.last_pass + 1)
         cdef int n_seen = max(self.context, 1)  # the latest also limits what may follow
-        if now.n_passes_done != self.n_passes - 1:
+        if now.n_passes_done != self.n_passes - 1 or now.may_stop:
             return 0
         for _ in range(min(n_seen, now.position)):
             key = mix(key + now.label)
@@ -104,16 +163,43 @@ cdef class PassesTask(TaggingTask):
         return key
 
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
-        # Every pass is taught the truth, although only the last one is rewarded.
-        self.label_costs(self.states[state].position, valid, costs)
+        cdef const State* now = &self.states[state]
+        cdef int position
+        if not now.may_stop:
+            # Every pass is taught the truth, although only the last one counts.
+            self.label_costs(now.position, valid, costs)
+            return True
+        # The oracle would mend every label in one more pass.
+        costs[STOP], costs[GO_ON] = 0, self.price()
+        for position in range(self.length):
+            costs[STOP] += self.weights[self.first_token + position]
+            costs[STOP] -= self.label_reward(position, self.label_before(now, position))
         return True
+
+    cdef double price(self) noexcept nogil:
+        cdef Py_ssize_t token
+        cdef double total = 0
+        for token in range(self.first_token, self.first_token + self.length):
+            total += 0 if self.weights is None else self.weights[token]
+        return self.pass_cost * total
 
     cdef int step(self, int state, Action action, double* reward) except -1 nogil:
         cdef State now = self.states[state]
-        if now.n_passes_done == self.n_passes - 1:
+        if now.may_stop:
+            now.parent, now.may_stop = state, False
+            if action.column == STOP:
+                now.n_passes_done = self.n_passes
+            else:
+                reward[0] -= self.price()
+            self.states.push_back(now)
+            return self.states.size() - 1
+
+        if self.pass_cost >= 0:  # any pass may be the last, so each earns what it improves
+            reward[0] -= self.label_reward(now.position, self.label_before(&now, now.position))
+        if self.pass_cost >= 0 or now.n_passes_done == self.n_passes - 1:
             reward[0] += self.label_reward(now.position, action.column)
         self.states.push_back(
-            State(state, action.column, now.position + 1, now.n_passes_done, now.last_pass)
+            State(state, action.column, now.position + 1, now.n_passes_done, now.last_pass, False)
         )
         if now.position + 1 == self.length:
             self.end_pass(&self.states.back())
@@ -129,6 +215,7 @@ cdef class PassesTask(TaggingTask):
             earlier = &self.states[earlier.parent]
         state.position = 0
         state.n_passes_done += 1
+        state.may_stop = self.pass_cost >= 0 and state.n_passes_done < self.n_passes
         return 0
 
     cdef int finish(self, int state) except -1 nogil:
@@ -137,3 +224,12 @@ cdef class PassesTask(TaggingTask):
         for position in range(self.length):
             self.output[self.first_token + position] = self.passes[first + position]
         return 0
+
+
+cdef float lead_of(Candidates candidates) noexcept nogil:
+    cdef int index, best = candidates.best()
+    cdef float rival = -INFINITY
+    for index in range(candidates.size):
+        if candidates.valid[index] and index != best:
+            rival = max(rival, candidates.scores[index])
+    return candidates.scores[best] - rival
