@@ -1,5 +1,6 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
+from crsklearn.graphs._labeler import GraphLabeler
 from crsklearn.programs import ProgramEstimator, choose, reward
 from crsklearn.taggers import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 from crsklearn.trees._transformer import TreeTransformer
@@ -7,6 +8,7 @@ from crsklearn.trees._transformer import TreeTransformer
 __version__ = "0.1.0"
 
 __all__ = [
+    "GraphLabeler",
     "LeftToRightTagger",
     "MultiPassTagger",
     "OrderFreeTagger",

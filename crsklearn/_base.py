@@ -112,13 +112,20 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         return self._policy
 
     def _train(
-        self, task: Task, *, partial: bool = False, assess: Assess | None = None, **fitted: Any
+        self,
+        task: Task,
+        *,
+        partial: bool = False,
+        assess: Assess | None = None,
+        held_out: Examples | None = None,
+        **fitted: Any,
     ) -> Self:
         """Train on `task`, and only then take on the `fitted` attributes and the policy.
 
         `partial` takes one epoch. It and `warm_start` go on from the fitted weights, so `task`
         must number features and choices as before, with any new ones last. `assess` gives further
-        attributes, from the policy and a `Probe`.
+        attributes, from the policy and a `Probe`. `held_out` names the examples for
+        `early_stopping`, where a random few would not do.
         """
         learner, beam_size = self._learner(), int(self.beam_size)
         resumes = self._resumes(partial)
@@ -134,7 +141,12 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         n_epochs = 1 if partial else learner._n_epochs(self.max_iter)
         stops_early = self.early_stopping and not partial
         examples = np.arange(task.n_examples, dtype=np.int64)
-        examples, held_out = self._split(examples, random) if stops_early else (examples, None)
+        if not stops_early:
+            held_out = None
+        elif held_out is None:
+            examples, held_out = self._split(examples, random)
+        else:
+            examples = np.setdiff1d(examples, held_out)
         best_rewards = task.best_rewards()
         best, best_score, best_epoch = None, -np.inf, 0
         probe, probed_epoch = None, 1 if training.accumulates else n_epochs

@@ -1,6 +1,7 @@
 """Small seeded problems, and comparisons, for tests in several folders."""
 
 import numpy as np
+from scipy import sparse
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 
@@ -32,6 +33,19 @@ def entities(n_sequences, seed=0):
         kinds = [label[2:] if random.random() < 0.85 else "?" for label in labels]
         X.append([{"word": f"{kind}{random.integers(9)}"} for kind in kinds])
         y.append(labels)
+    return X, y
+
+
+def communities(n_graphs, n_nodes=30, n_labels=3, noise=0.7, step=0, seed=0):
+    """Graphs whose edges mostly join a label to the one `step` above it."""
+    random = np.random.default_rng(seed)
+    X, y = [], []
+    for _ in range(n_graphs):
+        labels = random.integers(n_labels, size=n_nodes)
+        chances = np.where((labels[:, None] + step) % n_labels == labels, 8, 0.2) / n_nodes
+        features = np.eye(n_labels)[labels] + noise * random.normal(size=(n_nodes, n_labels))
+        X.append((features, sparse.csr_array(random.random(chances.shape) < chances)))
+        y.append(labels.tolist())
     return X, y
 
 

@@ -61,7 +61,7 @@ class GradientLearner(LinearLearner):
         counts, n_inputs = task.input_counts()
         n_active = counts.sum() / max(n_inputs, 1)
         self._configure(optimizers, n_active, beam_size)
-        rate, rare = self._dropout(n_active, len(counts))
+        rate, rare = self._dropout(task, n_active, len(counts))
         counts = np.maximum(counts, 1)
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
@@ -105,9 +105,11 @@ class GradientLearner(LinearLearner):
         for optimizer in optimizers:
             optimizer.configure(settings)
 
-    def _dropout(self, n_active: float = 0, n_features: int = 0) -> tuple[float, float]:
+    def _dropout(self, task: Task, n_active: float = 0, n_features: int = 0) -> tuple[float, float]:
         if not isinstance(self.dropout, str):
             return self.dropout, self.rare_dropout
+        if (usual := task.usual_dropout()) is not None:
+            return usual, self.rare_dropout
         is_dense = n_active >= max(16, n_features / 20)
         return 0.1 if is_dense else 0.0, self.rare_dropout
 
@@ -127,7 +129,7 @@ class BySite(LinearLearner):
         dropouts = []
         for learner, heads in zip(learners, shares, strict=True):
             learner._configure([optimizers[head] for head in heads])
-            dropouts += [learner._dropout()] * size
+            dropouts += [learner._dropout(task)] * size
         walker = Walker(task, Rows(optimizers, None, dropouts, seed), is_learning=True)
         actors = [
             learner._make_actor(walker, heads, 1, seed + 1 + heads.start)

@@ -25,11 +25,11 @@ class TaggingProblem(NamedTuple):
     #: A row for each episode: its first token, its end, whether it opens its sequence, whether
     #: it closes it, and the number of that sequence.
     pieces: NDArray[np.int64]
-    allowed: Table | None
+    allowed: Table | None = None
     #: Whether a sequence that `allowed` leaves no labelling for is an error, or goes free.
-    insists: bool
+    insists: bool = False
     #: For each feature its number among those that are joined with labels, from 1, or else 0.
-    joined: NDArray[np.uint32] | None
+    joined: NDArray[np.uint32] | None = None
     #: Which labels each token may take.
     permitted: NDArray[np.bool_] | None = None
     truth: NDArray[np.int32] | None = None

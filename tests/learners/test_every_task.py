@@ -3,6 +3,7 @@
 import pytest
 
 from crsklearn import (
+    GraphLabeler,
     LeftToRightTagger,
     MultiPassTagger,
     OrderFreeTagger,
@@ -23,7 +24,7 @@ from crsklearn.learners import (
     Sarsa,
     Searn,
 )
-from tests.toys import noisy_chain
+from tests.toys import communities, noisy_chain
 
 LEARNERS = [
     *(CRank(supervision=name) for name in ("oracle", "trajectory", "heuristic", "rollout")),
@@ -52,6 +53,10 @@ def chains(seed):
     return noisy_chain(60, noise=0.1, seed=seed)
 
 
+def graphs(seed):
+    return communities(20, n_nodes=10, noise=0.1, seed=seed)
+
+
 def notes(seed):
     """Segments in which a heading opens a section, and the other lines are its items."""
     X, y = [], []
@@ -71,6 +76,9 @@ TASKS = {
     "left to right by beam": (LeftToRightTagger(beam_size=4), chains),
     "order-free": (OrderFreeTagger(), chains),
     "multi-pass": (MultiPassTagger(n_passes=2), chains),
+    "learning to stop": (MultiPassTagger(n_passes=2, pass_cost=0.01), chains),
+    "graphs": (GraphLabeler(hops=0, hidden=[1]), graphs),
+    "order-free graphs": (GraphLabeler(order="free", hops=0, hidden=[1]), graphs),
     "trees": (TreeTransformer(), notes),
     "collapsed trees": (TreeTransformer(collapsed=True), notes),
     "trees by beam": (TreeTransformer(beam_size=3), notes),

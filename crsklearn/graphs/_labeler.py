@@ -1,0 +1,246 @@
+"""The public estimator for graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from crsklearn._base import EngineEstimator
+from crsklearn._constraints import read_constraints
+from crsklearn._engine.learner import Learner
+from crsklearn._params import check_integer, check_option, refuse
+from crsklearn._persistence import Storable
+from crsklearn._ragged import (
+    Predictions,
+    check_lengths,
+    read_labels,
+    relative_weights,
+    split_at,
+    token_weights,
+)
+from crsklearn._tagging import TaggerMixin, label_array
+from crsklearn.features._encoder import Encoder
+from crsklearn.graphs._input import read_graphs
+from crsklearn.graphs._problem import (
+    NO_FOLD,
+    GraphProblem,
+    draw_lots,
+    list_episodes,
+    shuffle_nodes,
+)
+from crsklearn.graphs._smoothing import N_VIEWS, with_surroundings
+from crsklearn.graphs._task import GraphTask
+from crsklearn.taggers._census import Census
+from crsklearn.taggers._problem import TaggingProblem, number_labels, whole_sequences
+
+
+class GraphLabeler(TaggerMixin, EngineEstimator):
+    """Label the nodes of graphs, from their features and their neighbours' features and labels.
+
+    It learns from any number of graphs, also from a single one that is partly labelled.
+
+    Parameters
+    ----------
+    order : {"passes", "free"}, default="passes"
+        Go over all nodes `n_passes` times, or label each once, the surest first.
+    n_passes : int, default=2
+        How many times each node is labelled, in passes.
+    hops : int, default=2
+        Over how many edges features are averaged. With 0 a node sees only its own.
+    hidden : list of float, default=(1.0, 0.2)
+        The shares of a graph's known labels that training hides, and predicts from the rest. Match
+        them to what `predict` will lack: 1.0 for new graphs, and a small share to fill in this one.
+    learner : learner, default=None
+        How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
+    max_iter : int, default=10
+        The number of epochs. In each, every share hides every label once.
+    early_stopping : bool, default=False
+        Hold some labelled nodes out, stop when their accuracy stalls, and keep the best epoch.
+    validation_fraction : float, default=0.1
+        The share of labelled nodes that `early_stopping` holds out.
+    n_iter_no_change : int, default=5
+        How many epochs without a gain `early_stopping` waits.
+    warm_start : bool, default=False
+        Let `fit` go on from the fitted model, also with new features and labels.
+    random_state : int, RandomState or None, default=None
+        Seeds the hiding, shuffling, dropout and exploration. The same integer gives the same model.
+    verbose : int, default=0
+        Show a progress bar if not 0.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    history_ : list of dict
+        For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
+        training ("train_score") and, under `early_stopping`, the "validation_score".
+    n_iter_ : int
+        The number of epochs that were run.
+
+    Examples
+    --------
+    Two cliques of nodes without features, with one label missing in each:
+
+    >>> import numpy as np
+    >>> from crsklearn import GraphLabeler
+    >>> X = [([{}] * 12, np.kron(np.eye(2), np.ones((6, 6))))]
+    >>> y = [["red"] * 5 + [None, None] + ["blue"] * 5]
+    >>> GraphLabeler(random_state=0).fit(X, y).predict(X, known=y)[0][5:7]
+    ['red', 'blue']
+    """
+
+    _stored_as: ClassVar[dict[str, type[Storable]]] = {
+        **EngineEstimator._stored_as,
+        "_encoder": Encoder,
+    }
+
+    _encoder: Encoder
+    _labels: list[Any]
+    _hops: int
+    _n_passes: int  # 0 for any order
+
+    def __init__(
+        self,
+        *,
+        order: str = "passes",
+        n_passes: int = 2,
+        hops: int = 2,
+        hidden: Sequence[float] = (1.0, 0.2),
+        learner: Learner | None = None,
+        max_iter: int = 10,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        warm_start: bool = False,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.order = order
+        self.n_passes = n_passes
+        self.hops = hops
+        self.hidden = hidden
+        self.learner = learner
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
+        """Learn to label nodes.
+
+        Parameters
+        ----------
+        X : iterable of (features, adjacency)
+            For each graph its nodes' features, in any form that a tagger takes for one sequence,
+            and a square sparse matrix or array of edge weights. Edges count in both directions.
+        y : iterable of label sequences
+            A string or an integer for each node, or None where it is not known.
+        sample_weight : iterable, default=None
+            A weight for each graph, or a sequence of weights for its nodes.
+
+        Returns
+        -------
+        self
+        """
+        self._check_params(y)
+        resumes = self._resumes()
+        encoder = self._encoder.copy() if resumes else Encoder()
+        nodes, edges = read_graphs(X, encoder, grow=True)
+        offsets, sizes = nodes.offsets, np.diff(nodes.offsets).tolist()
+        y = read_labels(y)
+        check_lengths(sizes, y)
+        labels, truth = number_labels(y, self._labels if resumes else ())
+        weights = token_weights(sample_weight, sizes) * (truth >= 0)
+        classes = np.sort(label_array(labels if weights.any() else []))
+
+        random = check_random_state(self.random_state)
+        held_out = np.zeros(len(truth), bool)
+        if self.early_stopping:
+            held_out[self._split(np.flatnonzero(weights), random)[1]] = True
+        shown = np.where(held_out, -1, truth)
+        n_shown = [int((shown[start:end] >= 0).sum()) for start, end in pairwise(offsets)]
+        episodes = [(*episode, False) for episode in list_episodes(n_shown, self.hidden)]
+        n_training = len(episodes)
+        for graph in np.unique(np.searchsorted(offsets, np.flatnonzero(held_out), "right") - 1):
+            episodes.append((graph, 1, 0 if min(self.hidden) == 1 else NO_FOLD, True))
+        table = np.array(episodes, np.int64)
+
+        n_features = N_VIEWS * encoder.n_features
+        nodes = with_surroundings(nodes, encoder.n_features, edges, self.hops)
+        tagging = TaggingProblem(
+            nodes,
+            n_features,
+            len(labels),
+            whole_sequences(offsets)[table[:, 0]],
+            truth=truth,
+            weights=relative_weights(weights),
+            census=Census.take(nodes, n_features, truth),
+        )
+        lots = draw_lots(offsets, shown, random.randint(2**31 - 1))
+        problem = GraphProblem(
+            tagging, edges, truth, table[:, 1:].copy(), held_out, shuffle_nodes(offsets), lots
+        )
+        n_passes = int(self.n_passes) if self.order == "passes" else 0
+        return self._train(
+            GraphTask(problem, n_passes),
+            held_out=np.arange(n_training, len(episodes)),
+            classes_=classes,
+            _encoder=encoder,
+            _labels=labels,
+            _hops=int(self.hops),
+            _n_passes=n_passes,
+        )
+
+    def predict(self, X: Iterable[Any], *, known: Any = None) -> Predictions[list[Any]]:
+        """Label the nodes of graphs.
+
+        Parameters
+        ----------
+        X : iterable of (features, adjacency)
+            Graphs like those given to `fit`.
+        known : iterable of label sequences, default=None
+            For each node its label, which it keeps and its neighbours see, or None.
+
+        Returns
+        -------
+        list of lists
+            The labels of each graph's nodes.
+        """
+        check_is_fitted(self)
+        nodes, edges = read_graphs(X, self._encoder, grow=False)
+        offsets, n_features = nodes.offsets, self._encoder.n_features
+        given = np.full(offsets[-1], -1, np.int32)
+        if (mask := read_constraints(known, None, self._labels, offsets)) is not None:
+            given = np.where(mask.sum(axis=1) == 1, mask.argmax(axis=1), -1).astype(np.int32)
+        nodes = with_surroundings(nodes, n_features, edges, self._hops)
+        pieces = whole_sequences(offsets)
+        problem = GraphProblem(
+            TaggingProblem(nodes, N_VIEWS * n_features, len(self._labels), pieces),
+            edges,
+            given,
+            np.tile(np.array([1, NO_FOLD, False], np.int64), (len(pieces), 1)),
+            np.zeros(len(given), bool),
+            shuffle_nodes(offsets),
+            np.zeros(len(given), np.int32),
+        )
+        task = GraphTask(problem, self._n_passes)
+        self._play(task)
+        return split_at([self._labels[label] for label in task.labels().tolist()], offsets)
+
+    def _check_params(self, y: Any) -> None:
+        self._check_engine_params(y)
+        check_option(self, "order", ["passes", "free"])
+        check_integer(self, "n_passes", 1, 100)
+        check_integer(self, "hops", 0, 100)
+        shares = self.hidden if isinstance(self.hidden, list | tuple) else []
+        if not shares or not all(isinstance(s, Real) and 0.001 <= float(s) <= 1 for s in shares):
+            refuse(self, "hidden", "a list of shares from 0.001 to 1")
