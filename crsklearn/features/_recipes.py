@@ -28,7 +28,6 @@ def make_templates(
     widths: list[int],
     *,
     window: int,
-    bag: int,
     affixes: int,
     shapes: bool,
     conjunctions: bool,
@@ -48,9 +47,6 @@ def make_templates(
     yield Template()
     yield from runs(0, "lower", offsets, 1)
     yield from runs(0, "lower", offsets, 2)
-    for distance in range(2, bag + 1):
-        yield Template("before", form="lower", offset=-distance)
-        yield Template("after", form="lower", offset=distance)
     for length in range(1, affixes + 1):
         yield Template(form="lower", cut=length)
         yield Template(form="lower", cut=-length)

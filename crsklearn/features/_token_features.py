@@ -33,9 +33,6 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
     ----------
     window : int, default=2
         How many tokens are read on each side.
-    bag : int, default=3
-        Words from 2 up to this many places away also count by their side alone, whatever their
-        distance. 0 leaves that out.
     affixes : int, default=4
         The length of the longest prefix and suffix. 0 leaves affixes out.
     shapes : bool, default=True
@@ -61,7 +58,7 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
     --------
     >>> from crsklearn.features import TokenFeatures
     >>> features = TokenFeatures(
-    ...     window=0, bag=0, affixes=1, positions=False, gazetteers={"city": ["new york"]}
+    ...     window=0, affixes=1, positions=False, gazetteers={"city": ["new york"]}
     ... )
     >>> batch = features.fit_transform([["New", "York", "sleeps"], ["Never"]])
     >>> batch
@@ -77,7 +74,6 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
         self,
         *,
         window: int = 2,
-        bag: int = 3,
         affixes: int = 4,
         shapes: bool = True,
         conjunctions: bool = True,
@@ -86,7 +82,6 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
         word_features: Callable[[str], Any] | None = None,
     ) -> None:
         self.window = window
-        self.bag = bag
         self.affixes = affixes
         self.shapes = shapes
         self.conjunctions = conjunctions
@@ -120,7 +115,6 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
         templates = make_templates(
             widths,
             window=int(self.window),
-            bag=int(self.bag),
             affixes=int(self.affixes),
             shapes=self.shapes,
             conjunctions=self.conjunctions,
@@ -190,7 +184,7 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
         return np.array(list(self._extractor.vocabulary), dtype=object)
 
     def _check_parameters(self) -> None:
-        for name in ("window", "bag", "affixes"):
+        for name in ("window", "affixes"):
             check_integer(self, name, 0, LARGEST_OFFSET)
         for name in ("shapes", "conjunctions", "positions"):
             check_flag(self, name)

@@ -34,9 +34,8 @@ def describe(rows, t):
     templates += [f"{kind}[{d}]" for kind in ("lower", "column1") for d in range(-2, 3)]
     templates += [f"{kind}{n}[0]" for kind in ("prefix", "suffix") for n in range(1, 5)]
     templates += [f"{k}[{d}]|{k}[{d + 1}]" for k in ("lower", "column1") for d in range(-2, 2)]
-    bag = {f"{'before' if d < 0 else 'after'}:{read(f'lower[{d}]')}" for d in (-3, -2, 2, 3)}
     filled = {f"{name}:{'|'.join(map(read, name.split('|')))}" for name in templates}
-    return {"bias"} | bag | filled
+    return {"bias"} | filled
 
 
 def having(batch, prefix):
@@ -146,7 +145,7 @@ def test_a_refused_partial_fit_changes_nothing():
 
 
 def test_everything_can_be_turned_off():
-    features = TokenFeatures(window=0, bag=0, affixes=0, shapes=False, positions=False).fit([["A"]])
+    features = TokenFeatures(window=0, affixes=0, shapes=False, positions=False).fit([["A"]])
     assert list(features.get_feature_names_out()) == ["bias", "text[0]:A", "lower[0]:a"]
     features = TokenFeatures(conjunctions=False).fit([[("a", "b")]])
     assert not any("|" in name for name in features.get_feature_names_out())
