@@ -15,7 +15,7 @@ from tqdm.auto import tqdm
 from crsklearn._callbacks import CallbackSupport
 from crsklearn._engine.episodes import Outcomes
 from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy
-from crsklearn._engine.pruning import prune
+from crsklearn._engine.pruning import NEGLIGIBLE, prune
 from crsklearn._engine.task import Task
 from crsklearn._params import DefaultComponent, check_flag, check_integer, check_real
 from crsklearn._persistence import Versioned
@@ -52,6 +52,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     """An estimator that turns its input into a task, for a learner to train on."""
 
     _component = "learner"
+    _negligible = NEGLIGIBLE  # for `compact`
     _stored_as: ClassVar[dict[str, Any]] = {"_policy": StoredPolicy}
 
     learner: Any
@@ -220,7 +221,8 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         self
         """
         policy = self._linear_policy("compact")
-        self._adopt_pruned(policy._replace(heads=list(map(prune, policy.heads))))
+        heads = [prune(weights, self._negligible) for weights in policy.heads]
+        self._adopt_pruned(policy._replace(heads=heads))
         return self
 
     def _adopt_pruned(self, policy: LinearPolicy) -> None:

@@ -13,7 +13,7 @@ from crsklearn._engine.weights import N_PADDING_CELLS, Weights
 NEGLIGIBLE = 0.002
 
 
-def prune(weights: Weights) -> Weights:
+def prune(weights: Weights, negligible: float = NEGLIGIBLE) -> Weights:
     """Drop the optimizer's state, zeros, and the features whose weights hardly move a score.
 
     A feature's importance is its squared weights at its usual magnitude, times the root of its
@@ -33,7 +33,7 @@ def prune(weights: Weights) -> Weights:
     importance *= np.sqrt(progress["squares"] + 1)
     order = np.argsort(importance, kind="stable")
     matters = np.empty(len(sizes), bool)
-    matters[order] = np.cumsum(importance[order]) > NEGLIGIBLE * importance.sum()
+    matters[order] = np.cumsum(importance[order]) > negligible * importance.sum()
 
     # Rows that are at least half full stay full, since those are summed in vector registers.
     stays_full = (sizes == width) & (2 * np.bincount(owners, cells != 0, len(sizes)) >= width)
