@@ -67,6 +67,19 @@ def test_tag_conll_explains_a_bad_file_in_one_line(run, content, message):
         run("tag_conll.py", "train.txt", "test.txt")
 
 
+def test_parse_conllu_writes_its_trees_but_not_over_its_input(run):
+    text = "# text = Go on\n1 Go go VERB _ _ 0 root _ _\n2 on on ADV _ _ 1 advmod _ _\n\n"
+    text = re.sub(r"(?m)^\d.*", lambda line: line[0].replace(" ", "\t"), text)
+    Path("train").write_text(text * 5)
+    Path("test").write_text(text.replace("advmod", "obj"))
+    report = run("parse_conllu.py", "train", "test", "--output", "parsed")
+    assert report == "UAS: 1.0000\nLAS: 0.5000\n"
+    assert Path("parsed").read_text() == text
+    with pytest.raises(SystemExit):
+        run("parse_conllu.py", "train", "test", "--output", "test")
+    assert "obj" in Path("test").read_text()
+
+
 def test_pages_to_records_gets_nearly_every_record_exactly(run):
     assert int(re.search(r"exact records: (\d+) of 100", run("pages_to_records.py"))[1]) >= 90
 

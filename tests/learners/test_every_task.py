@@ -3,6 +3,7 @@
 import pytest
 
 from crsklearn import (
+    DependencyParser,
     GraphLabeler,
     LeftToRightTagger,
     MultiPassTagger,
@@ -24,6 +25,7 @@ from crsklearn.learners import (
     Sarsa,
     Searn,
 )
+from tests.parsing.treebanks import clauses
 from tests.toys import communities, noisy_chain
 
 LEARNERS = [
@@ -57,6 +59,10 @@ def graphs(seed):
     return communities(20, n_nodes=10, noise=0.1, seed=seed)
 
 
+def sentences(seed):
+    return clauses(30, seed)
+
+
 def notes(seed):
     """Segments in which a heading opens a section, and the other lines are its items."""
     X, y = [], []
@@ -82,6 +88,8 @@ TASKS = {
     "trees": (TreeTransformer(), notes),
     "collapsed trees": (TreeTransformer(collapsed=True), notes),
     "trees by beam": (TreeTransformer(beam_size=3), notes),
+    "parsing": (DependencyParser(), sentences),
+    "parsing by beam": (DependencyParser(beam_size=3), sentences),
     "program": (ProgramEstimator(tag), chains),
     "program by beam": (ProgramEstimator(tag, beam_size=2), chains),
 }

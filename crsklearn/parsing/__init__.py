@@ -1,0 +1,5 @@
+"""Dependency parsing."""
+
+from crsklearn.parsing._parser import DependencyParser
+
+__all__ = ["DependencyParser"]

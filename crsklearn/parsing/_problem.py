@@ -1,0 +1,37 @@
+"""Sentences as the arrays that the compiled task reads."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.parsing._lexicon import Lexicon
+from crsklearn.parsing._relations import Relations
+from crsklearn.parsing._templates import Templates
+
+
+class ParsingProblem(NamedTuple):
+    lexicon: Lexicon
+    relations: Relations
+    templates: Templates
+    #: A row of `Lexicon.encode` for each word.
+    words: NDArray[np.uint32]
+    #: A row for each episode: its first word and its end.
+    spans: NDArray[np.int64]
+    #: A row for each word: its head in a projective tree and its relation's column, or -1 twice.
+    truth: NDArray[np.int32] | None = None
+    #: Zero wherever the truth is not known.
+    weights: NDArray[np.float32] | None = None
+    #: A row for each word: how often its form occurs, and its lemma.
+    counts: NDArray[np.int32] | None = None
+
+
+def sentence_spans(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.column_stack([offsets[:-1], offsets[1:]])
+
+
+def count_words(words: NDArray[np.uint32]) -> NDArray[np.int32]:
+    counts = [np.bincount(values)[values] for values in words.T[:2]]
+    return np.column_stack(counts).astype(np.int32)

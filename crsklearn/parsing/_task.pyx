@@ -1,0 +1,391 @@
+# cython: boundscheck=False, initializedcheck=False, wraparound=False
+"""Arc-hybrid parsing as a task of the engine: its moves, what they see, and what they cost.
+
+The moves are from Kuhlmann, Gómez-Rodríguez and Satta, "Dynamic Programming Algorithms for
+Transition-Based Dependency Parsers", and their costs from Goldberg and Nivre, "Training
+Deterministic Parsers with Non-Deterministic Oracles". The root stands after the last word, and
+takes only the last word on the stack. A move that makes an arc is followed by a second decision,
+its relation, so the wide row of relations is scored only for arcs that are made.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport NAN
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+from libcpp.vector cimport vector
+
+from crsklearn._engine.candidates cimport Action, Candidates
+from crsklearn._engine.random cimport mix
+from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._engine.task cimport Task
+
+# The columns of head 0. LEFT and RIGHT also number the heads that choose their arcs' relations.
+cdef enum:
+    SHIFT  # push the first word of the buffer
+    LEFT  # pop a word, as a dependent of the first word of the buffer
+    RIGHT  # pop a word, as a dependent of the word below it
+    N_MOVES
+
+# These two follow PLACES and ATTRIBUTES in `_templates.py`, which says what they mean.
+cdef enum:
+    S0, S1, S2, B0, B1, B2, B3, HEAD, BEFORE_S0, AFTER_S0, BEFORE_B0, AFTER_S1
+    S0_L, S0_L2, S0_R, S0_R2, S1_L, S1_L2, S1_R, S1_R2, B0_L, B0_L2
+    N_PLACES
+
+cdef enum:
+    FORM, LEMMA, POS, TAG, KIND, AGREEMENT, ENDING
+    RELATION, N_LEFT, N_RIGHT, LEFT_SET, RIGHT_SET, DISTANCE
+    N_ATTRIBUTES
+
+cdef enum:
+    NOTHING, ROOT, UNKNOWN  # the first values of a word's attributes
+    NO_WORD = 0  # words count from 1
+    LONGEST_UPDATE = 400  # decisions, or about 130 words
+
+
+cdef struct Word:
+    uint32_t values[<int>RELATION]
+
+
+cdef struct Template:
+    int32_t number
+    int32_t a, b, c, d  # indices of atoms
+
+
+cdef struct Child:
+    int word
+    int relation  # its column, plus 1
+
+
+# The dependents on one side of a word so far.
+cdef struct Side:
+    Child outer
+    Child inner  # the one before it
+    int size
+    uint32_t relations  # a bit for each column; the rarest share the last
+
+
+cdef struct Subtree:
+    int word
+    Side left
+    Side right
+
+
+# States point back to others, so stepping from one leaves it as it was.
+cdef struct State:
+    Subtree top  # of the stack; NO_WORD if that is empty
+    Subtree front  # of the buffer
+    int below  # the state whose stack is the rest of this one's
+    int parent
+    int n_moves
+    int pending  # the move that awaits its relation, or SHIFT if none does
+    int relation  # the column that led here, if the parent had a pending move
+    uint64_t below_key
+
+
+@cython.final
+cdef class ParsingTask(Task):
+    """A word's head earns half of its weight, and its relation, under that head, the other half."""
+
+    cdef object problem
+    cdef const int64_t[:, ::1] spans
+    cdef const uint32_t[:, ::1] all_words
+    cdef const uint8_t[:, ::1] permitted
+    cdef vector[vector[Template]] templates  # by head
+    cdef int32_t[:, ::1] output
+
+    cdef bint has_truth
+    cdef const int32_t[:, ::1] truth
+    cdef const float[::1] weights
+    cdef const int32_t[:, ::1] counts
+
+    cdef Py_ssize_t origin  # plus a word's number gives its index in the data
+    cdef int root
+    cdef vector[Word] words
+    cdef vector[State] states
+    cdef uint32_t atoms[<int>N_PLACES * <int>N_ATTRIBUTES + 1]  # the last pads short templates
+    # The correct tree, by word. A head is NO_WORD where it is not known.
+    cdef vector[int] true_heads, first_children, next_siblings
+
+    def __init__(self, problem):
+        cdef const int32_t[:, ::1] rows
+        cdef int head
+        self.problem, self.spans, self.all_words = problem, problem.spans, problem.words
+        self.permitted = problem.relations.permitted().view(np.uint8)
+        self.templates.resize(N_MOVES)
+        for head in range(<int>N_MOVES):
+            rows = problem.templates.relations if head else problem.templates.moves
+            self.templates[head].assign(<Template*>&rows[0, 0], <Template*>&rows[rows.shape[0], 0])
+        self.output = np.zeros((len(problem.words), 2), np.int32)
+        self.has_truth = problem.truth is not None
+        if self.has_truth:
+            self.truth, self.weights, self.counts = problem.truth, problem.weights, problem.counts
+        self.n_examples = len(problem.spans)
+        self.heads = ((0, N_MOVES), *[(0, len(problem.relations))] * 2)
+        self.always_has_costs = self.knows_every_state = True
+        self.flush_interval = LONGEST_UPDATE
+
+    def arcs(self):
+        """Return a row for each word: its head, and the column of its relation."""
+        return np.asarray(self.output)
+
+    def name_feature(self, key):
+        """Spell out a key of any head, such as ``s0.form=dogs b0.pos=VERB``."""
+        return self.problem.templates.name(key, self.problem.lexicon, self.problem.relations)
+
+    def name_column(self, int head, int column):
+        if head == SHIFT:
+            return ("shift", "left arc", "right arc")[column]
+        return self.problem.relations.name(column)
+
+    def best_rewards(self):
+        if not self.has_truth:
+            return None
+        totals = np.concatenate([[0], np.cumsum(self.problem.weights, dtype=float)])
+        return np.diff(totals[self.problem.spans])[:, 0]
+
+    def input_counts(self):
+        return np.zeros(0), self.all_words.shape[0]
+
+    cdef int start(self, Py_ssize_t example) except -1 nogil:
+        cdef int word, attribute
+        cdef State first
+        self.origin = self.spans[example, 0] - 1
+        self.root = self.spans[example, 1] - self.origin
+        self.words.resize(self.root + 1)
+        for attribute in range(<int>RELATION):
+            self.words[NO_WORD].values[attribute] = NOTHING
+            self.words[self.root].values[attribute] = ROOT
+        for word in range(1, self.root):
+            memcpy(&self.words[word], &self.all_words[self.origin + word, 0], sizeof(Word))
+        if self.has_truth:
+            self.hide_rare_words()
+            self.link_true_tree()
+        memset(&first, 0, sizeof(State))
+        first.front.word = 1
+        self.states.assign(1, first)
+        return 0
+
+    cdef int hide_rare_words(self) except -1 nogil:
+        """Draw dropout once for the sentence, so that all paths of a beam see the same words."""
+        cdef int word, attribute
+        self.rows.open(SHIFT, NO_ROW)  # whose rates apply
+        for word in range(1, self.root):
+            for attribute in range(<int>FORM, <int>LEMMA + 1):
+                if not self.rows.survives(self.counts[self.origin + word, attribute]):
+                    self.words[word].values[attribute] = UNKNOWN
+        return 0
+
+    cdef int link_true_tree(self) except -1 nogil:
+        cdef int word, head
+        self.true_heads.assign(self.root + 1, NO_WORD)
+        self.first_children.assign(self.root + 1, NO_WORD)
+        self.next_siblings.resize(self.root + 1)
+        for word in range(self.root - 1, 0, -1):
+            head = self.truth[self.origin + word, 0]
+            if head >= 0:
+                self.true_heads[word] = head = head if head else self.root
+                self.next_siblings[word] = self.first_children[head]
+                self.first_children[head] = word
+        return 0
+
+    cdef bint is_final(self, int state) noexcept nogil:
+        return self.states[state].n_moves == 2 * (self.root - 1)
+
+    cdef int progress(self, int state) noexcept nogil:
+        return self.states[state].n_moves
+
+    cdef uint64_t key(self, int state) noexcept nogil:
+        cdef const State* now = &self.states[state]
+        return fold(fold(now.below_key + now.pending, &now.top), &now.front)
+
+    cdef int describe(self, int state, int group, Candidates candidates) except -1 nogil:
+        cdef const State* now = &self.states[state]
+        cdef uint8_t moves[<int>N_MOVES]
+        cdef const uint8_t* valid = moves
+        cdef int row = self.rows.open(now.pending, NO_ROW), width = self.rows.rows[row].width
+        cdef bint is_forced = False
+        if now.pending:
+            valid = &self.permitted[<int>(self.head(now) == self.root), 0]
+        else:
+            moves[SHIFT] = now.front.word != self.root
+            moves[RIGHT] = self.states[now.below].top.word != NO_WORD
+            moves[LEFT] = now.top.word != NO_WORD and (moves[SHIFT] or not moves[RIGHT])
+            is_forced = moves[SHIFT] + moves[LEFT] + moves[RIGHT] == 1
+        # A forced move's score matters only to a beam, and to learners of values.
+        if self.forks or self.has_truth or not is_forced:
+            self.look(now)
+            self.add_features(self.templates[now.pending])
+        self.subject = self.origin + (now.top.word or now.front.word)
+        memcpy(candidates.offer(group, row), valid, width)
+        return 0
+
+    cdef int add_features(self, const vector[Template]& templates) except -1 nogil:
+        cdef const uint32_t* atoms = self.atoms
+        cdef const Template* each
+        cdef size_t index
+        for index in range(templates.size()):
+            each = &templates[index]
+            self.rows.add_keyed(
+                each.number | atoms[each.d] << 8, atoms[each.a], atoms[each.b], atoms[each.c], 1
+            )
+        return 0
+
+    cdef void look(self, const State* now) noexcept nogil:
+        """Fill in `atoms`."""
+        cdef const State* below = &self.states[now.below]
+        cdef const Subtree* s0 = &now.top
+        cdef const Subtree* s1 = &below.top
+        cdef const Subtree* b0 = &now.front
+        self.see_subtree(S0, s0, b0.word)
+        self.see_subtree(S1, s1, s0.word)
+        self.see_subtree(S2, &self.states[below.below].top, s1.word)
+        self.see_subtree(B0, b0, self.root)
+        if now.pending:
+            self.see_subtree(HEAD, b0 if now.pending == LEFT else s1, s0.word)
+        self.see(B1, b0.word + 1)
+        self.see(B2, b0.word + 2)
+        self.see(B3, b0.word + 3)
+        self.see(BEFORE_S0, s0.word - 1)
+        self.see(AFTER_S0, s0.word + 1)
+        self.see(BEFORE_B0, b0.word - 1)
+        self.see(AFTER_S1, s1.word + 1)
+        self.see_side(S0_L, &s0.left)
+        self.see_side(S0_R, &s0.right)
+        self.see_side(S1_L, &s1.left)
+        self.see_side(S1_R, &s1.right)
+        self.see_side(B0_L, &b0.left)
+
+    cdef inline uint32_t* see(self, int place, int word) noexcept nogil:
+        cdef uint32_t* atoms = &self.atoms[place * N_ATTRIBUTES]
+        memcpy(atoms, &self.words[word if 0 < word <= self.root else NO_WORD], sizeof(Word))
+        return atoms
+
+    cdef inline void see_side(self, int place, const Side* side) noexcept nogil:
+        self.see(place, side.outer.word)[RELATION] = side.outer.relation
+        self.see(place + 1, side.inner.word)[RELATION] = side.inner.relation
+
+    cdef inline void see_subtree(self, int place, const Subtree* tree, int other) noexcept nogil:
+        cdef uint32_t* atoms = self.see(place, tree.word)
+        cdef int distance = max(other - tree.word, tree.word - other) if tree.word else 0
+        atoms[N_LEFT], atoms[LEFT_SET] = tree.left.size, tree.left.relations
+        atoms[N_RIGHT], atoms[RIGHT_SET] = tree.right.size, tree.right.relations
+        atoms[DISTANCE] = min(distance, 5) if distance < 10 else 10
+
+    cdef inline int head(self, const State* now) noexcept nogil:
+        """Find the head that the pending move gives to the top of the stack."""
+        return now.front.word if now.pending == LEFT else self.states[now.below].top.word
+
+    cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
+        cdef const State* now = &self.states[state]
+        cdef int column, word = now.top.word
+        cdef float stake
+        if not self.has_truth:
+            return False
+        if now.pending:
+            stake = self.stake(now)
+            for column in range(self.permitted.shape[1]):
+                costs[column] = stake if valid[column] else NAN
+            column = self.truth[self.origin + word, 1]
+            if stake > 0 and valid[column]:
+                costs[column] = 0
+        else:
+            costs[SHIFT] = self.shift_cost(now) if valid[SHIFT] else NAN
+            costs[LEFT] = self.pop_cost(now, now.front.word) if valid[LEFT] else NAN
+            costs[RIGHT] = (
+                self.pop_cost(now, self.states[now.below].top.word) if valid[RIGHT] else NAN
+            )
+        return True
+
+    cdef float shift_cost(self, const State* now) noexcept nogil:
+        """A pushed word loses its dependents on the stack, and any head there but the top.
+
+        It can no longer be the root either, unless it is pushed on an empty stack.
+        """
+        cdef int word = now.front.word, head = self.true_heads[word], top = now.top.word
+        cdef int leftmost = min(head or word, self.first_children[word] or word)
+        cdef float cost = self.weight(word) if head == self.root and top != NO_WORD else 0
+        while now.top.word >= leftmost:
+            if self.true_heads[now.top.word] == word:
+                cost += self.weight(now.top.word)
+            if now.top.word == head and head != top:
+                cost += self.weight(word)
+            now = &self.states[now.below]
+        return cost
+
+    cdef float pop_cost(self, const State* now, int new_head) noexcept nogil:
+        """A popped word loses its dependents in the buffer, and any other head it could reach."""
+        cdef int word = now.top.word, head = self.true_heads[word]
+        cdef int below = self.states[now.below].top.word, child = self.first_children[word]
+        cdef bint is_in_reach = head >= now.front.word or head == below
+        if head == self.root:
+            is_in_reach = below == NO_WORD
+        cdef float cost = self.weight(word) if is_in_reach and head != new_head else 0
+        while child != NO_WORD:
+            if child >= now.front.word:
+                cost += self.weight(child)
+            child = self.next_siblings[child]
+        return cost
+
+    cdef inline float weight(self, int word) noexcept nogil:
+        return self.weights[self.origin + word]
+
+    cdef inline float stake(self, const State* now) noexcept nogil:
+        """Find what the pending move has earned, which the right relation would earn again."""
+        if self.has_truth and self.true_heads[now.top.word] == self.head(now):
+            return self.weight(now.top.word) / 2
+        return 0
+
+    cdef int step(self, int state, Action action, double* reward) except -1 nogil:
+        cdef State now = self.states[state]
+        cdef int word = now.top.word
+        cdef const State* below = &self.states[now.below]
+        now.parent = state
+        if now.pending:
+            if self.has_truth and self.truth[self.origin + word, 1] == action.column:
+                reward[0] += self.stake(&now)
+            now.top, now.below, now.below_key = below.top, below.below, below.below_key
+            attach(&now.front.left if now.pending == LEFT else &now.top.right, word, action.column)
+            now.pending, now.relation = SHIFT, action.column
+            now.n_moves += 1
+        elif action.column == SHIFT:
+            now.below, now.below_key = state, fold(now.below_key, &now.top)
+            now.top = now.front
+            memset(&now.front, 0, sizeof(Subtree))
+            now.front.word = now.top.word + 1
+            now.n_moves += 1
+        else:
+            now.pending = action.column
+            reward[0] += self.stake(&now)
+        self.states.push_back(now)
+        return self.states.size() - 1
+
+    cdef int finish(self, int state) except -1 nogil:
+        cdef const State* before
+        cdef int head
+        while state > 0:
+            before = &self.states[self.states[state].parent]
+            if before.pending:
+                head = self.head(before)
+                self.output[self.origin + before.top.word, 0] = 0 if head == self.root else head
+                self.output[self.origin + before.top.word, 1] = self.states[state].relation
+            state = self.states[state].parent
+        return 0
+
+
+cdef inline void attach(Side* side, int word, int column) noexcept nogil:
+    side.inner = side.outer
+    side.outer = Child(word, column + 1)
+    side.size += 1
+    side.relations |= 1U << min(column, 31)
+
+
+cdef inline uint64_t fold(uint64_t key, const Subtree* tree) noexcept nogil:
+    """Hash all that templates can see of a subtree into `key`."""
+    cdef const uint32_t* fields = <const uint32_t*>tree
+    cdef size_t index
+    for index in range(sizeof(Subtree) // sizeof(uint32_t)):
+        key = (key + fields[index] + 1) * 0x9E3779B97F4A7C15ULL
+    return mix(key)

@@ -1,0 +1,135 @@
+"""The parser's features. Each joins up to four atoms, and an atom is a place with an attribute.
+
+Most follow Zhang and Nivre, "Transition-based Dependency Parsing with Rich Non-local Features".
+Stored weights name a template by its number, so any change here is a change of the stored format.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from crsklearn.parsing._lexicon import WORD_ATTRIBUTES, Lexicon, stand_in
+from crsklearn.parsing._relations import Relations
+
+PLACES = (
+    *("s0", "s1", "s2"),  # the stack, from its top
+    *("b0", "b1", "b2", "b3"),  # the buffer
+    "head",  # the one that s0 has just been given: b0 or s1
+    *("s0-1", "s0+1", "b0-1", "s1+1"),  # neighbours in the sentence
+    # The outermost dependent on the left or right, and the next one in.
+    *("s0l", "s0l2", "s0r", "s0r2", "s1l", "s1l2", "s1r", "s1r2", "b0l", "b0l2"),
+)
+ATTRIBUTES = (
+    *WORD_ATTRIBUTES,
+    "relation",  # of a dependent
+    *("n_left", "n_right"),  # how many dependents a word has so far
+    *("left_set", "right_set"),  # their relations; too wide to be the fourth atom of a template
+    "distance",  # from s0 to b0, s1 to s0, s2 to s1, b0 to the end, or head to s0
+)
+
+MOVE_TEMPLATES = """
+    s0.form s0.pos;  b0.form b0.pos;  s1.lemma s1.pos;  b1.lemma b1.pos;  b2.lemma;  b0.tag b1.tag
+
+    s0.lemma b0.lemma;  s0.lemma b0.pos;  s0.pos b0.lemma;  s0.tag b0.tag
+    s1.lemma s0.lemma;  s1.lemma s0.pos;  s1.pos s0.lemma;  s1.tag s0.tag
+    s0.agreement b0.agreement s0.pos b0.pos;  s1.agreement s0.agreement s1.pos s0.pos
+
+    s1.kind s0.kind b0.kind;  s0.kind b0.kind b1.kind;  s2.pos s1.pos s0.pos b0.pos
+    s1.pos s0.pos b0.pos b1.pos;  s0.pos b0.pos b1.pos b2.pos;  b0.pos b1.pos b2.pos b3.pos
+    s0.pos b0.pos b1.lemma;  s1.pos s0.pos b0.lemma
+
+    s0.pos s0+1.pos b0-1.pos b0.pos;  s1.pos s1+1.pos s0-1.pos s0.pos;  s0-1.pos s0.pos b0.pos
+    s0.kind b0.kind s0.distance;  s1.kind s0.kind s1.distance;  s0.pos b0.pos b0.distance
+
+    s0.left_set s0.kind b0.pos;  s0.left_set s0.kind s1.pos;  s0.right_set s0.kind b0.pos
+    b0.left_set b0.kind s0.pos;  s1.right_set s1.kind s0.pos;  s1.left_set s1.kind s0.pos
+
+    s0l.lemma s0.pos s1.pos;  s0l.lemma s1.lemma;  s0l.lemma s0.pos b0.pos
+    b0l.lemma b0.pos s0.pos;  b0l.lemma s0.lemma;  s0r.lemma s0.pos b0.pos
+    s0l.lemma s1l.lemma s0.pos s1.pos;  s1r.lemma s1.pos s0.pos;  s0l2.lemma s0.pos s1.pos
+    s2.pos s1.pos s0.pos s0l.lemma
+
+    s0l.relation s0l2.relation s0.pos s1.pos;  s0r.relation s0r2.relation s0.pos b0.pos
+    b0l.relation b0l2.relation b0.pos s0.pos;  s1r.relation s1r2.relation s1.pos s0.pos
+    s0l.relation b0l.relation s0.pos b0.pos
+"""
+
+RELATION_TEMPLATES = """
+    s0.form;  s0.lemma s0.pos head.pos;  s0.tag head.pos;  s0.kind head.tag
+    head.lemma head.pos s0.kind;  s0.lemma head.lemma;  s0.pos head.pos head.distance
+    s0.agreement head.agreement s0.pos head.pos
+
+    s0.left_set s0.kind head.pos;  s0.right_set s0.pos head.pos
+    head.left_set head.kind s0.pos;  head.right_set head.pos s0.pos
+    s0l.lemma s0.pos head.pos;  s0l.lemma head.lemma;  s0l2.lemma s0.pos head.pos
+
+    s0-1.pos s0.pos s0+1.pos head.pos;  s1.pos s0.pos b0.pos b1.pos;  s0.pos b0.lemma
+"""
+
+Atom = tuple[str, str]
+_PADDING = len(PLACES) * len(ATTRIBUTES)
+
+
+class Templates:
+    """The templates for words with `columns`, where stand-ins replace the attributes they lack."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        moves, relations = (_parse(text, columns) for text in (MOVE_TEMPLATES, RELATION_TEMPLATES))
+        #: By number. A key holds that in its lowest byte, with the fourth atom above it, and then
+        #: the first three atoms.
+        self.atoms = [*moves, *relations]
+        rows = [
+            [number, *map(_index, atoms), *[_PADDING] * (4 - len(atoms))]
+            for number, atoms in enumerate(self.atoms)
+        ]
+        #: For the task, a row for each template: its number, and the indices of four atoms.
+        self.moves, self.relations = np.split(np.array(rows, np.int32), [len(moves)])
+
+    def name(self, key: Sequence[int], lexicon: Lexicon, relations: Relations) -> str:
+        first, *values = map(int, key)
+        return " ".join(
+            f"{place}.{attribute}={_name_value(attribute, value, lexicon, relations)}"
+            for (place, attribute), value in zip(
+                self.atoms[first & 255], [*values, first >> 8], strict=False
+            )
+        )
+
+
+@cache
+def templates_for(columns: tuple[str, ...]) -> Templates:
+    return Templates(columns)
+
+
+def _parse(text: str, columns: Sequence[str]) -> list[list[Atom]]:
+    templates: dict[frozenset[Atom], list[Atom]] = {}
+    for template in filter(str.strip, text.replace("\n", ";").split(";")):
+        atoms = [_atom(name, columns) for name in template.split()]
+        if all(attribute for _, attribute in atoms):
+            templates.setdefault(frozenset(atoms), atoms)
+    return list(templates.values())
+
+
+def _atom(name: str, columns: Sequence[str]) -> Atom:
+    """Split a name. The attribute is empty if nothing can stand in for it."""
+    place, attribute = name.split(".")
+    return place, stand_in(attribute, columns) or "" if attribute in WORD_ATTRIBUTES else attribute
+
+
+def _index(atom: Atom) -> int:
+    return PLACES.index(atom[0]) * len(ATTRIBUTES) + ATTRIBUTES.index(atom[1])
+
+
+def _name_value(attribute: str, value: int, lexicon: Lexicon, relations: Relations) -> str:
+    if attribute in WORD_ATTRIBUTES:
+        return lexicon.name(attribute, value)
+    if attribute == "relation":
+        return relations.name(value - 1) if value else "<none>"
+    if attribute.endswith("_set"):
+        bits = (bit for bit in range(32) if value >> bit & 1)
+        return "{" + ",".join(relations.name(bit) if bit < 31 else "<rare>" for bit in bits) + "}"
+    if attribute == "distance":
+        return {5: "5-9", 10: "10+"}.get(value, str(value))
+    return str(value)

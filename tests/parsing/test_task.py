@@ -1,0 +1,141 @@
+"""The moves and their costs, against exhaustive search."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crsklearn import DependencyParser
+from crsklearn._engine.episodes import Expert, run
+from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.rows import Rows
+from crsklearn._engine.stepper import FeatureIndex, Stepper
+from crsklearn._engine.walker import Walker
+from crsklearn._engine.weights import N_PADDING_CELLS, Weights
+from crsklearn.parsing._task import ParsingTask
+from tests.parsing.treebanks import all_trees, is_projective, is_tree, trees
+
+
+def pose(y, sample_weight=None):
+    X = [[f"w{t}" for t in range(len(arcs))] for arcs in y]
+    problem = DependencyParser()._pose_training(X, y, sample_weight)
+    return problem, ParsingTask(problem)
+
+
+def stepper_for(task, index=None):
+    index = FeatureIndex() if index is None else index
+    return Stepper(task, LinearPolicy.blank(task).heads, index, is_training=True, forks=True)
+
+
+def best_return(stepper, state):
+    """Try every way to go on, and check each cost against the best reward that it leaves."""
+    if stepper.is_final(state):
+        return 0
+    (decision,) = stepper.describe(state)
+    returns = []
+    for column in np.flatnonzero(decision.valid):
+        after, reward = stepper.step(state, 0, column)
+        returns.append(reward + best_return(stepper, after))
+    costs = decision.costs[decision.valid]
+    assert np.abs(costs - (max(returns) - np.array(returns))).max() < 1e-5
+    assert np.isnan(decision.costs[~decision.valid]).all()
+    return max(returns)
+
+
+@pytest.mark.parametrize(
+    ("n_words", "stride", "relations"), [(2, 1, "ab"), (3, 1, "ab"), (4, 1, "a"), (5, 29, "a")]
+)
+@pytest.mark.parametrize("share_unknown", [0, 0.3])
+def test_costs_are_exact_in_every_state(n_words, stride, relations, share_unknown):
+    random = np.random.RandomState(n_words)
+    y = [
+        [
+            None if random.rand() < share_unknown else (head, str(random.choice(list(relations))))
+            for head in heads
+        ]
+        for heads in list(filter(is_projective, all_trees(n_words)))[::stride]
+    ]
+    _, task = pose(y, random.uniform(0.2, 2, (len(y), n_words)))
+    stepper = stepper_for(task)
+    for example, best in enumerate(task.best_rewards()):
+        assert best_return(stepper, stepper.start(example)) == pytest.approx(best)
+
+
+def test_the_moves_build_exactly_the_projective_trees():
+    _, task = pose([[(0, "root"), (1, "a"), (1, "a"), (1, "a")]])
+    stepper = stepper_for(task)
+
+    def paths(state):
+        if stepper.is_final(state):
+            return [[]]
+        columns = np.flatnonzero(stepper.describe(state)[0].valid)
+        return [[(0, c), *rest] for c in columns for rest in paths(stepper.step(state, 0, c)[0])]
+
+    built = set()
+    for path in paths(stepper.start(0)):
+        stepper.replay(0, path)
+        built.add(tuple(task.arcs()[:, 0].tolist()))
+    assert built == set(filter(is_projective, all_trees(4)))
+
+
+@settings(max_examples=80)
+@given(trees())
+def test_the_oracle_rebuilds_any_tree_whose_relations_tell_its_words_apart(heads):
+    y = [[(head, f"r{t}") for t, head in enumerate(heads)]]
+    problem, task = pose(y)
+    run(Expert(Walker(task, Rows(LinearPolicy.blank(task).heads))), np.zeros(1, np.int64))
+    assert task.arcs().tolist() == problem.truth.tolist()
+    assert is_projective(task.arcs()[:, 0].tolist())
+    assert problem.relations.decode(task.arcs(), np.array([0, len(heads)])) == y
+
+
+@pytest.fixture(scope="module")
+def tangled():
+    """A parser that has met many lifted labels and features."""
+    y = [[(head, "ab"[t % 2]) for t, head in enumerate(heads)] for heads in all_trees(4)]
+    return DependencyParser(max_iter=2, random_state=0).fit([list("wxyz")] * len(y), y)
+
+
+@settings(max_examples=40)
+@given(st.text("wxyz?", min_size=1, max_size=25), st.integers(0, 2**31), st.integers(1, 4))
+def test_any_weights_give_one_tree(tangled, letters, seed, beam_size):
+    random, heads = np.random.RandomState(seed), []
+    for weights in tangled._policy.heads:
+        state = weights.to_state()
+        cells = random.standard_cauchy(len(state["cells"]) - N_PADDING_CELLS).astype(np.float32)
+        heads.append(Weights.from_state(state | {"cells": np.pad(cells, (0, N_PADDING_CELLS))}))
+    tangled._policy, tangled._beam_size = LinearPolicy(heads, seed % 2), beam_size
+    (arcs,) = tangled.predict([list(letters)])
+    assert len(arcs) == len(letters)
+    assert is_tree([head for head, _ in arcs])
+
+
+def test_features_columns_and_subjects_have_names():
+    X = [
+        [
+            {"form": "The", "lemma": "the", "upos": "DET", "feats": "_"},
+            {"form": "Dogs", "lemma": "dog", "upos": "NOUN", "feats": "Case=Nom|Number=Plur"},
+            {"form": "bark", "lemma": "bark", "upos": "VERB", "feats": "Number=Plur"},
+        ]
+    ]
+    y = [[(2, "det"), (3, "nsubj"), (0, "root")]]
+    task, index = ParsingTask(DependencyParser()._pose_training(X, y, None)), FeatureIndex()
+    stepper, taken = stepper_for(task, index), []
+    state = stepper.start(0)
+    while not stepper.is_final(state):
+        (decision,) = stepper.describe(state)
+        column = np.nanargmin(decision.costs)
+        taken.append((decision.subject, task.name_column(decision.kind, column)))
+        state, _ = stepper.step(state, 0, column)
+    assert taken == [
+        (t, name) for t, arc in enumerate(y[0]) for name in ("shift", "left arc", arc[1])
+    ]
+    assert set(map(task.name_feature, index.to_arrays()[0])) >= {
+        "s0.form=dogs",
+        "s0.lemma=bark b0.lemma=<root>",
+        "s0.left_set={det} s0.kind=NOUN/Case=Nom head.pos=VERB",
+        "s0.agreement=Case=Nom|Number=Plur b0.agreement=Number=Plur s0.pos=NOUN b0.pos=VERB",
+        "s0l.relation=det s0l2.relation=<none> s0.pos=NOUN s1.pos=<none>",
+        "s0.pos=DET s0+1.pos=NOUN b0-1.pos=DET b0.pos=NOUN",
+        "s0.pos=DET head.pos=NOUN head.distance=1",
+    }
