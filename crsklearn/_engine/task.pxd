@@ -20,6 +20,7 @@ cdef class Task:
     cdef readonly tuple sites
     cdef readonly bint always_has_costs  # if not, `costs` tells at each decision
     cdef readonly bint knows_every_state  # whether its costs are exact after a mistake too
+    cdef readonly bint has_hindsight  # whether `look_back` gives costs after the episode
     cdef int flush_interval  # how many decisions of a long episode one update may span
     cdef double reward_unit  # about what one good decision earns in this episode
     cdef bint uses_agenda
@@ -38,6 +39,9 @@ cdef class Task:
     # Write the reward that each column gives up for good, or NaN to leave it out of the ranking.
     # Return whether there is an oracle to say so.
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil
+    # Once an episode has ended, offer the `index`th set of candidates that it has shown how to
+    # rank, and write their costs. Return whether there are so many sets.
+    cdef int look_back(self, int index, Candidates candidates) except -1 nogil
     # Add the action's reward to `reward` and return the next state.
     cdef int step(self, int state, Action action, double* reward) except -1 nogil
     # Record the output of a final state.

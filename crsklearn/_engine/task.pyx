@@ -52,6 +52,9 @@ cdef class Task:
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
         raise NotImplementedError
 
+    cdef int look_back(self, int index, Candidates candidates) except -1 nogil:
+        return False
+
     cdef int step(self, int state, Action action, double* reward) except -1 nogil:
         raise NotImplementedError
 

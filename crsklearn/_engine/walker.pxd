@@ -25,6 +25,8 @@ cdef class Walker:
     cdef int ask_costs(self, int state, Candidates candidates) except -1 nogil
     # Likewise, but raise an error that names `user` if it has none.
     cdef int require_costs(self, int state, Candidates candidates, str user) except -1 nogil
+    # Fill in candidates and costs as `Task.look_back` does. This ends the rows that were not kept.
+    cdef int look_back(self, int index, Candidates candidates) except -1 nogil
     cdef int step(self, int state, Action action, double* reward) except -1 nogil
     cdef int finish(self, int state) except -1 nogil
 

@@ -59,12 +59,19 @@ cdef class Walker:
     cdef int require_costs(self, int state, Candidates candidates, str user) except -1 nogil:
         if not self.ask_costs(state, candidates):
             with gil:
+                later = " CRank() learns from the costs that are known after the episode."
                 raise ValueError(
                     f"{user} needs an oracle or costs at every decision, and "
                     f"{self.task.name_decision()} has neither. Rewards alone are enough for "
                     "CRank(supervision='rollout'), Sarsa, QLearning, MonteCarloControl and OLPOMDP."
+                    f"{later if self.task.has_hindsight else ''}"
                 )
         return 0
+
+    cdef int look_back(self, int index, Candidates candidates) except -1 nogil:
+        self.rows.release()
+        candidates.clear()
+        return self.task.look_back(index, candidates)
 
     cdef int step(self, int state, Action action, double* reward) except -1 nogil:
         self.task.seek(state)

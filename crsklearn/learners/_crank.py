@@ -5,6 +5,7 @@ from __future__ import annotations
 from crsklearn._engine.episodes import Actor
 from crsklearn._engine.losses import DECOMPOSITIONS, DISCRIMINANTS, RankingLoss
 from crsklearn._engine.rollouts import Rollouts
+from crsklearn._engine.task import Task
 from crsklearn._engine.walker import Walker
 from crsklearn._params import check_integer, check_option, check_real
 from crsklearn.learners._beam_actors import ViolationActor
@@ -46,7 +47,8 @@ default="most_violated_pair"
         optimal path, which training then stays on, and only to tell right from wrong. "rollout"
         needs only rewards: it tries each candidate and plays on. "heuristic" plays on by the
         oracle, for one that is good advice but not the best. "auto" is "oracle" at each decision
-        that has one, and "rollout" at the others.
+        that has one, and "rollout" at the others. In a search it takes the costs that are known
+        after the episode: the nodes on the way to a solution are cheaper than the rest.
     horizon : int, default=20
         How many further decisions a rollout takes.
     max_candidates : int, default=16
@@ -136,19 +138,22 @@ default="most_violated_pair"
             )
 
         rollouts = None
-        if not asks_task or (self.supervision == "auto" and not task.always_has_costs):
+        looks_back = self._looks_back(task)
+        lacks_costs = self.supervision == "auto" and not (task.always_has_costs or looks_back)
+        if not asks_task or lacks_costs:
             by_oracle = self.supervision == "heuristic"
             rollouts = Rollouts(walker, self.horizon, self.max_candidates, by_oracle, seed)
         exploration = self.exploration
         if exploration == "auto":
             is_exact = task.knows_every_state and self.supervision != "trajectory"
-            exploration = "predicted" if is_exact or not asks_task else "optimal"
+            exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
         return CRankActor(
             walker,
             heads,
             loss,
             rollouts=rollouts,
             asks_task=asks_task,
+            looks_back=looks_back,
             is_binary=self.supervision == "trajectory",
             follows_costs=exploration == "optimal",
             epsilon=self.epsilon if exploration == "epsilon_greedy" else 0,
@@ -179,3 +184,12 @@ default="most_violated_pair"
                 "CRank(supervision='trajectory') knows no costs off the optimal path, so its "
                 f"'exploration' must be 'auto' or 'optimal'. Got {self.exploration!r} instead."
             )
+
+    def _looks_back(self, task: Task) -> bool:
+        looks_back = task.has_hindsight and self.supervision == "auto"
+        if looks_back and self.exploration == "optimal":
+            raise ValueError(
+                f"CRank(exploration='optimal') follows costs, and those of {task.name_decision()} "
+                "are known only after the episode. Use 'auto' or 'epsilon_greedy'."
+            )
+        return looks_back

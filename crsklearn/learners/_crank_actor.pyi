@@ -12,6 +12,7 @@ class CRankActor(Actor):
         *,
         rollouts: Rollouts | None,
         asks_task: bool,
+        looks_back: bool,
         is_binary: bool,
         follows_costs: bool,
         epsilon: float,

@@ -14,11 +14,15 @@ from crsklearn._engine.walker cimport Walker
 
 @cython.final
 cdef class CRankActor(Actor):
-    """Takes costs from the task if `asks_task`, and from `rollouts`, if any, where it gets none."""
+    """Takes costs from the task if `asks_task`, and from `rollouts`, if any, where it gets none.
+
+    With `looks_back` it takes them only after the episode.
+    """
 
     cdef RankingLoss ranking_loss
     cdef Rollouts rollouts
     cdef bint asks_task
+    cdef bint looks_back
     cdef bint is_binary  # whether costs only tell optimal candidates from the rest
     cdef bint follows_costs
     cdef double epsilon
@@ -33,30 +37,40 @@ cdef class CRankActor(Actor):
         *,
         Rollouts rollouts,
         bint asks_task,
+        bint looks_back,
         bint is_binary,
         bint follows_costs,
         double epsilon,
         uint64_t seed,
     ):
         super().__init__(walker, heads)
-        self.ranking_loss, self.rollouts = loss, rollouts
+        self.ranking_loss, self.rollouts, self.looks_back = loss, rollouts, looks_back
         self.asks_task, self.is_binary, self.follows_costs = asks_task, is_binary, follows_costs
         self.epsilon, self.random_state = epsilon, seed
 
     cdef int act(self, int state, Candidates candidates) except -1 nogil:
+        if not self.looks_back:
+            self.find_costs(state, candidates)
+            self.learn(candidates)
+        if self.epsilon > 0 and random_fraction(&self.random_state) < self.epsilon:
+            return candidates.any_valid(&self.random_state)
+        return candidates.cheapest() if self.follows_costs else candidates.best()
+
+    cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
+        cdef int index = 0
+        while self.looks_back and has_ended and self.walker.look_back(index, self.candidates):
+            self.learn(self.candidates)
+            index += 1
+        return self.rows.step(self.heads, n_decisions)
+
+    cdef int find_costs(self, int state, Candidates candidates) except -1 nogil:
         if self.rollouts is None:
             self.walker.require_costs(state, candidates, "CRank with this supervision")
         elif not (self.asks_task and self.walker.ask_costs(state, candidates)):
             self.rollouts.fill_costs(state, candidates)
         if self.is_binary:
             binarise_costs(candidates)
-        self.learn(candidates)
-        if self.epsilon > 0 and random_fraction(&self.random_state) < self.epsilon:
-            return candidates.any_valid(&self.random_state)
-        return candidates.cheapest() if self.follows_costs else candidates.best()
-
-    cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
-        return self.rows.step(self.heads, n_decisions)
+        return 0
 
     cdef int learn(self, Candidates candidates) except -1 nogil:
         cdef int index
