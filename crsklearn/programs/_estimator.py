@@ -142,7 +142,7 @@ class ProgramEstimator(SiteEstimator):
         """
         self._check_engine_params(y)
         arguments = _read_arguments(X, y)
-        weights = relative_weights(_read_weights(sample_weight, len(arguments)))
+        weights = relative_weights(read_weights(sample_weight, len(arguments)))
         lexicon = Lexicon(self.learner if isinstance(self.learner, Mapping) else ())
         if self._resumes():
             if lexicon.learner_sites != self._lexicon.learner_sites:
@@ -190,7 +190,7 @@ class ProgramEstimator(SiteEstimator):
         float
         """
         arguments = _read_arguments(X, y)
-        weights = _read_weights(sample_weight, len(arguments))
+        weights = read_weights(sample_weight, len(arguments))
         return float(np.average([total for _, total in self._run(arguments)], weights=weights))
 
     def _task(
@@ -221,16 +221,16 @@ class ProgramEstimator(SiteEstimator):
 
 
 def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:
-    inputs = _read_examples(X, "X")
+    inputs = read_examples(X, "X")
     if y is None:
         return [(x,) for x in inputs]
-    targets = _read_examples(y, "y")
+    targets = read_examples(y, "y")
     if len(inputs) != len(targets):
         raise ValueError(f"X has {len(inputs)} examples, but y has {len(targets)}.")
     return list(zip(inputs, targets, strict=True))
 
 
-def _read_examples(examples: Any, name: str) -> list[Any]:
+def read_examples(examples: Any, name: str) -> list[Any]:
     if is_frame(examples):
         return list(examples.to_dict("records"))
     if isinstance(examples, str | bytes | Mapping | Set) or not isinstance(examples, Iterable):
@@ -241,7 +241,7 @@ def _read_examples(examples: Any, name: str) -> list[Any]:
     return list(examples)
 
 
-def _read_weights(sample_weight: Any, n_examples: int) -> NDArray[np.float64]:
+def read_weights(sample_weight: Any, n_examples: int) -> NDArray[np.float64]:
     weights = sequence_weights(sample_weight, n_examples)
     if not weights.any():
         raise ValueError("There must be at least one example, with a sample_weight above zero.")

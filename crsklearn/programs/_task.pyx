@@ -4,20 +4,17 @@
 import numpy as np
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING
 from cpython.tuple cimport PyTuple_GET_ITEM
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t
 from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport RewindingTask, Visit
 from crsklearn._engine.rows cimport NO_ROW
-from crsklearn.features._named cimport NamedReader, TokenRow
-from crsklearn.programs._memo cimport NameMemo
+from crsklearn.features._named cimport TokenRow
+from crsklearn.programs._features cimport FeatureReader
 from crsklearn.programs._requests cimport Choose
 from crsklearn.programs._run cimport Run
-
-from collections.abc import Mapping
 
 from crsklearn.features._checks import InputError
 
@@ -76,8 +73,7 @@ cdef class ProgramTask(RewindingTask):
     cdef dict site_ids
     cdef list choice_ids
     cdef dict met_sites  # a Site for each name
-    cdef NameMemo memo
-    cdef bytearray counts
+    cdef FeatureReader reader
     cdef int64_t[::1] n_counted
 
     cdef Run run
@@ -86,17 +82,15 @@ cdef class ProgramTask(RewindingTask):
     cdef dict state_keys  # a number above 0 for each state that this episode has declared
 
     # For the decision in hand
-    cdef bint drops, is_counting
+    cdef bint is_counting
     cdef vector[int] band_rows
-    cdef vector[int32_t] kept_ids
-    cdef vector[float] kept_values
 
     def __init__(self, problem):
         lexicon = problem.lexicon
         self.problem, self.weights, self.grow = problem, problem.weights, problem.grow
         self.site_ids, self.choice_ids = lexicon.sites, lexicon.choices
-        self.memo = NameMemo(NamedReader(lexicon.vocabulary, lexicon.widths, grow=problem.grow))
-        self.counts, self.n_counted = problem.counts, problem.n_counted
+        self.reader = FeatureReader(lexicon, problem.counts, grow=problem.grow)
+        self.n_counted = problem.n_counted
         self.endings, self.met_sites = {}, {}
         self.n_examples = len(problem.arguments)
         self.sites = lexicon.learner_sites
@@ -255,52 +249,22 @@ cdef class ProgramTask(RewindingTask):
 
     cdef TokenRow read_features(self, features) except *:
         """Return those that are known and survive the open row's dropout."""
-        cdef TokenRow found = TokenRow(NULL, NULL, 0)
         if features is None:
-            return found
-        if type(features) is not dict and not isinstance(features, (list, set, frozenset, Mapping)):
-            raise TypeError(
-                f"At {self.run.place()}, features must be a dict or a list of names, not "
-                f"{features!r:.60}. An array goes in a dict, under a key."
-            )
+            return TokenRow(NULL, NULL, 0)
         try:
-            self.memo.read(features, &found)
+            found = self.reader.read(features)
         except InputError as error:
             key = "" if error.key is None else f", key {error.key!r}"
             raise error.kind(f"At {self.run.place()}{key}: {error.problem}.") from None
-        return self.drop_some(found) if self.drops else found
-
-    cdef TokenRow drop_some(self, TokenRow found) except *:
-        cdef const int64_t* counts = self.count(found)
-        cdef Py_ssize_t index, size = 0
-        self.kept_ids.resize(found.size)
-        self.kept_values.resize(found.size)
-        for index in range(found.size):
-            self.kept_ids[size] = found.ids[index]
-            self.kept_values[size] = 1 if found.values == NULL else found.values[index]
-            size += self.rows.survives(max(counts[found.ids[index]], 1))
-        return TokenRow(self.kept_ids.data(), self.kept_values.data(), size)
+        return self.reader.drop_some(found, self.rows, self.is_counting)
 
     cdef int start_counting(self) except -1:
         """Count features once for each step of an example, however often training comes by."""
         cdef int64_t* n_counted = &self.n_counted[self.run.example]
-        self.drops = not self.rows.dropouts.empty()
-        self.is_counting = self.drops and self.run.n_steps >= n_counted[0]
+        self.is_counting = not self.rows.dropouts.empty() and self.run.n_steps >= n_counted[0]
         if self.is_counting:
             n_counted[0] = self.run.n_steps + 1
         return 0
-
-    cdef int64_t* count(self, TokenRow found) except NULL:
-        """Return how often each feature has occurred, with these if they are to be counted."""
-        cdef Py_ssize_t index, n_names = self.memo.reader.vocabulary.names.count
-        cdef Py_ssize_t size = (n_names + 1) * sizeof(int64_t)
-        if len(self.counts) < size:
-            self.counts.extend(bytes(size))
-        cdef int64_t* counts = <int64_t*>PyByteArray_AS_STRING(self.counts)
-        # Adding 0 has a use too: it takes the cache misses together, ahead of the random draws.
-        for index in range(found.size):
-            counts[found.ids[index]] += self.is_counting
-        return counts
 
 
 cdef bint are_identical(tuple one, tuple other) noexcept:

@@ -1,7 +1,8 @@
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
+from crsklearn._engine.rows cimport Rows
 from crsklearn.features._named cimport NamedReader, TokenRow
 
 
@@ -24,3 +25,19 @@ cdef class NameMemo:
     cdef bint take_fingerprints(self, list names) except -1
     cdef int learn(self, list names) except -1
     cdef Entry* find(self, uint64_t fingerprint) noexcept
+
+
+# What it returns lasts until its next call.
+@cython.final
+cdef class FeatureReader:
+    cdef NameMemo memo
+    cdef bytearray counts
+    cdef vector[int32_t] kept_ids
+    cdef vector[float] kept_values
+
+    # Return those that are known, or raise an `InputError`.
+    cdef TokenRow read(self, features) except *
+    # Return those that survive the open row's dropout. `is_new` counts them as an occurrence.
+    cdef TokenRow drop_some(self, TokenRow found, Rows rows, bint is_new) except *
+
+    cdef int64_t* count(self, TokenRow found, bint is_new) except NULL

@@ -1,14 +1,14 @@
 # cython: boundscheck=False, wraparound=False
-"""The ids of the feature names that training has met, which every epoch meets again.
-
-A `str` caches its hash, a keyed SipHash of 64 bits. Taking that for the name spares the copying,
-hashing and comparing of its text, and two of a lookup's three cache misses. Among ten million
-names, the odds that any two are taken for one feature are below 1 in 300,000.
-"""
+"""Reading the features that a user's code gives in the course of an episode."""
 
 cimport cython
+from cpython.bytearray cimport PyByteArray_AS_STRING
 
 from crsklearn.features._buffer cimport prefetch
+
+from collections.abc import Mapping
+
+from crsklearn.features._checks import InputError
 
 cdef enum:
     UNKNOWN = -1
@@ -16,8 +16,61 @@ cdef enum:
 
 @cython.final
 @cython.auto_pickle(False)
+cdef class FeatureReader:
+    """Numbers features by `lexicon`. `counts` has an int64 for each, for dropout."""
+
+    def __init__(self, lexicon, bytearray counts not None, *, bint grow):
+        self.memo = NameMemo(NamedReader(lexicon.vocabulary, lexicon.widths, grow=grow))
+        self.counts = counts
+
+    cdef TokenRow read(self, features) except *:
+        cdef TokenRow found
+        if type(features) is not dict and not isinstance(features, (list, set, frozenset, Mapping)):
+            raise InputError(
+                TypeError,
+                f"features must be a dict or a list of names, not {features!r:.60}. An array goes "
+                "in a dict, under a key",
+            )
+        self.memo.read(features, &found)
+        return found
+
+    cdef TokenRow drop_some(self, TokenRow found, Rows rows, bint is_new) except *:
+        if rows.dropouts.empty():
+            return found
+        cdef const int64_t* counts = self.count(found, is_new)
+        cdef Py_ssize_t index, size = 0
+        self.kept_ids.resize(found.size)
+        self.kept_values.resize(found.size)
+        for index in range(found.size):
+            self.kept_ids[size] = found.ids[index]
+            self.kept_values[size] = 1 if found.values == NULL else found.values[index]
+            size += rows.survives(max(counts[found.ids[index]], 1))
+        return TokenRow(self.kept_ids.data(), self.kept_values.data(), size)
+
+    cdef int64_t* count(self, TokenRow found, bint is_new) except NULL:
+        """Return how often each feature has occurred, with these if they are new."""
+        cdef Py_ssize_t index, n_names = self.memo.reader.vocabulary.names.count
+        cdef Py_ssize_t size = (n_names + 1) * sizeof(int64_t)
+        if len(self.counts) < size:
+            self.counts.extend(bytes(size))
+        cdef int64_t* counts = <int64_t*>PyByteArray_AS_STRING(self.counts)
+        # Adding 0 has a use too: it takes the cache misses together, ahead of the random draws.
+        for index in range(found.size):
+            counts[found.ids[index]] += is_new
+        return counts
+
+
+@cython.final
+@cython.auto_pickle(False)
 cdef class NameMemo:
-    """Stands before a reader. It serves lists of `str`, and only while the vocabulary grows."""
+    """The ids of the feature names that training has met, which every epoch meets again.
+
+    It stands before a reader, and serves lists of `str` while the vocabulary grows.
+
+    A `str` caches its hash, a keyed SipHash of 64 bits. Taking that for the name spares the
+    copying, hashing and comparing of its text, and two of a lookup's three cache misses. Among ten
+    million names, the odds that any two are taken for one feature are below 1 in 300,000.
+    """
 
     def __init__(self, NamedReader reader not None):
         self.reader = reader
