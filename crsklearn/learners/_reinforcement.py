@@ -191,7 +191,8 @@ class OLPOMDP(GradientLearner):
         "auto" is 0.1 for the taggers, which reward a label at once, and 0.8 elsewhere. Late
         rewards need nearly 1.
     baseline : bool, default=True
-        Subtract the recent mean from each reward, which makes the gradient less noisy.
+        Subtract from each decision's return the recent mean at that place in an episode, which
+        makes the gradient less noisy.
     entropy : float, default=0.15
         A bonus for each decision's entropy. Without it the policy soon stops trying candidates
         that are only right now and then.

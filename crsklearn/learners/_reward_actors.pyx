@@ -11,6 +11,9 @@ from crsklearn._engine.episodes cimport Actor
 from crsklearn._engine.random cimport random_fraction
 from crsklearn._engine.walker cimport Walker
 
+cdef enum:
+    N_PLACES = 16  # the last stands for all later ones
+
 cdef double NEGLIGIBLE = 1e-6
 # An error beyond this counts as this, so that too high a rate cannot run off to infinity.
 cdef double LARGEST_ERROR = 1e6
@@ -165,8 +168,9 @@ cdef class PolicyGradientActor(RewardActor):
 
     cdef public bint uses_baseline
     cdef public double entropy
-    cdef double baseline  # the mean reward of recent decisions
-    cdef double n_rewards
+    # The recent mean return from each place in an episode. Subtracting a mean from each reward
+    # instead would charge for decisions, and so favour episodes that end early.
+    cdef double[N_PLACES] baselines, n_returns
     cdef size_t n_learned  # the decisions of this episode whose rewards an earlier flush has used
 
     cdef int act(self, int state, Candidates candidates) except -1 nogil:
@@ -195,15 +199,21 @@ cdef class PolicyGradientActor(RewardActor):
 
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
         cdef size_t index, cell, end = self.cells.size()
-        cdef double credit = 0, total = 0
-        cdef size_t n_new = self.decisions.size() - self.n_learned
+        cdef double credit, gain = 0, total = 0
+        cdef double[N_PLACES] gains, n_gains
+        cdef int place
         cdef Decision* decision
+        for place in range(N_PLACES):
+            gains[place] = n_gains[place] = 0
         for index in range(self.decisions.size(), 0, -1):
             decision = &self.decisions[index - 1]
-            credit = self.discount * credit + decision.reward
+            credit = gain = self.discount * gain + decision.reward
             total, decision.reward = total + decision.reward, 0
             if index > self.n_learned:
-                credit -= self.baseline
+                place = min(index, N_PLACES) - 1 if self.discount else 0
+                credit -= self.baselines[place]
+                gains[place] += gain
+                n_gains[place] += 1
             elif fabs(credit) < NEGLIGIBLE:
                 break
             for cell in range(decision.first_cell, end if credit != 0 else 0):
@@ -213,7 +223,9 @@ cdef class PolicyGradientActor(RewardActor):
             end = decision.first_cell
         self.n_learned = self.decisions.size()
         self.loss -= total
-        if self.uses_baseline and n_new:
-            self.n_rewards = min(self.n_rewards, 1000) + n_new
-            self.baseline += (total - n_new * self.baseline) / self.n_rewards
+        for place in range(N_PLACES if self.uses_baseline else 0):
+            if n_gains[place]:
+                self.n_returns[place] = min(self.n_returns[place], 1000) + n_gains[place]
+                gain = gains[place] - n_gains[place] * self.baselines[place]
+                self.baselines[place] += gain / self.n_returns[place]
         return self.rows.step(self.heads, n_decisions)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from crsklearn import LeftToRightTagger
+from crsklearn import LeftToRightTagger, ProgramEstimator, choose, reward
 from crsklearn.learners import OLPOMDP, MonteCarloControl, QLearning, Sarsa
 from tests.reference import rewards, tagging
 from tests.toys import assert_same_weights, noisy_chain
@@ -66,3 +66,25 @@ def test_a_bad_parameter_is_named(learner, setting):
         ValueError, match=f"'{next(iter(setting))}' parameter of {learner.__name__}"
     ):
         LeftToRightTagger(learner=learner(**setting)).fit(*noisy_chain(3))
+
+
+def walk_or_stop(x):
+    """Stopping earns more for each decision, and walking more in all."""
+    if (yield choose(["stop", "walk"])) == "stop":
+        yield reward(x)
+        return "stop"
+    for step in range(6):
+        yield choose(["on"], features=[str(step)], site="road")
+        yield reward(x / 4)
+    return "walk"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    "learner",
+    [OLPOMDP(beta=1), Sarsa(discount=1), QLearning(discount=1), MonteCarloControl(discount=1)],
+    ids=repr,
+)
+def test_the_total_counts_however_many_decisions_it_takes(learner, sign):
+    model = ProgramEstimator(walk_or_stop, learner=learner, max_iter=20, random_state=0)
+    assert model.fit([sign] * 50).predict([sign]) == ["walk" if sign > 0 else "stop"]

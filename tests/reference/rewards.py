@@ -1,5 +1,7 @@
 """The reward-driven updates on a left-to-right tagger, as the textbooks give them."""
 
+from collections import defaultdict
+
 import numpy as np
 from scipy.special import softmax
 
@@ -67,25 +69,32 @@ def monte_carlo(episode, model, learner):
     model.step(len(rows))
 
 
+def place(t, learner):
+    return min(t, 15) if learner.beta else 0
+
+
 def policy_gradient(episode, model, learner):
     trace, rewards = [], []
-    baseline = np.mean(model.rewards) if learner.baseline and model.rewards else 0
     for row, scores, label, reward in episode:
         chances = softmax(scores)
         trace = [(past, learner.beta * slope) for past, slope in trace]
         trace.append((row, np.eye(model.width)[label] - chances))
         for past, slope in trace:
-            model.add_gradient(past, -(reward - baseline) * slope)
+            model.add_gradient(past, -reward * slope)
+        if learner.baseline and (earlier := model.returns[place(len(rewards), learner)]):
+            model.add_gradient(row, np.mean(earlier) * trace[-1][1])
         surprise = -np.log(chances)
         model.add_gradient(row, -learner.entropy * chances * (surprise - chances @ surprise))
         rewards.append(reward)
-    model.rewards += rewards
+    for t in range(len(rewards)):
+        gain = sum(learner.beta**k * reward for k, reward in enumerate(rewards[t:]))
+        model.returns[place(t, learner)].append(gain)
     model.step(len(rewards))
 
 
 def train(update, X, y, learner, max_iter, seed, context):
     model = Model(max(map(max, y)) + 1, learner)
-    model.rewards = []
+    model.returns = defaultdict(list)
     shuffler = np.random.RandomState(seed)
     random = SplitMix64(int(shuffler.randint(2**31 - 1)) + 1)
     for _ in range(max_iter):
