@@ -82,7 +82,10 @@ def walk_or_stop(x):
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize(
     "learner",
-    [OLPOMDP(beta=1), Sarsa(discount=1), QLearning(discount=1), MonteCarloControl(discount=1)],
+    [
+        OLPOMDP(beta=1),
+        *(each(discount=1, temperature=1) for each in (Sarsa, QLearning, MonteCarloControl)),
+    ],
     ids=repr,
 )
 def test_the_total_counts_however_many_decisions_it_takes(learner, sign):
