@@ -44,6 +44,9 @@ cdef enum:
     NO_WORD = 0  # words count from 1
     LONGEST_UPDATE = 400  # decisions, or about 130 words
 
+# A move has so many overlapping features that at a value of 1 each update would overshoot.
+cdef float MOVE_VALUE = 0.5
+
 
 cdef struct Word:
     uint32_t values[<int>RELATION]
@@ -217,20 +220,20 @@ cdef class ParsingTask(Task):
         # A forced move's score matters only to a beam, and to learners of values.
         if self.forks or self.has_truth or not is_forced:
             self.look(now)
-            self.add_features(self.templates[now.pending])
+            self.add_features(self.templates[now.pending], 1 if now.pending else MOVE_VALUE)
         self.subject = self.origin + (now.top.word or now.front.word)
         memcpy(candidates.offer(group, row), valid, width)
         return 0
 
-    cdef int add_features(self, const vector[Template]& templates) except -1 nogil:
+    cdef int add_features(self, const vector[Template]& templates, float value) except -1 nogil:
         cdef const uint32_t* atoms = self.atoms
         cdef const Template* each
         cdef size_t index
+        cdef uint32_t kind
         for index in range(templates.size()):
             each = &templates[index]
-            self.rows.add_keyed(
-                each.number | atoms[each.d] << 8, atoms[each.a], atoms[each.b], atoms[each.c], 1
-            )
+            kind = each.number | atoms[each.d] << 8
+            self.rows.add_keyed(kind, atoms[each.a], atoms[each.b], atoms[each.c], value)
         return 0
 
     cdef void look(self, const State* now) noexcept nogil:
