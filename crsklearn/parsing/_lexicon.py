@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any, Self
@@ -33,10 +33,16 @@ RESERVED = ("<none>", "<root>", "<unknown>")
 
 
 class Lexicon:
-    """Numbers the values of each attribute that `columns` give."""
+    """Numbers the values of each attribute that `columns` give. Input must have the `required`."""
 
-    def __init__(self, columns: Sequence[str], vocabularies: Sequence[Vocabulary] = ()) -> None:
+    def __init__(
+        self,
+        columns: Sequence[str],
+        required: Container[str],
+        vocabularies: Sequence[Vocabulary] = (),
+    ) -> None:
         self.columns = tuple(columns)
+        self.required = [name for name in columns if name in required]
         vocabularies = vocabularies or [Vocabulary() for _ in WORD_ATTRIBUTES]
         self.vocabularies = dict(zip(WORD_ATTRIBUTES, vocabularies, strict=True))
 
@@ -45,7 +51,8 @@ class Lexicon:
         table = np.zeros((words.offsets[-1], len(WORD_ATTRIBUTES)), np.uint32)
         if len(table):
             self._check_columns(words)
-            for name, values, places in self._attributes(words):
+            columns = {name: words.columns.get(name) or [BLANK] * len(table) for name in COLUMNS}
+            for name, values, places in self._attributes(columns):
                 ids = self.vocabularies[name].ids(values, grow=grow) + len(RESERVED)
                 table[:, list(WORD_ATTRIBUTES).index(name)] = ids[places]
         return table
@@ -56,7 +63,7 @@ class Lexicon:
         return self.vocabularies[attribute][value - len(RESERVED)]
 
     def _check_columns(self, words: Words) -> None:
-        for name in self.columns:
+        for name in self.required:
             cells = words.columns.get(name)
             is_untagged = name == "upos" and cells and cells.count(BLANK) == len(cells)
             if cells is None or is_untagged:
@@ -65,16 +72,18 @@ class Lexicon:
                     f"in X has {name!r}. Fill it in, or fit a parser without it."
                 )
 
-    def _attributes(self, words: Words) -> Iterator[tuple[str, Sequence[str], Any]]:
+    def _attributes(
+        self, columns: dict[str, list[str]]
+    ) -> Iterator[tuple[str, Sequence[str], Any]]:
         """Yield each attribute with some values, and the index of each word's among them."""
         if "form" in self.columns:
-            forms, places = _distinct(words.columns["form"])
+            forms, places = _distinct(columns["form"])
             yield "form", list(map(str.lower, forms)), places
             yield "ending", [form[-2:] + "^" * form[:1].isupper() for form in forms], places
         if "lemma" in self.columns:
-            yield "lemma", words.columns["lemma"], slice(None)
+            yield "lemma", columns["lemma"], slice(None)
         if names := [name for name in ("upos", "xpos", "feats") if name in self.columns]:
-            tags, places = _distinct(zip(*map(words.columns.__getitem__, names), strict=True))
+            tags, places = _distinct(zip(*map(columns.__getitem__, names), strict=True))
             coarse = [tag[0] if names[0] != "feats" else BLANK for tag in tags]
             yield "pos", coarse, places
             yield "tag", list(map("/".join, tags)), places
@@ -84,17 +93,23 @@ class Lexicon:
                 yield "agreement", agreements, places
 
     def copy(self) -> Self:
-        return type(self)(self.columns, [each.copy() for each in self.vocabularies.values()])
+        vocabularies = [each.copy() for each in self.vocabularies.values()]
+        return type(self)(self.columns, self.required, vocabularies)
 
     def to_state(self) -> dict[str, Any]:
         vocabularies = [each.to_state() for each in self.vocabularies.values()]
-        return {"columns": list(self.columns), "vocabularies": vocabularies}
+        return {
+            "columns": list(self.columns),
+            "required": self.required,
+            "vocabularies": vocabularies,
+        }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         if not (state["columns"] and state["vocabularies"] and {*state["columns"]} <= {*COLUMNS}):
             raise ValueError("its columns are not those of CoNLL-U")
-        return cls(state["columns"], list(map(Vocabulary.from_state, state["vocabularies"])))
+        vocabularies = list(map(Vocabulary.from_state, state["vocabularies"]))
+        return cls(state["columns"], state["required"], vocabularies)
 
 
 def stand_in(attribute: str, columns: Sequence[str]) -> str | None:

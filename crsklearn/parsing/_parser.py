@@ -199,7 +199,7 @@ class DependencyParser(EngineEstimator):
             raise ValueError(
                 "There is no word to learn from: none has a head and a positive weight."
             )
-        lexicon = self._lexicon.copy() if resumes else Lexicon(words.filled_columns())
+        lexicon = self._lexicon.copy() if resumes else Lexicon(words.filled_columns(), words.shared)
         if not lexicon.columns:
             raise ValueError("X has nothing to learn from: all its columns are None or '_'.")
         encoded = lexicon.encode(words, grow=True)

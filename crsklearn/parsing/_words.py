@@ -20,6 +20,8 @@ class Words(NamedTuple):
 
     #: Those that any word has. A word that lacks one has BLANK in it.
     columns: dict[str, list[str]]
+    #: Those that every word has, if only as BLANK.
+    shared: set[str]
     offsets: NDArray[np.int64]
 
     def filled_columns(self) -> list[str]:
@@ -31,15 +33,16 @@ def read_words(X: Iterable[Any]) -> Words:
     offsets = np.cumsum([0, *map(len, sentences)], dtype=np.int64)
     words = list(chain.from_iterable(sentences))
     columns = _plain_columns(words) if set(map(type, words)) == {dict} else None
-    if columns is None:
-        words = [
-            _read_word(word, f"Sequence {i}, token {t} in X")
-            for i, sentence in enumerate(sentences)
-            for t, word in enumerate(sentence)
-        ]
-        names = set().union(*words)
-        columns = {name: [word.get(name, BLANK) for word in words] for name in names}
-    return Words({name: columns[name] for name in COLUMNS if name in columns}, offsets)
+    if columns is not None:
+        return Words(columns, set(columns), offsets)
+    words = [
+        _read_word(word, f"Sequence {i}, token {t} in X")
+        for i, sentence in enumerate(sentences)
+        for t, word in enumerate(sentence)
+    ]
+    names = sorted(set().union(*words), key=COLUMNS.index)
+    columns = {name: [word.get(name, BLANK) for word in words] for name in names}
+    return Words(columns, set(names).intersection(*words), offsets)
 
 
 def _plain_columns(words: list[dict[Any, Any]]) -> dict[str, list[Any]] | None:

@@ -51,6 +51,13 @@ def test_any_columns_will_do(kind):
     assert fit(convert(X, kind)).predict(convert(X_new, kind)) == y_new
 
 
+@pytest.mark.parametrize("column", ["lemma", "upos", "xpos", "feats"])
+def test_a_column_that_some_training_words_lacked_may_be_absent(column):
+    X = [[{"form": "a", column: "x"}, {"form": "b"}], [{"form": "b"}]]
+    y = [[(2, "dep"), (0, "root")], [(0, "root")]]
+    assert fit(X, y).predict(X[1:]) == y[1:]
+
+
 def test_pairs_and_dicts_are_the_same_words(parser):
     pairs = convert(X, lambda word: (word["form"], word["upos"]))
     assert pickle.dumps(fit(iter(pairs), iter(y))) == pickle.dumps(parser)
