@@ -99,8 +99,8 @@ class Search(EngineEstimator):
             self._adopt_pruned(self._policy)
         if not task.has_solved:
             warnings.warn(
-                f"No search reached a goal within max_nodes={self.max_nodes}, so there was nothing "
-                "to learn from. Raise max_nodes, or add easier instances to X.",
+                f"No search reached a goal within max_nodes={self.max_nodes}, so none has shown "
+                "the way to one. Raise max_nodes, or add easier instances to X.",
                 ConvergenceWarning,
                 stacklevel=2,
             )

@@ -1,7 +1,7 @@
 """The two orders of search."""
 
 from crsklearn.search._base import Search
-from crsklearn.search._task import BestFirstTask, DepthFirstTask
+from crsklearn.search._frontiers import BestFirstTask, DepthFirstTask
 
 
 class BestFirstSearch(Search):

@@ -44,7 +44,7 @@ class SearchProblem(BaseEstimator):
         raise NotImplementedError
 
     def is_goal(self, node: Any) -> bool:
-        """Tell whether `node` is a solution. It is asked when the node is opened."""
+        """Tell whether `node` is a solution. Training also asks about unopened nodes."""
         raise NotImplementedError
 
     def features(self, node: Any) -> Any:

@@ -25,7 +25,9 @@ from crsklearn.learners import (
     Sarsa,
     Searn,
 )
+from crsklearn.search import BestFirstSearch, DepthFirstSearch
 from tests.parsing.treebanks import clauses
+from tests.search.toys import Spell, words
 from tests.toys import communities, noisy_chain
 
 LEARNERS = [
@@ -111,3 +113,20 @@ def test_it_learns(task, learner):
             estimator.fit(*make(0))
     else:
         assert estimator.fit(*make(0)).score(*make(1)) > 0.9
+
+
+@pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: repr(learner)[:45])
+@pytest.mark.parametrize("kind", [BestFirstSearch, DepthFirstSearch])
+def test_it_learns_to_search_or_says_which_would(kind, learner):
+    n_epochs = 1 if isinstance(learner, Searn) else 10
+    search = kind(Spell(), max_nodes=40, learner=learner, max_iter=n_epochs, random_state=0)
+    needs_oracle = isinstance(learner, IncrementalPerceptron | LaSO) or (
+        isinstance(learner, CRank) and learner.supervision != "rollout"
+    )
+    if needs_oracle:
+        with pytest.raises(ValueError, match=r"needs an oracle.*a search.*Sarsa.*CRank\(\)"):
+            search.fit(words(20, 0))
+    else:
+        # Untrained, a search opens over 20 nodes on average. The fewest are 4.
+        n_opened = [len(result.opened) for result in search.fit(words(20, 0)).predict(words(20, 1))]
+        assert sum(n_opened) / len(n_opened) < 7
