@@ -112,3 +112,11 @@ def test_pack_a_knapsack_comes_near_the_optimum(run):
 def test_active_learning_beats_asking_at_random(run):
     at_random, least_sure = map(float, re.findall(r"([\d.]+)%", run("active_learning.py")))
     assert least_sure > at_random
+
+
+@pytest.mark.filterwarnings("ignore:No search reached a goal")
+def test_countdown_compares_five_methods(run, monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    report = run("countdown.py", "--train", "8", "--test", "2")
+    methods = re.findall(r"^(\S+)(?: +[\d.]+%){3}$", report, re.M)
+    assert methods == ["CRank", "Monte-Carlo", "LaSO", "greedy", "random"]
