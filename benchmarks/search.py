@@ -16,6 +16,8 @@ from crsklearn.search import BestFirstSearch, SearchProblem
 from examples.countdown_game import Countdown, Position, deal
 
 BUDGETS = (10, 30, 100)
+#: A larger budget in training lets the harder games teach too.
+TRAINING_BUDGET = 300
 OPERATIONS = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: truediv}
 
 
@@ -44,11 +46,11 @@ def evaluate(expression: ast.expr, tiles: Counter[int]) -> Fraction:
 def report_countdown(n_train: int, is_dev: bool) -> None:
     train, test = deal(n_train, seed=0), deal(1000, seed=1 if is_dev else 2)
     test = [game for game in test if game not in train]
-    search = BestFirstSearch(Countdown(), max_nodes=BUDGETS[-1], max_iter=1, random_state=0)
+    search = BestFirstSearch(Countdown(), max_nodes=TRAINING_BUDGET, max_iter=1, random_state=0)
     start = process_time()
     search.fit(train)
     fitted = process_time()
-    results = search.predict(test)
+    results = search.set_params(max_nodes=BUDGETS[-1]).predict(test)
     seconds = fitted - start, process_time() - fitted
 
     for game, result in zip(test, results, strict=True):
@@ -96,7 +98,7 @@ def report_steps() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["countdown", "steps"])
-    parser.add_argument("--train", type=int, default=10_000, help="how many games to learn from")
+    parser.add_argument("--train", type=int, default=4000, help="how many games to learn from")
     parser.add_argument("--dev", action="store_true", help="play other games than the test set")
     args = parser.parse_args()
     if args.only != "steps":
