@@ -13,7 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from crsklearn._base import EngineEstimator
 from crsklearn._constraints import read_constraints
-from crsklearn._engine.learner import Learner
+from crsklearn._engine.learner import Learner, LinearPolicy
+from crsklearn._engine.pruning import select_inputs, used_inputs
 from crsklearn._params import check_integer, check_option, refuse
 from crsklearn._persistence import Storable
 from crsklearn._ragged import (
@@ -235,6 +236,14 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         task = GraphTask(problem, self._n_passes)
         self._play(task)
         return split_at([self._labels[label] for label in task.labels().tolist()], offsets)
+
+    def _adopt_pruned(self, policy: LinearPolicy) -> None:
+        encoder = self._encoder
+        if encoder.is_named:
+            keep = used_inputs(policy.heads).reshape(-1, N_VIEWS).any(axis=1)
+            heads = [select_inputs(weights, keep.repeat(N_VIEWS)) for weights in policy.heads]
+            policy, encoder = policy._replace(heads=heads), encoder.select(keep)
+        self._policy, self._encoder = policy, encoder
 
     def _check_params(self, y: Any) -> None:
         self._check_engine_params(y)

@@ -153,7 +153,7 @@ class ProgramEstimator(SiteEstimator):
             lexicon = self._lexicon.copy()
         self._train(self._task(arguments, weights, lexicon, grow=True), _lexicon=lexicon)
         if isinstance(self._policy, LinearPolicy):
-            self._policy, self._lexicon = forget_unused(self._policy, lexicon)
+            self._adopt_pruned(self._policy)
         return self
 
     def predict(self, X: Iterable[Any]) -> Predictions[Any]:
@@ -192,6 +192,9 @@ class ProgramEstimator(SiteEstimator):
         arguments = _read_arguments(X, y)
         weights = read_weights(sample_weight, len(arguments))
         return float(np.average([total for _, total in self._run(arguments)], weights=weights))
+
+    def _adopt_pruned(self, policy: LinearPolicy) -> None:
+        self._policy, self._lexicon = forget_unused(policy, self._lexicon)
 
     def _task(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -90,6 +91,8 @@ class LeafEncoder:
         self._markup = markup
         self._fixed_widths = fixed_widths
         self._atoms = Vocabulary()
+        #: Once atoms have been dropped, the number that each of the others had, and then -1.
+        self._atom_numbers: NDArray[np.int32] | None = None
         self._features = KeyTable()
 
     @property
@@ -99,9 +102,10 @@ class LeafEncoder:
     def encode(self, source: Source, *, grow: bool) -> Features:
         description = Description(source, self._markup, self._fixed_widths)
         n_cells = len(source.texts) * len(COLUMNS)
-        atoms, signatures, bagged = np.split(
-            self._atoms.ids(description.atoms, grow=grow), [n_cells, n_cells + len(source.tags)]
-        )
+        numbers = self._atoms.ids(description.atoms, grow=grow)
+        if self._atom_numbers is not None:
+            numbers = self._atom_numbers[numbers]
+        atoms, signatures, bagged = np.split(numbers, [n_cells, n_cells + len(source.tags)])
         atoms = atoms.reshape(-1, len(COLUMNS))
         counts, ids = combine(
             self._features, _TEMPLATES, atoms, _neighbours(source), description.owners, bagged, grow
@@ -111,12 +115,30 @@ class LeafEncoder:
         nodes = np.column_stack([parents, description.first_leaves, signatures])
         return Features(counts, ids, leaves, nodes)
 
+    def select(self, keep: NDArray[np.bool_], keys: Sequence[NDArray[np.uint32]]) -> Self:
+        """Return an encoder with only the features in `keep`, which can no longer grow.
+
+        It knows the atoms that those features or the task's own `keys` may name. They keep their
+        numbers, since only the task can tell which parts of its keys are atoms.
+        """
+        features = self._features.to_array()[keep]
+        numbers = np.arange(len(self._atoms), dtype=np.int32)
+        if self._atom_numbers is not None:
+            numbers = self._atom_numbers[:-1]
+        kept = np.flatnonzero(np.isin(numbers, np.concatenate([features, *keys])[:, 1:]))
+        encoder = type(self)(self._markup, self._fixed_widths)
+        encoder._atoms.adopt(self._atoms, kept.astype(np.int64))
+        encoder._atom_numbers = np.append(numbers[kept], np.int32(-1))
+        encoder._features = KeyTable(features)
+        return encoder
+
     def to_state(self) -> dict[str, Any]:
         return {
             "marks": sorted(self._markup.marks),
             "naming_marks": sorted(self._markup.naming_marks),
             "fixed_widths": self._fixed_widths,
             "atoms": self._atoms.to_state(),
+            "atom_numbers": self._atom_numbers,
             "features": self._features.to_array(),
         }
 
@@ -125,6 +147,10 @@ class LeafEncoder:
         markup = Markup(frozenset(state["marks"]), frozenset(state["naming_marks"]))
         encoder = cls(markup, dict(state["fixed_widths"]))
         encoder._atoms = Vocabulary.from_state(state["atoms"])
+        encoder._atom_numbers = numbers = state["atom_numbers"]
+        expected = np.int32, (len(encoder._atoms) + 1,)
+        if numbers is not None and (numbers.dtype, numbers.shape) != expected:
+            raise ValueError("the atoms do not match their numbers")
         encoder._features = KeyTable(state["features"])
         return encoder
 

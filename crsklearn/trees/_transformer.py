@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from sklearn.base import TransformerMixin
@@ -13,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from crsklearn import metrics
 from crsklearn._base import EngineEstimator
-from crsklearn._engine.learner import Learner
+from crsklearn._engine.learner import Learner, LinearPolicy
+from crsklearn._engine.pruning import select_inputs, used_inputs
 from crsklearn._params import check_flag, check_option
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
@@ -200,6 +202,14 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
         """Return the mean F1 over whole subtrees, as `metrics.structure_f1` gives it."""
         return metrics.structure_f1(y, self.predict(X), sample_weight=sample_weight)
+
+    def _adopt_pruned(self, policy: LinearPolicy) -> None:
+        keep = used_inputs(policy.heads)
+        keys = [weights.to_state()["keys"] for weights in policy.heads]
+        encoder = self._conversion.encoder.select(keep, keys)
+        heads = [select_inputs(weights, keep) for weights in policy.heads]
+        self._conversion = replace(self._conversion, encoder=encoder)
+        self._policy = policy._replace(heads=heads)
 
     @collector_paused()
     def _study(self, X: Any, y: Any, sample_weight: Any) -> tuple[str, Lesson]:
