@@ -24,6 +24,7 @@ from crsklearn.learners._lockstep import ClassifierPolicy
 
 #: A few hundred examples are enough to see how a policy does on new ones.
 MOST_PROBES = 200
+WIDEST_BEAM = 10**6
 
 
 class Probe(NamedTuple):
@@ -54,6 +55,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     _component = "learner"
     _negligible = NEGLIGIBLE  # for `compact`
     _stored_as: ClassVar[dict[str, Any]] = {"_policy": StoredPolicy}
+    _stored_within: ClassVar[dict[str, range]] = {"_beam_size": range(1, WIDEST_BEAM + 1)}
 
     learner: Any
     beam_size: int = 1  # where it is not a parameter
@@ -88,7 +90,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
                 f"The 'learner' parameter of {type(self).__name__} must be None or an instance "
                 f"of a class in crsklearn.learners. Got {self.learner!r} instead."
             )
-        check_integer(self, "beam_size", 1, 10**6)
+        check_integer(self, "beam_size", 1, WIDEST_BEAM)
         check_integer(self, "max_iter", 1)
         check_flag(self, "early_stopping")
         check_real(self, "validation_fraction", 0, 1, "()")

@@ -1,96 +1,221 @@
-import copy
-import json
+import importlib
+import io
+import lzma
 import pickle
 import subprocess
 import sys
+import tempfile
+import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from copy import deepcopy
+from pathlib import Path
 
 import joblib
 import numpy as np
 import pytest
-from hypothesis import given
+import skops.io
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from sklearn.base import BaseEstimator
 
-from crsklearn import LeftToRightTagger
-from tests.toys import TAGGERS, entities
+from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, TreeTransformer
+from crsklearn._persistence import checksum, same_state
+from crsklearn.datasets import make_shop_pages
+from tests.stored.damage import damage, forge, restore
+from tests.stored.recipes import RECIPES, can_compact, fitted, outputs, tag
+from tests.toys import communities, entities
+
+ROOT = Path(__file__).parent.parent
+STORED = sorted((ROOT / "tests" / "stored").glob("format-*/*.pickle.xz"))
+
+each_recipe = pytest.mark.parametrize("name", RECIPES)
 
 
-def restore(state, estimator=LeftToRightTagger):
-    restored = estimator.__new__(estimator)
-    restored.__setstate__(state)
-    return restored
+def public_classes(*modules):
+    found = (importlib.import_module(f"crsklearn{module}") for module in modules)
+    members = (getattr(module, name) for module in found for name in module.__all__)
+    return {member for member in members if isinstance(member, type)}
 
 
-def test_pickles_load_in_another_process(tmp_path):
-    X, y = entities(40)
-    taggers = [tagger(random_state=0).fit(X, y) for tagger in TAGGERS]
-    (tmp_path / "models").write_bytes(pickle.dumps((taggers, X)))
+def train_further(model, X, y):
+    if hasattr(model, "partial_fit"):
+        model.partial_fit(X, y)
+    else:
+        model.set_params(warm_start=True, max_iter=1).fit(X, y)
+
+
+def test_every_estimator_has_a_recipe():
+    classes = public_classes("", ".baselines", ".features", ".search")
+    estimators = {c for c in classes if issubclass(c, BaseEstimator) and hasattr(c, "fit")}
+    assert {type(estimator) for estimator, _ in RECIPES.values()} == estimators
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_model_from_an_earlier_release_gives_the_same_output(path):
+    stored = pickle.loads(lzma.decompress(path.read_bytes()))
+    for model, (answers, numbers) in stored["models"]:
+        found = outputs(model, stored["X"])
+        assert found[0] == answers
+        np.testing.assert_allclose(found[1], numbers, atol=1e-4)
+    model = stored["models"][0][0]
+    if can_compact(model):
+        n_epochs = model.n_iter_
+        train_further(model, stored["X"], stored["y"])
+        assert model.n_iter_ == n_epochs + 1
+
+
+def test_pickles_load_in_another_process():
+    pairs = [fitted(name)[:2] for name in RECIPES]
     code = (
-        "import json, pickle; taggers, X = pickle.load(open('models', 'rb'));"
-        "print(json.dumps([tagger.predict(X) for tagger in taggers]))"
+        "import pickle, sys; from tests.stored.recipes import outputs;"
+        "pickle.dump([outputs(*pair) for pair in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)"
     )
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
-    assert json.loads(output) == [tagger.predict(X) for tagger in taggers]
+    output = subprocess.check_output(
+        [sys.executable, "-c", code], input=pickle.dumps(pairs), cwd=ROOT
+    )
+    assert pickle.loads(output) == [outputs(*pair) for pair in pairs]
 
 
-@pytest.mark.parametrize("tagger", TAGGERS)
-def test_a_memory_mapped_model_serves_several_threads(tagger, tmp_path):
-    X, y = entities(200)
-    fitted = tagger(random_state=0).fit(X, y)
-    joblib.dump(fitted, tmp_path / "model")
+@each_recipe
+def test_a_pickle_names_no_private_class(name):
+    named = set()
+
+    class Noting(pickle.Unpickler):
+        def find_class(self, module, name):
+            found = super().find_class(module, name)
+            if module.partition(".")[0] not in ("numpy", "tests"):
+                named.add(found)
+            return found
+
+    Noting(io.BytesIO(pickle.dumps(fitted(name)[0]))).load()
+    assert named <= public_classes("", ".baselines", ".features", ".search", ".learners")
+
+
+@each_recipe
+def test_skops_needs_to_trust_only_what_the_user_named(name, monkeypatch):
+    model, X, _ = fitted(name)
+    monkeypatch.setattr(tempfile, "tempdir", "no such folder")
+    data = skops.io.dumps(model)
+    named = [model, *model.get_params().values()]
+    kinds = [each if each is tag else type(each) for each in named]
+    trusted = [f"{kind.__module__}.{kind.__name__}" for kind in kinds]
+    assert outputs(skops.io.loads(data, trusted=trusted), X) == outputs(model, X)
+
+
+@each_recipe
+def test_a_memory_mapped_model_serves_several_threads_and_goes_on_learning(name, tmp_path):
+    model, X, y = fitted(name)
+    joblib.dump(model, tmp_path / "model")
     loaded = joblib.load(tmp_path / "model", mmap_mode="r")
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(loaded.predict, [X] * 12)) == [fitted.predict(X)] * 12
+        assert list(pool.map(outputs, [loaded] * 4, [X] * 4)) == [outputs(model, X)] * 4
+    if can_compact(model):
+        twin = deepcopy(model)
+        for each in loaded, twin:
+            train_further(each, X, y)
+        assert outputs(loaded.compact(), X) == outputs(twin.compact(), X)
 
 
 def test_a_newer_format_is_refused_by_name():
-    state = LeftToRightTagger().fit(*entities(5)).__getstate__()
+    state = fitted("multi_pass")[0].__getstate__()
     with pytest.raises(ValueError, match=r"stored in format 999.*Upgrade"):
-        restore(state | {"_format_version": 999})
+        restore(LeftToRightTagger, state | {"_format_version": 999})
 
 
-def places(state, path=()):
-    """List the path to every part of a state."""
-    parts = state.items() if isinstance(state, dict) else enumerate(state)
-    for key, part in parts:
-        yield (*path, key)
-        if isinstance(part, dict | list):
-            yield from places(part, (*path, key))
+@pytest.mark.parametrize("lost", ["_format_version", "_checksums", "_policy", "context"])
+def test_a_lost_entry_is_refused(lost):
+    state = fitted("left_to_right")[0].__getstate__()
+    del state[lost]
+    with pytest.raises(ValueError, match="This stored LeftToRightTagger is damaged"):
+        restore(LeftToRightTagger, state)
 
 
-WIDE_X = [[[str(i)], [str(i + 1)]] for i in range(40)]
-WIDE_Y = [[f"B-{i}", f"I-{i}"] for i in range(40)]
-STATES = [tagger(random_state=0).fit(WIDE_X, WIDE_Y).__getstate__() for tagger in TAGGERS]
-DAMAGE = [
-    lambda part: None,
-    lambda part: part[:-1],
-    lambda part: part[:0],
-    lambda part: part[:1, :1],
-    lambda part: part[:, :-1],
-    lambda part: part + 1,
-    lambda part: part * 1000,
-    lambda part: ~part,
-    lambda part: np.concatenate([part, part]),
-    lambda part: part.astype(np.float64),
-]
+def test_a_flipped_bit_in_a_file_is_refused():
+    model = fitted("left_to_right")[0]
+    data = bytearray(pickle.dumps(model))
+    data[data.index(model._policy.heads[0].to_state()["cells"].tobytes())] ^= 1
+    with pytest.raises(ValueError, match="damaged in _policy"):
+        pickle.loads(data)
 
 
-@pytest.mark.parametrize("which", range(len(TAGGERS)))
+def test_checksums_tell_apart_what_compares_equal_or_has_the_same_bytes():
+    zeros = np.zeros(4, np.int32)
+    values = [0, 0.0, False, "0", b"0", None, [0], (0,), [[], 0], [[0]], {0: 0}, [(0, 0)], object()]
+    values += [zeros, zeros.reshape(2, 2), zeros.view(np.float32), zeros.astype(object)]
+    assert len(set(map(checksum, values))) == len(values)
+
+
+class Forgetful(LeftToRightTagger):
+    def __getstate__(self):
+        return {name: value for name, value in super().__getstate__().items() if name != "_cache"}
+
+
+def test_a_subclass_may_leave_its_own_attributes_out():
+    X, y = entities(5)
+    model = Forgetful().fit(X, y)
+    model._cache = {"a": 1}
+    assert deepcopy(model).predict(X) == model.predict(X)
+
+
+@each_recipe
+@settings(max_examples=25)
 @given(st.data())
-def test_a_damaged_model_gives_an_error_or_labels_but_never_a_crash(which, data):
-    state = copy.deepcopy(STATES[which])
-    paths = [p for p in places(state) if p[0].startswith("_") and p[:1] != ("_labels",)]
-    *parents, key = data.draw(st.sampled_from([*paths, ("_labels",)]))
-    owner = state
-    for parent in parents:
-        owner = owner[parent]
-    for damage in DAMAGE:
-        original = owner[key]
-        try:
-            owner[key] = damage(original)
-            predicted = restore(state, TAGGERS[which]).predict(WIDE_X)
-        except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError):
-            continue
-        finally:
-            owner[key] = original
-        assert list(map(len, predicted)) == [2] * 40
+def test_any_damage_is_refused_on_loading(name, data):
+    model = fitted(name)[0]
+    state = model.__getstate__()
+    damaged = damage(data, state)
+    assume(not same_state(damaged, state))
+    with pytest.raises(ValueError, match=f"This stored {type(model).__name__} is damaged"):
+        restore(type(model), damaged)
+
+
+@each_recipe
+@settings(max_examples=settings().max_examples // 2)
+@given(st.data())
+def test_damage_behind_forged_checksums_never_crashes(name, data):
+    model, X, y = fitted(name)
+    state = forge(damage(data, model.__getstate__()))
+    uses = [lambda model: outputs(model, X[:3])]
+    if can_compact(model):
+        uses.append(lambda model: outputs(model.compact(), X[:3]))
+    if can_compact(model) or hasattr(model, "partial_fit"):
+        uses.append(lambda model: train_further(model, X, y))
+    errors = ArithmeticError, AttributeError, LookupError, TypeError, ValueError
+    for use in uses:
+        with suppress(*errors), warnings.catch_warnings(action="ignore"):
+            use(restore(type(model), state))
+
+
+def rare_words(tokens, sequence):
+    return [token | {"id": f"{sequence} {t}"} for t, token in enumerate(tokens)]
+
+
+def test_compact_drops_the_names_of_idle_features_in_trees():
+    X, y = make_shop_pages(14, n_layouts=2)
+    model = TreeTransformer(random_state=0).fit(X[:10], y[:10])
+    before, expected = model._conversion.encoder, model.predict(X)
+    for _ in range(2):
+        assert model.compact().predict(X) == expected
+        after = model._conversion.encoder
+        assert after.n_features < before.n_features
+        assert len(after._atoms) < len(before._atoms)
+
+
+def test_compact_drops_the_names_of_idle_features_in_graphs():
+    X, y = communities(4, noise=0.1)
+    nodes = [[{"top": str(row.argmax())} for row in rows] for rows, _ in X]
+    X = [(rare_words(nodes[i], i), edges) for i, (_, edges) in enumerate(X)]
+    model = GraphLabeler(random_state=0).fit(X, y)
+    before, expected = model._encoder.n_features, model.predict(X)
+    assert model.compact().predict(X) == expected
+    assert model._encoder.n_features < before
+
+
+def test_compact_drops_the_names_of_idle_features_in_programs():
+    X, y = entities(100)
+    X = [rare_words(tokens, i) for i, tokens in enumerate(X)]
+    model = ProgramEstimator(tag, random_state=0).fit(X, y)
+    before, expected = len(model._lexicon.vocabulary), model.score(X, y)
+    assert model.compact().score(X, y) == pytest.approx(expected, rel=0.01)
+    assert len(model._lexicon.vocabulary) < before

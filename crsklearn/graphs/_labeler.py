@@ -100,6 +100,11 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         **EngineEstimator._stored_as,
         "_encoder": Encoder,
     }
+    _stored_within: ClassVar[dict[str, range]] = {
+        **EngineEstimator._stored_within,
+        "_hops": range(101),
+        "_n_passes": range(101),
+    }
 
     _encoder: Encoder
     _labels: list[Any]

@@ -125,4 +125,7 @@ class ClassifierPolicy(NamedTuple):
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         scorers = {kind: Scorer(**fields) for kind, fields in state["scorers"].items()}
-        return cls(FeatureIndex(*state["index"]), scorers)
+        index = FeatureIndex(*state["index"])
+        if any(scorer.features.max(initial=-1) >= len(index) for scorer in scorers.values()):
+            raise ValueError("a classifier has features that the model lacks")
+        return cls(index, scorers)

@@ -41,7 +41,7 @@ class Lexicon:
             "sites": list(self.sites),
             "choices": [list(ids) for ids in self.choices],
             "vocabulary": self.vocabulary.to_state(),
-            "widths": dict(self.widths),
+            "widths": list(self.widths.items()),  # skops takes no bytes as keys
         }
 
     @classmethod

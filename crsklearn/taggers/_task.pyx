@@ -9,6 +9,7 @@ from libc.stdint cimport uint64_t
 LARGEST_CONTEXT = MAX_CONTEXT
 
 cdef enum:
+    MOST_HEADS = 100  # one for each pass
     LONGEST_NGRAM = 4  # labels of 16 bits in the 64 that a key has for them
     JOINED = 5  # the kind of key that holds a label and an input feature
 
@@ -25,11 +26,11 @@ cdef class TaggingTask(RewindingTask):
         self.output = np.empty(len(tokens.indptr) - 1, np.int32)
         self.n_examples = len(problem.pieces)
         self.n_labels = problem.n_labels
+        if not (0 <= context <= MAX_CONTEXT and 0 < n_heads <= MOST_HEADS):
+            raise ValueError("This model is damaged: its context or passes are out of range.")
         self.heads = ((problem.n_features, self.n_labels),) * n_heads
         self.always_has_costs = self.knows_every_state = True
         self.context = context
-        if not 0 <= context <= MAX_CONTEXT or n_heads < 1:
-            raise ValueError("This model is damaged: its context or passes are out of range.")
         if problem.allowed is not None:
             if problem.allowed.shape != (self.n_labels + 1,) * 2:
                 raise ValueError("This model is damaged: its transitions do not match its labels.")

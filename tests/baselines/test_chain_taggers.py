@@ -25,6 +25,7 @@ from crsklearn.baselines import (
     StructuredSVMTagger,
 )
 from crsklearn.features import TokenFeatures
+from tests.stored.damage import forge
 from tests.toys import entities, noisy_chain
 
 MODELS = [
@@ -175,7 +176,7 @@ def test_damage_is_refused_on_loading():
         changes += [{"_weights": weights | {name: value}} for value in [*damaged, None]]
     for change in changes:
         with pytest.raises(ValueError, match="damaged"):
-            CRFTagger().__setstate__(state | change)
+            CRFTagger().__setstate__(forge(state | change))
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from sklearn import clone, config_context
 from sklearn.exceptions import NotFittedError
 
 from crsklearn.features import TokenFeatures
+from tests.stored.damage import forge
 
 SENTENCES = [["The", "cat", "sat"], [], ["Cats"]]
 
@@ -224,7 +225,7 @@ def test_damaged_state(damage):
     state = TokenFeatures().fit(SENTENCES).__getstate__()
     state["_extractor"] |= damage
     with pytest.raises(ValueError, match="damaged"):
-        TokenFeatures().__setstate__(state)
+        TokenFeatures().__setstate__(forge(state))
 
 
 def test_scikit_learn_conventions():

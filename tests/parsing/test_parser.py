@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_predict
 
 from crsklearn import DependencyParser, metrics
 from tests.parsing.treebanks import clauses, is_projective, is_tree
+from tests.stored.damage import forge
 
 X, y = clauses(60, crossing=0.3)
 X_new, y_new = clauses(30, seed=1, crossing=0.3)
@@ -180,7 +181,7 @@ def test_damage_is_reported(parser, part, damage):
     state, loaded = parser.__getstate__(), DependencyParser()
     state[part] |= damage
     with pytest.raises(ValueError, match="damaged"):  # noqa: PT012
-        loaded.__setstate__(state)
+        loaded.__setstate__(forge(state))
         loaded.predict(X)
 
 

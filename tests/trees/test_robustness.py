@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from crsklearn import TreeTransformer
+from tests.stored.damage import forge
 from tests.trees.conversions import draw
 
 # Few words, so that targets often have something in common with their sources.
@@ -110,5 +111,5 @@ def test_damaged_state_fails_in_python_or_still_works(name, random):
     container[key] = damaged(container[key], random)
     model = TreeTransformer()
     with suppress(AttributeError, LookupError, OverflowError, TypeError, ValueError):
-        model.__setstate__(state)
+        model.__setstate__(forge(state))
         model.predict(X)
