@@ -245,7 +245,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
     def _adopt_pruned(self, policy: LinearPolicy) -> None:
         encoder = self._encoder
         if encoder.is_named:
-            keep = used_inputs(policy.heads).reshape(-1, N_VIEWS).any(axis=1)
+            keep = np.logical_or.reduce(used_inputs(policy.heads).reshape(-1, N_VIEWS), axis=1)
             heads = [select_inputs(weights, keep.repeat(N_VIEWS)) for weights in policy.heads]
             policy, encoder = policy._replace(heads=heads), encoder.select(keep)
         self._policy, self._encoder = policy, encoder
