@@ -113,6 +113,52 @@ cdef class Optimizer(Weights):
                 self.current[new_cell] = current[cell]
                 self.drift[new_cell] = self.clock * (current[cell] - earlier.cells[cell])
 
+    def mix(self, copies, inputs):
+        """Move to a weighted mean of `copies`: snapshots that set out from these weights.
+
+        `inputs` has for each copy the id here of each of its input features. In a feature's row, a
+        copy counts for what it added to the squared gradients, or all equally if none added any.
+        """
+        cdef vector[double] totals
+        cdef const float[::1] current, squares, scales
+        cdef const int[::1] targets
+        cdef Weights copy
+        cdef Extent extent
+        cdef Py_ssize_t source, target, index, cell, new_cell, column
+        cdef double share
+        located = [locate(self, copy, ids) for copy, ids in zip(copies, inputs, strict=True)]
+        progresses = [copy.progress() for copy in copies]
+        self.n_steps = sum([progress["n_steps"] for progress in progresses]) // len(copies)
+        self.clock = self.n_steps * (self.n_steps + 1) / 2
+
+        totals.resize(self.extents.size())
+        for targets, progress in zip(located, progresses):
+            squares, scales = progress["squares"], progress["scales"]
+            for source in range(targets.shape[0]):
+                target = targets[source]
+                totals[target] += gain(&self.statistics[target], squares[source])
+                self.statistics[target].scale = fmax(self.statistics[target].scale, scales[source])
+                extent = self.extents[target]
+                for cell in range(extent.start, extent.start + extent.size):
+                    self.current[cell] = self.drift[cell] = 0
+
+        for copy, targets, progress in zip(copies, located, progresses):
+            current, squares, scales = progress["current"], progress["squares"], progress["scales"]
+            for source in range(targets.shape[0]):
+                target, extent = targets[source], copy.extents[source]
+                share = gain(&self.statistics[target], squares[source]) / totals[target]
+                share *= scales[source] / self.statistics[target].scale
+                for index in range(extent.size):
+                    cell = extent.start + index
+                    if current[cell] == 0 and copy.cells[cell] == 0:
+                        continue
+                    column = index if extent.size == <size_t>copy.width else copy.columns[cell]
+                    new_cell = self._cell(target, column)
+                    self.current[new_cell] += share * current[cell]
+                    self.drift[new_cell] += share * self.clock * (current[cell] - copy.cells[cell])
+        for target in range(<Py_ssize_t>totals.size()):
+            self.statistics[target].squares += totals[target]
+
     cdef int insert(self, const Key* key) except -1 nogil:
         cdef size_t feature = self.n_inputs + self.keys.insert(key)
         if feature == self.extents.size():
@@ -148,9 +194,8 @@ cdef class Optimizer(Weights):
         for feature in self.pending:
             statistics = &self.statistics[feature]
             extent = self.extents[feature]
-            if self.settings.adaptive:
-                for cell in range(extent.start, extent.start + extent.size):
-                    statistics.squares += self.gradient[cell] * self.gradient[cell]
+            for cell in range(extent.start, extent.start + extent.size):
+                statistics.squares += self.gradient[cell] * self.gradient[cell]
             rate = feature_rate(&self.settings, statistics) / statistics.scale
             if not self.settings.adaptive:
                 rate /= n_decisions
@@ -263,6 +308,24 @@ cdef class Optimizer(Weights):
             self.unpenalised_steps * rate * self.settings.l1 / self.statistics[feature].scale,
             pow(1 + rate * self.settings.l2, -self.unpenalised_steps),
         )
+
+
+cdef object locate(Optimizer optimizer, Weights copy, inputs):
+    """Return the optimizer's id for each feature of `copy`, adding the keys that are new."""
+    cdef Py_ssize_t index
+    if copy.width != optimizer.width or not np.all((inputs >= 0) & (inputs < optimizer.n_inputs)):
+        raise ValueError("These weights are not for the same task.")
+    ids = np.empty(copy.extents.size(), np.int32)
+    ids[:copy.n_inputs] = inputs
+    cdef int[::1] of_keys = ids[copy.n_inputs:]
+    for index in range(of_keys.shape[0]):
+        of_keys[index] = optimizer.insert(&copy.keys.keys[index])
+    return ids
+
+
+cdef inline double gain(const Statistics* before, float squares) noexcept nogil:
+    """What a copy added to a feature's squared gradients, or next to nothing if it added none."""
+    return fmax(squares - before.squares, 1e-60)
 
 
 cdef inline float shrink(float weight, Penalty penalty) noexcept nogil:
