@@ -14,11 +14,13 @@ from tqdm.auto import tqdm
 
 from crsklearn._callbacks import CallbackSupport
 from crsklearn._engine.episodes import Outcomes
-from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy
+from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy, Training
 from crsklearn._engine.pruning import NEGLIGIBLE, prune
 from crsklearn._engine.task import Task
 from crsklearn._params import DefaultComponent, check_flag, check_integer, check_real
+from crsklearn._parts import count_jobs
 from crsklearn._persistence import Versioned
+from crsklearn._shards import Shard, ShardedTraining, Shards, Workers
 from crsklearn.learners import CRank
 from crsklearn.learners._lockstep import ClassifierPolicy
 
@@ -64,6 +66,8 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     validation_fraction: float
     n_iter_no_change: int
     warm_start: bool
+    n_shards: int
+    n_jobs: int | None
     random_state: Any
     verbose: int
     _policy: Policy
@@ -96,6 +100,8 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         check_real(self, "validation_fraction", 0, 1, "()")
         check_integer(self, "n_iter_no_change", 1)
         check_flag(self, "warm_start")
+        check_integer(self, "n_shards", 1)
+        count_jobs(self)
 
     def _resumes(self, partial: bool = False) -> bool:
         """Tell whether training is to go on from the fitted model, and check that it can."""
@@ -116,8 +122,10 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
 
     def _train(
         self,
-        task: Task,
+        task: Task | Shards,
+        cut: Callable[[Examples], Shard] | None = None,
         *,
+        groups: NDArray[np.int64] | None = None,
         partial: bool = False,
         assess: Assess | None = None,
         held_out: Examples | None = None,
@@ -128,7 +136,8 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         `partial` takes one epoch. It and `warm_start` go on from the fitted weights, so `task`
         must number features and choices as before, with any new ones last. `assess` gives further
         attributes, from the policy and a `Probe`. `held_out` names the examples for
-        `early_stopping`, where a random few would not do.
+        `early_stopping`, where a random few would not do. `cut` makes a shard of some examples, and
+        those with the same number in `groups` had better share one.
         """
         learner, beam_size = self._learner(), int(self.beam_size)
         resumes = self._resumes(partial)
@@ -137,10 +146,9 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         if resumes:  # or else an integer seed would repeat the same shuffles and dropout
             random = np.random.RandomState([random.randint(2**31 - 1), len(history)])
         seed = int(random.randint(2**31 - 1))
-        if resumes:
-            training = learner._continue(task, self._linear_policy("fit"), beam_size, seed)
-        else:
-            training = learner._start(task, beam_size, seed)
+        if isinstance(task, Task) and cut and self.n_shards > 1:
+            task = Shards.deal(task, cut, groups, int(self.n_shards), seed)
+        training, play = self._set_up(task, resumes, seed)
         n_epochs = 1 if partial else learner._n_epochs(self.max_iter)
         stops_early = self.early_stopping and not partial
         examples = np.arange(task.n_examples, dtype=np.int64)
@@ -186,7 +194,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
                 }
                 if held_out is not None:
                     policy = training.policy()
-                    outcomes = policy.play(task, held_out, beam_size)
+                    outcomes = play(policy, held_out)
                     score = mean_score(outcomes, best_rewards, held_out)
                     figures["validation_score"] = score
                     if score > best_score:
@@ -199,6 +207,25 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
                     break
             self.__dict__.update(attributes())
         return self
+
+    def _set_up(
+        self, task: Task | Shards, resumes: bool, seed: int
+    ) -> tuple[Training, Callable[[Policy, Examples], Outcomes]]:
+        """Return the learner at work, and a way to try a policy on some examples."""
+        learner, beam_size = self._learner(), int(self.beam_size)
+        earlier = self._linear_policy("fit") if resumes else None
+        if isinstance(task, Shards):
+            workers = self._workers(task.calls_python)
+            sharded = ShardedTraining(learner, task, workers, earlier, beam_size, seed)
+            return sharded, sharded.play
+        if earlier is None:
+            training = learner._start(task, beam_size, seed)
+        else:
+            training = learner._continue(task, earlier, beam_size, seed)
+        return training, lambda policy, examples: policy.play(task, examples, beam_size)
+
+    def _workers(self, needs_processes: bool) -> Workers:
+        return Workers(int(self.n_shards), self.n_jobs, needs_processes)
 
     def _split(
         self, examples: Examples, random: np.random.RandomState
@@ -231,9 +258,9 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         """Take on a pruned policy. A subclass also drops what it no longer needs."""
         self._policy = policy
 
-    def _play(self, task: Task) -> Outcomes:
-        """Take the fitted policy through every example of `task`."""
-        examples = np.arange(task.n_examples, dtype=np.int64)
+    def _play(self, task: Task, first: int = 0) -> Outcomes:
+        """Take the fitted policy through the examples of `task`, from `first` on."""
+        examples = np.arange(first, task.n_examples, dtype=np.int64)
         return self._policy.play(task, examples, self._beam_size)
 
 

@@ -116,5 +116,12 @@ class Learner(BaseEstimator):
             f"{type(self).__name__} cannot go on from a fitted model, since it learns no weights."
         )
 
+    def _stages(self) -> Iterator[tuple[Learner, bool]]:
+        """Give each epoch's learner of weights, and whether it starts its optimizers afresh."""
+        raise TypeError(
+            f"{type(self).__name__} cannot learn from shards, since it has no weights to mix. Use "
+            "another learner, or `fit` with n_shards=1."
+        )
+
     def _n_epochs(self, max_iter: int) -> int:
         return max_iter

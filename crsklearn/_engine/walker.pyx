@@ -1,7 +1,10 @@
 """Moving through a task's states and scoring their candidates."""
 
+from threading import get_ident, main_thread
+
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.pyport cimport PY_SSIZE_T_MIN
 
 from crsklearn._engine.candidates cimport Offer
 
@@ -17,6 +20,9 @@ cdef class Walker:
         self.rows = rows
         self.agenda = Agenda()
         self.is_learning = is_learning
+        if get_ident() != main_thread().ident:
+            # No signal comes to this thread, and a check would only wait for the GIL.
+            self.n_unchecked = PY_SSIZE_T_MIN
 
     cdef void attach(self) noexcept:
         self.task.rows, self.task.agenda, self.task.forks = self.rows, self.agenda, self.forks

@@ -111,6 +111,8 @@ class SequenceBatch:
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
             return self._dicts(range(len(self))[key])
+        if isinstance(key, slice) and (run := range(len(self))[key]) and run.step == 1:
+            return self._wrap(self._tokens.between(run.start, run.stop), self._names)
         offsets = self._tokens.offsets
         starts, ends = offsets[:-1][key], offsets[1:][key]
         if starts.ndim != 1:

@@ -161,6 +161,8 @@ class Encoder:
         """The known columns of the dense blocks, side by side, and their ids."""
         if not blocks:
             return np.empty((n_tokens, 0), np.float32), np.empty(0, np.int32)
+        if not grow:  # so that a score's last bit does not depend on the other sequences
+            blocks = {key: blocks[key] for key in sorted(blocks)}
         parts = []
         for key, block in blocks.items():
             ids = self._block_ids.get(key)

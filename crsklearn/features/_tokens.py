@@ -54,6 +54,20 @@ class Tokens(NamedTuple):
         dense = self.dense.take(rows, axis=0)
         return Tokens(offsets, indptr, self.indices[entries], values, dense, self.dense_ids)
 
+    def between(self, first: int, end: int) -> Tokens:
+        """The sequences from `first` up to `end`, without a copy of their features."""
+        offsets = self.offsets[first : end + 1]
+        indptr = self.indptr[offsets[0] : offsets[-1] + 1]
+        entries = slice(indptr[0], indptr[-1])
+        return Tokens(
+            offsets - offsets[0],
+            indptr - indptr[0],
+            self.indices[entries],
+            None if self.values is None else self.values[entries],
+            self.dense[offsets[0] : offsets[-1]],
+            self.dense_ids,
+        )
+
     def renumber(self, ids: NDArray[np.int32]) -> Tokens:
         """With feature `i` as `ids[i]`, or dropped where that is negative."""
         indptr, indices = renumber_rows(self.indptr, self.indices, np.asarray(ids, np.int32))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -13,9 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from crsklearn._base import EngineEstimator
 from crsklearn._constraints import read_constraints
-from crsklearn._engine.learner import Learner, LinearPolicy
+from crsklearn._engine.learner import Examples, Learner, LinearPolicy
 from crsklearn._engine.pruning import select_inputs, used_inputs
 from crsklearn._params import check_integer, check_option, refuse
+from crsklearn._parts import in_threads
 from crsklearn._persistence import Storable
 from crsklearn._ragged import (
     Predictions,
@@ -25,6 +27,7 @@ from crsklearn._ragged import (
     split_at,
     token_weights,
 )
+from crsklearn._shards import Shard
 from crsklearn._tagging import TaggerMixin, label_array
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs
@@ -69,6 +72,11 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new features and labels.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the graphs, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
+        It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the hiding, shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -124,6 +132,8 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -137,6 +147,8 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -196,8 +208,15 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
             tagging, edges, truth, table[:, 1:].copy(), held_out, shuffle_nodes(offsets), lots
         )
         n_passes = int(self.n_passes) if self.order == "passes" else 0
+
+        def cut(examples: Examples) -> Shard:
+            part, inputs = problem.part(examples)
+            return Shard(examples, partial(GraphTask, part, n_passes), inputs)
+
         return self._train(
             GraphTask(problem, n_passes),
+            cut,
+            groups=table[:, 0],
             held_out=np.arange(n_training, len(episodes)),
             classes_=classes,
             _encoder=encoder,
@@ -222,6 +241,9 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
             The labels of each graph's nodes.
         """
         check_is_fitted(self)
+        return in_threads(self, self._predict, X, known, by_tokens=False)
+
+    def _predict(self, X: Any, known: Any) -> Predictions[list[Any]]:
         nodes, edges = read_graphs(X, self._encoder, grow=False)
         offsets, n_features = nodes.offsets, self._encoder.n_features
         given = np.full(offsets[-1], -1, np.int32)

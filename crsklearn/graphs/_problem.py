@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn.features._tokens import join_ranges
 from crsklearn.taggers._problem import TaggingProblem
 
 #: In place of a fold: the episode hides no label but those that are held out.
@@ -30,6 +31,21 @@ class GraphProblem(NamedTuple):
     order: NDArray[np.int32]
     #: A node's fold is its lot, modulo the number of folds.
     lots: NDArray[np.int32]
+
+    def part(self, examples: NDArray[np.int64]) -> tuple[GraphProblem, NDArray[np.int32]]:
+        """Return a problem of these episodes and their graphs, and the ids of its features."""
+        nodes, inputs = self.nodes.part(examples)
+        _, rows = join_ranges(*np.unique(self.nodes.pieces[examples, :2], axis=0).T)
+        part = GraphProblem(
+            nodes,
+            self.edges[rows][:, rows],
+            self.given[rows],
+            self.episodes[examples],
+            self.held_out[rows],
+            self.order[rows],
+            self.lots[rows],
+        )
+        return part, inputs
 
 
 def shuffle_nodes(offsets: NDArray[np.int64]) -> NDArray[np.int32]:

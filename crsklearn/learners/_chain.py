@@ -60,6 +60,10 @@ class Chain(Learner):
 
         return ChainTraining(trainings())
 
+    def _stages(self) -> Iterator[tuple[Learner, bool]]:
+        steps = self._checked_steps()
+        return ((learner, epoch == 0) for learner, n_epochs in steps for epoch in range(n_epochs))
+
     def _n_epochs(self, max_iter: int) -> int:
         return sum(n_epochs for _, n_epochs in self._checked_steps())
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -31,6 +32,9 @@ class LinearLearner(Learner):
 
     def _continue(self, task: Task, policy: LinearPolicy, beam_size: int, seed: int) -> Training:
         return self._train(task, resumed_optimizers(task, policy), beam_size, seed)
+
+    def _stages(self) -> Iterator[tuple[Learner, bool]]:
+        return repeat((self, False))
 
     def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,8 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 from crsklearn._arcs import read_arcs
 from crsklearn._base import EngineEstimator
 from crsklearn._engine.learner import Learner
+from crsklearn._parts import in_threads
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, check_lengths, relative_weights, token_weights
+from crsklearn._shards import Shard
 from crsklearn.metrics import las
 from crsklearn.parsing._lexicon import Lexicon
 from crsklearn.parsing._problem import ParsingProblem, count_words, sentence_spans
@@ -46,6 +49,11 @@ class DependencyParser(EngineEstimator):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new words and relations.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the sentences, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
+        It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -93,6 +101,8 @@ class DependencyParser(EngineEstimator):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -103,6 +113,8 @@ class DependencyParser(EngineEstimator):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -137,6 +149,7 @@ class DependencyParser(EngineEstimator):
         names = {label.relation for label in problem.relations.labels}
         return self._train(
             ParsingTask(problem),
+            lambda examples: Shard(examples, partial(ParsingTask, problem.part(examples))),
             classes_=np.array(sorted(names), dtype=object),
             _lexicon=problem.lexicon,
             _relations=problem.relations,
@@ -155,9 +168,7 @@ class DependencyParser(EngineEstimator):
         list of lists of (int, str)
             Each word's head and relation. Exactly one word of a sentence has the head 0.
         """
-        task, offsets = self._pose(X)
-        self._play(task)
-        return self._relations.decode(task.arcs(), offsets)
+        return in_threads(self, self._predict, X)
 
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
         """Return the labelled attachment score, as `crsklearn.metrics.las` gives it.
@@ -172,6 +183,11 @@ class DependencyParser(EngineEstimator):
             A weight for each sentence, or a sequence of weights for its words.
         """
         return las(y, self.predict(X), sample_weight=sample_weight)
+
+    def _predict(self, X: Any) -> Predictions[list[tuple[int, str]]]:
+        task, offsets = self._pose(X)
+        self._play(task)
+        return self._relations.decode(task.arcs(), offsets)
 
     def _pose(self, X: Iterable[Any]) -> tuple[ParsingTask, NDArray[np.int64]]:
         """Return the task of parsing `X`, and where each sentence starts among its words."""

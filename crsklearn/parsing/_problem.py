@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn.features._tokens import join_ranges
 from crsklearn.parsing._lexicon import Lexicon
 from crsklearn.parsing._relations import Relations
 from crsklearn.parsing._templates import Templates
@@ -26,6 +27,21 @@ class ParsingProblem(NamedTuple):
     weights: NDArray[np.float32] | None = None
     #: A row for each word: how often its form occurs, and its lemma.
     counts: NDArray[np.int32] | None = None
+
+    def part(self, examples: NDArray[np.int64]) -> ParsingProblem:
+        """Return a problem of these sentences alone, without the names of the words."""
+        assert self.truth is not None
+        assert self.weights is not None
+        assert self.counts is not None
+        offsets, rows = join_ranges(*self.spans[examples].T)
+        return self._replace(
+            lexicon=Lexicon(self.lexicon.columns, self.lexicon.required),
+            words=self.words[rows],
+            spans=sentence_spans(offsets),
+            truth=self.truth[rows],
+            weights=self.weights[rows],
+            counts=self.counts[rows],
+        )
 
 
 def sentence_spans(offsets: NDArray[np.int64]) -> NDArray[np.int64]:

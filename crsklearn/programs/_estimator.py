@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import replace
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,13 +12,15 @@ from numpy.typing import NDArray
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._params import check_integer
+from crsklearn._parts import in_processes
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
 from crsklearn.features._checks import is_frame
 from crsklearn.programs._by_site import SiteEstimator
 from crsklearn.programs._problem import Lexicon, ProgramProblem, forget_unused
+from crsklearn.programs._shards import NamingShard, only, survive_copying
 from crsklearn.programs._task import ProgramTask
 
 
@@ -50,6 +54,11 @@ class ProgramEstimator(SiteEstimator):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new features, choices and sites.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the examples, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many processes `predict` and `score` use, and how many shards run at once. -1 is every
+        processor. It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -101,6 +110,8 @@ class ProgramEstimator(SiteEstimator):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -113,6 +124,8 @@ class ProgramEstimator(SiteEstimator):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -151,7 +164,13 @@ class ProgramEstimator(SiteEstimator):
                     f"{list(self._lexicon.learner_sites) or 'one for all'}."
                 )
             lexicon = self._lexicon.copy()
-        self._train(self._task(arguments, weights, lexicon, grow=True), _lexicon=lexicon)
+        problem = self._problem(arguments, weights, lexicon, grow=True)
+
+        def cut(examples: Examples) -> NamingShard:
+            part = replace(problem, arguments=only(arguments, examples))
+            return NamingShard(examples, ProgramTask, part)
+
+        self._train(ProgramTask(problem), cut, _lexicon=lexicon)
         if isinstance(self._policy, LinearPolicy):
             self._adopt_pruned(self._policy)
         return self
@@ -196,31 +215,38 @@ class ProgramEstimator(SiteEstimator):
     def _adopt_pruned(self, policy: LinearPolicy) -> None:
         self._policy, self._lexicon = forget_unused(policy, self._lexicon)
 
-    def _task(
+    def _problem(
         self,
         arguments: list[tuple[Any, ...]],
         weights: NDArray[np.float32],
         lexicon: Lexicon,
         *,
         grow: bool,
-    ) -> ProgramTask:
+    ) -> ProgramProblem:
         if not callable(self.program):
             raise TypeError(
                 "The 'program' parameter of ProgramEstimator must be a generator function, not "
                 f"yet called. Got {self.program!r} instead."
             )
         check_integer(self, "max_steps", 1, 2**31 - 1)
-        return ProgramTask(
-            ProgramProblem(self.program, arguments, weights, lexicon, int(self.max_steps), grow)
-        )
+        return ProgramProblem(self.program, arguments, weights, lexicon, int(self.max_steps), grow)
 
     def _run(self, arguments: list[tuple[Any, ...]]) -> list[tuple[Any, float]]:
         """Return the result and the total reward of each call."""
         check_is_fitted(self)
-        task = self._task(arguments, np.ones(len(arguments), np.float32), self._lexicon, grow=False)
-        self._play(task)
+        is_divisible = self.n_jobs is not None and len(arguments) > 1
+        if is_divisible and survive_copying(chain.from_iterable(self._lexicon.choices)):
+            return in_processes(self, self._run_from, arguments)
+        return self._run_from(arguments, 0)
+
+    def _run_from(self, arguments: list[Any], first: int) -> list[tuple[Any, float]]:
+        """Likewise, for examples that errors are to number from `first`."""
+        arguments = [None] * first + arguments
+        weights = np.ones(len(arguments), np.float32)
+        task = ProgramTask(self._problem(arguments, weights, self._lexicon, grow=False))
+        self._play(task, first)
         endings = task.endings
-        return [endings[example] for example in range(len(arguments))]
+        return [endings[example] for example in range(first, len(arguments))]
 
 
 def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:

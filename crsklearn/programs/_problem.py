@@ -87,10 +87,10 @@ class ProgramProblem:
     max_steps: int
     grow: bool  # whether the lexicon takes in what is new
     counts: bytearray = field(default_factory=bytearray)  # an int64 for each feature, for dropout
-    n_counted: NDArray[np.int64] = field(init=False)  # how many steps of each example they cover
+    counted: NDArray[np.int64] = field(init=False)  # how many steps of each example they cover
 
     def __post_init__(self) -> None:
-        self.n_counted = np.zeros(len(self.arguments), np.int64)
+        self.counted = np.zeros(len(self.arguments), np.int64)
 
 
 def _numbered(items: Iterable[Any]) -> dict[Any, int]:

@@ -90,7 +90,7 @@ cdef class ProgramTask(RewindingTask):
         self.problem, self.weights, self.grow = problem, problem.weights, problem.grow
         self.site_ids, self.choice_ids = lexicon.sites, lexicon.choices
         self.reader = FeatureReader(lexicon, problem.counts, grow=problem.grow)
-        self.n_counted = problem.n_counted
+        self.n_counted = problem.counted
         self.endings, self.met_sites = {}, {}
         self.n_examples = len(problem.arguments)
         self.sites = lexicon.learner_sites

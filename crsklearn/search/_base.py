@@ -5,6 +5,8 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterable
 from copy import copy
+from dataclasses import replace
+from functools import partial
 from operator import methodcaller
 from typing import Any, ClassVar, Self
 
@@ -15,13 +17,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from crsklearn._base import EngineEstimator
-from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._engine.rows import Rows
 from crsklearn._params import check_integer
+from crsklearn._parts import in_processes
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights
 from crsklearn.programs._estimator import read_examples, read_weights
 from crsklearn.programs._problem import Lexicon, forget_unused
+from crsklearn.programs._shards import NamingShard, only
 from crsklearn.search._problem import SearchProblem
 from crsklearn.search._results import SearchResult
 from crsklearn.search._space import Space, check_problem
@@ -52,6 +56,8 @@ class Search(EngineEstimator):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -64,6 +70,8 @@ class Search(EngineEstimator):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -93,11 +101,19 @@ class Search(EngineEstimator):
         starts = read_examples(X, "X")
         weights = relative_weights(read_weights(sample_weight, len(starts)))
         lexicon = self._lexicon.copy() if self._resumes() else Lexicon()
-        task = self._task(Space(self.problem, starts, weights, lexicon, is_training=True))
-        self._train(task, _lexicon=lexicon)
+        space = Space(self.problem, starts, weights, lexicon, is_training=True)
+        make_task, shards = self._task_maker(), []
+
+        def cut(examples: Examples) -> NamingShard:
+            part = replace(space, starts=only(starts, examples))
+            shards.append(NamingShard(examples, make_task, part))
+            return shards[-1]
+
+        task = make_task(space)
+        self._train(task, cut, _lexicon=lexicon)
         if isinstance(self._policy, LinearPolicy):
             self._adopt_pruned(self._policy)
-        if not task.has_solved:
+        if not (task.has_solved or any(shard.has_solved for shard in shards)):
             warnings.warn(
                 f"No search reached a goal within max_nodes={self.max_nodes}, so none has shown "
                 "the way to one. Raise max_nodes, or add easier instances to X.",
@@ -120,9 +136,7 @@ class Search(EngineEstimator):
         -------
         list of SearchResult
         """
-        task = self._task(self._fitted_space(read_examples(X, "X")))
-        self._play(task)
-        return Predictions(task.results[example] for example in range(task.n_examples))
+        return Predictions(in_processes(self, self._results, read_examples(X, "X")))
 
     def score(self, X: Iterable[Any], y: Any = None, sample_weight: Any = None) -> float:
         """Return the mean reward of a search, which is higher the sooner it finds good solutions.
@@ -143,9 +157,9 @@ class Search(EngineEstimator):
         -------
         float
         """
-        space = self._fitted_space(read_examples(X, "X"))
-        weights = read_weights(sample_weight, len(space.starts))
-        return float(np.average(self._play(self._task(space)).rewards, weights=weights))
+        starts = read_examples(X, "X")
+        weights = read_weights(sample_weight, len(starts))
+        return float(np.average(in_processes(self, self._rewards, starts), weights=weights))
 
     def get_heuristic(self) -> Callable[[Any], float]:
         """Return the learned heuristic, for use in a search of your own.
@@ -167,12 +181,26 @@ class Search(EngineEstimator):
         weights: NDArray[np.float32] = np.ones(len(starts), np.float32)
         return Space(self.problem, starts, weights, self._lexicon, is_training=False)
 
+    def _results(self, starts: list[Any], first: int) -> list[SearchResult]:
+        """Search from `starts`, which errors are to number from `first`."""
+        task = self._task(self._fitted_space([None] * first + starts))
+        self._play(task, first)
+        return [task.results[example] for example in range(first, task.n_examples)]
+
+    def _rewards(self, starts: list[Any], first: int) -> list[float]:
+        task = self._task(self._fitted_space([None] * first + starts))
+        return list(self._play(task, first).rewards)
+
     def _task(self, space: Space) -> SearchTask:
+        return self._task_maker()(space)
+
+    def _task_maker(self) -> Callable[[Space], SearchTask]:
         check_problem(self.problem, type(self).__name__)
         check_integer(self, "max_nodes", 1, _MOST_NODES)
         if self.n_solutions is not None:
             check_integer(self, "n_solutions", 1, _MOST_NODES)
-        return self._task_type(space, int(self.max_nodes), int(self.n_solutions or _MOST_NODES))
+        n_solutions = int(self.n_solutions or _MOST_NODES)
+        return partial(self._task_type, max_nodes=int(self.max_nodes), n_solutions=n_solutions)
 
 
 class Heuristic:

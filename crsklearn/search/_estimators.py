@@ -36,6 +36,11 @@ class BestFirstSearch(Search):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, for instance with harder problems.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the instances, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many processes `predict` and `score` use, and how many shards run at once. -1 is every
+        processor. It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -102,6 +107,11 @@ class DepthFirstSearch(Search):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, for instance with harder problems.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the instances, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many processes `predict` and `score` use, and how many shards run at once. -1 is every
+        processor. It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial as bind
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,10 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 from crsklearn._base import MOST_PROBES, EngineEstimator, Probe
 from crsklearn._calibration import probabilities
 from crsklearn._constraints import read_constraints
-from crsklearn._engine.learner import LinearPolicy, Policy
+from crsklearn._engine.learner import Examples, LinearPolicy, Policy
 from crsklearn._engine.pruning import select_inputs, used_inputs
 from crsklearn._engine.task import Task
 from crsklearn._params import check_integer
+from crsklearn._parts import in_threads
 from crsklearn._persistence import Storable
 from crsklearn._ragged import (
     Predictions,
@@ -25,6 +27,7 @@ from crsklearn._ragged import (
     split_at,
     token_weights,
 )
+from crsklearn._shards import Shard
 from crsklearn._tagging import TaggerMixin, label_array
 from crsklearn.features._encoder import Encoder
 from crsklearn.learners import Chain
@@ -70,7 +73,8 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         check_integer(self, "context", 0, LARGEST_CONTEXT)
         return {"context": int(self.context)}
 
-    def _make_task(self, problem: TaggingProblem, **params: Any) -> TaggingTask:
+    @staticmethod
+    def _make_task(problem: TaggingProblem, **params: Any) -> TaggingTask:
         raise NotImplementedError
 
     def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
@@ -143,9 +147,7 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         list of lists
             The labels of each sequence.
         """
-        problem, task = self._pose(X, known, allowed)
-        self._play(task)
-        return self._read_labels(problem, task)
+        return in_threads(self, self._predict, X, known, allowed)
 
     def predict_proba(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
@@ -164,6 +166,14 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         list of ndarray of shape (n_tokens, n_classes)
             An array for each sequence, whose columns follow `classes_`.
         """
+        return in_threads(self, self._predict_proba, X, known, allowed)
+
+    def _predict(self, X: Any, known: Any, allowed: Any) -> Predictions[list[Any]]:
+        problem, task = self._pose(X, known, allowed)
+        self._play(task)
+        return self._read_labels(problem, task)
+
+    def _predict_proba(self, X: Any, known: Any, allowed: Any) -> Predictions[NDArray[np.float64]]:
         problem, task = self._pose(X, known, allowed)
         examples = np.arange(task.n_examples, dtype=np.int64)
         decisions = self._policy.record(task, examples, self._beam_size)
@@ -231,8 +241,14 @@ class BaseTagger(TaggerMixin, EngineEstimator):
             census=census,
         )
         task = self._make_task(problem, **task_params)
+
+        def cut(examples: Examples) -> Shard:
+            part, inputs = problem.part(examples)
+            return Shard(examples, bind(self._make_task, part, **task_params), inputs)
+
         return self._train(
             task,
+            cut,
             partial=partial,
             assess=lambda policy, probe: self._calibrate(problem, task, resumes, policy, probe),
             classes_=classes,

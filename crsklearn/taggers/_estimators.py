@@ -51,6 +51,11 @@ class LeftToRightTagger(BaseTagger):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new features and labels.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the sequences, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
+        It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -91,6 +96,8 @@ class LeftToRightTagger(BaseTagger):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -105,6 +112,8 @@ class LeftToRightTagger(BaseTagger):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -150,7 +159,8 @@ class LeftToRightTagger(BaseTagger):
                 ranked[sequence].append((labels[sequence], score))
         return Predictions(ranked)
 
-    def _make_task(self, problem: TaggingProblem, **params: Any) -> PassesTask:
+    @staticmethod
+    def _make_task(problem: TaggingProblem, **params: Any) -> PassesTask:
         return PassesTask(problem, n_passes=1, **params)
 
 
@@ -183,6 +193,11 @@ class OrderFreeTagger(BaseTagger):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new features and labels.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the sequences, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
+        It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -223,6 +238,8 @@ class OrderFreeTagger(BaseTagger):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -237,6 +254,8 @@ class OrderFreeTagger(BaseTagger):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -244,7 +263,8 @@ class OrderFreeTagger(BaseTagger):
         check_flag(self, "completion")
         return super()._check_task_params() | {"completion": bool(self.completion)}
 
-    def _make_task(self, problem: TaggingProblem, **params: Any) -> OrderFreeTask:
+    @staticmethod
+    def _make_task(problem: TaggingProblem, **params: Any) -> OrderFreeTask:
         return OrderFreeTask(problem, **params)
 
 
@@ -280,6 +300,11 @@ class MultiPassTagger(BaseTagger):
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new features and labels.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the sequences, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
+        It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -321,6 +346,8 @@ class MultiPassTagger(BaseTagger):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -336,6 +363,8 @@ class MultiPassTagger(BaseTagger):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -347,5 +376,6 @@ class MultiPassTagger(BaseTagger):
         check_real(self, "pass_cost", 0, 1, "[]")
         return params | {"pass_cost": float(self.pass_cost)}
 
-    def _make_task(self, problem: TaggingProblem, **params: Any) -> PassesTask:
+    @staticmethod
+    def _make_task(problem: TaggingProblem, **params: Any) -> PassesTask:
         return PassesTask(problem, **params)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from crsklearn._ragged import Label
 from crsklearn.features._encoder import Tokens
+from crsklearn.features._tokens import join_ranges
 from crsklearn.taggers._census import Census
 from crsklearn.taggers._transitions import Table
 
@@ -36,6 +37,34 @@ class TaggingProblem(NamedTuple):
     #: Zero wherever the truth is not known.
     weights: NDArray[np.float32] | None = None
     census: Census | None = None
+
+    def part(self, examples: NDArray[np.int64]) -> tuple[TaggingProblem, NDArray[np.int32]]:
+        """Return a problem of these episodes, their tokens and features, and the ids of those."""
+        assert self.truth is not None
+        assert self.weights is not None
+        pieces = self.pieces[examples]
+        bounds, places = np.unique(pieces[:, :2], axis=0, return_inverse=True)
+        offsets, rows = join_ranges(*bounds.T)
+        pieces[:, 0], pieces[:, 1] = offsets[places.ravel()], offsets[places.ravel() + 1]
+        tokens = self.tokens.take(rows, offsets)
+        is_used = np.zeros(self.n_features, bool)
+        is_used[tokens.indices] = is_used[tokens.dense_ids] = True
+        inputs = np.flatnonzero(is_used).astype(np.int32)
+        return self.narrowed(inputs)._replace(
+            tokens=tokens.renumber(np.cumsum(is_used, dtype=np.int32) - 1),
+            pieces=pieces,
+            truth=self.truth[rows],
+            weights=self.weights[rows],
+        ), inputs
+
+    def narrowed(self, inputs: NDArray[np.int32]) -> TaggingProblem:
+        """Keep what is known of the features `inputs`, for tokens that number them in order."""
+        assert self.census is not None
+        return self._replace(
+            n_features=len(inputs),
+            joined=None if self.joined is None else self.joined[inputs],
+            census=self.census._replace(feature_counts=self.census.feature_counts[inputs]),
+        )
 
 
 def number_labels(

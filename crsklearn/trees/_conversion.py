@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.episodes import Expert, run
-from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._engine.rows import Rows
 from crsklearn._engine.walker import Walker
 from crsklearn._persistence import same_state
+from crsklearn._shards import Shard
 from crsklearn.trees._alignment import align
 from crsklearn.trees._assembly import Assembler
 from crsklearn.trees._dtd import read_dtd
@@ -117,7 +119,7 @@ class Lesson:
         extraction = Extraction.induce(examples)
         for example in examples:
             extraction.drop_unused_leaves(example)
-        all_routes = [list(routes(example)) for example in examples]
+        self._routes = all_routes = [list(routes(example)) for example in examples]
         schema = Schema.induce(
             examples, all_routes, dtd, collapsed=collapsed, is_selective=extraction.is_selective
         )
@@ -126,12 +128,47 @@ class Lesson:
             encoder, extraction, schema, Spacing.induce(examples), target_format
         )
         self.problem = encode_sources(sources, encoder, extraction, grow=True)
-        kept_weights = weights[self.documents].astype(np.float64)
-        truth = encode_targets(examples, all_routes, kept_weights, self.problem, extraction, schema)
+        self._weights = weights[self.documents].astype(np.float64)
+        truth = self._encode_targets(np.arange(len(examples)), self.problem)
         self.task = self.conversion.task(self.problem, truth)
+
+    def cut(self, examples: Examples) -> Shard:
+        conversion = self.conversion
+        sources = [self.examples[index].source for index in examples]
+        problem = encode_sources(sources, conversion.encoder, conversion.extraction, grow=False)
+        make_task = partial(
+            _shard_task,
+            problem._replace(pieces=[]),
+            conversion.extraction.to_state(),
+            conversion.schema.to_state(),
+            self._encode_targets(examples, problem),
+            self.task.input_counts(),
+        )
+        return Shard(examples, make_task)
+
+    def _encode_targets(self, indices: Examples, problem: TreeProblem) -> Truth:
+        return encode_targets(
+            [self.examples[index] for index in indices],
+            [self._routes[index] for index in indices],
+            self._weights[indices],
+            problem,
+            self.conversion.extraction,
+            self.conversion.schema,
+        )
 
     def rebuild(self) -> list[Any]:
         expert = Expert(Walker(self.task, Rows(LinearPolicy.blank(self.task).heads)))
         run(expert, np.arange(len(self.examples), dtype=np.int64))
         sources = [example.source for example in self.examples]
         return self.conversion.write(sources, self.problem, self.task)
+
+
+def _shard_task(
+    problem: TreeProblem,
+    extraction: dict[str, Any],
+    schema: dict[str, Any],
+    truth: Truth,
+    counts: tuple[NDArray[np.int64], int],
+) -> TreeTask:
+    grammar, n_features = Schema.from_state(schema).grammar, len(counts[0])
+    return TreeTask(problem, Extraction.from_state(extraction), grammar, n_features, truth, counts)

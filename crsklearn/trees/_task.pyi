@@ -14,5 +14,6 @@ class TreeTask(Task):
         grammar: Grammar,
         n_features: int,
         truth: Truth | None = None,
+        counts: tuple[NDArray[np.int64], int] | None = None,
     ) -> None: ...
     def output(self, document: int) -> NDArray[np.int32]: ...

@@ -61,6 +61,7 @@ cdef class TreeTask(RewindingTask):
     cdef const int32_t[:, ::1] leaves
     cdef const int32_t[:, ::1] source_nodes
     cdef const double[::1] weights  # by document
+    cdef tuple counts  # the `input_counts` of the whole task, if this is a shard of one
     cdef Py_ssize_t document
     cdef vector[Checkpoint] checkpoints  # by depth
     cdef vector[vector[Item]] outputs
@@ -69,8 +70,10 @@ cdef class TreeTask(RewindingTask):
     cdef int64_t n_decisions
     cdef int n_keys  # in the open row so far, which gives each its kind
 
-    def __init__(self, problem, extraction, Grammar grammar not None, int n_features, truth=None):
-        self.grammar = grammar
+    def __init__(
+        self, problem, extraction, Grammar grammar not None, int n_features, truth=None, counts=None
+    ):
+        self.grammar, self.counts = grammar, counts
         self.builder = Builder(
             grammar, extraction, problem.kinds, problem.first_pieces, truth and truth.text_ids
         )
@@ -106,6 +109,8 @@ cdef class TreeTask(RewindingTask):
         return np.asarray(self.weights)
 
     def input_counts(self):
+        if self.counts is not None:
+            return self.counts
         return np.bincount(self.indices, minlength=self.heads[0][0]), self.leaves.shape[0]
 
     cdef int begin(self, Py_ssize_t document) except -1 nogil:

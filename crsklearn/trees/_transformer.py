@@ -17,6 +17,7 @@ from crsklearn._base import EngineEstimator
 from crsklearn._engine.learner import Learner, LinearPolicy
 from crsklearn._engine.pruning import select_inputs, used_inputs
 from crsklearn._params import check_flag, check_option
+from crsklearn._parts import in_threads
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
 from crsklearn.trees._collector import collector_paused
@@ -56,6 +57,11 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted weights. The examples must be the same as before.
+    n_shards : int, default=1
+        Into how many parts `fit` divides the documents, to learn from at once and mix each epoch.
+    n_jobs : int, default=None
+        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
+        It never changes a result.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling, dropout and exploration. The same integer gives the same model.
     verbose : int, default=0
@@ -105,6 +111,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         warm_start: bool = False,
+        n_shards: int = 1,
+        n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
@@ -118,6 +126,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.warm_start = warm_start
+        self.n_shards = n_shards
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
@@ -159,6 +169,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
             warnings.warn(_describe_unexplained(lesson), UserWarning, stacklevel=2)
         return self._train(
             lesson.task,
+            lesson.cut,
             _conversion=lesson.conversion,
             source_format_=source_format,
             explained_=explained,
@@ -178,13 +189,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
             An XML string for each document, or a dict or list if the targets were such.
         """
         check_is_fitted(self)
-        predictions: Predictions[Any] = Predictions()
         with collector_paused():
-            for sources in self._read_batches(X):
-                problem, task = self._conversion.task_for(sources)
-                self._play(task)
-                predictions += self._conversion.write(sources, problem, task)
-        return predictions
+            return in_threads(self, self._predict, read_documents(X), by_tokens=False)
 
     def transform(self, X: Iterable[Any]) -> Predictions[Any]:
         """Convert documents, as `predict` does, in the middle of a pipeline."""
@@ -233,9 +239,17 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
             self.collapsed,
         )
 
-    def _read_batches(self, X: Any) -> Iterator[list[Any]]:
+    def _predict(self, documents: list[Any]) -> Predictions[Any]:
+        predictions: Predictions[Any] = Predictions()
+        for sources in self._read_batches(documents):
+            problem, task = self._conversion.task_for(sources)
+            self._play(task)
+            predictions += self._conversion.write(sources, problem, task)
+        return predictions
+
+    def _read_batches(self, documents: list[Any]) -> Iterator[list[Any]]:
         batch, n_leaves = [], 0
-        for index, document in enumerate(read_documents(X)):
+        for index, document in enumerate(documents):
             parsed = parse_source(document, self.source_format_, index)
             batch.append(self._conversion.read(parsed, self.source_format_ == "html"))
             n_leaves += len(batch[-1].texts)
