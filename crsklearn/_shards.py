@@ -22,6 +22,8 @@ from crsklearn._engine.weights import N_PADDING_CELLS, Weights
 from crsklearn.features._tokens import join_ranges
 
 State = dict[str, Any]
+#: What a worker calls for its task, and for a way to tell afterwards what it came across.
+Parcel = Callable[[], tuple[Task, Callable[[], Any]]]
 
 # The mixed weights take no step of their own. A learner that does not average leaves no drift.
 _MIXING = {"adaptive": True, "average": True, "rate": 0, "damping": 1, "l1": 0, "l2": 0}
@@ -46,8 +48,7 @@ class Shard:
         """Return the numbers that the shard's own task gives to these examples."""
         return np.searchsorted(self.examples, examples).astype(np.int64)
 
-    def parcel(self) -> Callable[[], tuple[Task, Callable[[], Any]]]:
-        """Return what a worker calls for the task, and for a way to tell what it came across."""
+    def parcel(self) -> Parcel:
         return partial(_without_news, self.make_task)
 
     def adopt(self, policy: LinearPolicy, news: Any) -> LinearPolicy:
@@ -247,13 +248,13 @@ def _without_news(make_task: Callable[[], Task]) -> tuple[Task, Callable[[], Non
 
 
 def _learn(
-    parcel: Any, state: State, examples: Examples, beam_size: int, learner: Learner, seed: int
+    parcel: Parcel, state: State, examples: Examples, beam_size: int, learner: Learner, seed: int
 ) -> tuple[Outcomes, State, Any]:
     task, tell = parcel()
     training = learner._continue(task, LinearPolicy.from_state(state), beam_size, seed)
     return training.epoch(examples), training.policy().to_state(), tell()
 
 
-def _play(parcel: Any, state: State, examples: Examples, beam_size: int) -> Outcomes:
+def _play(parcel: Parcel, state: State, examples: Examples, beam_size: int) -> Outcomes:
     task, _ = parcel()
     return LinearPolicy.from_state(state).play(task, examples, beam_size)

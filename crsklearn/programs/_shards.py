@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._engine.task import Task
 from crsklearn._engine.weights import N_PADDING_CELLS, Weights
-from crsklearn._shards import Shard
+from crsklearn._shards import Parcel, Shard
 from crsklearn.programs._problem import Lexicon
 
 # The places in a weight's key.
@@ -43,7 +43,7 @@ class NamingShard(Shard):
     def places(self, examples: Examples) -> Examples:
         return examples
 
-    def parcel(self) -> Callable[[], tuple[Task, Callable[[], News]]]:
+    def parcel(self) -> Parcel:
         return partial(_open, self._make_task, self._problem)
 
     def adopt(self, policy: LinearPolicy, news: News) -> LinearPolicy:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial as bind
 from typing import Any, ClassVar, Self
 
@@ -10,33 +10,34 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._base import MOST_PROBES, EngineEstimator, Probe
+from crsklearn._base import EngineEstimator, Probe
 from crsklearn._calibration import probabilities
 from crsklearn._constraints import read_constraints
 from crsklearn._engine.learner import Examples, LinearPolicy, Policy
 from crsklearn._engine.pruning import select_inputs, used_inputs
-from crsklearn._engine.task import Task
 from crsklearn._params import check_integer
 from crsklearn._parts import in_threads
 from crsklearn._persistence import Storable
 from crsklearn._ragged import (
     Predictions,
-    check_lengths,
     mean_weight,
-    read_labels,
     split_at,
-    token_weights,
 )
 from crsklearn._shards import Shard
 from crsklearn._tagging import TaggerMixin, label_array
 from crsklearn.features._encoder import Encoder
 from crsklearn.learners import Chain
 from crsklearn.taggers._census import Census
-from crsklearn.taggers._confidence import Trials, fingerprint_pieces
-from crsklearn.taggers._options import allowed_transitions, label_weights, number_joined
+from crsklearn.taggers._confidence import Evidence, Trials
+from crsklearn.taggers._files import Corpus, list_files
+from crsklearn.taggers._options import (
+    allowed_transitions,
+    class_weights,
+    number_joined,
+    read_labelled,
+)
 from crsklearn.taggers._problem import (
     TaggingProblem,
-    number_labels,
     training_pieces,
     whole_sequences,
 )
@@ -121,12 +122,61 @@ class BaseTagger(TaggerMixin, EngineEstimator):
                 "partial_fit takes one epoch, so it cannot follow a Chain. Call it with each of "
                 "the chain's learners in turn."
             )
-        if isinstance(self.class_weight, str):
-            raise ValueError(
-                f"class_weight={self.class_weight!r} needs all labels at once, so partial_fit "
-                "cannot use it. Pass a dict of weights."
-            )
+        self._refuse_balanced("partial_fit")
         return self._fit(X, y, sample_weight, partial=True)
+
+    def fit_files(self, paths: Iterable[Any], read: Callable[[Any], tuple[Any, ...]]) -> Self:
+        """Learn from files that the workers read for themselves, `n_shards` at a time.
+
+        No process holds more than one file for each shard that it runs, so the corpus may be
+        larger than memory. Every epoch reads the files again.
+
+        Parameters
+        ----------
+        paths : iterable
+            Whatever tells `read` where a part of the corpus is.
+        read : callable
+            Turns a path into ``(X, y)`` or ``(X, y, sample_weight)``, as `fit` takes them, and
+            gives the same every time. It is pickled for the workers.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> from crsklearn import LeftToRightTagger
+        >>> files = {"a.txt": "dogs/noun bark/verb", "b.txt": "cats/noun purr/verb"}
+        >>> def read(path):
+        ...     words, labels = zip(*(pair.split("/") for pair in files[path].split()))
+        ...     return [[{"word": word} for word in words]] * 5, [labels] * 5
+        >>> tagger = LeftToRightTagger(n_shards=2, random_state=0).fit_files(list(files), read)
+        >>> tagger.predict([[{"word": "cats"}, {"word": "bark"}]])
+        [['noun', 'verb']]
+        """
+        task_params, resumes = self._check_params((), partial=False)
+        self._refuse_balanced("fit_files")
+        class_weights(self)
+        self._learner()._stages()  # which refuses Searn, before any file is read
+        corpus = Corpus(
+            list_files(paths, read, self.class_weight),
+            self._workers(needs_processes=True),
+            self._encoder.copy() if resumes else Encoder(),
+            self._labels if resumes else (),
+            self._census if resumes else None,
+        )
+        encoder, labels = corpus.encoder, corpus.labels
+        classes = np.sort(label_array([] if corpus.is_empty() else labels))
+        unit = self._weight_unit if resumes else corpus.mean_weight()
+        outline = corpus.outline(
+            *allowed_transitions(self, labels, corpus.census),
+            number_joined(self, encoder, self._joined if resumes else None, insist=True),
+        )
+        return self._train(
+            corpus.shards(outline, bind(self._make_task, **task_params), unit),
+            assess=bind(self._calibrate, corpus.gather, resumes),
+            **_fitted(outline, classes, encoder, labels, task_params, unit),
+        )
 
     def predict(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
@@ -206,23 +256,11 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         return split_at(labels, problem.tokens.offsets)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, *, partial: bool) -> Self:
-        task_params = self._check_task_params()
-        self._check_engine_params(y)
-        resumes = self._resumes(partial)
-        if resumes and task_params != self._task_params:
-            raise ValueError(
-                f"This {type(self).__name__} was fitted with {self._task_params}, so it cannot go "
-                f"on with {task_params}. Fit a clone instead."
-            )
+        task_params, resumes = self._check_params(y, partial)
         encoder = self._encoder.copy() if resumes else Encoder()
-        tokens = encoder.encode(X, grow=True)
-        lengths = np.diff(tokens.offsets).tolist()
-        y = read_labels(y)
-        check_lengths(lengths, y)
-        labels, truth = number_labels(y, self._labels if resumes else ())
-        weights = token_weights(sample_weight, lengths) * (truth >= 0)
-        if weights.any():
-            weights *= label_weights(self, labels, truth, weights)[truth]
+        tokens, labels, truth, weights = read_labelled(
+            self, encoder, self._labels if resumes else (), X, y, sample_weight
+        )
         classes = np.sort(label_array(labels if weights.any() else []))
         unit = self._weight_unit if resumes else mean_weight(weights)
         scaled = (weights / unit).astype(np.float32)
@@ -250,32 +288,36 @@ class BaseTagger(TaggerMixin, EngineEstimator):
             task,
             cut,
             partial=partial,
-            assess=lambda policy, probe: self._calibrate(problem, task, resumes, policy, probe),
-            classes_=classes,
-            _encoder=encoder,
-            _labels=labels,
-            _allowed=problem.allowed,
-            _insists=problem.insists,
-            _joined=problem.joined,
-            _task_params=task_params,
-            _census=census,
-            _weight_unit=unit,
+            assess=bind(self._calibrate, bind(Evidence.gather, problem, task), resumes),
+            **_fitted(problem, classes, encoder, labels, task_params, unit),
         )
 
+    def _check_params(self, y: Any, partial: bool) -> tuple[dict[str, Any], bool]:
+        """Return the parameters of the task, and whether training goes on from the fitted model."""
+        task_params = self._check_task_params()
+        self._check_engine_params(y)
+        resumes = self._resumes(partial)
+        if resumes and task_params != self._task_params:
+            raise ValueError(
+                f"This {type(self).__name__} was fitted with {self._task_params}, so it cannot go "
+                f"on with {task_params}. Fit a clone instead."
+            )
+        return task_params, resumes
+
+    def _refuse_balanced(self, method: str) -> None:
+        if isinstance(self.class_weight, str):
+            raise ValueError(
+                f"class_weight={self.class_weight!r} needs all labels at once, so {method} "
+                "cannot use it. Pass a dict of weights."
+            )
+
     def _calibrate(
-        self, problem: TaggingProblem, task: Task, resumes: bool, policy: Policy, probe: Probe
+        self, gather: Callable[..., Evidence], resumes: bool, policy: Policy, probe: Probe
     ) -> dict[str, Any]:
-        assert problem.truth is not None
         trials = self._trials if resumes else Trials.none()
-        fingerprints = fingerprint_pieces(problem)
-        new = probe.examples[trials.are_new(fingerprints[probe.examples])]
-        (tokens, first_scores), (_, scores) = (
-            each.record(task, examples[:MOST_PROBES], self.beam_size).last_scores(problem.n_labels)
-            for each, examples in [(probe.policy, new), (policy, probe.examples)]
-        )
-        truth = problem.truth[tokens]
-        trials = trials.extended(first_scores[truth >= 0], truth[truth >= 0], fingerprints)
-        temperature = trials.temperature(scores, self.temperature_ if resumes else None)
+        found = gather(policy, probe, trials=trials, beam_size=self.beam_size)
+        trials = trials.extended(found.first_scores, found.truth, found.fingerprints)
+        temperature = trials.temperature(found.scores, self.temperature_ if resumes else None)
         return {"_trials": trials, "temperature_": temperature}
 
     def _adopt_pruned(self, policy: LinearPolicy) -> None:
@@ -290,3 +332,25 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         self.__dict__.update(_policy=policy, _encoder=encoder, _joined=joined)
         for name in ("_census", "_trials", "_weight_unit"):
             self.__dict__.pop(name, None)
+
+
+def _fitted(
+    problem: TaggingProblem,
+    classes: NDArray[Any],
+    encoder: Encoder,
+    labels: list[Any],
+    task_params: dict[str, Any],
+    unit: float,
+) -> dict[str, Any]:
+    """Return the attributes that are known before training."""
+    return {
+        "classes_": classes,
+        "_encoder": encoder,
+        "_labels": labels,
+        "_allowed": problem.allowed,
+        "_insists": problem.insists,
+        "_joined": problem.joined,
+        "_task_params": task_params,
+        "_census": problem.census,
+        "_weight_unit": unit,
+    }

@@ -37,6 +37,16 @@ class Census(NamedTuple):
         pair_counts = np.bincount(places, np.append(self.pair_counts, earlier.pair_counts))
         return Census(self.n_tokens + earlier.n_tokens, counts, pairs, pair_counts.astype(np.int64))
 
+    def renumbered(self, inputs: NDArray[np.int32], n_features: int, labels: list[int]) -> Census:
+        """Give feature `i` the id `inputs[i]`, and label `i` the id `labels[i]`."""
+        counts = np.zeros(n_features, np.int64)
+        counts[inputs] = self.feature_counts
+        first, second, _ = self.transitions(len(labels))
+        ids = np.array([*labels, _EDGE], np.int64)
+        pairs = ids[first] << 16 | ids[second]
+        order = np.argsort(pairs)
+        return Census(self.n_tokens, counts, pairs[order], self.pair_counts[order])
+
     def transitions(self, n_labels: int) -> tuple[NDArray[np.int64], ...]:
         """Return each pair's labels, with `n_labels` for a sequence's edge, and its count."""
         first, second = np.minimum(np.divmod(self.pairs, 1 << 16), n_labels)

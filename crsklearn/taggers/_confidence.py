@@ -8,7 +8,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._base import MOST_PROBES, Probe
 from crsklearn._calibration import Scores, fit_temperature, score_spread
+from crsklearn._engine.learner import Policy
+from crsklearn._engine.task import Task
 from crsklearn.taggers._problem import TaggingProblem
 
 N_TRIALS = 4096  # the latest tokens that the temperature is fitted on
@@ -70,6 +73,39 @@ class Trials(NamedTuple):
         ):
             raise ValueError("its arrays do not fit together")
         return trials
+
+
+class Evidence(NamedTuple):
+    """What a fit has shown of how far scores can be trusted."""
+
+    #: Of tokens that were new to the probe's policy, with their true labels.
+    first_scores: Scores
+    truth: NDArray[np.int32]
+    fingerprints: NDArray[np.uint32]
+    #: Of the final policy.
+    scores: Scores
+
+    @classmethod
+    def gather(
+        cls,
+        problem: TaggingProblem,
+        task: Task,
+        policy: Policy,
+        probe: Probe,
+        *,
+        trials: Trials,
+        beam_size: int,
+        most: int = MOST_PROBES,
+    ) -> Self:
+        assert problem.truth is not None
+        fingerprints = fingerprint_pieces(problem)
+        new = probe.examples[trials.are_new(fingerprints[probe.examples])]
+        (tokens, first_scores), (_, scores) = (
+            each.record(task, examples[:most], beam_size).last_scores(problem.n_labels)
+            for each, examples in [(probe.policy, new), (policy, probe.examples)]
+        )
+        truth, lowest = problem.truth[tokens], np.unique(fingerprints)[:N_FINGERPRINTS]
+        return cls(first_scores[truth >= 0], truth[truth >= 0], lowest, scores)
 
 
 def fingerprint_pieces(problem: TaggingProblem) -> NDArray[np.uint32]:

@@ -5,15 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._params import refuse
-from crsklearn.features._encoder import Encoder
+from crsklearn._ragged import check_lengths, read_labels, token_weights
+from crsklearn.features._encoder import Encoder, Tokens
 from crsklearn.taggers._census import Census
+from crsklearn.taggers._problem import number_labels
 from crsklearn.taggers._transitions import Table, listed_transitions, scheme_transitions
+
+
+class Labelled(NamedTuple):
+    tokens: Tokens
+    labels: list[Any]
+    truth: NDArray[np.int32]
+    weights: NDArray[np.float64]
+
+
+def read_labelled(
+    tagger: Any, encoder: Encoder, earlier: Sequence[Any], X: Any, y: Any, sample_weight: Any = None
+) -> Labelled:
+    """Encode the arguments of `fit`. New labels come after the `earlier` ones."""
+    tokens = encoder.encode(X, grow=True)
+    lengths = np.diff(tokens.offsets).tolist()
+    y = read_labels(y)
+    check_lengths(lengths, y)
+    labels, truth = number_labels(y, earlier)
+    weights = token_weights(sample_weight, lengths) * (truth >= 0)
+    if weights.any():
+        weights *= label_weights(tagger, labels, truth, weights)[truth]
+    return Labelled(tokens, labels, truth, weights)
 
 
 def allowed_transitions(
@@ -39,13 +63,19 @@ def label_weights(
         totals = np.bincount(truth[truth >= 0], weights[truth >= 0], len(labels))
         balanced: NDArray[np.float64] = totals.mean() / np.where(totals > 0, totals, np.inf)
         return balanced
-    option = {} if option is None else option
+    option = class_weights(tagger)
+    return np.array([option.get(label, 1) for label in labels], np.float64)
+
+
+def class_weights(tagger: Any) -> Mapping[Any, float]:
+    """Check a `class_weight` that is not "balanced"."""
+    option = {} if tagger.class_weight is None else tagger.class_weight
     if not isinstance(option, Mapping) or not all(
         isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0
         for weight in option.values()
     ):
         refuse(tagger, "class_weight", "None, 'balanced' or a dict of weights of at least 0")
-    return np.array([option.get(label, 1) for label in labels], np.float64)
+    return option
 
 
 def number_joined(

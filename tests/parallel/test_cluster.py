@@ -1,0 +1,79 @@
+"""The same calls on a Dask cluster of worker processes, which listen on loopback alone."""
+
+import os
+from functools import partial
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from joblib import parallel_config
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+
+from crsklearn import LeftToRightTagger
+from crsklearn.metrics import span_f1_scorer
+from tests.parallel.cases import for_every_estimator, same_model, sentences
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            # Without a dashboard, the scheduler would still answer HTTP on a fixed port.
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            local_directory=str(tmp_path_factory.mktemp("dask")),
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def n_tasks_run(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+@for_every_estimator
+def test_a_cluster_gives_the_model_of_one_process(estimator, data, client):
+    model = clone(estimator).set_params(n_shards=2, max_iter=2, early_stopping=True, random_state=0)
+    expected, before = clone(model).fit(*data(0)), n_tasks_run(client)
+    with parallel_config(backend="dask"):
+        model.fit(*data(0))
+        assert n_tasks_run(client) >= before + 4
+        assert same_model(model, expected)
+        assert model.set_params(n_jobs=2).predict(data(1)[0]) == expected.predict(data(1)[0])
+
+
+def read_elsewhere(driver, seed):
+    assert os.getpid() != driver
+    return sentences(seed)
+
+
+def test_only_the_workers_read_files(client):
+    tagger = LeftToRightTagger(n_shards=2, max_iter=2, random_state=0)
+    expected = clone(tagger).fit_files([1, 2, 3], sentences)
+    with parallel_config(backend="dask"):
+        tagger.fit_files([1, 2, 3], partial(read_elsewhere, os.getpid()))
+        assert same_model(tagger, expected)
+        with pytest.raises(FileNotFoundError, match=r"in reading 'absent\.txt'"):
+            tagger.fit_files(["absent.txt"], open)
+
+
+def test_a_grid_search_spreads_over_the_cluster_with_shards_inside(client):
+    search = GridSearchCV(
+        LeftToRightTagger(max_iter=2, random_state=0),
+        {"learner__loss": ["hinge", "softmax"], "n_shards": [1, 2]},
+        scoring=span_f1_scorer,
+        cv=2,
+        error_score="raise",
+    )
+    expected, before = clone(search).fit(*sentences(0)), n_tasks_run(client)
+    with parallel_config(backend="dask"):
+        search.fit(*sentences(0))
+    assert n_tasks_run(client) > before
+    scores = [each.cv_results_["mean_test_score"] for each in (search, expected)]
+    np.testing.assert_array_equal(*scores)
+    assert same_model(search.best_estimator_, expected.best_estimator_)
