@@ -7,6 +7,7 @@ import argparse
 import heapq
 import random
 from collections.abc import Callable, Generator
+from functools import lru_cache
 from importlib.util import find_spec
 from itertools import count
 from math import inf
@@ -45,11 +46,17 @@ def search_by_beam(solved: list[SearchResult], games: list[Position]) -> list[fl
     """LaSO needs answers, so it trains a beam of 20 on the paths that CRank has found."""
     opened: dict[Position, dict[Position, None]] = {}
 
+    @lru_cache(maxsize=256)  # a beam goes back to a node by running the program again
+    def expand(node: Position) -> tuple[list[Position], list[list[str]]]:
+        moves = list(GAME.successors(node))
+        return moves, GAME.batch_features(moves)
+
     def play(start: Position, path: list[Position] | None = None) -> Generator[Any, Any, None]:
         node = start
-        while not GAME.is_goal(node) and (moves := list(GAME.successors(node))):
+        while not GAME.is_goal(node) and len(node.numbers) > 1:
+            moves, features = expand(node)
             costs = None if path is None else [move not in path for move in moves]
-            node = yield choose(moves, choice_features=GAME.batch_features(moves), cost=costs)
+            node = yield choose(moves, choice_features=features, cost=costs)
             if path is None:
                 opened.setdefault(start, {start: None})[node] = None
 
