@@ -44,8 +44,8 @@ def evaluate(expression: ast.expr, tiles: Counter[int]) -> Fraction:
 
 
 def report_countdown(n_train: int, is_dev: bool) -> None:
-    train, test = deal(n_train, seed=0), deal(1000, seed=1 if is_dev else 2)
-    test = [game for game in test if game not in train]
+    train, dealt = deal(n_train, seed=0), deal(2000, seed=1 if is_dev else 2)
+    test = [game for game in dealt if game not in train][:1000]
     search = BestFirstSearch(Countdown(), max_nodes=TRAINING_BUDGET, max_iter=1, random_state=0)
     start = process_time()
     search.fit(train)
