@@ -6,7 +6,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from crsklearn._engine.kernels cimport prefetch
+from crsklearn._engine.prefetch cimport prefetch
 from crsklearn._engine.random cimport mix
 
 

@@ -7,7 +7,7 @@ cimport cython
 from libc.string cimport memcpy, memset
 from libcpp.algorithm cimport pop_heap, push_heap
 
-from crsklearn._engine.kernels cimport prefetch
+from crsklearn._engine.prefetch cimport prefetch
 from crsklearn._engine.optimizer cimport Optimizer
 from crsklearn._engine.random cimport mix, random_short
 from crsklearn._engine.weights cimport Extent, Weights

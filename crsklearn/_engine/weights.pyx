@@ -4,12 +4,14 @@ import numpy as np
 
 from libc.stdint cimport uint16_t
 
-from crsklearn._engine.kernels cimport add_rows
+
+cdef extern from "scoring.h" namespace "crsklearn" nogil:
+    void add_weights(
+        const Feature* features, size_t size, const Extent* extents, const float* cells,
+        const uint16_t* columns, int width, const vector[int]* wanted, float* scores,
+    )
 
 N_PADDING_CELLS = PADDING
-
-cdef enum:
-    BATCH = 64
 
 
 cdef class Weights:
@@ -94,26 +96,6 @@ cdef class Weights:
     cdef void add_scores(
         self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
     ) noexcept nogil:
-        # Full rows are gathered first, and then summed in registers.
-        cdef const float* rows[BATCH]
-        cdef float values[BATCH]
-        cdef int n_rows = 0
-        cdef size_t index, cell
-        cdef size_t width = self.width
-        cdef const Extent* extents = self.extents.data()
-        cdef const uint16_t* columns = self.columns
-        cdef const float* cells = self.cells
-        cdef float value
-        cdef Extent extent
-        for index in range(size):
-            extent = extents[features[index].id]
-            rows[n_rows] = cells + extent.start
-            values[n_rows] = value = features[index].value
-            n_rows += extent.size == width
-            if columns != NULL and extent.size != width:
-                for cell in range(extent.start, extent.start + extent.size):
-                    scores[columns[cell]] += value * cells[cell]
-            if n_rows == BATCH:
-                add_rows(rows, values, n_rows, self.width, wanted, scores)
-                n_rows = 0
-        add_rows(rows, values, n_rows, self.width, wanted, scores)
+        add_weights(
+            features, size, self.extents.data(), self.cells, self.columns, self.width, wanted, scores
+        )

@@ -10,7 +10,7 @@ cdef extern from "Python.h":
     bint PyUnicode_IS_COMPACT_ASCII(object text)
 
 
-cdef extern from "../_engine/kernels.h" namespace "crsklearn" nogil:
+cdef extern from "../_engine/prefetch.h" namespace "crsklearn" nogil:
     void prefetch(const void* address)
 
 
