@@ -37,8 +37,7 @@ cdef class Rows:
         return self._open(SUMS, width, NO_ROW)
 
     cdef int _open(self, int head, int width, int base) except -1 nogil:
-        self.rows.resize(self.rows.size() + 1)
-        cdef Row* row = &self.rows.back()
+        cdef Row row
         row.head = head
         row.width = width
         row.base = base
@@ -48,7 +47,8 @@ cdef class Rows:
         row.first_cell = self.n_cells
         row.scored_at = -1
         row.has_gradient = row.is_partial = False
-        self.n_cells += row.width
+        self.rows.push_back(row)
+        self.n_cells += width
         if self.n_cells > self.cell_scores.size():
             self.cell_scores.resize(self.n_cells)
         return self.rows.size() - 1
@@ -58,7 +58,9 @@ cdef class Rows:
         if self.n_inputs + size > self.inputs.size():
             self.inputs.resize(self.n_inputs + size)
         cdef Feature* end = self.inputs.data() + self.n_inputs
-        cdef bint dropping = self.drop_rates is not None
+        cdef const uint16_t* drop_rates = NULL
+        if self.drop_rates is not None:
+            drop_rates = &self.drop_rates[0]
         cdef uint64_t random_state = self.random_state
         cdef size_t index
         cdef int32_t feature
@@ -68,8 +70,8 @@ cdef class Rows:
             feature = ids[index]
             value = 1 if values == NULL else values[index]
             kept = value != 0
-            if dropping:
-                kept &= random_short(&random_state) >= self.drop_rates[feature]
+            if drop_rates != NULL:
+                kept &= random_short(&random_state) >= drop_rates[feature]
             # Written whether kept or not: a branch here would be unpredictable.
             end.id, end.value = feature, value
             end += kept
@@ -237,7 +239,7 @@ cdef class Rows:
     cdef int _backpropagate_row(self, const Row* row) except -1 nogil:
         cdef PyObject* optimizer = self.heads[row.head]
         cdef int column
-        cdef size_t position
+        cdef size_t position, first
         cdef float amount
         cdef Feature feature
         self._columns.clear()
@@ -260,6 +262,11 @@ cdef class Rows:
             feature.id = (<Optimizer>optimizer).insert(&self.keys[position])
             feature.value = self.key_values[position]
             self._found.push_back(feature)
+        for feature in self._found:
+            prefetch(&(<Optimizer>optimizer).statistics[feature.id])
+            first = (<Optimizer>optimizer).extents[feature.id].start
+            prefetch((<Optimizer>optimizer).gradient.data() + first)
+            prefetch((<Optimizer>optimizer).drift.data() + first)
         for feature in self._found:
             (<Optimizer>optimizer).add_gradient(
                 feature, self._columns.data(), self._amounts.data(), self._columns.size()

@@ -63,16 +63,7 @@ cdef class Walker:
         return known
 
     cdef int require_costs(self, int state, Candidates candidates, str user) except -1 nogil:
-        if not self.ask_costs(state, candidates):
-            with gil:
-                later = " CRank() learns from the costs that are known after the episode."
-                raise ValueError(
-                    f"{user} needs an oracle or costs at every decision, and "
-                    f"{self.task.name_decision()} has neither. Rewards alone are enough for "
-                    "CRank(supervision='rollout'), Sarsa, QLearning, MonteCarloControl and OLPOMDP."
-                    f"{later if self.task.has_hindsight else ''}"
-                )
-        return 0
+        return 0 if self.ask_costs(state, candidates) else refuse_without_costs(self.task, user)
 
     cdef int look_back(self, int index, Candidates candidates) except -1 nogil:
         self.rows.release()
@@ -97,3 +88,13 @@ cdef class Walker:
             with gil:
                 PyErr_CheckSignals()
         return 0
+
+
+# Apart, because Cython would take the GIL at every return of a function that builds this message.
+cdef int refuse_without_costs(Task task, str user) except -1 with gil:
+    later = " CRank() learns from the costs that are known after the episode."
+    raise ValueError(
+        f"{user} needs an oracle or costs at every decision, and {task.name_decision()} has "
+        "neither. Rewards alone are enough for CRank(supervision='rollout'), Sarsa, QLearning, "
+        f"MonteCarloControl and OLPOMDP.{later if task.has_hindsight else ''}"
+    )
