@@ -33,6 +33,7 @@ cdef class Candidates:
     cdef Action action(self, int candidate) noexcept nogil
     cdef int row(self, int candidate) noexcept nogil
     cdef int best(self) noexcept nogil
+    cdef float lead(self, int candidate) noexcept nogil
     cdef int cheapest(self) noexcept nogil
     cdef int any_valid(self, uint64_t* random_state) noexcept nogil
     cdef int add_gradient(self, int candidate, float amount) except -1 nogil

@@ -44,6 +44,15 @@ cdef class Candidates:
                 best = candidate
         return best
 
+    cdef float lead(self, int candidate) noexcept nogil:
+        """Tell how far a candidate's score is ahead of every other valid one's."""
+        cdef float rival = -INFINITY
+        cdef int other
+        for other in range(self.size):
+            if self.valid[other] and other != candidate:
+                rival = max(rival, self.scores[other])
+        return self.scores[candidate] - rival
+
     cdef int cheapest(self) noexcept nogil:
         """Find the valid candidate of the lowest cost, and among those of the highest score."""
         cdef float cost, lowest = INFINITY

@@ -1,6 +1,6 @@
 from libcpp.vector cimport vector
 
-from crsklearn._engine.candidates cimport Candidates
+from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport Rows
 from crsklearn._engine.walker cimport Walker
 
@@ -17,6 +17,8 @@ cdef class Actor:
 
     # The episode loop. Only a search, which follows many states at once, has another.
     cdef int play(self, Py_ssize_t example) except -1 nogil
+    # Describe a state and `act`. A learner that knows the answer already may skip both.
+    cdef int decide(self, int state, Action* action) except -1 nogil
     # Choose a valid candidate.
     cdef int act(self, int state, Candidates candidates) except -1 nogil
     # See the reward of a step, which another site's actor may have chosen.

@@ -51,14 +51,14 @@ cdef class Actor:
         self.heads = heads
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
-        cdef int choice, n_unflushed = 0, state = self.walker.start(example)
+        cdef int n_unflushed = 0, state = self.walker.start(example)
+        cdef Action action
         cdef double reward
         cdef bint has_ended = self.walker.task.is_final(state)
         while not has_ended:
-            self.walker.describe(state, self.candidates)
-            choice = self.act(state, self.candidates)
+            self.decide(state, &action)
             reward = 0
-            state = self.walker.step(state, self.candidates.action(choice), &reward)
+            state = self.walker.step(state, action, &reward)
             self.observe(reward)
             self.reward += reward
             self.n_decisions += 1
@@ -68,6 +68,11 @@ cdef class Actor:
                 self.flush(n_unflushed, has_ended)
                 n_unflushed = 0
         return self.walker.finish(state)
+
+    cdef int decide(self, int state, Action* action) except -1 nogil:
+        self.walker.describe(state, self.candidates)
+        action[0] = self.candidates.action(self.act(state, self.candidates))
+        return 0
 
     cdef int act(self, int state, Candidates candidates) except -1 nogil:
         return candidates.best()

@@ -75,6 +75,7 @@ cdef class Rows:
     cdef int open(self, int head, int base) except -1 nogil
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
     cdef void expect_inputs(self, const int32_t* ids, size_t size) noexcept nogil
+    cdef void expect_weights(self, const int32_t* ids, size_t size) noexcept nogil
     cdef bint survives(self, double count) noexcept nogil
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value

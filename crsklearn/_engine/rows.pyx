@@ -91,6 +91,16 @@ cdef class Rows:
             for index in range(size):
                 prefetch(&self.drop_rates[ids[index]])
 
+    cdef void expect_weights(self, const int32_t* ids, size_t size) noexcept nogil:
+        """Go on to fetch the weights themselves, of features that `expect_inputs` was given."""
+        cdef PyObject* weights = self.heads[self.rows.back().head]
+        cdef const Extent* extents = (<Weights>weights).extents.data()
+        cdef const float* cells = (<Weights>weights).cells
+        cdef size_t index, last = min((<Weights>weights).width, 32) - 1
+        for index in range(size):
+            prefetch(cells + extents[ids[index]].start)
+            prefetch(cells + extents[ids[index]].start + last)
+
     cdef bint survives(self, double count) noexcept nogil:
         """Draw whether dropout leaves in the open row a keyed feature that occurs `count` times."""
         cdef Dropout dropout

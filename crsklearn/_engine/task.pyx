@@ -29,6 +29,10 @@ cdef class Task:
         """Tell whether every step needs the GIL, so that an episode had better keep it."""
         return False
 
+    def steps_unseen(self):
+        """Tell whether a learner may repeat an earlier episode's step without `describe`."""
+        return False
+
     def usual_dropout(self):
         """Return the dropout that suits its features, or None to let their density decide."""
         return None

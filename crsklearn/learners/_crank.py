@@ -9,7 +9,7 @@ from crsklearn._engine.task import Task
 from crsklearn._engine.walker import Walker
 from crsklearn._params import check_integer, check_option, check_real
 from crsklearn.learners._beam_actors import ViolationActor
-from crsklearn.learners._crank_actor import CRankActor
+from crsklearn.learners._crank_actor import CRankActor, RestingActor
 from crsklearn.learners._gradient import GradientLearner
 from crsklearn.learners._lattice_actor import LatticeActor
 
@@ -74,7 +74,7 @@ default="most_violated_pair"
         ``rare_dropout / (rare_dropout + n)``, which prepares the model for unseen ones.
     shrinking : bool, default=True
         Save time on what is learned: an example whose last k episodes had no loss sits out the
-        next k epochs.
+        next k epochs. Under the hinge loss, so may single decisions that were won by far.
 
     Examples
     --------
@@ -147,7 +147,9 @@ default="most_violated_pair"
         if exploration == "auto":
             is_exact = task.knows_every_state and self.supervision != "trajectory"
             exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
-        return CRankActor(
+        has_margin = self.loss in ("auto", "hinge") and exploration != "epsilon_greedy"
+        rests = self.shrinking and has_margin and task.steps_unseen()
+        return (RestingActor if rests else CRankActor)(
             walker,
             heads,
             loss,

@@ -1,18 +1,19 @@
 """CRank's work at each decision: rank the candidates by cost, then move on."""
 
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport UINT16_MAX, uint16_t, uint64_t
 from libcpp.vector cimport vector
 
-from crsklearn._engine.candidates cimport Candidates
+from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.episodes cimport Actor
 from crsklearn._engine.losses cimport Ranking, RankingLoss
 from crsklearn._engine.random cimport random_fraction
 from crsklearn._engine.rollouts cimport Rollouts
 from crsklearn._engine.walker cimport Walker
 
+cdef double RESTS_PER_MARGIN = 4, LONGEST_REST = 20
 
-@cython.final
+
 cdef class CRankActor(Actor):
     """Takes costs from the task if `asks_task`, and from `rollouts`, if any, where it gets none.
 
@@ -87,6 +88,51 @@ cdef class CRankActor(Actor):
             if self.gradient[index] != 0:
                 candidates.add_gradient(index, self.gradient[index])
         return self.rows.backpropagate()
+
+
+cdef struct Habit:
+    uint16_t column
+    uint16_t rest  # for how many more episodes it is taken unseen
+
+
+@cython.final
+cdef class RestingActor(CRankActor):
+    """Repeats a decision unseen for some episodes, once it has won by more than the margin.
+
+    That is safe only as long as an episode takes the course of the one before.
+    """
+
+    cdef vector[vector[Habit]] courses  # by example
+    cdef vector[Habit]* course
+
+    cdef int play(self, Py_ssize_t example) except -1 nogil:
+        self.courses.resize(self.walker.task.n_examples)
+        self.course = &self.courses[example]
+        return CRankActor.play(self, example)
+
+    cdef int decide(self, int state, Action* action) except -1 nogil:
+        cdef size_t step = self.n_decisions
+        cdef Habit* habit = NULL
+        cdef double earlier_loss = self.loss, surplus = 0
+        if step < self.course.size():
+            habit = self.course.data() + step
+        if habit != NULL and habit.rest:
+            habit.rest -= 1
+            action[0] = Action(0, habit.column)
+            return 0
+        CRankActor.decide(self, state, action)
+        if action.column > UINT16_MAX or step > self.course.size():
+            self.course.resize(min(step, self.course.size()))
+            return 0
+        if habit == NULL or habit.column != action.column:
+            self.course.resize(step)
+            self.course.push_back(Habit(action.column, 0))
+        if self.loss == earlier_loss:
+            surplus = self.candidates.lead(action.column) - 1
+        if surplus > 0:
+            habit = self.course.data() + step
+            habit.rest = <uint16_t>min(RESTS_PER_MARGIN * surplus, LONGEST_REST)
+        return 0
 
 
 cdef void binarise_costs(Candidates candidates) noexcept nogil:

@@ -104,6 +104,9 @@ cdef class ProgramTask(RewindingTask):
     def calls_python(self):
         return True
 
+    def steps_unseen(self):
+        return True
+
     def name_decision(self):
         return f"the choose at {self.run.place()}"
 

@@ -2,7 +2,7 @@
 """Labelling from left to right, once or several times over."""
 
 cimport cython
-from libc.math cimport INFINITY, log2
+from libc.math cimport log2
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 from libcpp.vector cimport vector
@@ -58,6 +58,9 @@ cdef class PassesTask(TaggingTask):
         if pass_cost is not None:
             self.heads += ((0, 2),)
 
+    def steps_unseen(self):
+        return self.pass_cost < 0
+
     def rewards_lag(self):
         return self.pass_cost >= 0
 
@@ -104,7 +107,7 @@ cdef class PassesTask(TaggingTask):
             self.domains.flag(now.position, now.label if now.position else UNKNOWN, valid)
         if self.pass_cost >= 0:
             self.leads.resize(self.states.size())
-            self.leads[state] = lead_of(candidates)
+            self.leads[state] = candidates.lead(candidates.best())
         return 0
 
     cdef int describe_stopping(self, int state, Candidates candidates) except -1 nogil:
@@ -224,12 +227,3 @@ cdef class PassesTask(TaggingTask):
         for position in range(self.length):
             self.output[self.first_token + position] = self.passes[first + position]
         return 0
-
-
-cdef float lead_of(Candidates candidates) noexcept nogil:
-    cdef int index, best = candidates.best()
-    cdef float rival = -INFINITY
-    for index in range(candidates.size):
-        if candidates.valid[index] and index != best:
-            rival = max(rival, candidates.scores[index])
-    return candidates.scores[best] - rival

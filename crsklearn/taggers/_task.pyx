@@ -103,9 +103,12 @@ cdef class TaggingTask(RewindingTask):
         self.rows.add_inputs(&self.indices[first], values, self.indptr[token + 1] - first)
         if self.dense.shape[1]:
             self.rows.add_inputs(&self.dense_ids[0], &self.dense[token, 0], self.dense.shape[1])
+        if position + 2 < self.length:
+            first = self.indptr[token + 2]
+            self.rows.expect_inputs(&self.indices[first], self.indptr[token + 3] - first)
         if position + 1 < self.length:
             first = self.indptr[token + 1]
-            self.rows.expect_inputs(&self.indices[first], self.indptr[token + 2] - first)
+            self.rows.expect_weights(&self.indices[first], self.indptr[token + 2] - first)
         return 0
 
     cdef int add_context(self, int position, const int* centre) except -1 nogil:

@@ -57,7 +57,15 @@ def train(procedure, X, y, weights, learner, max_iter, seed, **params):
     random.randint(2**31 - 1)
     losses, kind = [], "hinge" if learner.loss == "auto" else learner.loss
 
+    courses = [[] for _ in X]  # [label, episodes left to rest] for each decision
+    rests = learner.shrinking and kind == "hinge" and procedure is in_passes
+
     def choose(rows):
+        course, step = courses[i], len(losses)
+        if step < len(course) and course[step][1]:
+            course[step][1] -= 1
+            losses.append(0)
+            return next(iter(rows)), course[step][0]
         scores = np.concatenate([model.scores(row) for row in rows.values()])
         costs = np.concatenate(
             [
@@ -73,6 +81,12 @@ def train(procedure, X, y, weights, learner, max_iter, seed, **params):
             model.add_gradient(row, part)
         regrets = np.nan_to_num(costs, nan=np.inf) if learner.exploration == "optimal" else 0
         taken = np.where(regrets == np.min(regrets), scores, -np.inf).argmax()
+        if step == len(course) or course[step][0] != taken:
+            course[step:] = [[taken, 0]]
+        if rests and loss == 0:
+            course[step][1] = int(
+                np.clip(4 * (scores[taken] - np.delete(scores, taken).max() - 1), 0, 20)
+            )
         return list(rows)[taken // width], int(taken % width)
 
     streaks, due = [0] * len(X), [0] * len(X)
