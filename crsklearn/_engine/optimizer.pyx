@@ -119,19 +119,20 @@ cdef class Optimizer(Weights):
         `inputs` has for each copy the id here of each of its input features. In a feature's row, a
         copy counts for what it added to the squared gradients, or all equally if none added any.
         """
-        cdef vector[double] totals
+        cdef vector[double] totals, mean_gains
         cdef const float[::1] current, squares, scales
         cdef const int[::1] targets
         cdef Weights copy
         cdef Extent extent
         cdef Py_ssize_t source, target, index, cell, new_cell, column
-        cdef double share
+        cdef double gained, share
         located = [locate(self, copy, ids) for copy, ids in zip(copies, inputs, strict=True)]
         progresses = [copy.progress() for copy in copies]
         self.n_steps = sum([progress["n_steps"] for progress in progresses]) // len(copies)
         self.clock = self.n_steps * (self.n_steps + 1) / 2
 
         totals.resize(self.extents.size())
+        mean_gains.resize(self.extents.size())
         for targets, progress in zip(located, progresses):
             squares, scales = progress["squares"], progress["scales"]
             for source in range(targets.shape[0]):
@@ -146,7 +147,9 @@ cdef class Optimizer(Weights):
             current, squares, scales = progress["current"], progress["squares"], progress["scales"]
             for source in range(targets.shape[0]):
                 target, extent = targets[source], copy.extents[source]
-                share = gain(&self.statistics[target], squares[source]) / totals[target]
+                gained = gain(&self.statistics[target], squares[source])
+                share = gained / totals[target]
+                mean_gains[target] += share * gained
                 share *= scales[source] / self.statistics[target].scale
                 for index in range(extent.size):
                     cell = extent.start + index
@@ -156,8 +159,9 @@ cdef class Optimizer(Weights):
                     new_cell = self._cell(target, column)
                     self.current[new_cell] += share * current[cell]
                     self.drift[new_cell] += share * self.clock * (current[cell] - copy.cells[cell])
+        # The weights have moved as far as one copy's, so the sum would slow them down too soon.
         for target in range(<Py_ssize_t>totals.size()):
-            self.statistics[target].squares += totals[target]
+            self.statistics[target].squares += mean_gains[target]
 
     cdef int insert(self, const Key* key) except -1 nogil:
         cdef size_t feature = self.n_inputs + self.keys.insert(key)

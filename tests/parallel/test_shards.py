@@ -131,7 +131,7 @@ def test_mixing_weights_each_feature_by_the_squares_that_it_gained(width):
 
     found = optimizer.snapshot()
     progress = found.progress()
-    np.testing.assert_allclose(progress["squares"], [5, 1, 5, 1, 8, 2])
+    np.testing.assert_allclose(progress["squares"], [1 + 10 / 4, 1, 5, 1, 50 / 8, 2])
     current = progress["current"].reshape(-1, width)
     if width == 3:  # wider rows may store their columns in another order
         np.testing.assert_allclose(current, mixed(a, b, start[3]), atol=1e-5)
