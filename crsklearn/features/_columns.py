@@ -59,6 +59,22 @@ class ColumnReader:
         return Tokens.from_matrix(np.array(self.offsets, np.int64), matrix)
 
 
+def stack_arrays(X: Any, width: int | None) -> Tokens | None:
+    """Read a list of plain 2-D arrays in one step, or give None if it takes a closer look."""
+    if type(X) is not list or len(X) < 2 or set(map(type, X)) != {np.ndarray}:
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            matrix = np.concatenate(X, dtype=np.float32)
+            is_finite = np.isfinite(matrix.sum())
+    except (TypeError, ValueError):
+        return None
+    if not (is_finite and matrix.ndim == 2 and matrix.shape[1] == width):
+        return None
+    offsets = np.cumsum([0, *map(len, X)], dtype=np.int64)
+    return Tokens.from_matrix(offsets, np.ascontiguousarray(matrix))
+
+
 def stack_rows(rows: list[Any]) -> Any:
     for token, row in enumerate(rows):
         if not isinstance(row, np.ndarray) or row.ndim != 1:

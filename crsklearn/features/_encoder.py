@@ -12,7 +12,7 @@ from scipy import sparse
 
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import InputError, is_frame, iterate_sequences, list_tokens
-from crsklearn.features._columns import MAX_WIDTH, ColumnReader
+from crsklearn.features._columns import MAX_WIDTH, ColumnReader, stack_arrays
 from crsklearn.features._named import NamedReader, column_names
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
@@ -108,6 +108,8 @@ class Encoder:
             self._block_ids.clear()
         if isinstance(X, SequenceBatch) and self._kind != COLUMNS:
             return self._match(X, grow)
+        if self._kind == COLUMNS and (tokens := stack_arrays(X, self._width)):
+            return tokens
         named = NamedReader(self._vocabulary, self._blocks, grow=grow)
         columns = ColumnReader(self._width)
         kind = self._kind

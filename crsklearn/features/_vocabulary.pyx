@@ -280,16 +280,18 @@ def renumber_rows(
     """The indptr and indices of sparse rows with `i` as `ids[i]`, less the negative ones."""
     cdef Buffer bounds = Buffer(), kept = Buffer()
     cdef int32_t* out = <int32_t*>kept.extend(indices.shape[0] * sizeof(int32_t))
-    cdef Py_ssize_t end, i = 0, n_kept = 0
+    cdef int64_t* ends = <int64_t*>bounds.extend(indptr.shape[0] * sizeof(int64_t))
+    cdef Py_ssize_t row, i = 0, n_kept = 0
     cdef int32_t id
-    for end in indptr:
-        while i < min(end, indices.shape[0]):
-            if not 0 <= indices[i] < ids.shape[0]:
-                raise IndexError(indices[i])
-            out[n_kept] = id = ids[indices[i]]
-            n_kept += id >= 0
-            i += 1
-        bounds.put_int64(n_kept)
+    with nogil:
+        for row in range(indptr.shape[0]):
+            while i < min(indptr[row], indices.shape[0]):
+                if not 0 <= indices[i] < ids.shape[0]:
+                    raise IndexError("a feature id is out of range")
+                out[n_kept] = id = ids[indices[i]]
+                n_kept += id >= 0
+                i += 1
+            ends[row] = n_kept
     kept.size = n_kept * sizeof(int32_t)
     return bounds.release(np.int64), kept.release(np.int32)
 

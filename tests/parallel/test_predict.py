@@ -138,3 +138,32 @@ def test_calls_from_four_threads_agree_and_leak_nothing():
         tracemalloc.stop()
     assert after[0] - n_bytes < 8 * 16 * len(X)  # less than a pointer for each call
     assert after[1] == n_references
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        np.ones((2, 3), bool),
+        np.asfortranarray(np.arange(6.0).reshape(2, 3)),
+        np.full((2, 3), 3e38, np.float32),
+        np.empty((0, 7)),
+        np.full((2, 3), 1e300),
+        np.full((2, 3), np.nan),
+        np.ones((2, 4)),
+        np.ones(3),
+        np.ones((2, 3), complex),
+        np.full((2, 3), "1"),
+        np.ones((2, 3), object),
+    ],
+)
+def test_arrays_read_in_one_step_mean_what_they_do_one_by_one(odd):
+    encoder = LeftToRightTagger(max_iter=1).fit(*noisy_chain(3))._encoder
+
+    def read(X):
+        try:
+            return [np.asarray(array).tolist() for array in encoder.encode(X, grow=False)]
+        except (TypeError, ValueError) as error:
+            return repr(error)
+
+    for X in [odd, odd], [np.ones((1, 3)), odd]:
+        assert read(X) == read(iter(X))
