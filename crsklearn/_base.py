@@ -26,6 +26,8 @@ from crsklearn.learners._lockstep import ClassifierPolicy
 
 #: A few hundred examples are enough to see how a policy does on new ones.
 MOST_PROBES = 200
+#: How many epochs `history_` keeps under `partial_fit`, whose stream may never end.
+LONGEST_HISTORY = 1000
 WIDEST_BEAM = 10**6
 
 
@@ -73,6 +75,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     _policy: Policy
     _beam_size: int
     history_: list[dict[str, float]]
+    n_iter_: int
 
     def _default_component(self) -> Learner:
         return CRank()
@@ -141,10 +144,10 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         """
         learner, beam_size = self._learner(), int(self.beam_size)
         resumes = self._resumes(partial)
-        history = self.history_[:] if resumes else []
+        history, n_earlier = (self.history_[:], self.n_iter_) if resumes else ([], 0)
         random = check_random_state(self.random_state)
         if resumes:  # or else an integer seed would repeat the same shuffles and dropout
-            random = np.random.RandomState([random.randint(2**31 - 1), len(history)])
+            random = np.random.RandomState([random.randint(2**31 - 1), n_earlier])
         seed = int(random.randint(2**31 - 1))
         if isinstance(task, Task) and cut and self.n_shards > 1:
             task = Shards.deal(task, cut, groups, int(self.n_shards), seed)
@@ -170,8 +173,8 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
                 **(assess(policy, unseen) if assess else {}),
                 "_policy": policy,
                 "_beam_size": beam_size,
-                "history_": history[:],
-                "n_iter_": len(history),
+                "history_": history[-LONGEST_HISTORY if partial else 0 :],
+                "n_iter_": int(history[-1]["epoch"]) if history else 0,
             }
 
         name = type(self).__name__
@@ -199,7 +202,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
                     figures["validation_score"] = score
                     if score > best_score:
                         best, best_score, best_epoch = policy, score, epoch
-                history.append({"epoch": len(history) + 1, **figures})
+                history.append({"epoch": n_earlier + epoch, **figures})
                 bar.set_postfix(figures, refresh=False)
                 bar.update()
                 stalled = stops_early and epoch - best_epoch >= self.n_iter_no_change

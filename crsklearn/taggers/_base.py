@@ -102,7 +102,8 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         """Take one epoch over a batch, going on from what was learned before.
 
         A batch may bring new features and new labels. A call also takes time in proportion to the
-        model, so batches of some hundred sequences are the most efficient.
+        model, so batches of some hundred sequences are the most efficient. `history_` keeps the
+        last 1,000 calls.
 
         Parameters
         ----------

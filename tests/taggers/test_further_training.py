@@ -106,3 +106,12 @@ def test_compact_forgets_the_names_of_unused_features():
     n_features, before = model._encoder.n_features, model.predict(X)
     assert model.compact()._encoder.n_features < 0.7 * n_features
     assert model.score(X, before) > 0.99
+
+
+def test_a_stream_keeps_only_the_latest_history(monkeypatch):
+    monkeypatch.setattr("crsklearn._base.LONGEST_HISTORY", 3)
+    tagger = LeftToRightTagger()
+    for _ in range(5):
+        tagger.partial_fit([[{"word": "a"}, {"word": "b"}]], [["x", "y"]])
+    assert [entry["epoch"] for entry in tagger.history_] == [3, 4, 5]
+    assert tagger.n_iter_ == 5
