@@ -1,0 +1,168 @@
+"""Threads, shards, a tenfold corpus, and many calls from four threads. Memory needs Linux."""
+
+import pickle
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+from unittest.mock import patch
+
+from sklearn.base import clone
+
+from benchmarks.measure import print_header, print_row, seconds
+from benchmarks.memory import resident_bytes
+from benchmarks.tasks import TASKS, Corpus, task_parser
+from benchmarks.tenfold import dialect, read_words
+from crsklearn import LeftToRightTagger
+from crsklearn._shards import Workers
+from crsklearn.features import TokenFeatures
+
+N_SEEDS, N_CALLS, N_THREADS = 5, 100_000, 4
+MB = 1e6
+
+
+def wall_seconds(function: Callable[[], Any]) -> float:
+    start = perf_counter()
+    function()
+    return perf_counter() - start
+
+
+def best_of(n_runs: int, *functions: Callable[[], Any]) -> list[float]:
+    """Time the functions in turn, so that they meet the same conditions."""
+    runs = [list(map(wall_seconds, functions)) for _ in range(n_runs)]
+    return list(map(min, zip(*runs, strict=True)))
+
+
+def threads(data: Path, dev: bool) -> None:
+    words, y = read_words(data)
+    batch = TokenFeatures().fit_transform(words)
+    tagger = LeftToRightTagger(max_iter=2, random_state=0)
+    on_words = clone(tagger).fit(batch, y)
+    images = TASKS["ocr-large"].load(data, dev=dev)[0]
+    dicts = TASKS["ner-large"].load(data, dev=dev)[0]
+    cases = {
+        "`SequenceBatch`": (on_words, batch),
+        "`SequenceBatch`, after `compact()`": (clone(tagger).fit(batch, y).compact(), batch),
+        "arrays": (clone(tagger).fit(*images), images.X * 4),
+        "feature dicts": (clone(tagger).fit(*dicts), dicts.X),
+    }
+    print_header("input", "one thread, ms", "two threads, ms", "ratio")
+    for name, (model, X) in cases.items():
+        assert predict(model, X, 2) == predict(model, X, None)
+        one, two = best_of(9, partial(predict, model, X, None), partial(predict, model, X, 2))
+        print_row([name, f"{1000 * one:.0f}", f"{1000 * two:.0f}", f"{one / two:.2f}"])
+
+
+def predict(model: Any, X: Any, n_jobs: int | None) -> Any:
+    model.n_jobs = n_jobs
+    return model.predict(X)
+
+
+def shards(data: Path, dev: bool, tasks: list[str], counts: list[int]) -> None:
+    print_header("task", "shards", f"score, mean of {N_SEEDS} seeds", "`fit`, wall seconds")
+    for name in tasks:
+        train, test = TASKS[name].load(data, dev=dev)
+        for n_shards in counts:
+            scores, times = [], []
+            for seed in range(N_SEEDS):
+                tagger = LeftToRightTagger(n_shards=n_shards, n_jobs=-1, random_state=seed)
+                times.append(wall_seconds(partial(tagger.fit, *train)))
+                scores.append(TASKS[name].metric(test.y, tagger.predict(test.X)))
+            print_row([name, str(n_shards), f"{100 * fmean(scores):.2f}", f"{min(times):.2f}"])
+
+
+def read_file(path: Path) -> tuple[Any, Any]:
+    words, y = pickle.loads(path.read_bytes())
+    return TokenFeatures().fit_transform(words), y
+
+
+def traffic(data: Path) -> None:
+    """Pickle every job and result, as a backend would."""
+    rounds: list[tuple[float, float]] = []
+
+    def run(_: Workers, jobs: Any) -> list[Any]:
+        jobs = list(jobs)
+        results = [job() for job in jobs]
+        rounds.append((fmean(map(n_bytes, jobs)), fmean(map(n_bytes, results))))
+        return results
+
+    words, y = read_words(data)
+    batch = TokenFeatures().fit_transform(words)
+    print_header("call", "shards", "MB to each worker", "MB back", "model, MB")
+    with patch.object(Workers, "run", run), TemporaryDirectory() as folder:
+        for n_shards in 2, 8:
+            tagger = LeftToRightTagger(n_shards=n_shards, random_state=0).fit(batch, y)
+            sizes = [*rounds[-1], n_bytes(tagger)]
+            print_row(["`fit`", str(n_shards), *(f"{size / MB:.1f}" for size in sizes)])
+            paths = [Path(folder, str(index)) for index in range(n_shards)]
+            for index, path in enumerate(paths):
+                path.write_bytes(pickle.dumps((words[index::n_shards], y[index::n_shards])))
+            tagger.fit_files(paths, read_file)
+            sizes = [*rounds[-2], n_bytes(tagger)]  # the last round is for calibration
+            print_row(["`fit_files`", str(n_shards), *(f"{size / MB:.1f}" for size in sizes)])
+
+
+def n_bytes(value: Any) -> int:
+    return len(pickle.dumps(value))
+
+
+def tenfold(data: Path) -> None:
+    words, y = read_words(data)
+    larger = Corpus([one for index in range(10) for one in dialect(words, index)], y * 10)
+    print_header("corpus", "tokens", "features", "`TokenFeatures`, s", "`fit`, s", "`predict`, s")
+    times = []
+    for name, corpus, n_runs in [("once", Corpus(words, y), 3), ("tenfold", larger, 1)]:
+        features, tagger = TokenFeatures(), LeftToRightTagger(random_state=0)
+        batch = features.fit_transform(corpus.X)
+        steps = [(features.fit, corpus.X), (tagger.fit, batch, corpus.y), (tagger.predict, batch)]
+        times.append([min(seconds(*step) for _ in range(n_runs)) for step in steps])
+        sizes = f"{corpus.n_tokens:,}", f"{features.n_features_out_:,}"
+        print_row([name, *sizes, *(f"{time:.2f}" for time in times[-1])])
+    print_row(["ratio", "", "", *(f"{ten / one:.1f}" for one, ten in zip(*times, strict=True))])
+
+
+def calls(data: Path, dev: bool) -> None:
+    train, test = TASKS["ner-large"].load(data, dev=dev)
+    tagger = LeftToRightTagger(max_iter=1, random_state=0).fit(*train)
+    expected = tagger.predict(test.X)
+
+    def count_differences(numbers: range) -> int:
+        places = (number % len(expected) for number in numbers)
+        return sum(tagger.predict([test.X[at]]) != [expected[at]] for at in places)
+
+    def call(n_calls: int) -> int:
+        shares = [range(first, n_calls, N_THREADS) for first in range(N_THREADS)]
+        return sum(pool.map(count_differences, shares))
+
+    with ThreadPoolExecutor(N_THREADS) as pool:
+        call(N_CALLS // 10)  # until each thread has its own memory
+        before = resident_bytes()
+        n_differences = call(N_CALLS)
+        growth = resident_bytes() - before
+    print_header("calls", "threads", "answers that differ", "growth of resident memory, kB")
+    print_row([f"{N_CALLS:,}", str(N_THREADS), str(n_differences), f"{growth / 1000:.0f}"])
+
+
+def main() -> None:
+    names = ["threads", "shards", "traffic", "tenfold", "calls"]
+    parser = task_parser("parallel", __doc__, ["ner-large"])
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    parser.add_argument("--shards", nargs="+", type=int, default=[1, 2])
+    args = parser.parse_args()
+    tables = {
+        "threads": partial(threads, args.data, args.dev),
+        "shards": partial(shards, args.data, args.dev, args.tasks, args.shards),
+        "traffic": partial(traffic, args.data),
+        "tenfold": partial(tenfold, args.data),
+        "calls": partial(calls, args.data, args.dev),
+    }
+    for name in args.only:
+        tables[name]()
+
+
+if __name__ == "__main__":
+    main()
