@@ -230,8 +230,10 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         decisions = self._policy.record(task, examples, self._beam_size)
         decided, scores = decisions.last_scores(problem.n_labels)
         table = np.zeros((len(task.labels()), problem.n_labels))
-        table[np.arange(len(table)), task.labels()] = 1  # for tokens that needed no decision
+        chosen = np.arange(len(table)), task.labels()
+        table[chosen] = 1  # for tokens that needed no decision
         table[decided] = probabilities(scores, self.temperature_)
+        table[chosen] = np.nextafter(table[chosen], 1)  # so that it wins a tie in any column
         return split_at(table[:, np.argsort(label_array(self._labels))], problem.tokens.offsets)
 
     def _pose(

@@ -82,3 +82,14 @@ def test_the_temperature_that_made_the_labels_is_found(temperature):
     scores[::3, 0] = -np.inf
     truth = random.multinomial(1, probabilities(scores, temperature)).argmax(axis=1)
     assert fit_temperature(scores, truth) == pytest.approx(temperature, rel=0.08)
+
+
+@pytest.mark.parametrize("tagger", [*TAGGERS, lambda: LeftToRightTagger(beam_size=2)])
+@pytest.mark.parametrize("labels", ["abc", "cba"])
+def test_the_predicted_label_is_the_top_one_where_scores_tie(tagger, labels):
+    X = [[{}]] * 3
+    fitted = tagger().set_params(learner__loss="softmax")
+    fitted.fit(X, [[label] for label in labels], sample_weight=[1, 0, 0])
+    allowed = [[set(labels[1:])]] * 3  # of which it has learned the same
+    tops = [table.argmax(axis=1) for table in fitted.predict_proba(X, allowed=allowed)]
+    assert fitted.classes_[tops].tolist() == fitted.predict(X, allowed=allowed)
