@@ -103,7 +103,7 @@ class BaseTagger(TaggerMixin, EngineEstimator):
 
         A batch may bring new features and new labels. A call also takes time in proportion to the
         model, so batches of some hundred sequences are the most efficient. `history_` keeps the
-        last 1,000 calls.
+        last 1,000 calls. A batch with nothing to learn from leaves a fitted model as it is.
 
         Parameters
         ----------
@@ -264,6 +264,8 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         tokens, labels, truth, weights = read_labelled(
             self, encoder, self._labels if resumes else (), X, y, sample_weight
         )
+        if partial and resumes and not weights.any():
+            return self
         classes = np.sort(label_array(labels if weights.any() else []))
         unit = self._weight_unit if resumes else mean_weight(weights)
         scaled = (weights / unit).astype(np.float32)

@@ -115,3 +115,16 @@ def test_a_stream_keeps_only_the_latest_history(monkeypatch):
         tagger.partial_fit([[{"word": "a"}, {"word": "b"}]], [["x", "y"]])
     assert [entry["epoch"] for entry in tagger.history_] == [3, 4, 5]
     assert tagger.n_iter_ == 5
+
+
+@pytest.mark.parametrize(
+    "batch", [([], []), ([[]], [[]]), ([[{"new": 1}]], [[None]]), ([[{"new": 1}]], [["NEW"]], [0])]
+)
+def test_a_batch_with_nothing_to_learn_does_not_end_a_stream(batch):
+    with pytest.raises(ValueError, match="no token to learn from"):
+        LeftToRightTagger().partial_fit(*batch)
+    model = LeftToRightTagger(warm_start=True).partial_fit(*entities(5))
+    before = pickle.dumps(model)
+    assert pickle.dumps(model.partial_fit(*batch)) == before
+    with pytest.raises(ValueError, match="no token to learn from"):
+        model.fit(*batch)
