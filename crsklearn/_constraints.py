@@ -13,7 +13,8 @@ from crsklearn._ragged import check_lengths, read_labels, read_sequences
 
 Mask = NDArray[np.bool_]
 
-_LABEL_TYPES = str | int | np.integer
+_LABEL_TYPES = str | int | np.integer | np.bool_
+_FLAG_TYPES = frozenset({bool, np.bool_})
 
 
 def read_constraints(
@@ -29,6 +30,7 @@ def read_constraints(
     if allowed is not None:
         allowed = read_sequences(allowed, "allowed")
         check_lengths(lengths, allowed, ("X", "allowed"))
+        has_flags = bool in map(type, labels)  # or else True would pass for the label 1
         for token, choices in enumerate(chain.from_iterable(allowed)):
             if choices is None:
                 continue
@@ -37,7 +39,13 @@ def read_constraints(
                     f"{name_token(offsets, token)} has {choices!r:.40} in allowed, which takes "
                     "a set of labels, or None for any. A single label goes into known."
                 )
-            columns = [ids.get(label) for label in choices if isinstance(label, _LABEL_TYPES)]
+            labels_given = [label for label in choices if isinstance(label, _LABEL_TYPES)]
+            if not has_flags and not _FLAG_TYPES.isdisjoint(map(type, labels_given)):
+                raise TypeError(
+                    f"{name_token(offsets, token)} has {choices!r:.40} in allowed, which takes "
+                    "labels, not a Boolean mask. `classes_[mask]` gives a mask's labels."
+                )
+            columns = list(map(ids.get, labels_given))
             mask[token] = False
             mask[token, [column for column in columns if column is not None]] = True
             if not mask[token].any():

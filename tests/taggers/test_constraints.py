@@ -75,6 +75,8 @@ def test_probabilities_respect_the_constraints(tagger):
         ({"allowed": [[None, {"x"}, None]]}, ValueError, "token 1 cannot be labelled"),
         ({"allowed": [[1, None, None]]}, TypeError, "token 0 has 1 in allowed"),
         ({"allowed": [["ab", None, None]]}, TypeError, "token 0 has 'ab' in allowed"),
+        ({"allowed": [np.eye(3, dtype=bool)]}, TypeError, "token 0 .* not a Boolean mask"),
+        ({"allowed": [[None, None, np.ones(3, bool)]]}, TypeError, "token 2 .* Boolean mask"),
         ({"allowed": []}, ValueError, "allowed has 0"),
         ({"known": [[0] * 3], "allowed": [[None, {1}, None]]}, ValueError, "allowed leaves out"),
     ],
@@ -88,3 +90,11 @@ def test_bad_constraints_are_named(constraints, error, message):
 def test_constraints_pass_through_a_pipeline():
     model = make_pipeline(TokenFeatures(), LeftToRightTagger()).fit([["a", "b"]], [["x", "y"]])
     assert model.predict([["a", "b"]], known=[["y", None]])[0][0] == "y"
+
+
+@pytest.mark.parametrize("labels", [["a", "b"], [0, 1], [False, True]])
+@pytest.mark.parametrize("container", [set, list, iter, np.array])
+def test_labels_of_any_type_are_allowed_in_any_container(labels, container):
+    tagger = LeftToRightTagger().fit([[{"first": 1}, {}]], [labels])
+    allowed = [[container([label]) for label in labels[::-1]]]
+    assert tagger.predict([[{"first": 1}, {}]], allowed=allowed) == [labels[::-1]]
