@@ -97,3 +97,12 @@ def test_predictions_are_both_a_list_and_a_flat_array(items):
     predictions = pickle.loads(pickle.dumps(Predictions(items)))
     assert np.asarray(predictions).shape == (len(items),)
     assert np.asarray(predictions).tolist() == json.loads(json.dumps(predictions)) == items
+
+
+@pytest.mark.parametrize(
+    ("label", "dtype"),
+    [("a", None), ("a", "string"), ("a", "category"), (2, "Int64"), (2, object), (True, "boolean")],
+)
+def test_what_pandas_has_made_of_none_is_not_known(label, dtype):
+    y = [pd.Series([None, label], dtype=dtype)]
+    assert repr(read_labels(y)) == repr([[None, label]])
