@@ -59,8 +59,13 @@ def check_lengths(
     """Refuse `sequences`, called ``names[1]``, unless they have the lengths of ``names[0]``."""
     first, second = names
     if len(expected) != len(sequences):
+        hint = (
+            ""
+            if len(expected) and len(sequences)
+            else " A generator can be read only once: pass a list."
+        )
         raise ValueError(
-            f"{first} has {len(expected)} sequences, but {second} has {len(sequences)}."
+            f"{first} has {len(expected)} sequences, but {second} has {len(sequences)}.{hint}"
         )
     for i, (length, sequence) in enumerate(zip(expected, sequences, strict=True)):
         if length != len(sequence):

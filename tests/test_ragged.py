@@ -57,6 +57,8 @@ def test_bad_labels_are_refused_with_their_place(y, message):
 def test_unequal_lengths_are_refused_with_their_place():
     with pytest.raises(ValueError, match="X has 2 sequences, but y has 1"):
         check_lengths([1, 1], [["a"]])
+    with pytest.raises(ValueError, match=r"y has 0\. A generator can be read only once"):
+        check_lengths([1, 1], [])
     with pytest.raises(ValueError, match="sequence 1, X has length 2, but y has length 1"):
         check_lengths([1, 2], [["a"], ["b"]])
 
