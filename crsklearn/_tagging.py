@@ -47,5 +47,6 @@ def label_array(labels: list[Any]) -> NDArray[Any]:
     n_strings = sum(isinstance(label, str) for label in labels)
     if 0 < n_strings < len(labels):
         raise TypeError("y mixes strings and integers. Use one type for all labels.")
-    # NumPy's own string type would drop a trailing NUL.
-    return np.array(labels, dtype=object if n_strings else None)
+    # NumPy's own types would drop a trailing NUL, and make floats of integers beyond int64.
+    array = np.array(labels, dtype=object if n_strings else None)
+    return np.array(labels, dtype=object) if array.dtype.kind == "f" else array

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from crsklearn._ragged import Predictions, check_lengths, read_labels, token_weights
+from crsklearn._tagging import label_array
 
 
 @pytest.mark.parametrize(
@@ -108,3 +109,10 @@ def test_predictions_are_both_a_list_and_a_flat_array(items):
 def test_what_pandas_has_made_of_none_is_not_known(label, dtype):
     y = [pd.Series([None, label], dtype=dtype)]
     assert repr(read_labels(y)) == repr([[None, label]])
+
+
+@pytest.mark.parametrize(
+    "labels", [["a", "a\0"], [True, False], [2**63 + 1, 1], [2**63 + 1, -1], [-(2**70), 0]]
+)
+def test_an_array_of_labels_gives_them_back_as_they_were(labels):
+    assert repr(label_array(labels).tolist()) == repr(labels)
