@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import isfinite
 from numbers import Real
 from typing import Any, NamedTuple
@@ -49,7 +49,8 @@ def allowed_transitions(
         return None, False
     if isinstance(transitions, str) and transitions == "auto":
         return scheme_transitions(labels, *census.transitions(len(labels))), False
-    if isinstance(transitions, str) or not isinstance(transitions, Iterable):
+    # An iterator would be empty in the next fit.
+    if isinstance(transitions, str) or not isinstance(transitions, Collection):
         refuse(tagger, "transitions", "'auto', None or a list of (label, next label) pairs")
     return listed_transitions(transitions, labels), True
 

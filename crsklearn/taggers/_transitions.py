@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import product
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Table:
     for pair in pairs:
         if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
             raise ValueError(f"`transitions` must hold (label, next label) pairs. Got {pair!r}.")
+        if not all(isinstance(label, str | Integral | np.bool_) for label in pair):
+            raise ValueError(
+                f"`transitions` has {pair!r}, but a label is a string or an integer. Any label may "
+                "start or end a sequence; `allowed` can narrow that."
+            )
         if pair[0] in ids and pair[1] in ids:
             allowed[ids[pair[0]], ids[pair[1]]] = True
     return allowed

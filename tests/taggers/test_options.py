@@ -55,6 +55,9 @@ def test_a_heavier_class_is_predicted_more():
         ({"class_weight": {0: 0, 1: 0}}, "no token to learn from"),
         ({"joined_features": "word"}, "'joined_features' parameter"),
         ({"joined_features": ["wrod"]}, "'wrod', but no feature has that key"),
+        ({"transitions": iter([(0, 1)])}, "'transitions' parameter"),
+        ({"transitions": [(0, 1), (None, 0)]}, "Any label may start"),
+        ({"transitions": [(0, [0, 1])]}, "a label is a string or an integer"),
         ({"warm_start": "yes"}, "'warm_start' parameter"),
     ],
 )
