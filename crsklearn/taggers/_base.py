@@ -35,6 +35,7 @@ from crsklearn.taggers._options import (
     class_weights,
     number_joined,
     read_labelled,
+    warn_of_stray_weights,
 )
 from crsklearn.taggers._problem import (
     TaggingProblem,
@@ -168,6 +169,7 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         )
         encoder, labels = corpus.encoder, corpus.labels
         classes = np.sort(label_array([] if corpus.is_empty() else labels))
+        warn_of_stray_weights(self, labels)
         unit = self._weight_unit if resumes else corpus.mean_weight()
         outline = corpus.outline(
             *allowed_transitions(self, labels, corpus.census),
@@ -267,6 +269,8 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         if partial and resumes and not weights.any():
             return self
         classes = np.sort(label_array(labels if weights.any() else []))
+        if not partial:
+            warn_of_stray_weights(self, labels)
         unit = self._weight_unit if resumes else mean_weight(weights)
         scaled = (weights / unit).astype(np.float32)
         census = Census.take(tokens, encoder.n_features, truth)

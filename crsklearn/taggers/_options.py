@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from math import isfinite
 from numbers import Real
@@ -77,6 +78,21 @@ def class_weights(tagger: Any) -> Mapping[Any, float]:
     ):
         refuse(tagger, "class_weight", "None, 'balanced' or a dict of weights of at least 0")
     return option
+
+
+def warn_of_stray_weights(tagger: Any, labels: Sequence[Any]) -> None:
+    """Point out a key of `class_weight` that may be meant for a label which has none.
+
+    It is no error, since a fold of cross-validation may lack a rare label.
+    """
+    option = tagger.class_weight if isinstance(tagger.class_weight, Mapping) else {}
+    stray = [key for key in option if key not in labels]
+    if stray and (unweighted := [label for label in labels if label not in option]):
+        warnings.warn(
+            f"class_weight has {stray!r:.80}, but y has no such label. The labels "
+            f"{unweighted!r:.200} have the weight 1.",
+            stacklevel=4,
+        )
 
 
 def number_joined(

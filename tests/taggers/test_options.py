@@ -28,7 +28,7 @@ def test_unnamed_columns_are_joined_by_their_names():
     assert tagger.fit(*as_columns(*parities(300, 0))).score(*as_columns(*parities(50, 1))) == 1
 
 
-@pytest.mark.parametrize("option", [{0: 3, 2: 0.5, 99: 7}, "balanced"])
+@pytest.mark.parametrize("option", [{0: 3, 2: 0.5}, {0: 3, 1: 1, 2: 0.5, 99: 7}, "balanced"])
 def test_class_weight_is_a_sample_weight_by_label(option):
     X, y = noisy_chain(30)
     counts = np.bincount(np.concatenate(y))
@@ -64,3 +64,11 @@ def test_a_heavier_class_is_predicted_more():
 def test_bad_options_are_named(params, message):
     with pytest.raises(ValueError, match=message):
         LeftToRightTagger(**params).fit(*parities(3, 0))
+
+
+def test_a_class_weight_that_names_no_label_is_pointed_out():
+    X, y = [[{}, {}]], [["B-PER", "O"]]
+    tagger = LeftToRightTagger(class_weight={"PER": 5, "O": 1})
+    with pytest.warns(UserWarning, match=r"\['PER'\], but y has no such label.*\['B-PER'\]"):
+        tagger.fit(X, y)
+    assert tagger.partial_fit(X, y).n_iter_ == 11  # a later batch may bring it
