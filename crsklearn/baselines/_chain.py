@@ -150,7 +150,9 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         columns = Lattice(tokens, self._weights).decode(mask)
         return split_tokens(self.classes_[columns].tolist(), tokens.offsets)
 
-    def predict_proba(self, X: Iterable[Any]) -> Predictions[NDArray[np.float64]]:
+    def predict_proba(
+        self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
+    ) -> Predictions[NDArray[np.float64]]:
         """Give each label's probability at each token, summed over all labellings.
 
         The likeliest label of a token need not be the one in the best labelling.
@@ -159,6 +161,8 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         ----------
         X : iterable of sequences
             The tokens' features, of the same kind as in `fit`.
+        known, allowed : iterable of sequences, default=None
+            As in `predict`. A label that they rule out has the probability 0.
 
         Returns
         -------
@@ -167,7 +171,8 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         """
         check_is_fitted(self)
         tokens = encode(self._encoder, X, grow=False)
-        return split_tokens(Lattice(tokens, self._weights).marginals(), tokens.offsets)
+        mask = read_constraints(known, allowed, self.classes_.tolist(), tokens.offsets)
+        return split_tokens(Lattice(tokens, self._weights).marginals(mask), tokens.offsets)
 
 
 def _drop_unused(encoder: Encoder, weights: ChainWeights) -> tuple[Encoder, ChainWeights]:

@@ -141,13 +141,17 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         return split_tokens(labels.tolist(), offsets)
 
     @available_if(lambda self: hasattr(self._resolve_component(), "predict_proba"))  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Iterable[Any]) -> Predictions[NDArray[np.floating[Any]]]:
+    def predict_proba(
+        self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
+    ) -> Predictions[NDArray[np.floating[Any]]]:
         """Give each label's probability at each token, if the classifier can.
 
         Parameters
         ----------
         X : iterable of sequences
             The tokens' features, of the same kind as in `fit`.
+        known, allowed : iterable of sequences, default=None
+            As in `predict`. A label that they rule out has the probability 0.
 
         Returns
         -------
@@ -157,6 +161,10 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         matrix, offsets = self._encode(X)
         no_rows = np.empty((0, len(self.classes_)))
         probabilities = self.estimator_.predict_proba(matrix) if matrix.shape[0] else no_rows
+        mask = read_constraints(known, allowed, self.classes_.tolist(), offsets)
+        if mask is not None:  # the classifier may give 0 to all that is left
+            probabilities = np.maximum(probabilities, np.finfo(np.float32).tiny) * mask
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
         return split_tokens(probabilities, offsets)
 
     def _best_allowed(self, matrix: Any, mask: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -75,30 +75,26 @@ cdef class Lattice:
         """Return the best labelling of every sequence. `allowed` leaves each token some label."""
         labels = np.empty(self.dense.shape[0], np.int32)
         cdef int32_t[::1] path = labels
-        cdef bint is_constrained = allowed is not None
-        cdef const uint8_t[::1] mask = np.ravel(allowed).view(np.uint8) if is_constrained else None
-        cdef Py_ssize_t sequence, cell, start
+        cdef const uint8_t[::1] mask = flat_mask(allowed)
+        cdef Py_ssize_t sequence
         with nogil:
             for sequence in range(self.offsets.shape[0] - 1):
-                start = self.offsets[sequence]
-                self.score(start, self.offsets[sequence + 1])
-                for cell in range(self.length * self.n_labels if is_constrained else 0):
-                    if not mask[start * self.n_labels + cell]:
-                        self.scores[cell] = -INFINITY
+                score_allowed(self, sequence, mask)
                 if self.length:
-                    self.best_path(&path[start])
+                    self.best_path(&path[self.offsets[sequence]])
         return labels
 
-    def marginals(self):
-        """Return the probability of each label at each token."""
+    def marginals(self, allowed=None):
+        """Return the probability of each label at each token, among the `allowed` labellings."""
         probabilities = np.zeros((self.dense.shape[0], self.n_labels))
         cdef double[:, ::1] table = probabilities
+        cdef const uint8_t[::1] mask = flat_mask(allowed)
         cdef Py_ssize_t sequence
         cdef double log_sum
         self.exponentiate()
         with nogil:
             for sequence in range(self.offsets.shape[0] - 1):
-                self.score(self.offsets[sequence], self.offsets[sequence + 1])
+                score_allowed(self, sequence, mask)
                 if self.length:
                     self.add_marginals(1, &table[self.offsets[sequence], 0], NULL, &log_sum)
         # Rounding can leave a certain label just above 1.
@@ -245,6 +241,22 @@ cdef class Lattice:
             with gil:
                 PyErr_CheckSignals()
         return 0
+
+
+cdef object flat_mask(allowed):
+    return np.ravel(np.empty(0, bool) if allowed is None else allowed).view(np.uint8)
+
+
+cdef int score_allowed(
+    Lattice lattice, Py_ssize_t sequence, const uint8_t[::1] mask
+) except -1 nogil:
+    """Score a sequence, and rule out what `mask` does. An empty one allows everything."""
+    cdef Py_ssize_t cell, start = lattice.offsets[sequence]
+    lattice.score(start, lattice.offsets[sequence + 1])
+    for cell in range(lattice.length * lattice.n_labels if mask.shape[0] else 0):
+        if not mask[start * lattice.n_labels + cell]:
+            lattice.scores[cell] = -INFINITY
+    return 0
 
 
 cdef inline void file_feature(

@@ -62,6 +62,8 @@ def test_decoding_and_marginals_equal_brute_force(n_labels, scale):
     masks = np.split(allowed, problem.examples.tokens.offsets[1:-1])
     expected = map(chains.best_path, [problem.w] * 5, problem.X, [n_labels] * 5, masks)
     np.testing.assert_array_equal(lattice.decode(allowed), np.hstack(list(expected)))
+    expected = map(chains.marginals, [problem.w] * 5, problem.X, [n_labels] * 5, masks)
+    np.testing.assert_allclose(lattice.marginals(allowed), np.vstack(list(expected)), atol=1e-10)
 
 
 def test_rows_of_every_width_are_summed_whole():

@@ -23,17 +23,22 @@ def labellings(x, n_labels):
     return paths, np.array([describe(x, path, n_labels) for path in paths])
 
 
-def best_path(w, x, n_labels, allowed=None):
+def scored_paths(w, x, n_labels, allowed):
     paths, features = labellings(x, n_labels)
     scores = features @ w
     if allowed is not None:
         scores[~allowed[np.arange(len(x)), paths].all(axis=1)] = -np.inf
+    return paths, scores
+
+
+def best_path(w, x, n_labels, allowed=None):
+    paths, scores = scored_paths(w, x, n_labels, allowed)
     return paths[scores.argmax()]
 
 
-def marginals(w, x, n_labels):
-    paths, features = labellings(x, n_labels)
-    return np.tensordot(softmax(features @ w), np.eye(n_labels)[paths], 1)
+def marginals(w, x, n_labels, allowed=None):
+    paths, scores = scored_paths(w, x, n_labels, allowed)
+    return np.tensordot(softmax(scores), np.eye(n_labels)[paths], 1)
 
 
 def likelihood(w, x, truth, importance, n_labels):

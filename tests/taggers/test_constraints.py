@@ -5,6 +5,7 @@ import pytest
 from sklearn.pipeline import make_pipeline
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
+from crsklearn.baselines import CRFTagger, IndependentTagger, StructuredSVMTagger
 from crsklearn.features import TokenFeatures
 from crsklearn.learners import Searn
 from tests.toys import TAGGERS, entities, noisy_chain
@@ -55,13 +56,14 @@ def test_a_known_label_informs_the_token_before_it(tagger):
     assert tagger.predict([[{}, {}]] * 2, known=known) == [["a", "a"], ["b", "b"]]
 
 
-@pytest.mark.parametrize("tagger", TAGGERS)
+@pytest.mark.parametrize("tagger", [*TAGGERS, CRFTagger, IndependentTagger, StructuredSVMTagger])
 def test_probabilities_respect_the_constraints(tagger):
     X, y = noisy_chain(40)
-    fitted = tagger(random_state=0).fit(X, y)
+    fitted = tagger().fit(X, y)
     (table,) = fitted.predict_proba(X[:1], known=[[2, None, None]], allowed=[[None, {0, 2}, None]])
-    assert table[0].tolist() == [0, 0, 1]
+    assert table[0, :2].tolist() == [0, 0]
     assert table[1, 1] == 0
+    np.testing.assert_allclose(table.sum(axis=1), 1, rtol=1e-6)
     assert (table[2] > 0).all()
 
 
