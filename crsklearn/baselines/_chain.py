@@ -15,14 +15,13 @@ from crsklearn._callbacks import CallbackSupport
 from crsklearn._constraints import read_constraints
 from crsklearn._params import check_integer
 from crsklearn._persistence import Storable, Versioned
-from crsklearn._ragged import Label, Predictions
+from crsklearn._ragged import Label, Predictions, split_at
 from crsklearn._tagging import TaggerMixin
 from crsklearn.baselines._examples import (
     Examples,
     count_features,
     encode,
     read_examples,
-    split_tokens,
 )
 from crsklearn.baselines._lattice import Lattice
 from crsklearn.baselines._weights import ChainWeights
@@ -148,7 +147,7 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         tokens = encode(self._encoder, X, grow=False)
         mask = read_constraints(known, allowed, self.classes_.tolist(), tokens.offsets)
         columns = Lattice(tokens, self._weights).decode(mask)
-        return split_tokens(self.classes_[columns].tolist(), tokens.offsets)
+        return split_at(self.classes_[columns].tolist(), tokens.offsets)
 
     def predict_proba(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
@@ -172,7 +171,7 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         check_is_fitted(self)
         tokens = encode(self._encoder, X, grow=False)
         mask = read_constraints(known, allowed, self.classes_.tolist(), tokens.offsets)
-        return split_tokens(Lattice(tokens, self._weights).marginals(mask), tokens.offsets)
+        return split_at(Lattice(tokens, self._weights).marginals(mask), tokens.offsets)
 
 
 def _drop_unused(encoder: Encoder, weights: ChainWeights) -> tuple[Encoder, ChainWeights]:

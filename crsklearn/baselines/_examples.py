@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._ragged import Predictions, check_lengths, read_labels, token_weights
+from crsklearn._ragged import check_lengths, read_labels, token_weights
 from crsklearn._tagging import label_array
 from crsklearn.features._encoder import Encoder, Tokens
 
@@ -92,8 +92,3 @@ def find_scales(tokens: Tokens, n_features: int) -> NDArray[np.float32]:
         typical = max(float(np.quantile(sizes[sizes > 0], 0.5, method="lower")), 1)
         np.divide(typical, sizes, out=scales, where=sizes / _OUT_OF_SCALE > typical)
     return scales
-
-
-def split_tokens(results: Any, offsets: NDArray[np.int64]) -> Predictions[Any]:
-    """Divide a list or an array with an entry for each token into sequences."""
-    return Predictions(results[start:end] for start, end in pairwise(offsets.tolist()))

@@ -18,9 +18,16 @@ from sklearn.utils.validation import check_is_fitted
 from crsklearn._constraints import read_constraints
 from crsklearn._params import DefaultComponent
 from crsklearn._persistence import Storable, Versioned
-from crsklearn._ragged import Label, Predictions, check_lengths, read_labels, token_weights
+from crsklearn._ragged import (
+    Label,
+    Predictions,
+    check_lengths,
+    read_labels,
+    split_at,
+    token_weights,
+)
 from crsklearn._tagging import TaggerMixin, label_array
-from crsklearn.baselines._examples import find_scales, split_tokens
+from crsklearn.baselines._examples import find_scales
 from crsklearn.features._encoder import Encoder, Tokens
 
 #: Scores first, since small probabilities round to ties.
@@ -61,7 +68,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
     """
 
     _component = "estimator"
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {"encoder_": Encoder}
+    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_encoder": Encoder}
 
     def __init__(self, estimator: Any = None) -> None:
         self.estimator = estimator
@@ -106,7 +113,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         options = {} if sample_weight is None else {"sample_weight": weights[rows]}
         classifier.fit(_prepare(matrix, scales, dense), targets, **options)
 
-        self.encoder_, self._scales, self._dense = encoder, scales, dense
+        self._encoder, self._scales, self._dense = encoder, scales, dense
         self.estimator_, self.classes_ = classifier, classes
         return self
 
@@ -138,7 +145,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
             refused = np.flatnonzero(~mask[np.arange(len(mask)), columns])
             columns[refused] = self._best_allowed(matrix[refused], mask[refused])
             labels = self.classes_[columns]
-        return split_tokens(labels.tolist(), offsets)
+        return split_at(labels.tolist(), offsets)
 
     @available_if(lambda self: hasattr(self._resolve_component(), "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(
@@ -165,7 +172,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         if mask is not None:  # the classifier may give 0 to all that is left
             probabilities = np.maximum(probabilities, np.finfo(np.float32).tiny) * mask
             probabilities /= probabilities.sum(axis=1, keepdims=True)
-        return split_tokens(probabilities, offsets)
+        return split_at(probabilities, offsets)
 
     def _best_allowed(self, matrix: Any, mask: NDArray[np.bool_]) -> NDArray[np.intp]:
         """Return the column of the classifier's favourite among each row's allowed labels."""
@@ -185,8 +192,8 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
     def _encode(self, X: Iterable[Any]) -> tuple[Any, NDArray[np.int64]]:
         """Return the classifier's input, and the row at which each sequence starts."""
         check_is_fitted(self)
-        tokens = self.encoder_.encode(X, grow=False)
-        matrix = _prepare(tokens.to_csr(self.encoder_.n_features), self._scales, self._dense)
+        tokens = self._encoder.encode(X, grow=False)
+        matrix = _prepare(tokens.to_csr(self._encoder.n_features), self._scales, self._dense)
         return matrix, tokens.offsets
 
 
