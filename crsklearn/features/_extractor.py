@@ -34,6 +34,7 @@ class Extractor:
         gazetteers: dict[str, Vocabulary],
         vocabulary: Vocabulary,
         words: Vocabulary,
+        original: Templates | None = None,
     ) -> None:
         self.widths = widths  # by column: 0 for text, else the length of its vectors
         self.window = window
@@ -41,7 +42,7 @@ class Extractor:
         self.gazetteers = gazetteers
         self.vocabulary = vocabulary
         self.words = words  # of the training text
-        self.compiled = Templates(templates, vocabulary, words)
+        self.compiled = Templates(templates, vocabulary, words, original)
 
     def copy(self) -> Extractor:
         return Extractor(
@@ -51,6 +52,7 @@ class Extractor:
             gazetteers=self.gazetteers,
             vocabulary=self.vocabulary.copy(),
             words=self.words.copy(),
+            original=self.compiled,
         )
 
     def extract(

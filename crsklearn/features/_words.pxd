@@ -42,3 +42,31 @@ cdef class Column:
     cdef int add(self, word) except -1
     cdef Names spell(self, int form)
     cdef Buffer locate(self, int anchor, const int64_t* offsets, Py_ssize_t n_sequences)
+
+
+cdef inline int32_t code_at(
+    const int32_t* codes, Py_ssize_t token, Py_ssize_t start, Py_ssize_t end
+) noexcept:
+    if token < start:
+        return BEFORE
+    return codes[token] if token < end else <int32_t>AFTER
+
+
+cdef inline int put_cut(Buffer out, const char* word, Py_ssize_t size, int cut) except -1:
+    """Write the first `cut` or the last `-cut` characters of UTF-8 text; with 0, all of it."""
+    cdef Py_ssize_t at
+    if cut > 0:
+        at = 0
+        while cut and at < size:
+            at += 1
+            cut -= at == size or starts_character(word[at])
+        return out.put_buffered(word, at)
+    at = size if cut else 0
+    while cut and at:
+        at -= 1
+        cut += starts_character(word[at])
+    return out.put_buffered(word + at, size - at)
+
+
+cdef inline bint starts_character(unsigned char byte) noexcept:
+    return byte & 0xC0 != 0x80

@@ -69,6 +69,19 @@ def test_agrees_with_the_reference(train, test):
     assert features.n_features_out_ == len(seen)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_runs_of_words_with_bars_are_matched_by_their_names(seed):
+    """Both "a|b" before "a" and "a" before "b|a" are named "a|b|a"."""
+    rng = np.random.default_rng(seed)
+    pool = ["a", "b", "", "<s>"] * 3 + ["a|b", "b|a", "|", "a|"]
+    first, second, test = (rng.choice(pool, (25, 3, 2)).tolist() for _ in range(3))
+    features = TokenFeatures(shapes=False, positions=False).fit(first).partial_fit(second)
+    seen = set(features.get_feature_names_out())
+    expected = [[describe(rows, t) & seen for t in range(len(rows))] for rows in test]
+    for each in (features, pickle.loads(pickle.dumps(features))):
+        assert [list(map(set, rows)) for rows in each.transform(test)] == expected
+
+
 def test_a_long_sequence_with_repeated_and_unseen_words():
     rows = [(f"w{n}", f"t{n % 5}") for n in np.random.default_rng(0).zipf(1.5, 600)]
     features = TokenFeatures(shapes=False, positions=False).fit([rows[:300]])
