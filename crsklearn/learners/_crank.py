@@ -73,8 +73,8 @@ default="most_violated_pair"
         Training also leaves out an input feature that occurs n times with probability
         ``rare_dropout / (rare_dropout + n)``, which prepares the model for unseen ones.
     shrinking : bool, default=True
-        Save time on what is learned: an example whose last k episodes had no loss sits out the
-        next k epochs. Under the hinge loss, so may single decisions that were won by far.
+        Save time on what is learned: decisions that were won by far, or examples without a loss,
+        sit out some epochs.
 
     Examples
     --------

@@ -15,6 +15,7 @@ from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
 from crsklearn._engine.walker import Walker
 from crsklearn._params import check_flag, check_option, check_real
+from crsklearn.learners._crank_actor import RestingActor
 
 
 def resumed_optimizers(task: Task, policy: LinearPolicy) -> list[Optimizer]:
@@ -70,7 +71,8 @@ class GradientLearner(LinearLearner):
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
         actor = self._make_actor(Walker(task, rows, is_learning=True), heads, beam_size, seed + 1)
-        if self.shrinking:
+        # Where single decisions rest, resting whole examples saves little and costs accuracy.
+        if self.shrinking and not isinstance(actor, RestingActor):
             return ShrinkingTraining(actor, optimizers, task.n_examples)
         return LinearTraining(actor, optimizers)
 

@@ -92,7 +92,7 @@ def train(procedure, X, y, weights, learner, max_iter, seed, **params):
     streaks, due = [0] * len(X), [0] * len(X)
     for epoch in range(max_iter):
         for i in random.permutation(len(X)):
-            if learner.shrinking and epoch < due[i]:
+            if learner.shrinking and not rests and epoch < due[i]:
                 continue
             losses.clear()
             procedure(X[i], model, choose, **params)
