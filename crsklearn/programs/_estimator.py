@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any, ClassVar, Self
@@ -16,11 +16,12 @@ from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._params import check_integer
 from crsklearn._parts import in_processes
 from crsklearn._persistence import Storable
-from crsklearn._ragged import Predictions, relative_weights, sequence_weights
-from crsklearn.features._checks import is_frame
+from crsklearn._ragged import Predictions, relative_weights
+from crsklearn._user_code.examples import read_examples, read_weights
+from crsklearn._user_code.lexicon import Lexicon, forget_unused
+from crsklearn._user_code.shards import NamingShard, only, survive_copying
 from crsklearn.programs._by_site import SiteEstimator
-from crsklearn.programs._problem import Lexicon, ProgramProblem, forget_unused
-from crsklearn.programs._shards import NamingShard, only, survive_copying
+from crsklearn.programs._problem import ProgramProblem
 from crsklearn.programs._task import ProgramTask
 
 
@@ -257,21 +258,3 @@ def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:
     if len(inputs) != len(targets):
         raise ValueError(f"X has {len(inputs)} examples, but y has {len(targets)}.")
     return list(zip(inputs, targets, strict=True))
-
-
-def read_examples(examples: Any, name: str) -> list[Any]:
-    if is_frame(examples):
-        return list(examples.to_dict("records"))
-    if isinstance(examples, str | bytes | Mapping | Set) or not isinstance(examples, Iterable):
-        raise TypeError(
-            f"{name} must be a list of examples, not a {type(examples).__name__}. "
-            f"If it is a single example, pass [{name}]."
-        )
-    return list(examples)
-
-
-def read_weights(sample_weight: Any, n_examples: int) -> NDArray[np.float64]:
-    weights = sequence_weights(sample_weight, n_examples)
-    if not weights.any():
-        raise ValueError("There must be at least one example, with a sample_weight above zero.")
-    return weights

@@ -11,8 +11,8 @@ from libcpp.vector cimport vector
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport RewindingTask, Visit
 from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._user_code.reader cimport FeatureReader
 from crsklearn.features._named cimport TokenRow
-from crsklearn.programs._features cimport FeatureReader
 from crsklearn.programs._requests cimport Choose
 from crsklearn.programs._run cimport Run
 

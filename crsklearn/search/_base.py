@@ -23,9 +23,9 @@ from crsklearn._params import check_integer
 from crsklearn._parts import in_processes
 from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights
-from crsklearn.programs._estimator import read_examples, read_weights
-from crsklearn.programs._problem import Lexicon, forget_unused
-from crsklearn.programs._shards import NamingShard, only
+from crsklearn._user_code.examples import read_examples, read_weights
+from crsklearn._user_code.lexicon import Lexicon, forget_unused
+from crsklearn._user_code.shards import NamingShard, only
 from crsklearn.search._problem import SearchProblem
 from crsklearn.search._results import SearchResult
 from crsklearn.search._space import Space, check_problem

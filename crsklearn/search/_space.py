@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn._user_code.lexicon import Lexicon
 from crsklearn.features._checks import InputError, as_csr
-from crsklearn.programs._problem import Lexicon
 from crsklearn.search._problem import SearchProblem
 
 #: The key of the dense block that a bare array stands for.

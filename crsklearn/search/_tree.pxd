@@ -2,7 +2,7 @@ cimport cython
 from libcpp.vector cimport vector
 
 from crsklearn._engine.rows cimport Rows
-from crsklearn.programs._features cimport FeatureReader
+from crsklearn._user_code.reader cimport FeatureReader
 
 cdef enum:
     ROOT = 0

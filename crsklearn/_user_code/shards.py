@@ -14,7 +14,7 @@ from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._engine.task import Task
 from crsklearn._engine.weights import N_PADDING_CELLS, Weights
 from crsklearn._shards import Parcel, Shard
-from crsklearn.programs._problem import Lexicon
+from crsklearn._user_code.lexicon import Lexicon
 
 # The places in a weight's key.
 _SITE, _BAND, _FEATURE = range(3)
