@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -21,7 +22,7 @@ from crsklearn import LeftToRightTagger
 from crsklearn._shards import Workers
 from crsklearn.features import TokenFeatures
 
-N_SEEDS, N_CALLS, N_THREADS = 5, 100_000, 4
+N_CALLS, N_THREADS = 100_000, 4
 MB = 1e6
 
 
@@ -53,8 +54,18 @@ def threads(data: Path, dev: bool) -> None:
     print_header("input", "one thread, ms", "two threads, ms", "ratio")
     for name, (model, X) in cases.items():
         assert predict(model, X, 2) == predict(model, X, None)
-        one, two = best_of(9, partial(predict, model, X, None), partial(predict, model, X, 2))
-        print_row([name, f"{1000 * one:.0f}", f"{1000 * two:.0f}", f"{one / two:.2f}"])
+        compare(name, partial(predict, model, X, None), partial(predict, model, X, 2))
+    compare("SHA-256, for what the machine allows", partial(digest, 1), partial(digest, 2))
+
+
+def compare(name: str, *functions: Callable[[], Any]) -> None:
+    one, two = best_of(9, *functions)
+    print_row([name, f"{1000 * one:.0f}", f"{1000 * two:.0f}", f"{one / two:.2f}"])
+
+
+def digest(n_threads: int) -> None:
+    with ThreadPoolExecutor(n_threads) as pool:
+        list(pool.map(sha256, [bytes(4 << 20)] * 16))
 
 
 def predict(model: Any, X: Any, n_jobs: int | None) -> Any:
@@ -62,13 +73,13 @@ def predict(model: Any, X: Any, n_jobs: int | None) -> Any:
     return model.predict(X)
 
 
-def shards(data: Path, dev: bool, tasks: list[str], counts: list[int]) -> None:
-    print_header("task", "shards", f"score, mean of {N_SEEDS} seeds", "`fit`, wall seconds")
+def shards(data: Path, dev: bool, tasks: list[str], counts: list[int], n_seeds: int) -> None:
+    print_header("task", "shards", f"score, mean of {n_seeds} seeds", "`fit`, wall seconds")
     for name in tasks:
         train, test = TASKS[name].load(data, dev=dev)
         for n_shards in counts:
             scores, times = [], []
-            for seed in range(N_SEEDS):
+            for seed in range(n_seeds):
                 tagger = LeftToRightTagger(n_shards=n_shards, n_jobs=-1, random_state=seed)
                 times.append(wall_seconds(partial(tagger.fit, *train)))
                 scores.append(TASKS[name].metric(test.y, tagger.predict(test.X)))
@@ -152,10 +163,11 @@ def main() -> None:
     parser = task_parser("parallel", __doc__, ["ner-large"])
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     parser.add_argument("--shards", nargs="+", type=int, default=[1, 2])
+    parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     tables = {
         "threads": partial(threads, args.data, args.dev),
-        "shards": partial(shards, args.data, args.dev, args.tasks, args.shards),
+        "shards": partial(shards, args.data, args.dev, args.tasks, args.shards, args.seeds),
         "traffic": partial(traffic, args.data),
         "tenfold": partial(tenfold, args.data),
         "calls": partial(calls, args.data, args.dev),

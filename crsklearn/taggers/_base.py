@@ -257,7 +257,11 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         return problem, self._make_task(problem, **self._task_params)
 
     def _read_labels(self, problem: TaggingProblem, task: TaggingTask) -> Predictions[list[Any]]:
-        labels = list(map(self._labels.__getitem__, task.labels().tolist()))
+        ids = task.labels()
+        if len(ids) > 200 + len(self._labels):  # then an array of the labels is worth making
+            labels = np.array(self._labels, object)[ids].tolist()
+        else:
+            labels = list(map(self._labels.__getitem__, ids.tolist()))
         return split_at(labels, problem.tokens.offsets)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, *, partial: bool) -> Self:
