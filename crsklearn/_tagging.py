@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags
 
+from crsklearn._ragged import check_lengths, read_labels, token_weights
 from crsklearn.metrics import token_accuracy
 
 
@@ -38,6 +40,43 @@ class TaggerMixin:
         """
         predicted = self.predict(X)  # type: ignore[attr-defined]
         return token_accuracy(y, predicted, sample_weight=sample_weight)
+
+
+class Targets(NamedTuple):
+    """What `y` and `sample_weight` say of each token."""
+
+    #: By first appearance.
+    labels: list[Any]
+    #: Each token's index in `labels`, or -1.
+    truth: NDArray[np.int32]
+    #: Zero wherever the truth is not known.
+    weights: NDArray[np.float64]
+
+    @classmethod
+    def read(
+        cls, y: Any, sample_weight: Any, offsets: NDArray[np.int64], earlier: Sequence[Any] = ()
+    ) -> Targets:
+        """Read them for the sequences that `offsets` bounds. New labels follow `earlier` ones."""
+        lengths, y = np.diff(offsets).tolist(), read_labels(y)
+        check_lengths(lengths, y)
+        labels = [label for label in dict.fromkeys(chain(earlier, *y)) if label is not None]
+        ids = {None: -1} | {label: index for index, label in enumerate(labels)}
+        truth = np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
+        return cls(labels, truth, token_weights(sample_weight, lengths) * (truth >= 0))
+
+    def classes(self) -> NDArray[Any]:
+        """Return the labels in order, or refuse if there is nothing to learn from."""
+        return np.sort(label_array(self.labels if self.weights.any() else []))
+
+    def by_class(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
+        """Return the labels that have weight, in order, and each token's index there, or -1."""
+        counts = self.weights > 0
+        used = np.unique(self.truth[counts])
+        labels = label_array([self.labels[label] for label in used])
+        classes, places = np.unique(labels, return_inverse=True)
+        columns = np.zeros(len(self.labels), np.int32)
+        columns[used] = places
+        return classes, np.where(counts, columns[self.truth], np.int32(-1))
 
 
 def label_array(labels: list[Any]) -> NDArray[Any]:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._ragged import check_lengths, read_labels, token_weights
-from crsklearn._tagging import label_array
+from crsklearn._tagging import Targets
 from crsklearn.features._encoder import Encoder, Tokens
 
 #: A feature is out of scale if it is this many times larger than the typical one.
@@ -56,17 +54,8 @@ def read_examples(
 ) -> Examples:
     """Read the arguments of `fit`. A label with no weight counts as unknown."""
     tokens = encode(encoder, X, grow=True)
-    lengths = np.diff(tokens.offsets).tolist()
-    sequences = read_labels(y)
-    check_lengths(lengths, sequences)
-    labels = list(chain.from_iterable(sequences))
-    importance = token_weights(sample_weight, lengths) * [label is not None for label in labels]
-    rows = np.flatnonzero(importance)
-    labels = list(map(labels.__getitem__, rows.tolist()))
-    classes = np.sort(label_array(list(set(labels))))
-    ids = {label: index for index, label in enumerate(classes.tolist())}
-    truth = np.full(len(importance), -1, np.int32)
-    truth[rows] = list(map(ids.__getitem__, labels))
+    targets = Targets.read(y, sample_weight, tokens.offsets)
+    classes, truth = targets.by_class()
 
     scales = find_scales(tokens, count_features(encoder))
     if tokens.values is not None and (scales != 1).any():
@@ -75,7 +64,7 @@ def read_examples(
         tokens = tokens._replace(dense=tokens.dense * scales[tokens.dense_ids])
     if _SPARSE_ENOUGH * np.count_nonzero(tokens.dense) < tokens.dense.size:
         tokens = Tokens.from_matrix(tokens.offsets, tokens.to_csr(len(scales)))
-    return Examples(tokens, scales, classes, truth, importance)
+    return Examples(tokens, scales, classes, truth, targets.weights)
 
 
 def find_scales(tokens: Tokens, n_features: int) -> NDArray[np.float32]:

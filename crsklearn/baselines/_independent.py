@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -21,12 +20,9 @@ from crsklearn._persistence import Storable, Versioned
 from crsklearn._ragged import (
     Label,
     Predictions,
-    check_lengths,
-    read_labels,
     split_at,
-    token_weights,
 )
-from crsklearn._tagging import TaggerMixin, label_array
+from crsklearn._tagging import TaggerMixin, Targets
 from crsklearn.baselines._examples import find_scales
 from crsklearn.features._encoder import Encoder, Tokens
 
@@ -96,22 +92,17 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         """
         encoder = Encoder()
         tokens = encoder.encode(X, grow=True)
-        lengths = np.diff(tokens.offsets).tolist()
-        sequences = read_labels(y)
-        check_lengths(lengths, sequences)
-        weights = token_weights(sample_weight, lengths)
-        labels = list(chain.from_iterable(sequences))
-        rows = np.flatnonzero(weights * [label is not None for label in labels])
-        targets = label_array([labels[row] for row in rows])
+        targets = Targets.read(y, sample_weight, tokens.offsets)
+        classes, truth = targets.by_class()
+        rows = np.flatnonzero(truth >= 0)
 
         matrix = tokens.to_csr(encoder.n_features)[rows]
         scales = find_scales(tokens, encoder.n_features)
         dense = _is_dense(tokens, encoder.n_features)
-        classes = np.unique(targets)
         trivial = len(classes) == 1 or encoder.n_features == 0
         classifier = DummyClassifier() if trivial else clone(self._resolve_component())
-        options = {} if sample_weight is None else {"sample_weight": weights[rows]}
-        classifier.fit(_prepare(matrix, scales, dense), targets, **options)
+        options = {} if sample_weight is None else {"sample_weight": targets.weights[rows]}
+        classifier.fit(_prepare(matrix, scales, dense), classes[truth[rows]], **options)
 
         self._encoder, self._scales, self._dense = encoder, scales, dense
         self.estimator_, self.classes_ = classifier, classes

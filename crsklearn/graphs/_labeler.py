@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import pairwise
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -21,27 +20,15 @@ from crsklearn._parts import in_threads
 from crsklearn._persistence import Storable
 from crsklearn._ragged import (
     Predictions,
-    check_lengths,
-    read_labels,
-    relative_weights,
     split_at,
-    token_weights,
 )
 from crsklearn._shards import Shard
-from crsklearn._tagging import TaggerMixin, label_array
+from crsklearn._tagging import TaggerMixin, Targets
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs
-from crsklearn.graphs._problem import (
-    NO_FOLD,
-    GraphProblem,
-    draw_lots,
-    list_episodes,
-    shuffle_nodes,
-)
+from crsklearn.graphs._problem import GraphProblem
 from crsklearn.graphs._smoothing import N_VIEWS, with_surroundings
 from crsklearn.graphs._task import GraphTask
-from crsklearn.taggers._census import Census
-from crsklearn.taggers._problem import TaggingProblem, number_labels, whole_sequences
 
 
 class GraphLabeler(TaggerMixin, EngineEstimator):
@@ -173,39 +160,20 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         resumes = self._resumes()
         encoder = self._encoder.copy() if resumes else Encoder()
         nodes, edges = read_graphs(X, encoder, grow=True)
-        offsets, sizes = nodes.offsets, np.diff(nodes.offsets).tolist()
-        y = read_labels(y)
-        check_lengths(sizes, y)
-        labels, truth = number_labels(y, self._labels if resumes else ())
-        weights = token_weights(sample_weight, sizes) * (truth >= 0)
-        classes = np.sort(label_array(labels if weights.any() else []))
-
+        targets = Targets.read(y, sample_weight, nodes.offsets, self._labels if resumes else ())
+        classes = targets.classes()
         random = check_random_state(self.random_state)
-        held_out = np.zeros(len(truth), bool)
+        held_out = np.zeros(len(targets.truth), bool)
         if self.early_stopping:
-            held_out[self._split(np.flatnonzero(weights), random)[1]] = True
-        shown = np.where(held_out, -1, truth)
-        n_shown = [int((shown[start:end] >= 0).sum()) for start, end in pairwise(offsets)]
-        episodes = [(*episode, False) for episode in list_episodes(n_shown, self.hidden)]
-        n_training = len(episodes)
-        for graph in np.unique(np.searchsorted(offsets, np.flatnonzero(held_out), "right") - 1):
-            episodes.append((graph, 1, 0 if min(self.hidden) == 1 else NO_FOLD, True))
-        table = np.array(episodes, np.int64)
-
-        n_features = N_VIEWS * encoder.n_features
-        nodes = with_surroundings(nodes, encoder.n_features, edges, self.hops)
-        tagging = TaggingProblem(
-            nodes,
-            n_features,
-            len(labels),
-            whole_sequences(offsets)[table[:, 0]],
-            truth=truth,
-            weights=relative_weights(weights),
-            census=Census.take(nodes, n_features, truth),
-        )
-        lots = draw_lots(offsets, shown, random.randint(2**31 - 1))
-        problem = GraphProblem(
-            tagging, edges, truth, table[:, 1:].copy(), held_out, shuffle_nodes(offsets), lots
+            held_out[self._split(np.flatnonzero(targets.weights), random)[1]] = True
+        problem = GraphProblem.for_training(
+            with_surroundings(nodes, encoder.n_features, edges, self.hops),
+            N_VIEWS * encoder.n_features,
+            edges,
+            targets,
+            held_out,
+            shares=self.hidden,
+            seed=random.randint(2**31 - 1),
         )
         n_passes = int(self.n_passes) if self.order == "passes" else 0
 
@@ -216,11 +184,11 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         return self._train(
             GraphTask(problem, n_passes),
             cut,
-            groups=table[:, 0],
-            held_out=np.arange(n_training, len(episodes)),
+            groups=problem.nodes.pieces[:, -1],
+            held_out=np.flatnonzero(problem.episodes[:, -1]),
             classes_=classes,
             _encoder=encoder,
-            _labels=labels,
+            _labels=targets.labels,
             _hops=int(self.hops),
             _n_passes=n_passes,
         )
@@ -250,15 +218,8 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         if (mask := read_constraints(known, None, self._labels, offsets)) is not None:
             given = np.where(mask.sum(axis=1) == 1, mask.argmax(axis=1), -1).astype(np.int32)
         nodes = with_surroundings(nodes, n_features, edges, self._hops)
-        pieces = whole_sequences(offsets)
-        problem = GraphProblem(
-            TaggingProblem(nodes, N_VIEWS * n_features, len(self._labels), pieces),
-            edges,
-            given,
-            np.tile(np.array([1, NO_FOLD, False], np.int64), (len(pieces), 1)),
-            np.zeros(len(given), bool),
-            shuffle_nodes(offsets),
-            np.zeros(len(given), np.int32),
+        problem = GraphProblem.for_prediction(
+            nodes, N_VIEWS * n_features, edges, len(self._labels), given
         )
         task = GraphTask(problem, self._n_passes)
         self._play(task)

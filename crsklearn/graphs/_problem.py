@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn._ragged import relative_weights
+from crsklearn._tagging import Targets
+from crsklearn.features._encoder import Tokens
 from crsklearn.features._tokens import join_ranges
-from crsklearn.taggers._problem import TaggingProblem
+from crsklearn.taggers._census import Census
+from crsklearn.taggers._problem import TaggingProblem, whole_sequences
 
 #: In place of a fold: the episode hides no label but those that are held out.
 NO_FOLD = -1
@@ -31,6 +36,59 @@ class GraphProblem(NamedTuple):
     order: NDArray[np.int32]
     #: A node's fold is its lot, modulo the number of folds.
     lots: NDArray[np.int32]
+
+    @classmethod
+    def for_training(
+        cls,
+        nodes: Tokens,
+        n_features: int,
+        edges: sparse.csr_array,
+        targets: Targets,
+        held_out: NDArray[np.bool_],
+        *,
+        shares: Sequence[float],
+        seed: int,
+    ) -> Self:
+        """Pose episodes that hide `shares` of the labels, and then those for validation."""
+        offsets, truth = nodes.offsets, targets.truth
+        shown = np.where(held_out, -1, truth)
+        n_shown = [int((shown[start:end] >= 0).sum()) for start, end in pairwise(offsets)]
+        episodes = [(*episode, False) for episode in list_episodes(n_shown, shares)]
+        for graph in np.unique(np.searchsorted(offsets, np.flatnonzero(held_out), "right") - 1):
+            episodes.append((graph, 1, 0 if min(shares) == 1 else NO_FOLD, True))
+        table = np.array(episodes, np.int64)
+        tagging = TaggingProblem(
+            nodes,
+            n_features,
+            len(targets.labels),
+            whole_sequences(offsets)[table[:, 0]],
+            truth=truth,
+            weights=relative_weights(targets.weights),
+            census=Census.take(nodes, n_features, truth),
+        )
+        order, lots = shuffle_nodes(offsets), draw_lots(offsets, shown, seed)
+        return cls(tagging, edges, truth, table[:, 1:].copy(), held_out, order, lots)
+
+    @classmethod
+    def for_prediction(
+        cls,
+        nodes: Tokens,
+        n_features: int,
+        edges: sparse.csr_array,
+        n_labels: int,
+        given: NDArray[np.int32],
+    ) -> Self:
+        """Pose an episode for each graph, which hides nothing."""
+        pieces = whole_sequences(nodes.offsets)
+        return cls(
+            TaggingProblem(nodes, n_features, n_labels, pieces),
+            edges,
+            given,
+            episodes=np.tile(np.array([1, NO_FOLD, False], np.int64), (len(pieces), 1)),
+            held_out=np.zeros(len(given), bool),
+            order=shuffle_nodes(nodes.offsets),
+            lots=np.zeros(len(given), np.int32),
+        )
 
     def part(self, examples: NDArray[np.int64]) -> tuple[GraphProblem, NDArray[np.int32]]:
         """Return a problem of these episodes and their graphs, and the ids of its features."""

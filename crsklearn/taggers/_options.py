@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._params import refuse
-from crsklearn._ragged import check_lengths, read_labels, token_weights
+from crsklearn._tagging import Targets
 from crsklearn.features._encoder import Encoder, Tokens
 from crsklearn.taggers._census import Census
-from crsklearn.taggers._problem import number_labels
 from crsklearn.taggers._transitions import Table, listed_transitions, scheme_transitions
 
 
@@ -31,11 +30,7 @@ def read_labelled(
 ) -> Labelled:
     """Encode the arguments of `fit`. New labels come after the `earlier` ones."""
     tokens = encoder.encode(X, grow=True)
-    lengths = np.diff(tokens.offsets).tolist()
-    y = read_labels(y)
-    check_lengths(lengths, y)
-    labels, truth = number_labels(y, earlier)
-    weights = token_weights(sample_weight, lengths) * (truth >= 0)
+    labels, truth, weights = Targets.read(y, sample_weight, tokens.offsets, earlier)
     if weights.any():
         weights *= label_weights(tagger, labels, truth, weights)[truth]
     return Labelled(tokens, labels, truth, weights)

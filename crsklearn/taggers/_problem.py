@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._ragged import Label
 from crsklearn.features._encoder import Tokens
 from crsklearn.features._tokens import join_ranges
 from crsklearn.taggers._census import Census
@@ -65,15 +62,6 @@ class TaggingProblem(NamedTuple):
             joined=None if self.joined is None else self.joined[inputs],
             census=self.census._replace(feature_counts=self.census.feature_counts[inputs]),
         )
-
-
-def number_labels(
-    y: Sequence[Sequence[Label]], earlier: Sequence[Label] = ()
-) -> tuple[list[Any], NDArray[np.int32]]:
-    """Return the labels by first appearance, and each token's index among them, or -1."""
-    labels = [label for label in dict.fromkeys(chain(earlier, *y)) if label is not None]
-    ids = {None: -1} | {label: index for index, label in enumerate(labels)}
-    return labels, np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
 
 
 def whole_sequences(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
