@@ -50,7 +50,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
     learner : learner, default=None
         How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
     max_iter : int, default=10
-        The number of epochs. In each, every share hides every label once.
+        The number of epochs. In each, every share hides every label at least once.
     early_stopping : bool, default=False
         Hold some labelled nodes out, stop when their accuracy stalls, and keep the best epoch.
     validation_fraction : float, default=0.1

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,8 +17,8 @@ from crsklearn.features._tokens import join_ranges
 from crsklearn.taggers._census import Census
 from crsklearn.taggers._problem import TaggingProblem, whole_sequences
 
-#: In place of a fold: the episode hides no label but those that are held out.
-NO_FOLD = -1
+#: Episodes that hide nearly all labels differ little, so a share gets no more of them than this.
+MOST_TURNS = 5
 
 
 class GraphProblem(NamedTuple):
@@ -27,8 +27,8 @@ class GraphProblem(NamedTuple):
     edges: sparse.csr_array
     #: The label that each node shows unless an episode hides it, or -1.
     given: NDArray[np.int32]
-    #: A row for each episode: into how many folds it divides the nodes, which of them it hides,
-    #: and whether it is scored on the held-out nodes rather than the others.
+    #: A row for each episode: into how many folds it divides the nodes, the first that it hides,
+    #: how many it hides, and whether it is scored on the held-out nodes rather than the others.
     episodes: NDArray[np.int64]
     #: Nodes whose labels are never shown or learned from.
     held_out: NDArray[np.bool_]
@@ -55,7 +55,7 @@ class GraphProblem(NamedTuple):
         n_shown = [int((shown[start:end] >= 0).sum()) for start, end in pairwise(offsets)]
         episodes = [(*episode, False) for episode in list_episodes(n_shown, shares)]
         for graph in np.unique(np.searchsorted(offsets, np.flatnonzero(held_out), "right") - 1):
-            episodes.append((graph, 1, 0 if min(shares) == 1 else NO_FOLD, True))
+            episodes.append((graph, 1, 0, min(shares) == 1, True))
         table = np.array(episodes, np.int64)
         tagging = TaggingProblem(
             nodes,
@@ -84,7 +84,7 @@ class GraphProblem(NamedTuple):
             TaggingProblem(nodes, n_features, n_labels, pieces),
             edges,
             given,
-            episodes=np.tile(np.array([1, NO_FOLD, False], np.int64), (len(pieces), 1)),
+            episodes=np.tile(np.array([1, 0, 0, False], np.int64), (len(pieces), 1)),
             held_out=np.zeros(len(given), bool),
             order=shuffle_nodes(nodes.offsets),
             lots=np.zeros(len(given), np.int32),
@@ -127,11 +127,10 @@ def draw_lots(offsets: NDArray[np.int64], given: NDArray[np.int32], seed: int) -
     return lots
 
 
-def list_episodes(n_labelled: Sequence[int], shares: Sequence[float]) -> list[tuple[int, int, int]]:
-    """Return (graph, number of folds, fold) so that each share hides each label once."""
-    return [
-        (graph, n_folds, fold)
-        for graph, size in enumerate(n_labelled)
-        for n_folds in (min(round(1 / share), size) for share in shares)
-        for fold in range(n_folds)
-    ]
+def list_episodes(n_labelled: Sequence[int], shares: Sequence[float]) -> Iterator[tuple[int, ...]]:
+    """Yield (graph, folds, first hidden, hidden folds), so that each share hides each label."""
+    for (graph, size), share in product(enumerate(n_labelled), shares):
+        hides_most = 0.5 < share < 1 and size > 1
+        n_folds = min(round(1 / (1 - share if hides_most else share)), size)
+        for fold in range(min(n_folds, MOST_TURNS) if hides_most else n_folds):
+            yield graph, n_folds, fold, n_folds - 1 if hides_most else 1

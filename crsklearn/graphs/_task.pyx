@@ -80,8 +80,9 @@ cdef class GraphTask(TaggingTask):
     cdef int open_hidden(self, Py_ssize_t example) except -1 nogil:
         cdef Py_ssize_t place, token
         cdef int node
+        cdef int64_t n_folds = self.episodes[example, 0], first = self.episodes[example, 1]
         self.enter(example)
-        self.is_validating = self.episodes[example, 2]
+        self.is_validating = self.episodes[example, 3]
         self.open_nodes.clear()
         self.chosen.assign(self.length, UNKNOWN)
         self.node_rows.assign(self.length, -1)
@@ -91,7 +92,7 @@ cdef class GraphTask(TaggingTask):
             if (
                 self.given[token] == UNKNOWN
                 or self.held_out[token]
-                or self.lots[token] % self.episodes[example, 0] == self.episodes[example, 1]
+                or (self.lots[token] + n_folds - first) % n_folds < self.episodes[example, 2]
             ):
                 self.node_rows[node] = self.open_nodes.size()
                 self.open_nodes.push_back(node)

@@ -6,9 +6,12 @@ from scipy import sparse
 from sklearn.model_selection import GridSearchCV
 
 from crsklearn import GraphLabeler
+from crsklearn._tagging import Targets
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs
+from crsklearn.graphs._problem import GraphProblem
 from crsklearn.graphs._smoothing import MOST_FEATURES, OWN_SCALE, with_surroundings
+from crsklearn.graphs._task import GraphTask
 from crsklearn.learners import CRank
 from tests.toys import communities
 
@@ -57,6 +60,18 @@ def test_training_never_sees_the_label_that_it_predicts(order, early_stopping):
     last = labeler.fit(X, y).history_[-1]
     assert 0.4 < last["train_score"] < 0.6
     assert 0.3 < last.get("validation_score", 0.5) < 0.7
+
+
+@pytest.mark.parametrize("share", [0.1, 0.25, 0.5, 2 / 3, 0.75, 0.9, 1])
+def test_training_hides_the_share_that_is_asked_for(share):
+    X, y = communities(1, 60)
+    nodes, edges = read_graphs(X, Encoder(), grow=True)
+    targets = Targets.read(y, None, nodes.offsets)
+    held_out = np.zeros(60, bool)
+    problem = GraphProblem.for_training(nodes, 3, edges, targets, held_out, shares=[share], seed=0)
+    n_hidden = GraphTask(problem, 1).best_rewards()
+    np.testing.assert_allclose(n_hidden, 60 * share)
+    assert n_hidden.sum() >= 60
 
 
 def test_early_stopping_holds_nodes_out():
