@@ -42,9 +42,9 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         Go over all nodes `n_passes` times, or label each once, the surest first.
     n_passes : int, default=2
         How many times each node is labelled, in passes.
-    hops : int, default=2
+    n_hops : int, default=2
         Over how many edges features are averaged. With 0 a node sees only its own.
-    hidden : list of float, default=(1.0, 0.2)
+    hidden_fractions : list of float, default=(1.0, 0.2)
         The shares of a graph's known labels that training hides, and predicts from the rest. Match
         them to what `predict` will lack: 1.0 for new graphs, and a small share to fill in this one.
     learner : learner, default=None
@@ -97,13 +97,13 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
     }
     _stored_within: ClassVar[dict[str, range]] = {
         **EngineEstimator._stored_within,
-        "_hops": range(101),
+        "_n_hops": range(101),
         "_n_passes": range(101),
     }
 
     _encoder: Encoder
     _labels: list[Any]
-    _hops: int
+    _n_hops: int
     _n_passes: int  # 0 for any order
 
     def __init__(
@@ -111,8 +111,8 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         *,
         order: str = "passes",
         n_passes: int = 2,
-        hops: int = 2,
-        hidden: Sequence[float] = (1.0, 0.2),
+        n_hops: int = 2,
+        hidden_fractions: Sequence[float] = (1.0, 0.2),
         learner: Learner | None = None,
         max_iter: int = 10,
         early_stopping: bool = False,
@@ -126,8 +126,8 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
     ) -> None:
         self.order = order
         self.n_passes = n_passes
-        self.hops = hops
-        self.hidden = hidden
+        self.n_hops = n_hops
+        self.hidden_fractions = hidden_fractions
         self.learner = learner
         self.max_iter = max_iter
         self.early_stopping = early_stopping
@@ -167,12 +167,12 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         if self.early_stopping:
             held_out[self._split(np.flatnonzero(targets.weights), random)[1]] = True
         problem = GraphProblem.for_training(
-            with_surroundings(nodes, encoder.n_features, edges, self.hops),
+            with_surroundings(nodes, encoder.n_features, edges, self.n_hops),
             N_VIEWS * encoder.n_features,
             edges,
             targets,
             held_out,
-            shares=self.hidden,
+            shares=self.hidden_fractions,
             seed=random.randint(2**31 - 1),
         )
         n_passes = int(self.n_passes) if self.order == "passes" else 0
@@ -189,7 +189,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
             classes_=classes,
             _encoder=encoder,
             _labels=targets.labels,
-            _hops=int(self.hops),
+            _n_hops=int(self.n_hops),
             _n_passes=n_passes,
         )
 
@@ -217,7 +217,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         given = np.full(offsets[-1], -1, np.int32)
         if (mask := read_constraints(known, None, self._labels, offsets)) is not None:
             given = np.where(mask.sum(axis=1) == 1, mask.argmax(axis=1), -1).astype(np.int32)
-        nodes = with_surroundings(nodes, n_features, edges, self._hops)
+        nodes = with_surroundings(nodes, n_features, edges, self._n_hops)
         problem = GraphProblem.for_prediction(
             nodes, N_VIEWS * n_features, edges, len(self._labels), given
         )
@@ -237,7 +237,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         self._check_engine_params(y)
         check_option(self, "order", ["passes", "free"])
         check_integer(self, "n_passes", 1, 100)
-        check_integer(self, "hops", 0, 100)
-        shares = self.hidden if isinstance(self.hidden, list | tuple) else []
+        check_integer(self, "n_hops", 0, 100)
+        shares = self.hidden_fractions if isinstance(self.hidden_fractions, list | tuple) else []
         if not shares or not all(isinstance(s, Real) and 0.001 <= float(s) <= 1 for s in shares):
-            refuse(self, "hidden", "a list of shares from 0.001 to 1")
+            refuse(self, "hidden_fractions", "a list of shares from 0.001 to 1")

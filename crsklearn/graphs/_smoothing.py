@@ -18,8 +18,10 @@ MOST_FEATURES = 512
 OWN_SCALE = 0.2
 
 
-def with_surroundings(nodes: Tokens, n_features: int, edges: sparse.csr_array, hops: int) -> Tokens:
-    """Return the nodes' own features, and beside them their averages over `hops` steps."""
+def with_surroundings(
+    nodes: Tokens, n_features: int, edges: sparse.csr_array, n_hops: int
+) -> Tokens:
+    """Return the nodes' own features, and beside them their averages over `n_hops` steps."""
     size = edges.shape[0]
     walk = edges + sparse.diags_array(np.ones(size, np.float32))
     scale = sparse.diags_array(1 / np.sqrt(walk.sum(axis=1)))
@@ -27,10 +29,10 @@ def with_surroundings(nodes: Tokens, n_features: int, edges: sparse.csr_array, h
 
     own = nodes._replace(dense=nodes.dense[:, :0]).to_csr(n_features)
     around, dense = own, nodes.dense
-    for _ in range(hops):
+    for _ in range(n_hops):
         around, dense = _strongest(walk @ around), walk @ dense
     views = (
-        [(OWN_SCALE * own, OWN_SCALE * nodes.dense), (around, dense)] if hops else [(own, dense)]
+        [(OWN_SCALE * own, OWN_SCALE * nodes.dense), (around, dense)] if n_hops else [(own, dense)]
     )
     return Tokens.side_by_side(
         [

@@ -41,11 +41,11 @@ def test_one_graph_without_features_is_filled_in_from_its_labels(order, step):
 
 
 @pytest.mark.parametrize("order", ORDERS)
-@pytest.mark.parametrize("hops", [0, 2])
-def test_neighbours_help_on_new_graphs(order, hops):
+@pytest.mark.parametrize("n_hops", [0, 2])
+def test_neighbours_help_on_new_graphs(order, n_hops):
     train, test = communities(30), communities(10, seed=1)
     alone = [[(x, sparse.eye_array(len(x))) for x, _ in X] for X, _ in (train, test)]
-    labeler = GraphLabeler(order=order, hops=hops, random_state=0)
+    labeler = GraphLabeler(order=order, n_hops=n_hops, random_state=0)
     baseline = labeler.fit(alone[0], train[1]).score(alone[1], test[1])
     assert labeler.fit(*train).score(*test) > baseline + 0.05
 
@@ -78,7 +78,7 @@ def test_early_stopping_holds_nodes_out():
     names = [[f"node {i}"] for i in range(400)]
     y = [np.random.default_rng(0).integers(2, size=400).tolist()]
     learner = CRank(dropout=0.0, rare_dropout=0, learning_rate=1)
-    labeler = GraphLabeler(hops=0, learner=learner, early_stopping=True, random_state=0)
+    labeler = GraphLabeler(n_hops=0, learner=learner, early_stopping=True, random_state=0)
     last = labeler.fit([(names, sparse.eye_array(400))], y).history_[-1]
     assert last["train_score"] > 0.95 > 0.75 > last["validation_score"]
 
@@ -88,7 +88,7 @@ def test_smoothing_agrees_with_dense_algebra(as_input):
     random = np.random.default_rng(0)
     x, links = random.normal(size=(9, 4)), np.triu(random.random((9, 9)) < 0.3, 1)
     nodes, edges = read_graphs([(as_input(x), links)], Encoder(), grow=True)
-    found = with_surroundings(nodes, 4, edges, hops=2).to_csr(8).toarray()
+    found = with_surroundings(nodes, 4, edges, n_hops=2).to_csr(8).toarray()
     walk = links + links.T + np.eye(9)
     walk /= np.sqrt(np.outer(walk.sum(axis=1), walk.sum(axis=1)))
     np.testing.assert_allclose(found[:, 0::2], OWN_SCALE * x, atol=1e-5)
@@ -147,7 +147,8 @@ def test_bad_graphs_are_named(X, error, message):
 
 
 @pytest.mark.parametrize(
-    "params", [{"hidden": 0.5}, {"hidden": [0]}, {"order": "any"}, {"hops": -1}]
+    "params",
+    [{"hidden_fractions": 0.5}, {"hidden_fractions": [0]}, {"order": "any"}, {"n_hops": -1}],
 )
 def test_bad_parameters_are_named(params):
     with pytest.raises(ValueError, match=f"'{next(iter(params))}' parameter"):
