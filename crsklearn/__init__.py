@@ -1,9 +1,10 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
 from crsklearn.graphs._labeler import GraphLabeler
-from crsklearn.parsing import DependencyParser
-from crsklearn.programs import ProgramEstimator, choose, reward
-from crsklearn.taggers import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
+from crsklearn.parsing._parser import DependencyParser
+from crsklearn.programs._estimator import ProgramEstimator
+from crsklearn.programs._requests import choose, reward
+from crsklearn.taggers._estimators import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 from crsklearn.trees._transformer import TreeTransformer
 
 __version__ = "0.1.0"

@@ -1,5 +1,1 @@
 """Dependency parsing."""
-
-from crsklearn.parsing._parser import DependencyParser
-
-__all__ = ["DependencyParser"]
