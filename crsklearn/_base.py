@@ -62,7 +62,6 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
     _stored_within: ClassVar[dict[str, range]] = {"_beam_size": range(1, WIDEST_BEAM + 1)}
 
     learner: Any
-    beam_size: int = 1  # where it is not a parameter
     max_iter: int
     early_stopping: bool
     validation_fraction: float
@@ -97,7 +96,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
                 f"The 'learner' parameter of {type(self).__name__} must be None or an instance "
                 f"of a class in crsklearn.learners. Got {self.learner!r} instead."
             )
-        check_integer(self, "beam_size", 1, WIDEST_BEAM)
+        self._check_beam_size()
         check_integer(self, "max_iter", 1)
         check_flag(self, "early_stopping")
         check_real(self, "validation_fraction", 0, 1, "()")
@@ -105,6 +104,12 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         check_flag(self, "warm_start")
         check_integer(self, "n_shards", 1)
         count_jobs(self)
+
+    def _check_beam_size(self) -> int:
+        """Check and return `beam_size`, or 1 where that is no parameter."""
+        if hasattr(self, "beam_size"):
+            check_integer(self, "beam_size", 1, WIDEST_BEAM)
+        return int(getattr(self, "beam_size", 1))
 
     def _resumes(self, partial: bool = False) -> bool:
         """Tell whether training is to go on from the fitted model, and check that it can."""
@@ -142,7 +147,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         `early_stopping`, where a random few would not do. `cut` makes a shard of some examples, and
         those with the same number in `groups` had better share one.
         """
-        learner, beam_size = self._learner(), int(self.beam_size)
+        learner, beam_size = self._learner(), self._check_beam_size()
         resumes = self._resumes(partial)
         history, n_earlier = (self.history_[:], self.n_iter_) if resumes else ([], 0)
         random = check_random_state(self.random_state)
@@ -215,7 +220,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         self, task: Task | Shards, resumes: bool, seed: int
     ) -> tuple[Training, Callable[[Policy, Examples], Outcomes]]:
         """Return the learner at work, and a way to try a policy on some examples."""
-        learner, beam_size = self._learner(), int(self.beam_size)
+        learner, beam_size = self._learner(), self._check_beam_size()
         earlier = self._linear_policy("fit") if resumes else None
         if isinstance(task, Shards):
             workers = self._workers(task.calls_python)

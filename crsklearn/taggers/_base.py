@@ -328,7 +328,7 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         self, gather: Callable[..., Evidence], resumes: bool, policy: Policy, probe: Probe
     ) -> dict[str, Any]:
         trials = self._trials if resumes else Trials.none()
-        found = gather(policy, probe, trials=trials, beam_size=self.beam_size)
+        found = gather(policy, probe, trials=trials, beam_size=self._check_beam_size())
         trials = trials.extended(found.first_scores, found.truth, found.fingerprints)
         temperature = trials.temperature(found.scores, self.temperature_ if resumes else None)
         return {"_trials": trials, "temperature_": temperature}
