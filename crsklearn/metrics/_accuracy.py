@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import make_scorer
 
 from crsklearn._ragged import sequence_weights, token_weights
 from crsklearn.metrics._labels import read_pair
+from crsklearn.metrics._scorers import TAGGING, documented_scorer
 
 
 def token_accuracy(
@@ -90,5 +90,5 @@ def weighted_share(right: list[bool], weights: NDArray[np.float64]) -> float:
     return float(np.average(right, weights=weights / weights.max()))
 
 
-token_accuracy_scorer = make_scorer(token_accuracy)
-sequence_accuracy_scorer = make_scorer(sequence_accuracy)
+token_accuracy_scorer = documented_scorer(token_accuracy, TAGGING)
+sequence_accuracy_scorer = documented_scorer(sequence_accuracy, TAGGING)

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
 
-from sklearn.metrics import make_scorer
-
 from crsklearn._arcs import read_arcs
 from crsklearn._ragged import check_lengths, token_weights
 from crsklearn.metrics._accuracy import weighted_share
+from crsklearn.metrics._scorers import PARSING, documented_scorer
 
 
 def uas(y_true: Iterable[Any], y_pred: Iterable[Any], *, sample_weight: Any = None) -> float:
@@ -99,5 +98,5 @@ def _attachment(
     return weighted_share(right, token_weights(sample_weight, lengths) * known)
 
 
-uas_scorer = make_scorer(uas)
-las_scorer = make_scorer(las)
+uas_scorer = documented_scorer(uas, PARSING)
+las_scorer = documented_scorer(las, PARSING)

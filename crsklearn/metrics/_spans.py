@@ -9,11 +9,11 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.metrics import make_scorer
 
 from crsklearn._ragged import Label
 from crsklearn._schemes import OUTSIDE, SCHEMES, Mark, Scheme, detect_scheme, parse_label
 from crsklearn.metrics._labels import read_pair
+from crsklearn.metrics._scorers import TAGGING, documented_scorer
 
 
 def span_precision(
@@ -261,6 +261,6 @@ def _find_spans(
             last = mark
 
 
-span_precision_scorer = make_scorer(span_precision)
-span_recall_scorer = make_scorer(span_recall)
-span_f1_scorer = make_scorer(span_f1)
+span_precision_scorer = documented_scorer(span_precision, TAGGING)
+span_recall_scorer = documented_scorer(span_recall, TAGGING)
+span_f1_scorer = documented_scorer(span_f1, TAGGING)

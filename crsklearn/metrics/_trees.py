@@ -7,9 +7,9 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sklearn.metrics import make_scorer
 
 from crsklearn._ragged import sequence_weights
+from crsklearn.metrics._scorers import CONVERSION, documented_scorer
 
 if TYPE_CHECKING:
     from crsklearn.trees._element import Element
@@ -215,6 +215,6 @@ def _texts(tree: _Tree, descend: Callable[[Hashable, Hashable], Hashable]) -> li
     return found
 
 
-structure_f1_scorer = make_scorer(structure_f1)
-path_f1_scorer = make_scorer(path_f1)
-content_f1_scorer = make_scorer(content_f1)
+structure_f1_scorer = documented_scorer(structure_f1, CONVERSION)
+path_f1_scorer = documented_scorer(path_f1, CONVERSION)
+content_f1_scorer = documented_scorer(content_f1, CONVERSION)
