@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 #: A part with fewer tokens takes less time than setting it up and handing it over.
 LEAST_TOKENS = 4000
+#: An interrupt waits for the parts that have begun, and each holds a copy of its features.
+MOST_TOKENS = 30_000
 #: With several parts each, threads end together, and one's Python overlaps another's episodes.
 PARTS_PER_JOB = 8
 
@@ -55,7 +57,9 @@ def in_threads(
     if all(_can_be_split(each) and len(each) == len(given[0]) for each in given):
         n_parts = min(len(given[0]), PARTS_PER_JOB * n_threads)
     if n_parts and by_tokens:
-        n_parts = min(n_parts, _estimate_tokens(given[0]) // LEAST_TOKENS)
+        n_tokens = _estimate_tokens(given[0])
+        n_parts = min(max(n_parts, n_tokens // MOST_TOKENS), n_tokens // LEAST_TOKENS)
+        n_parts = min(n_parts, len(given[0]))
     if min(n_threads, n_parts) < 2:
         return predict(*arguments)
 

@@ -200,6 +200,8 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         list of lists
             The labels of each sequence.
         """
+        if self.n_jobs is None:  # the detour would show in a call on one sentence
+            return self._predict(X, known, allowed)
         return in_threads(self, self._predict, X, known, allowed)
 
     def predict_proba(
