@@ -221,7 +221,7 @@ class ShardedTraining:
 
 def _select(weights: Weights, inputs: NDArray[np.integer[Any]], learns: bool) -> State:
     """Return the state of the weights of `inputs`, in that order, and of all keys."""
-    state = weights.to_state()
+    state = weights.to_rows()
     sizes = state["sizes"].astype(np.int64)
     rows = np.concatenate([inputs, np.arange(weights.n_inputs, len(sizes))])
     ends = np.cumsum(sizes)[rows]
@@ -233,7 +233,7 @@ def _select(weights: Weights, inputs: NDArray[np.integer[Any]], learns: bool) ->
     if learns:
         picks = {"current": cells, "squares": rows, "scales": rows}
         state["progress"] = progress | {name: progress[name][at] for name, at in picks.items()}
-    return state
+    return Weights.from_rows(state).to_state()
 
 
 # What the workers run.

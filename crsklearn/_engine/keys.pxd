@@ -14,10 +14,17 @@ cdef struct Key:
 # Numbers keys from 0, in the order of their insertion.
 @cython.final
 cdef class KeyTable:
-    cdef vector[Key] keys
-    cdef vector[int32_t] slots  # open addressing: an index into `keys`, or -1; at most half full
+    cdef const Key* keys
+    cdef size_t size
+    cdef const int32_t* slots  # open addressing: an index into `keys`, or -1; at most half full
+    cdef size_t mask  # the number of slots, less one
+    # The memory behind both is the table's own, or until the first insertion a stored state's.
+    cdef vector[Key] _keys
+    cdef vector[int32_t] _slots
+    cdef dict _state
 
     # Write the number of each key, or -1 if it is absent.
     cdef void find_all(self, const Key* keys, size_t size, int32_t* found) noexcept nogil
     cdef int insert(self, const Key* key) except -1 nogil
+    cdef int _reserve(self, size_t size) except -1 nogil
     cdef size_t _probe(self, const Key* key, size_t slot) noexcept nogil

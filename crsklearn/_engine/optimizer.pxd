@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, uint16_t
 from libcpp.vector cimport vector
 
 from crsklearn._engine.keys cimport Key
-from crsklearn._engine.weights cimport Feature, Weights
+from crsklearn._engine.weights cimport Extent, Feature, Weights
 
 
 cdef struct Statistics:
@@ -30,7 +30,8 @@ cdef struct Penalty:
 @cython.final
 cdef class Optimizer(Weights):
     cdef Settings settings
-    cdef vector[Statistics] statistics  # by feature
+    cdef vector[Extent] extents  # by feature, like the next
+    cdef vector[Statistics] statistics
     cdef vector[int32_t] pending  # the features that have a gradient
     cdef vector[float] current  # by cell, like the next three
     cdef vector[float] gradient
@@ -47,6 +48,7 @@ cdef class Optimizer(Weights):
     ) except -1 nogil
     cdef int step(self, int n_decisions) except -1 nogil
 
+    cdef int _resize(self, size_t n_features) except -1 nogil
     cdef float _result(self, size_t cell, float latest) noexcept nogil
     cdef void _rescale(self, int feature, float scale) noexcept nogil
     cdef Py_ssize_t _cell(self, int feature, int column) except -1 nogil

@@ -10,9 +10,9 @@ import numpy as np
 
 cimport cython
 from libc.math cimport copysign, fabs, fmax, pow, sqrt
-from libc.stdint cimport UINT32_MAX, uint16_t
+from libc.stdint cimport UINT32_MAX, uint16_t, uint32_t
 
-from crsklearn._engine.weights cimport MAX_WIDTH, PADDING, Extent
+from crsklearn._engine.weights cimport MAX_WIDTH, PADDING, extent_of
 
 cdef enum:
     # Up to this width a full row is hardly larger than a sparse one, and faster.
@@ -29,8 +29,7 @@ cdef class Optimizer(Weights):
             raise ValueError(f"A decision has {width:,} choices; the limit is {<int>MAX_WIDTH:,}.")
         self.n_inputs = n_inputs
         self.width = width
-        self.extents.resize(n_inputs)
-        self.statistics.resize(n_inputs)
+        self._resize(n_inputs)
         self.current.resize(PADDING)
         self.cells = self.current.data()
 
@@ -63,13 +62,14 @@ cdef class Optimizer(Weights):
         }
         state = {
             "width": self.width,
-            "keys": self.keys.to_array(),
-            "sizes": np.zeros(n_features, np.uint16),
+            "keys": self.keys.to_state(),
+            "starts": np.zeros(n_features + 1, np.uint32),
             "cells": np.zeros(total + PADDING, np.float32),
             "columns": np.zeros(total if self.width > NARROW else 0, np.uint16),
             "progress": progress,
         }
-        cdef uint16_t[::1] sizes = state["sizes"], columns = state["columns"]
+        cdef uint32_t[::1] starts = state["starts"]
+        cdef uint16_t[::1] columns = state["columns"]
         cdef float[::1] cells = state["cells"], current = progress["current"]
         cdef float[::1] squares = progress["squares"], scales = progress["scales"]
         for feature in range(n_features):
@@ -81,7 +81,7 @@ cdef class Optimizer(Weights):
                 if self.width > NARROW:
                     columns[written] = self.cell_columns[cell]
                 written += 1
-            sizes[feature] = extent.size
+            starts[feature + 1] = written
             squares[feature] = self.statistics[feature].squares
             scales[feature] = self.statistics[feature].scale
         return Weights.from_state(state)
@@ -98,12 +98,12 @@ cdef class Optimizer(Weights):
             raise ValueError("This model is damaged: its weights do not match its other parts.")
         self.n_steps = progress["n_steps"]
         self.clock = self.n_steps * (self.n_steps + 1) / 2
-        for index in range(earlier.keys.keys.size()):
+        for index in range(earlier.keys.size):
             self.insert(&earlier.keys.keys[index])
-        for source in range(earlier.extents.size()):
+        for source in range(earlier.n_features):
             target = source if source < earlier.n_inputs else source + n_new
             self.statistics[target] = Statistics(squares[source], scales[source], False)
-            extent = earlier.extents[source]
+            extent = extent_of(earlier, source)
             for index in range(extent.size):
                 cell = extent.start + index
                 if current[cell] == 0 and earlier.cells[cell] == 0:
@@ -146,7 +146,7 @@ cdef class Optimizer(Weights):
         for copy, targets, progress in zip(copies, located, progresses):
             current, squares, scales = progress["current"], progress["squares"], progress["scales"]
             for source in range(targets.shape[0]):
-                target, extent = targets[source], copy.extents[source]
+                target, extent = targets[source], extent_of(copy, source)
                 gained = gain(&self.statistics[target], squares[source])
                 share = gained / totals[target]
                 mean_gains[target] += share * gained
@@ -166,8 +166,7 @@ cdef class Optimizer(Weights):
     cdef int insert(self, const Key* key) except -1 nogil:
         cdef size_t feature = self.n_inputs + self.keys.insert(key)
         if feature == self.extents.size():
-            self.extents.resize(feature + 1)
-            self.statistics.resize(feature + 1)
+            self._resize(feature + 1)
         return feature
 
     cdef int add_gradient(
@@ -217,6 +216,12 @@ cdef class Optimizer(Weights):
         # The weights after step t count t times, so the average soon forgets the poor early ones.
         self.n_steps += 1
         self.clock += self.n_steps
+        return 0
+
+    cdef int _resize(self, size_t n_features) except -1 nogil:
+        self.statistics.resize(n_features)
+        self.extents.resize(n_features)
+        self.n_features, self.places = n_features, self.extents.data()
         return 0
 
     cdef float _result(self, size_t cell, float latest) noexcept nogil:
@@ -319,7 +324,7 @@ cdef object locate(Optimizer optimizer, Weights copy, inputs):
     cdef Py_ssize_t index
     if copy.width != optimizer.width or not np.all((inputs >= 0) & (inputs < optimizer.n_inputs)):
         raise ValueError("These weights are not for the same task.")
-    ids = np.empty(copy.extents.size(), np.int32)
+    ids = np.empty(copy.n_features, np.int32)
     ids[:copy.n_inputs] = inputs
     cdef int[::1] of_keys = ids[copy.n_inputs:]
     for index in range(of_keys.shape[0]):

@@ -19,7 +19,7 @@ def prune(weights: Weights, negligible: float = NEGLIGIBLE) -> Weights:
     A feature's importance is its squared weights at its usual magnitude, times the root of its
     squared gradients, which tells how often it took part in a close decision.
     """
-    state = weights.to_state()
+    state = weights.to_rows()
     if "progress" not in state:
         return weights
     progress, width, sizes = weights.progress(), weights.width, state["sizes"].astype(np.int64)
@@ -41,7 +41,7 @@ def prune(weights: Weights, negligible: float = NEGLIGIBLE) -> Weights:
     sizes = np.bincount(owners[kept], minlength=len(sizes))
     has_sparse_rows = ((sizes > 0) & (sizes < width)).any()
     is_listed = (sizes > 0) | (np.arange(len(sizes)) < weights.n_inputs)
-    return Weights.from_state(
+    return Weights.from_rows(
         {
             "width": width,
             "keys": state["keys"][is_listed[weights.n_inputs :]],
@@ -55,11 +55,11 @@ def prune(weights: Weights, negligible: float = NEGLIGIBLE) -> Weights:
 def used_inputs(heads: Sequence[Weights]) -> NDArray[np.bool_]:
     is_used = np.zeros(max(weights.n_inputs for weights in heads), bool)
     for weights in heads:
-        is_used[: weights.n_inputs] |= weights.to_state()["sizes"][: weights.n_inputs] > 0
+        is_used[: weights.n_inputs] |= weights.to_rows()["sizes"][: weights.n_inputs] > 0
     return is_used
 
 
 def select_inputs(weights: Weights, keep: NDArray[np.bool_]) -> Weights:
     """Renumber the inputs of pruned weights. `keep` includes all of `used_inputs`."""
-    state, dropped = weights.to_state(), np.flatnonzero(~keep[: weights.n_inputs])
-    return Weights.from_state(state | {"sizes": np.delete(state["sizes"], dropped)})
+    state, dropped = weights.to_rows(), np.flatnonzero(~keep[: weights.n_inputs])
+    return Weights.from_rows(state | {"sizes": np.delete(state["sizes"], dropped)})

@@ -10,7 +10,7 @@ from libcpp.algorithm cimport pop_heap, push_heap
 from crsklearn._engine.prefetch cimport prefetch
 from crsklearn._engine.optimizer cimport Optimizer
 from crsklearn._engine.random cimport mix, random_short
-from crsklearn._engine.weights cimport Extent, Weights
+from crsklearn._engine.weights cimport Weights, extent_address, extent_of
 
 
 @cython.final
@@ -82,11 +82,11 @@ cdef class Rows:
 
     cdef void expect_inputs(self, const int32_t* ids, size_t size) noexcept nogil:
         """Start to fetch what these input features will need in the next row of this head."""
-        cdef const Extent* extents = (<Weights>self.heads[self.rows.back().head]).extents.data()
+        cdef PyObject* weights = self.heads[self.rows.back().head]
         cdef size_t index
         prefetch(ids + size + 16)
         for index in range(size):
-            prefetch(extents + ids[index])
+            prefetch(extent_address(<Weights>weights, ids[index]))
         if self.drop_rates is not None:
             for index in range(size):
                 prefetch(&self.drop_rates[ids[index]])
@@ -94,12 +94,12 @@ cdef class Rows:
     cdef void expect_weights(self, const int32_t* ids, size_t size) noexcept nogil:
         """Go on to fetch the weights themselves, of features that `expect_inputs` was given."""
         cdef PyObject* weights = self.heads[self.rows.back().head]
-        cdef const Extent* extents = (<Weights>weights).extents.data()
         cdef const float* cells = (<Weights>weights).cells
-        cdef size_t index, last = min((<Weights>weights).width, 32) - 1
+        cdef size_t index, first, last = min((<Weights>weights).width, 32) - 1
         for index in range(size):
-            prefetch(cells + extents[ids[index]].start)
-            prefetch(cells + extents[ids[index]].start + last)
+            first = extent_of(<Weights>weights, ids[index]).start
+            prefetch(cells + first)
+            prefetch(cells + first + last)
 
     cdef bint survives(self, double count) noexcept nogil:
         """Draw whether dropout leaves in the open row a keyed feature that occurs `count` times."""

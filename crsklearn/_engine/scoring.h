@@ -10,11 +10,19 @@
 
 namespace crsklearn {
 
-template <class Feature, class Extent>
+// Reads like an array of extents, for rows that each end where the next one starts.
+struct EndToEnd {
+    struct Extent { uint32_t start, size; };
+    const uint32_t* starts;
+
+    Extent operator[](size_t row) const { return {starts[row], starts[row + 1] - starts[row]}; }
+};
+
+template <class Extents, class Feature>
 struct Scoring {
     static const int BLOCK = 48;  // as many columns as stay in registers
     const Feature *features, *end;
-    const Extent* extents;
+    Extents extents;
     const float* cells;
     int width;
     float* scores;
@@ -45,7 +53,7 @@ struct Scoring {
         Held<float, N, BYTES> total, term;
         total.load(zeros);
         for (const Feature* feature = features; feature != end; ++feature) {
-            const Extent extent = extents[feature->id];
+            const auto extent = extents[feature->id];
             // Whether a feature has weights is unpredictable, so this must not be a branch.
             const float* rows[2] = {zeros, cells + extent.start + first};
             term.load(rows[extent.size == static_cast<uint32_t>(width)]);
@@ -79,12 +87,12 @@ struct Scoring {
 };
 
 // Adds to the `wanted` scores at least, which are distinct, or to all if that is null.
-template <class Feature, class Extent>
+template <class Extents, class Feature>
 inline void add_weights(
-    const Feature* features, size_t size, const Extent* extents, const float* cells,
+    const Feature* features, size_t size, Extents extents, const float* cells,
     const uint16_t* columns, int width, const std::vector<int>* wanted, float* scores
 ) {
-    Scoring<Feature, Extent> scoring = {features, features + size, extents, cells, width, scores};
+    Scoring<Extents, Feature> scoring = {features, features + size, extents, cells, width, scores};
     if (!columns) return run_widest(scoring);
 
     // Add the sparse rows here, and set the full ones aside.
@@ -93,7 +101,7 @@ inline void add_weights(
     Feature* next = full;
     scoring.features = full;
     for (const Feature* feature = features; feature != features + size; ++feature) {
-        const Extent extent = extents[feature->id];
+        const auto extent = extents[feature->id];
         const bool is_full = extent.size == static_cast<uint32_t>(width);
         *next = *feature;
         next += is_full;

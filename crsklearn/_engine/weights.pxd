@@ -25,12 +25,32 @@ cdef class Weights:
     cdef readonly int width
     cdef readonly int n_inputs
     cdef KeyTable keys
-    cdef vector[Extent] extents
+    cdef size_t n_features
+    # Finished rows lie end to end, each from its entry of `starts` to the next. Those of an
+    # optimizer move as they grow, so it has `places` instead. `extent_of` reads either.
+    cdef const uint32_t* starts
+    cdef const Extent* places
     cdef const float* cells
     cdef const uint16_t* columns  # parallel to `cells`
-    cdef dict _state  # owns the memory behind both
+    cdef dict _state  # owns the memory behind the finished rows
 
     # Add to the scores of the `wanted` columns at least, or to all if that is NULL.
     cdef void add_scores(
         self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
     ) noexcept nogil
+
+
+cdef inline Extent extent_of(Weights weights, size_t feature) noexcept nogil:
+    cdef Extent extent
+    if weights.starts == NULL:
+        return weights.places[feature]
+    extent.start = weights.starts[feature]
+    extent.size = weights.starts[feature + 1] - extent.start
+    return extent
+
+
+# What `extent_of` will read, for fetching it ahead.
+cdef inline const void* extent_address(Weights weights, size_t feature) noexcept nogil:
+    if weights.starts == NULL:
+        return weights.places + feature
+    return weights.starts + feature

@@ -6,8 +6,11 @@ from libc.stdint cimport uint16_t
 
 
 cdef extern from "scoring.h" namespace "crsklearn" nogil:
-    void add_weights(
-        const Feature* features, size_t size, const Extent* extents, const float* cells,
+    struct EndToEnd:
+        const uint32_t* starts
+
+    void add_weights[Extents](
+        const Feature* features, size_t size, Extents extents, const float* cells,
         const uint16_t* columns, int width, const vector[int]* wanted, float* scores,
     )
 
@@ -19,41 +22,52 @@ cdef class Weights:
         self.keys = KeyTable()
 
     def to_state(self):
-        """Return the weights as compressed rows.
-
-        `sizes` has the number of cells of each feature. `columns` is empty if all rows are full.
-        """
+        """Return the arrays that scoring reads. `columns` is empty if all rows are full."""
         return dict(self._state)
 
     @staticmethod
     def from_state(state):
         """Use the arrays of `to_state` in place, once they are shown to fit together."""
         cdef Weights self = Weights()
-        cdef const uint16_t[::1] sizes = state["sizes"]
+        cdef const uint32_t[::1] starts = state["starts"]
         cdef const uint16_t[::1] columns = state["columns"]
         cdef const float[::1] cells = state["cells"]
-        cdef Py_ssize_t feature, total = 0
+        cdef Py_ssize_t feature, size, n_features = len(state["starts"]) - 1
         cdef bint has_sparse_rows = False
 
         self.width = state["width"]
-        self.keys = KeyTable(state["keys"])
-        self.n_inputs = len(state["sizes"]) - len(self.keys)
-        if not 0 < self.width <= MAX_WIDTH or self.n_inputs < 0:
+        self.keys = KeyTable.from_state(state["keys"])
+        self.n_inputs = n_features - len(self.keys)
+        if not 0 < self.width <= MAX_WIDTH or self.n_inputs < 0 or starts[0] != 0:
             raise ValueError("the weights have an impossible shape")
-        self.extents.resize(sizes.shape[0])
-        for feature in range(sizes.shape[0]):
-            self.extents[feature] = Extent(total, sizes[feature])
-            total += sizes[feature]
-            has_sparse_rows |= sizes[feature] != 0 and sizes[feature] != self.width
-        if len(state["cells"]) != total + PADDING or not np.isfinite(cells).all():
+        self.n_features, self.starts = n_features, &starts[0]
+        for feature in range(n_features):
+            size = <Py_ssize_t>self.starts[feature + 1] - self.starts[feature]
+            if not 0 <= size <= self.width:
+                raise ValueError("a row of the weights has an impossible size")
+            has_sparse_rows |= size != 0 and size != self.width
+        size = starts[n_features]
+        if len(state["cells"]) != size + PADDING or not np.isfinite(cells).all():
             raise ValueError("the weights are cut short or not finite")
         if has_sparse_rows:
-            if len(state["columns"]) != total or np.max(columns) >= self.width:
+            if len(state["columns"]) != size or np.max(columns) >= self.width:
                 raise ValueError("the weights' columns are out of range")
             self.columns = &columns[0]
         self.cells = &cells[0]
         self._state = dict(state)
         return self
+
+    def to_rows(self):
+        """Return the state in a form to edit: with plain `keys`, and the `sizes` of the rows."""
+        rows = self._state | {"keys": self._state["keys"]["keys"]}
+        rows["sizes"] = np.diff(rows.pop("starts")).astype(np.uint16)
+        return rows
+
+    @staticmethod
+    def from_rows(rows):
+        state = rows | {"keys": KeyTable(rows["keys"]).to_state()}
+        state["starts"] = np.pad(np.cumsum(state.pop("sizes"), dtype=np.uint32), (1, 0))
+        return Weights.from_state(state)
 
     def progress(self):
         """Return what the optimizer knew besides the weights. Prediction never reads it."""
@@ -63,7 +77,7 @@ cdef class Weights:
                 "This model cannot go on learning: compact() has dropped what training needs. "
                 "Keep a copy from before compact(), or fit it anew."
             )
-        n_features, n_cells = self.extents.size(), len(self._state["cells"]) - PADDING
+        n_features, n_cells = self.n_features, len(self._state["cells"]) - PADDING
         try:
             is_whole = (
                 0 <= progress["n_steps"] < 1e18
@@ -75,7 +89,7 @@ cdef class Weights:
                     [("current", n_cells), ("squares", n_features), ("scales", n_features)]
                 )
                 and (progress["squares"] >= 0).all()
-                and (progress["scales"] >= (self._state["sizes"] > 0)).all()
+                and (progress["scales"] >= (np.diff(self._state["starts"]) > 0)).all()
             )
         except (AttributeError, LookupError, TypeError, ValueError):
             is_whole = False
@@ -87,15 +101,19 @@ cdef class Weights:
         """Return a matrix of features by columns, and the keys of its last rows."""
         cdef size_t feature
         cdef Feature one
-        cdef float[:, ::1] dense = np.zeros((max(self.extents.size(), 1), self.width), np.float32)
-        for feature in range(self.extents.size()):
+        cdef float[:, ::1] dense = np.zeros((max(self.n_features, 1), self.width), np.float32)
+        for feature in range(self.n_features):
             one = Feature(feature, 1)
             self.add_scores(&one, 1, NULL, &dense[feature, 0])
-        return np.asarray(dense)[:self.extents.size()], self.keys.to_array()
+        return np.asarray(dense)[:self.n_features], self.keys.to_array()
 
     cdef void add_scores(
         self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
     ) noexcept nogil:
-        add_weights(
-            features, size, self.extents.data(), self.cells, self.columns, self.width, wanted, scores
-        )
+        cdef const float* cells = self.cells
+        cdef const uint16_t* columns = self.columns
+        cdef EndToEnd finished = EndToEnd(self.starts)
+        if self.starts == NULL:
+            add_weights(features, size, self.places, cells, columns, self.width, wanted, scores)
+        else:
+            add_weights(features, size, finished, cells, columns, self.width, wanted, scores)

@@ -59,7 +59,7 @@ def forget_unused(policy: LinearPolicy, lexicon: Lexicon) -> tuple[LinearPolicy,
 
     Most features never take part in an update. Without them a model is smaller and faster.
     """
-    states = [weights.to_state() for weights in policy.heads]
+    states = [weights.to_rows() for weights in policy.heads]
     is_used = np.zeros(1 + len(lexicon.vocabulary), bool)
     is_used[_BIAS] = True
     for state in states:
@@ -71,7 +71,7 @@ def forget_unused(policy: LinearPolicy, lexicon: Lexicon) -> tuple[LinearPolicy,
     smaller = copy(lexicon)
     smaller.vocabulary = Vocabulary()
     smaller.vocabulary.adopt(lexicon.vocabulary, np.flatnonzero(is_used[1:]))
-    return policy._replace(heads=list(map(Weights.from_state, states))), smaller
+    return policy._replace(heads=list(map(Weights.from_rows, states))), smaller
 
 
 def _numbered(items: Iterable[Any]) -> dict[Any, int]:

@@ -119,14 +119,14 @@ def _merge(lexicon: Lexicon, other: Lexicon) -> tuple[list[int], list[list[int]]
 def _renumber(
     weights: Weights, sites: list[int], choices: list[list[int]], features: NDArray[Any]
 ) -> Weights:
-    state = weights.to_state()
+    state = weights.to_rows()
     old_sites = state["keys"][:, _SITE]
     state["keys"] = keys = state["keys"].copy()
     keys[:, _FEATURE] = np.append(0, features + 1)[keys[:, _FEATURE]]
     keys[:, _SITE] = np.array(sites or [0])[old_sites]
     if weights.width > 1 and any(ids != list(range(len(ids))) for ids in choices):
         state = _move_choices(state, old_sites, choices)
-    return Weights.from_state(state)
+    return Weights.from_rows(state)
 
 
 def _move_choices(

@@ -139,7 +139,7 @@ class LeafEncoder:
             "fixed_widths": self._fixed_widths,
             "atoms": self._atoms.to_state(),
             "atom_numbers": self._atom_numbers,
-            "features": self._features.to_array(),
+            "features": self._features.to_state(),
         }
 
     @classmethod
@@ -151,7 +151,7 @@ class LeafEncoder:
         expected = np.int32, (len(encoder._atoms) + 1,)
         if numbers is not None and (numbers.dtype, numbers.shape) != expected:
             raise ValueError("the atoms do not match their numbers")
-        encoder._features = KeyTable(state["features"])
+        encoder._features = KeyTable.from_state(state["features"])
         return encoder
 
 

@@ -211,7 +211,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
 
     def _adopt_pruned(self, policy: LinearPolicy) -> None:
         keep = used_inputs(policy.heads)
-        keys = [weights.to_state()["keys"] for weights in policy.heads]
+        keys = [weights.to_rows()["keys"] for weights in policy.heads]
         encoder = self._conversion.encoder.select(keep, keys)
         heads = [select_inputs(weights, keep) for weights in policy.heads]
         self._conversion = replace(self._conversion, encoder=encoder)

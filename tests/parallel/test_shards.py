@@ -100,7 +100,7 @@ def test_shards_stop_early_and_start_warm(estimator, data):
 def snapshot(current, average, squares, scales, n_steps, keys=()):
     current, sizes = np.float32(current), [len(row) for row in current]
     progress = {"current": current.ravel(), "n_steps": n_steps}
-    return Weights.from_state(
+    return Weights.from_rows(
         {
             "width": current.shape[1],
             "keys": np.uint32([[key, 0, 0, 0] for key in keys]).reshape(-1, 4),

@@ -101,9 +101,9 @@ def tangled():
 def test_any_weights_give_one_tree(tangled, letters, seed, beam_size):
     random, heads = np.random.RandomState(seed), []
     for weights in tangled._policy.heads:
-        state = weights.to_state()
+        state = weights.to_rows()
         cells = random.standard_cauchy(len(state["cells"]) - N_PADDING_CELLS).astype(np.float32)
-        heads.append(Weights.from_state(state | {"cells": np.pad(cells, (0, N_PADDING_CELLS))}))
+        heads.append(Weights.from_rows(state | {"cells": np.pad(cells, (0, N_PADDING_CELLS))}))
     tangled._policy, tangled._beam_size = LinearPolicy(heads, seed % 2), beam_size
     (arcs,) = tangled.predict([list(letters)])
     assert len(arcs) == len(letters)
