@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint8_t
-from libcpp.vector cimport vector
+
+from crsklearn._vector cimport vector
 
 
 # The groups of candidates that are open in an episode, ordered by their best scores.

@@ -1,9 +1,9 @@
 from libc.stdint cimport uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action
 from crsklearn._engine.contenders cimport Contender, Contenders
 from crsklearn._engine.episodes cimport Actor
+from crsklearn._vector cimport vector
 
 
 # A path of decisions, as its last one and a pointer to the rest.

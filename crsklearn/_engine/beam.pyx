@@ -3,8 +3,7 @@
 cimport cython
 from libc.limits cimport INT_MAX
 from libc.math cimport INFINITY, exp, fabs, log
-from libcpp.algorithm cimport find
-from libcpp.queue cimport priority_queue
+from libcpp.algorithm cimport find, pop_heap, push_heap
 from libcpp.utility cimport pair
 
 from crsklearn._engine.candidates cimport Candidates, Offer
@@ -127,7 +126,7 @@ cdef class BeamSearch(Actor):
         return self.rows.step(self.heads, n_decisions)
 
     cdef int restart(self) except -1 nogil:
-        self.beam = self.good
+        self.beam.assign(self.good.begin(), self.good.end())
         self.first_unsettled = self.paths.size()
         return 0
 
@@ -224,7 +223,7 @@ cdef class NBestSearch(BeamSearch):
     cdef vector[Action] actions
     cdef vector[int] next_rival  # by path; -1 ends a list
     cdef vector[Ending] endings
-    cdef priority_queue[pair[double, int]] queue  # the best score with an ending, and minus it
+    cdef vector[pair[double, int]] queue  # a heap: the best score with an ending, and minus it
 
     def __init__(self, Walker walker, size_t width, bint normalises, size_t n):
         super().__init__(walker, width, normalises)
@@ -248,12 +247,12 @@ cdef class NBestSearch(BeamSearch):
         self.search(example)
         self.next_rival.resize(self.paths.size(), -1)
         self.endings.clear()
-        self.queue = priority_queue[pair[double, int]]()
+        self.queue.clear()
         for path in self.beam:
             self.propose(path, -1, 0)
         self.found[example].clear()
         while not self.queue.empty() and self.found[example].size() < self.n:
-            self.found[example].push_back(Found(self.queue.top().first, self.actions.size()))
+            self.found[example].push_back(Found(self.queue[0].first, self.actions.size()))
             self.complete_best()
         return 0
 
@@ -268,19 +267,21 @@ cdef class NBestSearch(BeamSearch):
     cdef int propose(self, int path, int rest, double rest_score) except -1 nogil:
         """Queue a path and its later rivals, each followed by the ending `rest`."""
         while path >= 0:
-            self.queue.push(
+            self.queue.push_back(
                 pair[double, int](self.paths[path].score + rest_score, -<int>self.endings.size())
             )
+            push_heap(self.queue.begin(), self.queue.end())
             self.endings.push_back(Ending(path, rest))
             path = self.next_rival[path]
         return 0
 
     cdef int complete_best(self) except -1 nogil:
         """Follow the best ending back to the start, and queue every way to depart from it."""
-        cdef double score = self.queue.top().first
-        cdef int ending = -self.queue.top().second
+        cdef double score = self.queue[0].first
+        cdef int ending = -self.queue[0].second
         cdef int path = self.paths[self.endings[ending].path].parent
-        self.queue.pop()
+        pop_heap(self.queue.begin(), self.queue.end())
+        self.queue.pop_back()
         while path > 0:
             self.propose(self.next_rival[path], ending, score - self.paths[path].score)
             self.endings.push_back(Ending(path, ending))

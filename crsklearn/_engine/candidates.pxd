@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.rows cimport Rows
+from crsklearn._vector cimport vector
 
 
 # One column of the row that a task gave for a group.

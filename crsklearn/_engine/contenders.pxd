@@ -1,7 +1,7 @@
 cimport cython
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
+from crsklearn._vector cimport vector
 
 cdef enum:
     WAITS = -1  # in place of a row: the path goes on as it is

@@ -1,8 +1,7 @@
-from libcpp.vector cimport vector
-
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport Rows
 from crsklearn._engine.walker cimport Walker
+from crsklearn._vector cimport vector
 
 
 # Takes the decisions of episodes. This one is greedy; a learner overrides the hooks.

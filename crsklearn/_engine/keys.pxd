@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint32_t
-from libcpp.vector cimport vector
+
+from crsklearn._vector cimport vector
 
 
 # A feature made on the fly. The task that makes it gives the four numbers their meaning.

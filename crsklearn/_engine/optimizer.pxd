@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint16_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.keys cimport Key
 from crsklearn._engine.weights cimport Extent, Feature, Weights
+from crsklearn._vector cimport vector
 
 
 cdef struct Statistics:

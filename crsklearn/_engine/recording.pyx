@@ -3,12 +3,12 @@
 cimport cython
 from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport int64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.beam cimport BeamSearch, Path
 from crsklearn._engine.candidates cimport Candidates
 from crsklearn._engine.contenders cimport Family
 from crsklearn._engine.episodes cimport Actor
+from crsklearn._vector cimport vector
 
 from crsklearn._engine.decisions import Decisions
 

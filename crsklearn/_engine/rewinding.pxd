@@ -1,8 +1,8 @@
 from libc.stdint cimport uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action
 from crsklearn._engine.task cimport Task
+from crsklearn._vector cimport vector
 
 
 cdef struct Visit:

@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.walker cimport Walker
+from crsklearn._vector cimport vector
 
 
 # Costs from rewards alone: each candidate is tried, and followed for a while.

@@ -1,10 +1,10 @@
 cimport cython
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.keys cimport Key
 from crsklearn._engine.weights cimport Feature
+from crsklearn._vector cimport vector
 
 cdef enum:
     NO_ROW = -1

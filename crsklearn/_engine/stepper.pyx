@@ -4,7 +4,6 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.keys cimport Key, KeyTable
@@ -12,6 +11,7 @@ from crsklearn._engine.rows cimport NO_ROW, SUMS, Row, Rows, Term
 from crsklearn._engine.task cimport Task
 from crsklearn._engine.walker cimport Walker
 from crsklearn._engine.weights cimport Feature
+from crsklearn._vector cimport vector
 
 BY_CANDIDATE = SUMS
 

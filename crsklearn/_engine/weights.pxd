@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, uint16_t, uint32_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.keys cimport KeyTable
+from crsklearn._vector cimport vector
 
 cdef enum:
     PADDING = 4  # zeros after the last row, since rows are read in vectors

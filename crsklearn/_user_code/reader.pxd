@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.rows cimport Rows
+from crsklearn._vector cimport vector
 from crsklearn.features._named cimport NamedReader, TokenRow
 
 

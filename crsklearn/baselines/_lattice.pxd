@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
-from libcpp.vector cimport vector
+
+from crsklearn._vector cimport vector
 
 
 # The features of a token, apart by the kind of their rows of weights: a branch on the kind of

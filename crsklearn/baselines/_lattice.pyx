@@ -7,8 +7,8 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libcpp.vector cimport vector
 
+from crsklearn._vector cimport vector
 from crsklearn.baselines._vectors cimport add_combination, dot, keep_larger
 
 #: The sums over paths neither overflow nor lose a path that matters while no two transitions'

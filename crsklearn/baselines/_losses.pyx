@@ -5,8 +5,8 @@ import numpy as np
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
-from libcpp.vector cimport vector
 
+from crsklearn._vector cimport vector
 from crsklearn.baselines._lattice cimport Features, Lattice
 from crsklearn.baselines._vectors cimport add_to_rows
 

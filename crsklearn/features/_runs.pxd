@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t
-from libcpp.vector cimport vector
 
+from crsklearn._vector cimport vector
 from crsklearn.features._vocabulary cimport Names, Vocabulary
 
 

@@ -5,8 +5,8 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
 from libcpp.algorithm cimport fill_n
-from libcpp.vector cimport vector
 
+from crsklearn._vector cimport vector
 from crsklearn.features._buffer cimport Buffer, prefetch
 from crsklearn.features._runs cimport BARRED, LONGEST_RUN, RunTable
 from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Vocabulary

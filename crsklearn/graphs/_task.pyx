@@ -6,11 +6,11 @@ import numpy as np
 cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport Visit
 from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._vector cimport vector
 from crsklearn.taggers._task cimport UNKNOWN, TaggingTask
 
 # What a node knows of the labels around it. Each is also the kind of a key, after the bias.

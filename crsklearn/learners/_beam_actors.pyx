@@ -3,11 +3,11 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libcpp.vector cimport vector
 
 from crsklearn._engine.beam cimport BeamSearch
 from crsklearn._engine.losses cimport Ranking, RankingLoss
 from crsklearn._engine.walker cimport Walker
+from crsklearn._vector cimport vector
 
 
 @cython.final

@@ -2,7 +2,6 @@
 
 cimport cython
 from libc.stdint cimport UINT16_MAX, uint16_t, uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.episodes cimport Actor
@@ -10,6 +9,7 @@ from crsklearn._engine.losses cimport Ranking, RankingLoss
 from crsklearn._engine.random cimport random_fraction
 from crsklearn._engine.rollouts cimport Rollouts
 from crsklearn._engine.walker cimport Walker
+from crsklearn._vector cimport vector
 
 cdef double RESTS_PER_MARGIN = 4, LONGEST_REST = 20
 

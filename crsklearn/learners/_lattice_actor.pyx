@@ -10,11 +10,11 @@ once, after Andor and others, "Globally Normalized Transition-Based Neural Netwo
 cimport cython
 from libc.math cimport INFINITY, exp, fabs, log1p
 from libcpp.algorithm cimport find
-from libcpp.vector cimport vector
 
 from crsklearn._engine.beam cimport BeamSearch, Path
 from crsklearn._engine.contenders cimport Contender
 from crsklearn._engine.walker cimport Walker
+from crsklearn._vector cimport vector
 
 # A path with e to this power less mass than the best is not worth following in training.
 cdef double MAX_LAG = 10

@@ -4,12 +4,12 @@
 cimport cython
 from libc.math cimport exp, fabs, isfinite, log
 from libc.stdint cimport uint64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Candidates
 from crsklearn._engine.episodes cimport Actor
 from crsklearn._engine.random cimport random_fraction
 from crsklearn._engine.walker cimport Walker
+from crsklearn._vector cimport vector
 
 cdef enum:
     N_PLACES = 16  # the last stands for all later ones

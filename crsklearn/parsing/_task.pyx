@@ -14,11 +14,11 @@ cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport NO_ROW
 from crsklearn._engine.task cimport Task
+from crsklearn._vector cimport vector
 from crsklearn.parsing._states cimport (
     LEFT, N_MOVES, NO_WORD, RIGHT, SHIFT, Side, State, Subtree, attach, fold
 )

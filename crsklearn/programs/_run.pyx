@@ -5,8 +5,8 @@ from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
 from cpython.ref cimport Py_DECREF
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
-from libcpp.vector cimport vector
 
+from crsklearn._vector cimport vector
 from crsklearn.programs._requests cimport Reward
 
 from collections.abc import Generator, Mapping, Sized

@@ -6,12 +6,12 @@ import numpy as np
 cimport cython
 from cpython.tuple cimport PyTuple_GET_ITEM
 from libc.stdint cimport int64_t, uint8_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport RewindingTask, Visit
 from crsklearn._engine.rows cimport NO_ROW
 from crsklearn._user_code.reader cimport FeatureReader
+from crsklearn._vector cimport vector
 from crsklearn.features._named cimport TokenRow
 from crsklearn.programs._requests cimport Choose
 from crsklearn.programs._run cimport Run

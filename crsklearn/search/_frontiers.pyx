@@ -4,10 +4,10 @@
 cimport cython
 from libc.limits cimport INT_MAX
 from libc.stdint cimport uint8_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._vector cimport vector
 from crsklearn.search._task cimport SearchTask
 from crsklearn.search._tree cimport NO_NODE, ROOT, Node
 

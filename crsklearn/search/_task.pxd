@@ -1,8 +1,8 @@
 from libc.stdint cimport uint8_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport RewindingTask
+from crsklearn._vector cimport vector
 from crsklearn.search._tree cimport Tree
 
 

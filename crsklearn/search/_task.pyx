@@ -6,11 +6,11 @@ from operator import attrgetter
 import numpy as np
 
 from libc.stdint cimport uint8_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport Visit
 from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._vector cimport vector
 from crsklearn.search._tree cimport ROOT
 
 from crsklearn.search._results import SearchResult, Solution

@@ -1,8 +1,8 @@
 cimport cython
-from libcpp.vector cimport vector
 
 from crsklearn._engine.rows cimport Rows
 from crsklearn._user_code.reader cimport FeatureReader
+from crsklearn._vector cimport vector
 
 cdef enum:
     ROOT = 0

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
-from libcpp.vector cimport vector
+
+from crsklearn._vector cimport vector
 
 
 # The labels that each position can still take in some sequence of allowed transitions.

@@ -3,11 +3,11 @@
 
 cimport cython
 from libc.stdint cimport uint8_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport Visit
 from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._vector cimport vector
 from crsklearn.taggers._task cimport MAX_CONTEXT, UNKNOWN, TaggingTask
 
 

@@ -5,11 +5,11 @@ cimport cython
 from libc.math cimport log2
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.random cimport mix
 from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._vector cimport vector
 from crsklearn.taggers._task cimport MAX_CONTEXT, UNKNOWN, TaggingTask
 
 

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
-from libcpp.vector cimport vector
 
+from crsklearn._vector cimport vector
 from crsklearn.trees._grammar cimport Grammar
 from crsklearn.trees._tree cimport Tree
 

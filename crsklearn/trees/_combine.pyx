@@ -4,9 +4,9 @@
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
-from libcpp.vector cimport vector
 
 from crsklearn._engine.keys cimport Key, KeyTable
+from crsklearn._vector cimport vector
 
 cdef enum:
     UNSEEN = -1

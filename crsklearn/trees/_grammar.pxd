@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
-from libcpp.vector cimport vector
+
+from crsklearn._vector cimport vector
 
 cdef enum:
     # The steps that end a placement. They index `Move.reach` as -1 - step.

@@ -20,7 +20,12 @@ cdef class Grammar:
             and 0 < max_depth <= MAX_TARGET_DEPTH + 1  # an attribute counts as a level
         ):
             raise ValueError("This model is damaged: the parts of its schema do not match.")
-        self.tags, self.roots, self.joining = tags, roots, joining
+        for tag in tags:
+            self.tags.push_back(tag)
+        for root in roots:
+            self.roots.push_back(root)
+        for joins in joining:
+            self.joining.push_back(joins)
         self.unique, self.ranks, self.max_depth = unique, ranks, max_depth
         self.most_moves = max(1, *map(len, moves))
         for of_tag in moves:

@@ -6,12 +6,12 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
-from libcpp.vector cimport vector
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.random cimport mix
 from crsklearn._engine.rewinding cimport RewindingTask, Visit
 from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._vector cimport vector
 from crsklearn.trees._builder cimport (
     CHOOSE_OPERATION, CHOOSE_ROOT, FINISHED, START_PLACING, Builder, Checkpoint, Cursor, Option
 )

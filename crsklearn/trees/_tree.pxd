@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from libcpp.unordered_map cimport unordered_map
-from libcpp.vector cimport vector
 
+from crsklearn._vector cimport vector
 from crsklearn.trees._grammar cimport Grammar
 
 cdef enum:

@@ -3,6 +3,7 @@
 
 cimport cython
 from cython.operator cimport dereference
+from libcpp.utility cimport pair
 
 from crsklearn._engine.random cimport mix
 
@@ -21,14 +22,16 @@ cdef class Tree:
     cdef int become_target(self) except -1 nogil:
         cdef int node
         cdef Node* child
+        cdef uint64_t key
         for node in range(self.nodes.size() - 1, 0, -1):
             child = &self.nodes[node]
             self.nodes[child.item.parent].content += share(child)
         self.unmatched.clear()
-        self.unmatched.reserve(self.n_elements)
         for node in range(self.nodes.size()):
             if self.nodes[node].item.label != TEXT:
-                self.unmatched[digest(&self.nodes[node])] += 1
+                key = digest(&self.nodes[node])
+                self.unmatched.insert(pair[uint64_t, int](key, 0))  # `[]` cannot report a failure
+                self.unmatched[key] += 1
         self.n_wanted = self.n_elements
         self.clear()
         self.is_scored = True

@@ -1,0 +1,58 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import crsklearn
+
+# Each call needs some gigabytes in compiled code, though its input is small.
+STARVED = """
+import re, resource
+from pathlib import Path
+import numpy as np
+from scipy import sparse
+from crsklearn import GraphLabeler, LeftToRightTagger
+from crsklearn.baselines import CRFTagger
+from crsklearn.learners import CRank
+
+def starve(model, call):
+    before = model.predict(short)
+    in_use = 1024 * int(re.search(r"VmSize:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + 100 * 2**20, limits[1]))
+    try:
+        call(model)
+    except MemoryError as error:
+        print(error)
+    resource.setrlimit(resource.RLIMIT_AS, limits)
+    assert model.predict(short) == before
+
+def tokens(n):
+    return sparse.eye_array(n, 100_000, format="csr")
+
+short, labels = [tokens(1000)], [list(range(1000))]
+starve(CRFTagger(max_iter=1).fit([tokens(1)] * 300, [[i] for i in range(300)]),
+       lambda model: model.predict([tokens(300_000)]))
+starve(LeftToRightTagger(max_iter=1).fit(short, labels),
+       lambda model: model.set_params(learner=CRank(loss="softmax"))
+       .fit([tokens(100_000)], [labels[0] * 100]))
+short = [(tokens(1000), sparse.eye_array(1000))]
+starve(GraphLabeler(max_iter=1, hidden=[1]).fit(short, labels),
+       lambda model: model.predict([(tokens(100_000), sparse.eye_array(100_000))]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the limit")
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="its `new` never throws")
+def test_a_failed_allocation_raises_and_leaves_the_model_as_it_was():
+    output = subprocess.check_output([sys.executable, "-c", STARVED], text=True)
+    assert output.splitlines() == ["std::bad_alloc"] * 3
+
+
+def test_no_module_takes_a_container_whose_failure_would_end_the_process():
+    sources = list(Path(crsklearn.__file__).parent.rglob("*.p[xy][dx]"))
+    text = "".join(source.read_text("utf-8") for source in sources)
+    assert set(re.findall(r"from libcpp\.(\w+)", text)) == {"algorithm", "unordered_map", "utility"}
