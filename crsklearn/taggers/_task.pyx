@@ -97,18 +97,20 @@ cdef class TaggingTask(RewindingTask):
     cdef int add_token(self, int position) except -1 nogil:
         """Add a token's input features to the open row."""
         cdef Py_ssize_t token = self.first_token + position, first = self.indptr[token]
+        # The last tokens may have no features, and then start at the end of these arrays.
+        cdef const int32_t* ids = &self.indices[0] if self.indices.shape[0] else NULL
         cdef const float* values = NULL
-        if self.values is not None:
+        if self.values is not None and first < self.values.shape[0]:
             values = &self.values[first]
-        self.rows.add_inputs(&self.indices[first], values, self.indptr[token + 1] - first)
+        self.rows.add_inputs(ids + first, values, self.indptr[token + 1] - first)
         if self.dense.shape[1]:
             self.rows.add_inputs(&self.dense_ids[0], &self.dense[token, 0], self.dense.shape[1])
         if position + 2 < self.length:
             first = self.indptr[token + 2]
-            self.rows.expect_inputs(&self.indices[first], self.indptr[token + 3] - first)
+            self.rows.expect_inputs(ids + first, self.indptr[token + 3] - first)
         if position + 1 < self.length:
             first = self.indptr[token + 1]
-            self.rows.expect_weights(&self.indices[first], self.indptr[token + 2] - first)
+            self.rows.expect_weights(ids + first, self.indptr[token + 2] - first)
         return 0
 
     cdef int add_context(self, int position, const int* centre) except -1 nogil:
