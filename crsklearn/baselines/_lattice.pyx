@@ -119,13 +119,14 @@ cdef class Lattice:
     cdef int score(self, int64_t start, int64_t end) except -1 nogil:
         cdef Py_ssize_t t, index, cell, feature, width = self.n_labels
         cdef const Features* found
+        cdef const double* cells = &self.cells[0] if self.cells.shape[0] else NULL
         cdef double* row
         self.length = end - start
         self.scores.assign(self.length * width, 0)
         for t in range(self.length):
             found, row = self.read(start + t), &self.scores[t * width]
             add_combination(
-                &self.cells[0], found.full_starts, found.full_values, 1, found.n_full, width, row
+                cells, found.full_starts, found.full_values, 1, found.n_full, width, row
             )
             for index in range(found.n_partial):
                 feature = found.partial_ids[index]

@@ -104,14 +104,13 @@ cdef class Likelihood:
         """Turn the gradient of a token's scores into that of its features' weights."""
         cdef const Features* found = self.lattice.read(token)
         cdef const int64_t* starts = &self.lattice.starts[0]
-        cdef const int32_t* labels = &self.lattice.labels[0]
         cdef double* gradient = &self.gradient[0]
         cdef Py_ssize_t index, cell, feature, width = self.lattice.n_labels
         add_to_rows(gradient, found.full_starts, found.full_values, found.n_full, width, residuals)
         for index in range(found.n_partial):
             feature = found.partial_ids[index]
             for cell in range(starts[feature], starts[feature + 1]):
-                gradient[cell] += found.partial_values[index] * residuals[labels[cell]]
+                gradient[cell] += found.partial_values[index] * residuals[self.lattice.labels[cell]]
         return self.lattice.spend((found.n_full + found.n_partial) * width)
 
 
