@@ -83,7 +83,8 @@ cdef class ParsingTask(Task):
         self.templates.resize(N_MOVES)
         for head in range(<int>N_MOVES):
             rows = problem.templates.relations if head else problem.templates.moves
-            self.templates[head].assign(<Template*>&rows[0, 0], <Template*>&rows[rows.shape[0], 0])
+            for index in range(rows.shape[0]):
+                self.templates[head].push_back((<const Template*>&rows[index, 0])[0])
         self.output = np.zeros((len(problem.words), 2), np.int32)
         self.has_truth = problem.truth is not None
         if self.has_truth:
