@@ -87,7 +87,9 @@ cdef class Oracle:
         if one == STOP or other == STOP:
             return one == other
         cdef int size = builder.first_piece(one + 1) - builder.first_piece(one)
-        return size == builder.first_piece(other + 1) - builder.first_piece(other) and not memcmp(
+        if size != builder.first_piece(other + 1) - builder.first_piece(other):
+            return False
+        return size == 0 or not memcmp(
             &builder.text_ids[builder.first_piece(one)],
             &builder.text_ids[builder.first_piece(other)],
             size * sizeof(int32_t),
