@@ -38,9 +38,11 @@ def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[lis
                 f"{name} must hold a list of {item}s for each sequence, but sequence {i} is "
                 f"{_describe(sequence)}. If {name} is a single sequence, pass [{name}]."
             )
-        if hasattr(sequence, "notna"):  # pandas stores None as NaN or NA
-            sequence = np.where(sequence.notna(), np.asarray(sequence.astype(object)), None)
-        sequences.append(_to_list(sequence))
+        items = _to_list(sequence)
+        if hasattr(sequence, "isna"):  # pandas stores None as NaN or NA
+            for token in np.flatnonzero(sequence.isna()):
+                items[token] = None
+        sequences.append(items)
     return sequences
 
 
