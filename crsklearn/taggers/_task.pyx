@@ -5,6 +5,7 @@ import numpy as np
 
 from libc.math cimport NAN
 from libc.stdint cimport uint64_t
+from libc.string cimport memchr
 
 LARGEST_CONTEXT = MAX_CONTEXT
 
@@ -39,7 +40,6 @@ cdef class TaggingTask(RewindingTask):
         if problem.permitted is not None:
             self.permitted = problem.permitted.view(np.uint8)
             self.domains = self.domains or Domains(np.ones((self.n_labels + 1,) * 2, np.uint8))
-            self.insists = True
         else:
             self.permitted = None
         self.joined, self.counts, self.n_counted = problem.joined, None, 0
@@ -72,12 +72,15 @@ cdef class TaggingTask(RewindingTask):
         if self.domains is None or self.length == 0:
             return 0
         cdef const uint8_t* permitted = NULL
+        cdef size_t n_cells = <size_t>self.length * self.n_labels
         if self.permitted is not None:
             permitted = &self.permitted[self.first_token, 0]
         self.constrained = self.domains.reset(
             self.length, self.before == EDGE, self.after == EDGE, permitted
         )
-        if self.insists and not self.constrained:
+        if not self.constrained and (
+            self.insists or (permitted != NULL and memchr(permitted, 0, n_cells) != NULL)
+        ):
             with gil:
                 self._refuse(example)
         return 0

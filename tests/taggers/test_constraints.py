@@ -100,3 +100,12 @@ def test_labels_of_any_type_are_allowed_in_any_container(labels, container):
     tagger = LeftToRightTagger().fit([[{"first": 1}, {}]], [labels])
     allowed = [[container([label]) for label in labels[::-1]]]
     assert tagger.predict([[{"first": 1}, {}]], allowed=allowed) == [labels[::-1]]
+
+
+@pytest.mark.parametrize("tagger", TAGGERS)
+def test_constraints_on_one_sequence_leave_the_others_alone(tagger):
+    fitted = tagger().fit([[{}, {}]] * 5, [["B-X", "E-X"]] * 5)
+    X = [[{}], [{}, {}]]  # the scheme has no labelling for the first, which thus goes free
+    assert fitted.predict(X, known=[[None], ["B-X", None]]) == fitted.predict(X)
+    with pytest.raises(ValueError, match="Sequence 0, token 0 cannot be labelled"):
+        fitted.predict(X, known=[["B-X"], [None, None]])
