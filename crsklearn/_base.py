@@ -157,7 +157,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         if isinstance(task, Task) and cut and self.n_shards > 1:
             task = Shards.deal(task, cut, groups, int(self.n_shards), seed)
         training, play = self._set_up(task, resumes, seed)
-        n_epochs = 1 if partial else learner._n_epochs(self.max_iter)
+        n_epochs = learner._n_epochs(self.max_iter, partial)
         stops_early = self.early_stopping and not partial
         examples = np.arange(task.n_examples, dtype=np.int64)
         if not stops_early:

@@ -123,5 +123,6 @@ class Learner(BaseEstimator):
             "another learner, or `fit` with n_shards=1."
         )
 
-    def _n_epochs(self, max_iter: int) -> int:
-        return max_iter
+    def _n_epochs(self, max_iter: int, partial: bool) -> int:
+        """Return how many epochs `fit` takes, or with `partial`, `partial_fit`."""
+        return 1 if partial else max_iter

@@ -64,7 +64,12 @@ class Chain(Learner):
         steps = self._checked_steps()
         return ((learner, epoch == 0) for learner, n_epochs in steps for epoch in range(n_epochs))
 
-    def _n_epochs(self, max_iter: int) -> int:
+    def _n_epochs(self, max_iter: int, partial: bool) -> int:
+        if partial:
+            raise TypeError(
+                "partial_fit takes one epoch, so it cannot follow a Chain. Call it with each of "
+                "the chain's learners in turn."
+            )
         return sum(n_epochs for _, n_epochs in self._checked_steps())
 
     def _checked_steps(self) -> list[tuple[LinearLearner, int]]:

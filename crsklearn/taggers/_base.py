@@ -26,7 +26,6 @@ from crsklearn._ragged import (
 from crsklearn._shards import Shard
 from crsklearn._tagging import TaggerMixin, label_array
 from crsklearn.features._encoder import Encoder
-from crsklearn.learners import Chain
 from crsklearn.taggers._census import Census
 from crsklearn.taggers._confidence import Evidence, Trials
 from crsklearn.taggers._files import Corpus, list_files
@@ -119,11 +118,6 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         -------
         self
         """
-        if isinstance(self.learner, Chain):
-            raise TypeError(
-                "partial_fit takes one epoch, so it cannot follow a Chain. Call it with each of "
-                "the chain's learners in turn."
-            )
         self._refuse_balanced("partial_fit")
         return self._fit(X, y, sample_weight, partial=True)
 
