@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from sklearn.base import clone
 
-from crsklearn._base import EngineEstimator
 from crsklearn._engine.learner import Learner
+from crsklearn._user_code.estimator import UserCodeEstimator
 from crsklearn.learners._gradient import BySite
 
 
-class SiteEstimator(EngineEstimator):
+class SiteEstimator(UserCodeEstimator):
     """An estimator whose `learner` may be a dict with one for each site."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

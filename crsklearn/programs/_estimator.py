@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._engine.learner import Examples, LinearPolicy
+from crsklearn._engine.learner import Examples
 from crsklearn._params import check_integer
 from crsklearn._parts import in_processes
-from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights
 from crsklearn._user_code.examples import read_examples, read_weights
-from crsklearn._user_code.lexicon import Lexicon, forget_unused
+from crsklearn._user_code.lexicon import Lexicon
 from crsklearn._user_code.shards import NamingShard, only, survive_copying
 from crsklearn.programs._by_site import SiteEstimator
 from crsklearn.programs._problem import ProgramProblem
@@ -92,13 +90,6 @@ class ProgramEstimator(SiteEstimator):
     2.0
     """
 
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {
-        **SiteEstimator._stored_as,
-        "_lexicon": Lexicon,
-    }
-
-    _lexicon: Lexicon
-
     def __init__(
         self,
         program: Callable[..., Any],
@@ -129,12 +120,6 @@ class ProgramEstimator(SiteEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        tags.no_validation = True
-        return tags
 
     def fit(
         self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None
@@ -171,10 +156,7 @@ class ProgramEstimator(SiteEstimator):
             part = replace(problem, arguments=only(arguments, examples))
             return NamingShard(examples, ProgramTask, part)
 
-        self._train(ProgramTask(problem), cut, _lexicon=lexicon)
-        if isinstance(self._policy, LinearPolicy):
-            self._adopt_pruned(self._policy)
-        return self
+        return self._train_naming(ProgramTask(problem), cut, lexicon)
 
     def predict(self, X: Iterable[Any]) -> Predictions[Any]:
         """Run the program on each example, with the learned choices.
@@ -212,9 +194,6 @@ class ProgramEstimator(SiteEstimator):
         arguments = _read_arguments(X, y)
         weights = read_weights(sample_weight, len(arguments))
         return float(np.average([total for _, total in self._run(arguments)], weights=weights))
-
-    def _adopt_pruned(self, policy: LinearPolicy) -> None:
-        self._policy, self._lexicon = forget_unused(policy, self._lexicon)
 
     def _problem(
         self,

@@ -13,18 +13,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._base import EngineEstimator
-from crsklearn._engine.learner import Examples, LinearPolicy
+from crsklearn._engine.learner import Examples
 from crsklearn._engine.rows import Rows
 from crsklearn._params import check_integer
 from crsklearn._parts import in_processes
-from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights
+from crsklearn._user_code.estimator import UserCodeEstimator
 from crsklearn._user_code.examples import read_examples, read_weights
-from crsklearn._user_code.lexicon import Lexicon, forget_unused
+from crsklearn._user_code.lexicon import Lexicon
 from crsklearn._user_code.shards import NamingShard, only
 from crsklearn.search._problem import SearchProblem
 from crsklearn.search._results import SearchResult
@@ -35,14 +33,8 @@ from crsklearn.search._tree import Tree
 _MOST_NODES = 2**31 - 2
 
 
-class Search(EngineEstimator):
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {
-        **EngineEstimator._stored_as,
-        "_lexicon": Lexicon,
-    }
+class Search(UserCodeEstimator):
     _task_type: ClassVar[type[SearchTask]]
-
-    _lexicon: Lexicon
 
     def __init__(
         self,
@@ -75,12 +67,6 @@ class Search(EngineEstimator):
         self.random_state = random_state
         self.verbose = verbose
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        tags.no_validation = True
-        return tags
-
     def fit(self, X: Iterable[Any], y: Any = None, sample_weight: Any = None) -> Self:
         """Learn to search, by searching.
 
@@ -110,9 +96,7 @@ class Search(EngineEstimator):
             return shards[-1]
 
         task = make_task(space)
-        self._train(task, cut, _lexicon=lexicon)
-        if isinstance(self._policy, LinearPolicy):
-            self._adopt_pruned(self._policy)
+        self._train_naming(task, cut, lexicon)
         if not (task.has_solved or any(shard.has_solved for shard in shards)):
             warnings.warn(
                 f"No search reached a goal within max_nodes={self.max_nodes}, so none has shown "
@@ -172,9 +156,6 @@ class Search(EngineEstimator):
         """
         self._linear_policy("get_heuristic")
         return Heuristic(copy(self))
-
-    def _adopt_pruned(self, policy: LinearPolicy) -> None:
-        self._policy, self._lexicon = forget_unused(policy, self._lexicon)
 
     def _fitted_space(self, starts: list[Any]) -> Space:
         check_is_fitted(self)

@@ -140,7 +140,7 @@ def test_forgetting_unused_features_changes_no_prediction(learner, monkeypatch):
 
     X, y = range(200), [3 * (x % 7) for x in range(200)]
     small = fit(program, X, y, learner=learner)
-    monkeypatch.setattr("crsklearn.programs._estimator.forget_unused", lambda *both: both)
+    monkeypatch.setattr("crsklearn._user_code.estimator.forget_unused", lambda *both: both)
     whole = fit(program, X, y, learner=learner)
     assert len(small._lexicon.vocabulary) < len(whole._lexicon.vocabulary)
     assert small.predict(range(300)) == whole.predict(range(300))
