@@ -40,7 +40,7 @@ starve(LeftToRightTagger(max_iter=1).fit(short, labels),
        lambda model: model.set_params(learner=CRank(loss="softmax"))
        .fit([tokens(100_000)], [labels[0] * 100]))
 short = [(tokens(1000), sparse.eye_array(1000))]
-starve(GraphLabeler(max_iter=1, hidden=[1]).fit(short, labels),
+starve(GraphLabeler(max_iter=1, hidden_fractions=[1]).fit(short, labels),
        lambda model: model.predict([(tokens(100_000), sparse.eye_array(100_000))]))
 """
 
