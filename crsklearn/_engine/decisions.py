@@ -2,10 +2,42 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+#: A feature that a task makes on the fly.
+Key = tuple[int, int, int, int]
+
+
+class Offer(NamedTuple):
+    """One group of a decision's candidates."""
+
+    group: int
+    #: The part of the input that it is about, as the task numbers them, or -1.
+    subject: int
+    #: Of the weights that score its row, or -1 for a row of sums.
+    head: int
+    #: Minus infinity where a column is not valid.
+    scores: NDArray[np.float64]
+
+
+class Moment(Protocol):
+    """An episode that has stopped before a decision."""
+
+    def open_groups(self) -> dict[int, float]:
+        """Return the best score of each group that is on offer."""
+
+    def offer(self, group: int) -> Offer: ...
+
+    def contributions(self, column: int) -> list[tuple[int, int | Key, float]] | None:
+        """Split a score of the latest `offer` by (head, input feature or key), if it is a sum."""
+
+
+#: Sees each decision before it is taken, with the group and the column that are chosen.
+Watch = Callable[[Moment, int, int], None]
 
 
 class Decisions(NamedTuple):

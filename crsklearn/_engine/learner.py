@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from crsklearn._engine.beam import BeamSearch, NBestSearch, Replay
-from crsklearn._engine.decisions import Decisions
+from crsklearn._engine.decisions import Decisions, Watch
 from crsklearn._engine.episodes import Actor, Outcomes, run
 from crsklearn._engine.optimizer import Optimizer
-from crsklearn._engine.recording import BeamRecorder, Recorder
+from crsklearn._engine.recording import BeamRecorder, Recorder, Tracer, winning_actions
 from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
 from crsklearn._engine.walker import Walker
@@ -29,6 +29,9 @@ class Policy(Protocol):
 
     def record(self, task: Task, examples: Examples, beam_size: int) -> Decisions:
         """Play likewise, and return the decisions with their scores."""
+
+    def trace(self, task: Task, beam_size: int, watch: Watch) -> None:
+        """Play the first example likewise, and show each decision of its outcome to `watch`."""
 
     def to_state(self) -> dict[str, Any]: ...
 
@@ -58,6 +61,14 @@ class LinearPolicy(NamedTuple):
         )
         run(recorder, examples)
         return recorder.log.decisions()
+
+    def trace(self, task: Task, beam_size: int, watch: Watch) -> None:
+        walker, first, actions = self._walker(task), np.zeros(1, np.int64), None
+        if beam_size > 1:
+            search = BeamSearch(walker, beam_size, normalises=not self.scores_paths)
+            run(search, first)
+            actions = winning_actions(search)
+        run(Tracer(walker, watch, actions), first)
 
     def rank(
         self, task: Task, examples: Examples, beam_size: int, n: int

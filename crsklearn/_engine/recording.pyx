@@ -1,16 +1,21 @@
 """Episodes that leave a record of their decisions."""
 
+import numpy as np
+
 cimport cython
 from libc.math cimport INFINITY, NAN, isnan
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from crsklearn._engine.beam cimport BeamSearch, Path
-from crsklearn._engine.candidates cimport Candidates
+from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.contenders cimport Family
 from crsklearn._engine.episodes cimport Actor
+from crsklearn._engine.keys cimport Key
+from crsklearn._engine.rows cimport NO_ROW, Row, Term
+from crsklearn._engine.weights cimport Extent, Feature, Weights, extent_of
 from crsklearn._vector cimport vector
 
-from crsklearn._engine.decisions import Decisions
+from crsklearn._engine.decisions import Decisions, Offer
 
 # The column that was taken leads by at least this, even where paths tie.
 cdef float LEAST_LEAD = 1e-6
@@ -188,3 +193,108 @@ cdef class BeamRecorder(BeamSearch):
                     scores[column] = max(scores[column], -lead)
         scores[path.action.column] = 0
         return 0
+
+
+def winning_actions(BeamSearch search not None):
+    """Return the (group, column) of each decision on the best path of the latest episode."""
+    cdef int path = search.beam.at(0)
+    backwards = []
+    while path > 0:
+        backwards.append((search.paths[path].action.group, search.paths[path].action.column))
+        path = search.paths[path].parent
+    return backwards[::-1]
+
+
+@cython.final
+cdef class Tracer(Actor):
+    """Takes `actions`, or else the top-scored candidates, and stops before each for `watch`.
+
+    That is called with the tracer, the group and the column, and may use the methods below.
+    """
+
+    cdef object watch, actions
+    cdef int state
+
+    def __init__(self, walker, watch, actions=None):
+        super().__init__(walker)
+        self.watch, self.actions = watch, actions
+
+    cdef int decide(self, int state, Action* action) except -1 nogil:
+        Actor.decide(self, state, action)
+        self.state = state
+        with gil:
+            if self.actions is not None:
+                action.group, action.column = self.scripted_action()
+            self.watch(self, action.group, action.column)
+        return 0
+
+    cdef tuple scripted_action(self):
+        if self.n_decisions < len(self.actions):
+            group, column = self.actions[self.n_decisions]
+            if group in self.open_groups() and column < len(self.offer(group).scores):
+                return group, column
+        raise RuntimeError("The same choices have led to other candidates the second time.")
+
+    def open_groups(self):
+        """Return the best score of each group that is on offer."""
+        if not self.walker.task.uses_agenda:
+            return {0: self.candidates.scores[self.candidates.best()]}
+        return {
+            group: self.walker.agenda.scores[group]
+            for group in range(self.walker.agenda.is_open.size())
+            if self.walker.agenda.is_open[group]
+        }
+
+    def offer(self, int group):
+        """Describe one of `open_groups`."""
+        cdef Candidates candidates = self.candidates
+        if candidates.offers[0].group != group:
+            self.walker._describe_group(self.state, group, candidates)
+        scores = np.array([
+            candidates.scores[column] if candidates.valid[column] else -INFINITY
+            for column in range(candidates.size)
+        ])
+        head = self.rows.rows[candidates.row(0)].head
+        return Offer(group, self.walker.task.subject, head, scores)
+
+    def contributions(self, int column):
+        """Split a score of the latest `offer` into (head, input feature or key, amount) triples."""
+        found = []
+        self.gather(self.candidates.row(column), column, found)
+        return found
+
+    cdef int gather(self, int index, int column, list found) except -1:
+        cdef const Row* row = &self.rows.rows[index]
+        cdef Weights weights = self.rows.policy[row.head] if row.head >= 0 else None
+        cdef size_t position
+        cdef int32_t number
+        cdef double amount
+        cdef Feature feature
+        cdef Key key
+        cdef Term term
+        for position in range(row.first_input, row.end_input):
+            feature = self.rows.inputs[position]
+            if amount := feature.value * weight_of(weights, feature.id, column):
+                found.append((row.head, feature.id, amount))
+        for position in range(row.first_keyed, row.end_keyed):
+            key = self.rows.keys[position]
+            weights.keys.find_all(&key, 1, &number)
+            amount = weight_of(weights, weights.n_inputs + number, column) if number >= 0 else 0
+            if amount := amount * self.rows.key_values[position]:
+                found.append((row.head, (key.kind, key.a, key.b, key.c), amount))
+        for position in range(row.first_term, row.end_term):
+            term = self.rows.terms[position]
+            if term.target == column:
+                self.gather(term.row, term.column, found)
+        return 0 if row.base == NO_ROW else self.gather(row.base, column, found)
+
+
+cdef double weight_of(Weights weights, int feature, int column) noexcept:
+    cdef Extent extent = extent_of(weights, feature)
+    cdef size_t cell
+    if <int>extent.size == weights.width:
+        return weights.cells[extent.start + column]
+    for cell in range(extent.start, extent.start + extent.size):
+        if weights.columns[cell] == column:
+            return weights.cells[cell]
+    return 0

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from crsklearn._engine.decisions import Decisions
-from crsklearn._engine.episodes import Outcomes
+from crsklearn._engine.decisions import Decisions, Offer, Watch
+from crsklearn._engine.episodes import Outcomes, run
 from crsklearn._engine.learner import Examples, LinearPolicy
+from crsklearn._engine.recording import Tracer
 from crsklearn._engine.stepper import Decision, FeatureIndex, Stepper
 from crsklearn._engine.task import Task
 from crsklearn.learners._classifiers import UNSEEN, Scorer
@@ -28,6 +30,8 @@ Request = tuple[Scorers, list[Decision]]
 Episode = Generator[Request, None, tuple[list[tuple[int, int]], float]]
 #: The subject, column and scores of each of its decisions.
 Log = list[tuple[int, int, Any]]
+#: Is told the example, the decisions on offer, the one that was taken, and its column.
+Note = Callable[[int, list[Decision], Decision, int], None]
 
 
 def play_in_lockstep(
@@ -95,27 +99,41 @@ class ClassifierPolicy(NamedTuple):
 
     def record(self, task: Task, examples: Examples, beam_size: int) -> Decisions:
         logs: dict[int, Log] = {example: [] for example in examples.tolist()}
-        outcomes = play_in_lockstep(
-            task, examples, self.features, partial(self._episode, logs=logs)
-        )
+
+        def note(example: int, _: list[Decision], chosen: Decision, column: int) -> None:
+            logs[example].append((chosen.subject, column, _known_scores(chosen)))
+
+        episode = partial(self._episode, note=note)
+        outcomes = play_in_lockstep(task, examples, self.features, episode)
         log = list(chain.from_iterable(logs.values()))
         subjects, columns, rows = zip(*log, strict=True) if log else ((), (), ())
         widths, scores = list(map(len, rows)), np.concatenate([[], *rows])
         return Decisions.from_sizes(outcomes.n_decisions, subjects, columns, widths, scores)
 
-    def _episode(
-        self, stepper: Stepper, example: int, logs: dict[int, Log] | None = None
-    ) -> Episode:
+    def trace(self, task: Task, beam_size: int, watch: Watch) -> None:
+        actions: list[tuple[int, int]] = []
+        offers: deque[list[Decision]] = deque()
+
+        def note(_: int, decisions: list[Decision], chosen: Decision, column: int) -> None:
+            actions.append((chosen.group, column))
+            offers.append(decisions)
+
+        def show(tracer: Tracer, group: int, column: int) -> None:
+            watch(_Classified(tracer, {d.group: d for d in offers.popleft()}), group, column)
+
+        first = np.zeros(1, np.int64)
+        play_in_lockstep(task, first, self.features, partial(self._episode, note=note))
+        run(Tracer(LinearPolicy.blank(task)._walker(task), show, actions), first)
+
+    def _episode(self, stepper: Stepper, example: int, note: Note | None = None) -> Episode:
         state, actions = stepper.start(example), []
         while not stepper.is_final(state):
-            decision, column = yield from best_candidate(self.scorers, stepper.describe(state))
+            decisions = stepper.describe(state)
+            decision, column = yield from best_candidate(self.scorers, decisions)
             state, _ = stepper.step(state, decision.group, column)
             actions.append((decision.group, column))
-            if logs is not None:
-                scores = np.where(decision.valid, 0.0, -np.inf)
-                if decision.scores is not None and decision.scores[column] > UNSEEN:
-                    scores = np.where(decision.scores > UNSEEN, decision.scores, -np.inf)
-                logs[example].append((decision.subject, column, scores))
+            if note:
+                note(example, decisions, decision, column)
         return actions, 0.0
 
     def to_state(self) -> dict[str, Any]:
@@ -129,3 +147,26 @@ class ClassifierPolicy(NamedTuple):
         if any(scorer.features.max(initial=-1) >= len(index) for scorer in scorers.values()):
             raise ValueError("a classifier has features that the model lacks")
         return cls(index, scorers)
+
+
+class _Classified(NamedTuple):
+    """A moment of a replay without weights, with the scores that classifiers gave before."""
+
+    tracer: Tracer
+    decisions: dict[int, Decision]
+
+    def open_groups(self) -> dict[int, float]:
+        return {group: _known_scores(each).max() for group, each in self.decisions.items()}
+
+    def offer(self, group: int) -> Offer:
+        return self.tracer.offer(group)._replace(scores=_known_scores(self.decisions[group]))
+
+    def contributions(self, column: int) -> None:
+        return None
+
+
+def _known_scores(decision: Decision) -> NDArray[np.float64]:
+    """Rule out the candidates that training never saw, unless there is no other."""
+    if decision.scores is not None and decision.scores.max() > UNSEEN:
+        return np.where(decision.scores > UNSEEN, decision.scores, -np.inf)
+    return np.where(decision.valid, 0.0, -np.inf)
