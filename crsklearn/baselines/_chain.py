@@ -24,6 +24,7 @@ from crsklearn.baselines._examples import (
     read_examples,
 )
 from crsklearn.baselines._lattice import Lattice
+from crsklearn.baselines._narrator import ChainNarrator
 from crsklearn.baselines._weights import ChainWeights
 from crsklearn.features._encoder import Encoder
 
@@ -42,6 +43,7 @@ class Training(Protocol):
 class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
     """Scores a labelling by its tokens' features with their labels, and by adjacent labels."""
 
+    _narrator = ChainNarrator
     _stored_as: ClassVar[dict[str, type[Storable]]] = {
         "_encoder": Encoder,
         "_weights": ChainWeights,

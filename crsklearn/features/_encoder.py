@@ -50,6 +50,9 @@ class Encoder:
     def feature_names(self) -> list[str]:
         return [f"x{j}" for j in range(self._width)] if self._width else list(self._vocabulary)
 
+    def feature_name(self, feature: int) -> str:
+        return f"x{feature}" if self._width else self._vocabulary[feature]
+
     def features_of(self, keys: Iterable[str]) -> NDArray[np.bool_]:
         """Which features have one of these keys.
 

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -26,6 +27,7 @@ from crsklearn._shards import Shard
 from crsklearn._tagging import TaggerMixin, Targets
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs
+from crsklearn.graphs._narrator import GraphNarrator
 from crsklearn.graphs._problem import GraphProblem
 from crsklearn.graphs._smoothing import N_VIEWS, with_surroundings
 from crsklearn.graphs._task import GraphTask
@@ -91,6 +93,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
     ['red', 'blue']
     """
 
+    _narrator = GraphNarrator
     _stored_as: ClassVar[dict[str, type[Storable]]] = {
         **EngineEstimator._stored_as,
         "_encoder": Encoder,
@@ -212,6 +215,12 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         return in_threads(self, self._predict, X, known, by_tokens=False)
 
     def _predict(self, X: Any, known: Any) -> Predictions[list[Any]]:
+        task, offsets = self._pose(X, known)
+        self._play(task)
+        return split_at([self._labels[label] for label in task.labels().tolist()], offsets)
+
+    def _pose(self, X: Any, known: Any) -> tuple[GraphTask, NDArray[np.int64]]:
+        """Return the task of labelling `X`, and where each graph starts among its nodes."""
         nodes, edges = read_graphs(X, self._encoder, grow=False)
         offsets, n_features = nodes.offsets, self._encoder.n_features
         given = np.full(offsets[-1], -1, np.int32)
@@ -221,9 +230,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         problem = GraphProblem.for_prediction(
             nodes, N_VIEWS * n_features, edges, len(self._labels), given
         )
-        task = GraphTask(problem, self._n_passes)
-        self._play(task)
-        return split_at([self._labels[label] for label in task.labels().tolist()], offsets)
+        return GraphTask(problem, self._n_passes), offsets
 
     def _adopt_pruned(self, policy: LinearPolicy) -> None:
         encoder = self._encoder

@@ -20,6 +20,7 @@ from crsklearn._ragged import Predictions, check_lengths, relative_weights, toke
 from crsklearn._shards import Shard
 from crsklearn.metrics import las
 from crsklearn.parsing._lexicon import Lexicon
+from crsklearn.parsing._narrator import ParsingNarrator
 from crsklearn.parsing._problem import ParsingProblem, count_words, sentence_spans
 from crsklearn.parsing._relations import Relations
 from crsklearn.parsing._task import ParsingTask
@@ -80,6 +81,7 @@ class DependencyParser(EngineEstimator):
     [[(2, 'nsubj'), (0, 'root'), (2, 'obj')]]
     """
 
+    _narrator = ParsingNarrator
     _stored_as: ClassVar[dict[str, type[Storable]]] = {
         **EngineEstimator._stored_as,
         "_lexicon": Lexicon,

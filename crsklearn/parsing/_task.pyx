@@ -98,15 +98,6 @@ cdef class ParsingTask(Task):
         """Return a row for each word: its head, and the column of its relation."""
         return np.asarray(self.output)
 
-    def name_feature(self, key):
-        """Spell out a key of any head, such as ``s0.form=dogs b0.pos=VERB``."""
-        return self.problem.templates.name(key, self.problem.lexicon, self.problem.relations)
-
-    def name_column(self, int head, int column):
-        if head == SHIFT:
-            return ("shift", "left arc", "right arc")[column]
-        return self.problem.relations.name(column)
-
     def best_rewards(self):
         if not self.has_truth:
             return None

@@ -19,6 +19,7 @@ from crsklearn._user_code.examples import read_examples, read_weights
 from crsklearn._user_code.lexicon import Lexicon
 from crsklearn._user_code.shards import NamingShard, only, survive_copying
 from crsklearn.programs._by_site import SiteEstimator
+from crsklearn.programs._narrator import ProgramNarrator
 from crsklearn.programs._problem import ProgramProblem
 from crsklearn.programs._task import ProgramTask
 
@@ -89,6 +90,8 @@ class ProgramEstimator(SiteEstimator):
     >>> model.score(X, y)
     2.0
     """
+
+    _narrator = ProgramNarrator
 
     def __init__(
         self,

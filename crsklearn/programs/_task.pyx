@@ -107,6 +107,10 @@ cdef class ProgramTask(RewindingTask):
     def steps_unseen(self):
         return True
 
+    def request(self):
+        """Return the site and the choices of the `choose` at which the program stands."""
+        return self.run.request.site, self.run.request.choices
+
     def name_decision(self):
         return f"the choose at {self.run.place()}"
 

@@ -24,6 +24,7 @@ from crsklearn._user_code.estimator import UserCodeEstimator
 from crsklearn._user_code.examples import read_examples, read_weights
 from crsklearn._user_code.lexicon import Lexicon
 from crsklearn._user_code.shards import NamingShard, only
+from crsklearn.search._narrator import SearchNarrator
 from crsklearn.search._problem import SearchProblem
 from crsklearn.search._results import SearchResult
 from crsklearn.search._space import Space, check_problem
@@ -34,6 +35,7 @@ _MOST_NODES = 2**31 - 2
 
 
 class Search(UserCodeEstimator):
+    _narrator = SearchNarrator
     _task_type: ClassVar[type[SearchTask]]
 
     def __init__(

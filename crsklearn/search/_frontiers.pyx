@@ -9,7 +9,7 @@ from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport NO_ROW
 from crsklearn._vector cimport vector
 from crsklearn.search._task cimport SearchTask
-from crsklearn.search._tree cimport NO_NODE, ROOT, Node
+from crsklearn.search._tree cimport NO_NODE, ROOT, Node, Tree
 
 cdef enum:
     # The most siblings in a group. A step's time thus does not grow with a node's successors.
@@ -46,6 +46,10 @@ cdef class BestFirstTask(SearchTask):
     def __init__(self, space, size_t max_nodes, size_t n_solutions):
         super().__init__(space, max_nodes, n_solutions)
         self.uses_agenda = True
+
+    def on_offer(self, size_t index):
+        cdef Group group = self.groups.at(index)
+        return spell_out(self.tree, self.queued.data() + group.first, group.size)
 
     cdef int offer_root(self) except -1:
         self.queued.clear()
@@ -139,6 +143,9 @@ cdef class DepthFirstTask(SearchTask):
 
     cdef vector[int] choices
 
+    def on_offer(self, size_t index):
+        return spell_out(self.tree, self.choices.data(), self.choices.size())
+
     cdef int offer_root(self) except -1:
         self.choices.assign(1, ROOT)
         return 0
@@ -182,3 +189,8 @@ cdef class DepthFirstTask(SearchTask):
             if self.tree.nodes[sibling].row != NO_ROW:
                 self.batch.push_back(sibling)
         return 0
+
+
+cdef list spell_out(Tree tree, const int* nodes, int size):
+    """Give each node's number, that of its parent, and the user's object."""
+    return [(node, tree.nodes[node].parent, tree.values[node]) for node in nodes[:size]]

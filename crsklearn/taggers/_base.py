@@ -29,6 +29,7 @@ from crsklearn.features._encoder import Encoder
 from crsklearn.taggers._census import Census
 from crsklearn.taggers._confidence import Evidence, Trials
 from crsklearn.taggers._files import Corpus, list_files
+from crsklearn.taggers._narrator import TaggingNarrator
 from crsklearn.taggers._options import (
     allowed_transitions,
     class_weights,
@@ -46,6 +47,7 @@ from crsklearn.taggers._transitions import Table
 
 
 class BaseTagger(TaggerMixin, EngineEstimator):
+    _narrator = TaggingNarrator
     _stored_as: ClassVar[dict[str, type[Storable]]] = {
         **EngineEstimator._stored_as,
         "_encoder": Encoder,

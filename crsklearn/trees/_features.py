@@ -65,6 +65,9 @@ TEMPLATES = [
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
 
 _STEPS = ("", "<", ">", "<<", ">>")
+# As in `_atoms.pyx` and `_combine.pyx`
+_BAGS = "word", "mark", "parent_mark", "ancestor", "character", "document_has", "sibling"
+_FIRST_BAG = 1 << 16
 
 
 def _compile(template: str) -> list[tuple[int, int]]:
@@ -114,6 +117,30 @@ class LeafEncoder:
         parents = np.array(source.parents, np.int32)
         nodes = np.column_stack([parents, description.first_leaves, signatures])
         return Features(counts, ids, leaves, nodes)
+
+    def name_atom(self, number: int) -> str:
+        if number < 0:
+            return "<none>"
+        if self._atom_numbers is not None:
+            number = int(self._atom_numbers[:-1].searchsorted(number))
+        atom = self._atoms[number]
+        return "<long>" if atom == "\0" else f'"{atom}"'
+
+    def name_feature(self, key: Sequence[int]) -> str:
+        """Spell out a row of `feature_keys`, such as ``node="b" before.text="price:"``."""
+        kind, *atoms = key
+        parts = [_BAGS[kind - _FIRST_BAG]] if kind >= _FIRST_BAG else TEMPLATES[kind].split()
+        return " ".join(
+            f"{part.replace('<', 'before.').replace('>', 'after.')}={self.name_atom(atom)}"
+            for part, atom in zip(parts, atoms, strict=False)
+        )
+
+    def feature_keys(self) -> NDArray[np.int32]:
+        """Give each feature's template and atoms. A repeated template has its first number."""
+        keys = self._features.to_array().view(np.int32)
+        is_template = keys[:, 0] < _FIRST_BAG
+        keys[is_template, 0] = np.take(list(map(TEMPLATES.index, TEMPLATES)), keys[is_template, 0])
+        return keys
 
     def select(self, keep: NDArray[np.bool_], keys: Sequence[NDArray[np.uint32]]) -> Self:
         """Return an encoder with only the features in `keep`, which can no longer grow.

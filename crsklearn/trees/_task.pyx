@@ -105,6 +105,13 @@ cdef class TreeTask(RewindingTask):
         memcpy(&table[0, 0], items.data(), items.size() * sizeof(Item))
         return np.asarray(table)
 
+    def situation(self):
+        """Return the builder's cursor, options and open labels, and how many items it has built."""
+        cdef int depth
+        labels = [self.builder.label_at(depth) for depth in range(self.builder.open_nodes.size())]
+        options = [option for option in self.builder.options]
+        return self.builder.at, options, labels, self.builder.tree.nodes.size()
+
     def best_rewards(self):
         return np.asarray(self.weights)
 
@@ -187,6 +194,7 @@ cdef class TreeTask(RewindingTask):
         return 0
 
     # Features. A key's kind is its position in its row, so stored models need new ones to go last.
+    # `_narrator.py` names them in the same order.
 
     cdef inline int open(self, Head head) except -1 nogil:
         self.n_keys = 0

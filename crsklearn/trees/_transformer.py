@@ -22,6 +22,7 @@ from crsklearn._persistence import Storable
 from crsklearn._ragged import Predictions, relative_weights, sequence_weights
 from crsklearn.trees._collector import collector_paused
 from crsklearn.trees._conversion import Conversion, Lesson
+from crsklearn.trees._narrator import TreeNarrator
 from crsklearn.trees._parsing import detect_format, parse_source, read_documents
 
 #: Prediction holds about this many leaves in memory at once.
@@ -91,6 +92,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator, auto_wrap_output_keys=N
     [{'name': 'Sofa', 'price': 1250.0}]
     """
 
+    _narrator = TreeNarrator
     _stored_as: ClassVar[dict[str, type[Storable]]] = {
         **EngineEstimator._stored_as,
         "_conversion": Conversion,

@@ -119,18 +119,20 @@ def test_features_columns_and_subjects_have_names():
         ]
     ]
     y = [[(2, "det"), (3, "nsubj"), (0, "root")]]
-    task, index = ParsingTask(DependencyParser()._pose_training(X, y, None)), FeatureIndex()
+    parser = DependencyParser(max_iter=1, random_state=0).fit(X, y)
+    task, index = ParsingTask(parser._pose_training(X, y, None)), FeatureIndex()
+    narrator = parser._narrator(parser)
     stepper, taken = stepper_for(task, index), []
     state = stepper.start(0)
     while not stepper.is_final(state):
         (decision,) = stepper.describe(state)
         column = np.nanargmin(decision.costs)
-        taken.append((decision.subject, task.name_column(decision.kind, column)))
+        taken.append((decision.subject, narrator.name_column(decision.kind, 0, column)))
         state, _ = stepper.step(state, 0, column)
     assert taken == [
         (t, name) for t, arc in enumerate(y[0]) for name in ("shift", "left arc", arc[1])
     ]
-    assert set(map(task.name_feature, index.to_arrays()[0])) >= {
+    assert {narrator.name_key(0, key) for key in index.to_arrays()[0]} >= {
         "s0.form=dogs",
         "s0.lemma=bark b0.lemma=<root>",
         "s0.left_set={det} s0.kind=NOUN/Case=Nom head.pos=VERB",

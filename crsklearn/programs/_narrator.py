@@ -1,0 +1,60 @@
+"""A program's weights and decisions, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.decisions import Key, Offer
+from crsklearn._narration import BIAS, Line, Narrator, Question, Scene, as_text
+from crsklearn._user_code.lexicon import Lexicon
+from crsklearn.programs._task import ProgramTask
+
+# As in `_task.pyx`
+_N_HEADS, _SHARED, _BAND = 2, 1, 16
+
+
+def name_feature(lexicon: Lexicon, key: Key) -> str:
+    return lexicon.vocabulary[key[2] - 1] if key[2] else BIAS
+
+
+class ProgramNarrator(Narrator):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self.lexicon: Lexicon = model._lexicon
+        self.sites, self.choices = list(self.lexicon.sites), list(map(list, self.lexicon.choices))
+
+    def name_key(self, head: int, key: Key) -> str:
+        return name_feature(self.lexicon, key)
+
+    def bands(self, head: int, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
+        return keys[:, 1].astype(np.int64) * len(self.sites) + keys[:, 0]
+
+    def name_column(self, head: int, band: int, column: int) -> Hashable:
+        band, site = divmod(band, len(self.sites))
+        is_shared = head % _N_HEADS == _SHARED
+        choice = "<any choice>" if is_shared else self.choices[site][band * _BAND + column]
+        return choice if self.sites[site] is None else (self.sites[site], choice)
+
+    def pose(self, x: Any, raw: Any, **constraints: Any) -> ProgramTask:
+        problem = self.model._problem([(x,)], np.ones(1, np.float32), self.lexicon, grow=False)
+        self.task = ProgramTask(problem)
+        self.taken: list[Line] = []
+        source = [Line(as_text(item)) for item in (x if isinstance(x, list | tuple) else [x])]
+        self.scene = Scene(source, target=self.taken, titles=("Input", "Choices"))
+        return self.task
+
+    def ask(self, offer: Offer) -> Question:
+        site, choices = self.task.request()
+        return Question("choice" if site is None else as_text(site), choices)
+
+    def take(self, step: int, offer: Offer, column: int) -> None:
+        site, choices = self.task.request()
+        text = as_text(choices[column])
+        self.taken.append(Line(text if site is None else f"{site}: {text}", step=step))
+
+    def finish(self) -> Any:
+        return self.task.endings[0][0]

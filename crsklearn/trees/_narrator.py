@@ -1,0 +1,199 @@
+"""A tree transformer's weights and decisions, in words."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.decisions import Key, Offer
+from crsklearn._narration import Line, Narrator, Question, Scene, as_text, outline
+from crsklearn.trees._conversion import Conversion
+from crsklearn.trees._features import LeafEncoder
+from crsklearn.trees._grammar import PUT_NOTHING, PUT_TEXT
+from crsklearn.trees._json_writer import ITEM, ROOT
+from crsklearn.trees._parsing import read_documents
+from crsklearn.trees._schema import Move, Schema
+from crsklearn.trees._source import EMPTY, START, TEXT, Source, local_name
+from crsklearn.trees._task import TreeTask
+
+# As in `_task.pyx`, `_builder.pxd` and `_tree.pxd`
+_ROOTS, _OPERATIONS, _FIRST_MOVES, _LATER_MOVES, _LOCAL_MOVES, _STAYING = range(6)
+_CHOOSE_ROOT, _CHOOSE_OPERATION = range(2)
+_STOP, _TEXT, _NONE = -1, -1, -2
+
+# The parts of each kind of key, in the order in which the task adds them.
+_LEAF_KEYS = """; operation piece; operation path; operation node; last_holder gap
+    ; last_holder holder_before; last_holder gap node; last_holder path; last_holder pattern
+    ; last_holder word1; last_holder last_char char1"""
+_LOCAL_KEYS = """has_child in; in_label in_parent last_child; in in_parent in_grandparent
+    ; in last_child; in last_child child_before; in last_child pattern; in last_child word1
+    ; in last_child node; in last_child last_char; in in_parent word1; in in_parent pattern
+    ; in n_children closes; in fork lead; in fork branch; in opening_word n_children"""
+_STAYING_KEYS = """; closes ups; lead child_lead climb; in lead climb; fork lead
+    ; fork branch child_fork; in height node; last_child child_fork child_branch
+    ; last_child child_lead child_height; opening_path path closes; in opening_pattern pattern"""
+_KEYS = [
+    [kind.split() for kind in keys.split(";")]
+    for keys in (*[_LEAF_KEYS] * 4, _LOCAL_KEYS, _STAYING_KEYS)
+]
+# Any other part is an atom.
+_NUMBERS = {
+    *("piece", "gap", "n_children", "closes", "climb"),
+    *("lead", "child_lead", "height", "child_height"),
+}
+_LABELS = {
+    *("last_holder", "holder_before", "has_child", "last_child", "child_before"),
+    *("in_label", "in_parent", "in_grandparent"),
+}
+
+
+class TreeNarrator(Narrator):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self.conversion: Conversion = model._conversion
+        self.schema: Schema = self.conversion.schema
+        self.encoder: LeafEncoder = self.conversion.encoder
+        self.feature_keys = self.encoder.feature_keys()
+        self.tags = list(self.schema.moves)
+        self.moves = [(tag, move) for tag, moves in self.schema.moves.items() for move in moves]
+
+    def name_input(self, feature: int) -> str:
+        return self.encoder.name_feature(self.feature_keys[feature].tolist())
+
+    def name_key(self, head: int, key: Key) -> str:
+        kind, *values = np.array(key, np.uint32).view(np.int32).tolist()
+        parts = zip(_KEYS[head][kind], values, strict=False)
+        return " ".join(f"{part}={self._name_part(part, value)}" for part, value in parts)
+
+    def name_head(self, head: int) -> str:
+        return "deeper: " if head == _LATER_MOVES else ""
+
+    def name_column(self, head: int, band: int, column: int) -> str:
+        if head == _ROOTS:
+            return self._name_root(column)
+        if head == _OPERATIONS:
+            return self._name_operation(column - 1)
+        if head == _STAYING:
+            return "<any open element>"
+        if head == _LOCAL_MOVES:
+            tag = self.tags[band]
+            return self._name_move(_name_tag(tag), self.schema.moves[tag][column])
+        if column < len(self.moves):
+            tag, move = self.moves[column]
+            return self._name_move(_name_tag(tag), move)
+        is_last, index = divmod(column - len(self.moves), len(self.tags) + 1)
+        if index == len(self.tags):
+            return "anywhere: no new element"
+        return f"anywhere: {'down to' if is_last else 'go to'} {_name_tag(self.tags[index])}"
+
+    def bands(self, head: int, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
+        if head != _LOCAL_MOVES:
+            return super().bands(head, keys)
+        tag_of_label = np.array([self.tags.index(label.tag) for label in self.schema.labels])
+        tags = np.where(keys[:, 0] == 0, keys[:, 2], keys[:, 1]).astype(np.int64)
+        by_label = keys[:, 0] == 1
+        tags[by_label] = tag_of_label[tags[by_label]]
+        return tags
+
+    def first_copies(self) -> NDArray[np.int64]:
+        _, firsts, places = np.unique(
+            self.feature_keys.view("V16").ravel(), return_index=True, return_inverse=True
+        )
+        return firsts[places].astype(np.int64)
+
+    def pose(self, x: Any, raw: Any, **constraints: Any) -> TreeTask:
+        ((self.source,),) = self.model._read_batches(read_documents([x]))
+        self.problem, self.task = self.conversion.task_for([self.source])
+        self.lines, self.leaf_lines = _list_source(self.source)
+        self.sizes: list[int] = []  # of the tree, before each decision
+        return self.task
+
+    def ask(self, offer: Offer) -> Question:
+        at, options, labels, _ = self.task.situation()
+        focus = self.leaf_lines[at["leaf"]]
+        if at["phase"] == _CHOOSE_ROOT:
+            return Question("the root", [self._name_root(each["move"]) for each in options])
+        if at["phase"] == _CHOOSE_OPERATION:
+            actions = [self._name_operation(each["move"]) for each in options]
+            return Question(f'read "{self.lines[focus].text}"', actions, focus)
+        path = list(map(self._name_label, labels))
+        actions = [
+            self._name_move("/".join(path[: each["depth"] + 1]), self.moves[each["move"]][1])
+            for each in options
+        ]
+        return Question(f'place "{as_text(self.problem.pieces[at["piece"]])}"', actions, focus)
+
+    def take(self, step: int, offer: Offer, column: int) -> None:
+        self.sizes.append(self.task.situation()[3])
+
+    def finish(self) -> Any:
+        items = self.task.output(0).tolist()
+        lines = [
+            Line(
+                as_text(self.problem.pieces[piece]) if label == _TEXT else self._name_label(label),
+                is_markup=label != _TEXT,
+                step=bisect_right(self.sizes, index) - 1,
+            )
+            for index, (_, label, _, _, piece) in enumerate(items)
+        ]
+        target = outline(lines, [parent for parent, *_ in items])
+        self.scene = Scene(self.lines, target=target, titles=("Source", "Target"))
+        return self.conversion.write([self.source], self.problem, self.task)[0]
+
+    def _name_part(self, part: str, value: int) -> str:
+        if part == "in":
+            return _name_tag(self.tags[value])
+        if part == "operation":
+            return self._name_operation(value)
+        if part in _LABELS:
+            return self._name_label(value)
+        return str(value) if part in _NUMBERS else self.encoder.name_atom(value)
+
+    def _name_label(self, index: int) -> str:
+        if index < 0:
+            return "<text>" if index == _TEXT else "<none>"
+        tag, attributes = self.schema.labels[index]
+        return _name_tag(tag) + "".join(f"[{local_name(k)}={v}]" for k, v in attributes)
+
+    def _name_root(self, index: int) -> str:
+        return f"begin {self._name_label(self.schema.roots[index])}"
+
+    def _name_operation(self, index: int) -> str:
+        return "next leaf" if index == _STOP else repr(self.conversion.extraction.operations[index])
+
+    def _name_move(self, place: str, move: Move) -> str:
+        endings = {PUT_TEXT: "put the text", PUT_NOTHING: "leave empty"}
+        steps = (
+            endings.get(step) or f"{'enter' if step % 2 else 'new'} {self._name_label(step // 2)}"
+            for step in move
+        )
+        return f"in {place}: {', '.join(steps)}"
+
+
+def _name_tag(tag: str) -> str:
+    if tag.startswith("@"):
+        return "@" + local_name(tag[1:])
+    return {ROOT: "record", ITEM: "item"}.get(tag) or local_name(tag).removeprefix("$")
+
+
+def _list_source(source: Source) -> tuple[list[Line], list[int]]:
+    """List the leaves under their elements, and give the line of each leaf."""
+    lines: list[Line] = []
+    leaf_lines, depths = [], {-1: -1}
+    for text, kind, node in zip(source.texts, source.kinds, source.nodes, strict=True):
+        unlisted, above = [], node
+        while above not in depths:
+            unlisted.append(above)
+            above = source.parents[above]
+        for above in reversed(unlisted):
+            depths[above] = depths[source.parents[above]] + 1
+            classes = dict(source.attributes[above]).get("class", "").split()
+            name = ".".join([source.tags[above], *classes])
+            lines.append(Line(as_text(name), depths[above], is_markup=True))
+        shown = {TEXT: text, START: "(start)", EMPTY: "(empty)"}.get(kind, f"{kind}={text}")
+        leaf_lines.append(len(lines))
+        lines.append(Line(as_text(shown), depths[node] + 1))
+    return lines, leaf_lines
