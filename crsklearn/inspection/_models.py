@@ -1,0 +1,44 @@
+"""Finding the estimator inside whatever the user has fitted."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from crsklearn._narration import Narrator
+
+
+def unwrap(model: Any) -> tuple[list[Any], Any]:
+    """Return the transformers that the input goes through, and the final estimator."""
+    if isinstance(model, Pipeline):
+        *transformers, last = (step for _, step in model.steps)
+        inner, estimator = unwrap(last)
+        return [
+            each for each in transformers if each not in (None, "passthrough")
+        ] + inner, estimator
+    if hasattr(model, "best_estimator_"):
+        return unwrap(model.best_estimator_)
+    if isinstance(model, BaseEstimator):
+        check_is_fitted(model)
+    return [], model
+
+
+def narrator_of(estimator: Any, user: str) -> Narrator:
+    if not isinstance(estimator, BaseEstimator) or not hasattr(estimator, "_narrator"):
+        raise TypeError(
+            f"{user} cannot look into {estimator!r:.60}. It takes a fitted crsklearn estimator "
+            "other than IndependentTagger, a Pipeline that ends in one, or a refitted search over "
+            "either."
+        )
+    narrator: Narrator = estimator._narrator(estimator)
+    return narrator
+
+
+def check_count(name: str, value: Any) -> None:
+    is_integer = isinstance(value, Integral) and not isinstance(value, bool)
+    if value is not None and not (is_integer and value >= 1):
+        raise ValueError(f"{name} must be an integer of at least 1, or None. Got {value!r}.")

@@ -1,0 +1,85 @@
+"""A trace as one HTML page. Users' text goes in as JSON, and the script sets it only as text."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib.resources import files
+from itertools import islice
+from math import isfinite
+from pprint import pformat
+from string import Template
+from typing import Any
+
+from crsklearn._narration import Line, Scene, as_text
+from crsklearn.inspection._records import Candidate, Decision
+from crsklearn.inspection._text import legible
+
+_N_REASONS = 8
+
+
+def write_page(title: str, decisions: Sequence[Decision], output: Any, scene: Scene) -> str:
+    names: dict[str, int] = {}  # features recur, so each is spelled once
+    output = (
+        output
+        if isinstance(output, str)
+        else pformat(output, width=100, compact=True, sort_dicts=False)
+    )
+    data = {
+        "title": legible(title),
+        "decisions": [
+            _decision(decision, focus, names)
+            for decision, focus in zip(decisions, scene.foci, strict=True)
+        ],
+        "names": list(map(_show, names)),
+        "titles": scene.titles,
+        "source": _lines(scene.source),
+        "target": None if scene.target is None else _lines(scene.target),
+        "marks": [mark._replace(text=legible(mark.text)) for mark in scene.marks],
+        "output": "\n".join(map(legible, output.split("\n"))),
+    }
+    script = _read("trace.js")
+    return Template(_read("trace.html")).substitute(
+        style=_read("trace.css"),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+    )
+
+
+def _read(name: str) -> str:
+    return (files("crsklearn.inspection") / "page" / name).read_text("utf-8")
+
+
+def _lines(lines: Sequence[Line]) -> list[Line]:
+    return [line._replace(text=legible(line.text)) for line in lines]
+
+
+def _decision(decision: Decision, focus: int | None, names: dict[str, int]) -> dict[str, Any]:
+    """The chosen candidate shows its own features, and each rival how it differs from that."""
+
+    def describe(candidate: Candidate, amounts: dict[str, float] | None) -> dict[str, Any]:
+        described = {"action": _show(candidate.action), "score": _number(candidate.score)}
+        if amounts is None or candidate.features is None:
+            return described
+        reasons = [
+            (names.setdefault(name, len(names)), _number(amount))
+            for name, amount in islice(amounts.items(), _N_REASONS)
+        ]
+        rest = list(amounts.values())[_N_REASONS:]
+        return described | {"reasons": reasons, "rest": (len(rest), _number(sum(rest)))}
+
+    rivals = [describe(rival, decision.reasons(rival)) for rival in decision.rivals]
+    candidates = [describe(decision.chosen, decision.chosen.features), *rivals]
+    return {"subject": legible(decision.subject), "focus": focus, "candidates": candidates}
+
+
+def _show(value: Any) -> str:
+    return legible(as_text(value))
+
+
+def _number(value: float) -> float | None:
+    """JSON has no word for a score that has overflowed."""
+    return round(value, 4) if isfinite(value) else None

@@ -1,0 +1,48 @@
+"""A trace as plain text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from crsklearn._narration import as_text
+from crsklearn.inspection._records import Decision
+
+_N_REASONS = 3
+# Controls, line separators, lone surrogates, and marks that would turn the text around them.
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def legible(text: str) -> str:
+    """Spell as an escape each character that a terminal or a browser would obey, drop or refuse."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def write_text(
+    title: str, decisions: Sequence[Decision], output: Any, most: int | None = None
+) -> str:
+    lines, width = [title], len(str(len(decisions)))
+    for number, decision in enumerate(decisions[:most], 1):
+        first, *others = _describe(decision)
+        lines += [f"{number:>{width}}. {first}", *(" " * (width + 2) + line for line in others)]
+    if most is not None and len(decisions) > most:
+        lines.append(f"... and {len(decisions) - most:,} more, which print() shows")
+    lines.append(f"output: {as_text(repr(output))}")
+    return "\n".join(map(legible, lines))
+
+
+def _describe(decision: Decision) -> list[str]:
+    chosen, *rivals = (
+        f"{as_text(each.action)} ({each.score:+.2f})"
+        for each in (decision.chosen, *decision.rivals)
+    )
+    lines = [f"{decision.subject} -> {chosen}"]
+    if not rivals:
+        return lines
+    lines.append(f"rivals:  {', '.join(rivals)}")
+    if reasons := list(islice(decision.reasons().items(), _N_REASONS)):
+        listed = ", ".join(f"{as_text(name)} ({amount:+.2f})" for name, amount in reasons)
+        lines.append(f"reasons: {listed}")
+    return lines

@@ -1,0 +1,84 @@
+"""A model's greatest weights, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from crsklearn._narration import Narrator
+from crsklearn.inspection._models import check_count, narrator_of, unwrap
+
+
+def top_features(model: Any, *, n: int | None = 10) -> dict[Any, list[tuple[str, float]]]:
+    """List the features that weigh most for and against each label or action.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator with linear weights, a Pipeline that ends in one, or a refitted search.
+    n : int or None, default=10
+        How many features to give for each, by the size of their weights. None gives all.
+
+    Returns
+    -------
+    dict
+        For each label or action its (name, weight) pairs, from the most in favour to the most
+        against. A feature adds its weight, times its value, to the score.
+
+    Examples
+    --------
+    >>> from crsklearn import LeftToRightTagger
+    >>> from crsklearn.inspection import top_features
+    >>> X = [[{"word": "dogs"}], [{"word": "bark"}], [{"word": "cats"}]] * 5
+    >>> tagger = LeftToRightTagger(random_state=0).fit(X, [["noun"], ["verb"], ["noun"]] * 5)
+    >>> name, weight = top_features(tagger)["verb"][0]
+    >>> name, weight > 0
+    ('word:bark', True)
+    """
+    check_count("n", n)
+    estimator = unwrap(model)[1]
+    narrator = narrator_of(estimator, "top_features")
+    labels = np.asarray(getattr(estimator, "classes_", ())).tolist()
+    found: dict[Any, list[tuple[str, float]]] = {label: [] for label in labels}
+    first_copies = narrator.first_copies()
+    for head, (table, keys) in enumerate(narrator.weights()):
+        if first_copies is not None and table.shape[0] > len(keys):
+            table = _merge_copies(table, first_copies)
+        for action, name, weight in _name_greatest(narrator, head, table, keys, n):
+            found.setdefault(action, []).append((name, weight))
+    for pairs in found.values():
+        pairs[:] = sorted(pairs, key=lambda pair: -abs(pair[1]))[:n]
+        pairs.sort(key=lambda pair: -pair[1])
+    return found
+
+
+def _merge_copies(table: sparse.coo_array, first_copies: NDArray[np.int64]) -> sparse.coo_array:
+    rows = np.append(first_copies, np.arange(len(first_copies), table.shape[0]))[table.row]
+    return sparse.csr_array((table.data, (rows, table.col)), shape=table.shape).tocoo()
+
+
+def _name_greatest(
+    narrator: Narrator, head: int, table: sparse.coo_array, keys: NDArray[np.uint32], n: int | None
+) -> Iterator[tuple[Any, str, float]]:
+    """Yield the action, feature and weight of the `n` greatest weights in each column of a head."""
+    n_inputs, prefix = table.shape[0] - len(keys), narrator.name_head(head)
+    features, columns, weights = (
+        each[table.data != 0] for each in (table.row, table.col, table.data)
+    )
+    bands = np.append(np.zeros(n_inputs, np.int64), narrator.bands(head, keys))
+    actions = bands[features] * table.shape[1] + columns
+    order = np.argsort(actions, kind="stable")
+    numbers, starts = np.unique(actions[order], return_index=True)
+    for number, cells in zip(numbers.tolist(), np.split(order, starts[1:]), strict=False):
+        action = narrator.name_column(head, *divmod(number, table.shape[1]))
+        greatest = cells[np.argsort(-np.abs(weights[cells]), kind="stable")[:n]]
+        for feature, weight in zip(features[greatest].tolist(), weights[greatest], strict=True):
+            if feature < n_inputs:
+                name = narrator.name_input(feature)
+            else:
+                name = narrator.name_key(head, tuple(keys[feature - n_inputs].tolist()))
+            yield action, prefix + name, float(weight)
