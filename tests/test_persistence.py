@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from sklearn.base import BaseEstimator
 
 from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, TreeTransformer
-from crsklearn._persistence import checksum, same_state
+from crsklearn._persistence import FORMAT_VERSION, checksum, same_state
 from crsklearn.datasets import make_shop_pages
 from tests.stored.damage import damage, forge, restore
 from tests.stored.recipes import RECIPES, can_compact, fitted, outputs, tag
@@ -45,10 +45,12 @@ def train_further(model, X, y):
         model.set_params(warm_start=True, max_iter=1).fit(X, y)
 
 
-def test_every_estimator_has_a_recipe():
+def test_every_estimator_has_a_recipe_and_a_stored_model():
     classes = public_classes("", ".baselines", ".features", ".search")
     estimators = {c for c in classes if issubclass(c, BaseEstimator) and hasattr(c, "fit")}
     assert {type(estimator) for estimator, _ in RECIPES.values()} == estimators
+    current = [path for path in STORED if path.parent.name == f"format-{FORMAT_VERSION}"]
+    assert {path.name for path in current} == {f"{name}.pickle.xz" for name in RECIPES}
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.name}")
