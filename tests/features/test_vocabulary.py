@@ -1,5 +1,6 @@
 """The stored form of feature names."""
 
+import os
 import subprocess
 import sys
 
@@ -79,6 +80,7 @@ def test_transformers_load_through_joblib_and_skops(transformer, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="it reserves its heap")
 def test_a_failed_allocation_is_a_memory_error():
     code = """if True:
         import itertools, resource
