@@ -1,11 +1,15 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
+from cpython.object cimport PyObject
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 
 cdef extern from "Python.h":
+    ctypedef struct PyASCIIObject:
+        Py_ssize_t length
+
     bint PY_LITTLE_ENDIAN
     bint PyUnicode_IS_COMPACT_ASCII(object text)
 
@@ -18,6 +22,14 @@ cdef enum:
     # This many bytes past the end of a buffer may be read and written. Short names are thus
     # copied, hashed and compared whole, with no branch on their lengths to mispredict.
     SLACK = 32
+    # What `put_before` copies of a short string: no more than the header of an empty one.
+    SPILL = 16
+
+
+# The characters of a compact ASCII `str`, which come right after its header.
+cdef struct Ascii:
+    const char* end
+    Py_ssize_t size
 
 
 @cython.final
@@ -68,6 +80,24 @@ cdef class Buffer:
             put_ascii(self.extend(PyUnicode_GET_LENGTH(text)), text)
             return 0
         return self.put_utf8(text)
+
+
+cdef inline bint is_ascii(PyObject* value) noexcept:
+    return type(<object>value) is str and PyUnicode_IS_COMPACT_ASCII(<object>value)
+
+
+cdef inline Ascii ascii_of(PyObject* text) noexcept:
+    cdef Py_ssize_t size = (<PyASCIIObject*>text).length
+    return Ascii(<char*>text + sizeof(PyASCIIObject) + size, size)
+
+
+cdef inline char* put_before(char* end, Ascii text, Py_ssize_t longest_short) noexcept:
+    """Write `text` up to `end`, and return its start. A short one spoils the bytes before that."""
+    if text.size <= longest_short:
+        memcpy(end - SPILL, text.end - SPILL, SPILL)
+    else:
+        memcpy(end - text.size, text.end - text.size, text.size)
+    return end - text.size
 
 
 cdef inline char* put_ascii(char* out, object text) noexcept:

@@ -57,7 +57,13 @@ cdef class Buffer:
         cdef int n_trailing
         for i in range(length):
             code = PyUnicode_READ(kind, characters, i)
-            n_trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+            if code < 0x800:  # most alphabets, without a branch on where the accents are
+                n_trailing = code >= 0x80
+                out[0] = code ^ (-n_trailing & (code ^ (0xC0 | code >> 6)))
+                out[1] = 0x80 | (code & 0x3F)
+                out += 1 + n_trailing
+                continue
+            n_trailing = 2 + (code >= 0x10000)
             out[0] = LEADING_BITS[n_trailing] | (code >> 6 * n_trailing)
             out += 1
             while n_trailing:

@@ -4,14 +4,13 @@ cimport cython
 from cpython.dict cimport PyDict_Next
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
-from cpython.unicode cimport PyUnicode_GET_LENGTH
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from crsklearn.features._buffer cimport Buffer, PyUnicode_IS_COMPACT_ASCII, prefetch, put_ascii
-from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Vocabulary, decode
+from crsklearn.features._buffer cimport Buffer, ascii_of, is_ascii, prefetch
+from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Pair, Vocabulary, decode
 
 from collections.abc import Mapping
 
@@ -30,6 +29,9 @@ cdef struct Value:
     Py_ssize_t position
     float value
 
+
+cdef enum:
+    MOST_PAIRS = 64  # adjacent items of ASCII text that are copied together
 
 cdef int MAX_DEPTH = 32
 cdef tuple NUMBERS = (int, float, np.bool_, np.integer, np.floating)
@@ -153,8 +155,9 @@ cdef class NamedReader:
         cdef Py_ssize_t position = 0
         cdef PyObject* key
         cdef PyObject* value
+        cdef Pair[MOST_PAIRS] pairs
+        cdef int n_pairs = 0
         cdef Buffer text = self.pending.text
-        cdef char* out
         if type(mapping) is not dict:
             for name, item in mapping.items():
                 self.read_item(name, item, depth)
@@ -163,15 +166,14 @@ cdef class NamedReader:
             # Strings made in a row tend to lie in a row, so those of later tokens are near.
             prefetch(<char*>key + 2048)
             prefetch(<char*>value + 2048)
-            if depth == 0 and is_ascii(<object>key) and is_ascii(<object>value):
-                out = text.extend(
-                    PyUnicode_GET_LENGTH(<object>key) + 1 + PyUnicode_GET_LENGTH(<object>value)
-                )
-                out = put_ascii(out, <object>key)
-                out[0] = c":"
-                put_ascii(out + 1, <object>value)
-                self.pending.close()
-            elif depth == 0 and type(<object>key) is str and type(<object>value) is str:
+            if depth == 0 and is_ascii(key) and is_ascii(value) and n_pairs < MOST_PAIRS:
+                pairs[n_pairs] = Pair(ascii_of(key), ascii_of(value))
+                n_pairs += 1
+                continue
+            if n_pairs:
+                self.pending.append_pairs(pairs, n_pairs)
+                n_pairs = 0
+            if depth == 0 and type(<object>key) is str and type(<object>value) is str:
                 text.put_text(<object>key)
                 text.put(b":", 1)
                 text.put_text(<object>value)
@@ -180,7 +182,7 @@ cdef class NamedReader:
                 # Own both: reading another value can run code that empties this dict.
                 name, item = <object>key, <object>value
                 self.read_item(name, item, depth)
-        return 0
+        return self.pending.append_pairs(pairs, n_pairs)
 
     cdef int read_item(self, key, value, int depth) except -1:
         cdef Py_ssize_t outer = self.path.size
@@ -351,10 +353,6 @@ cdef inline void look_ahead(list tokens, Py_ssize_t i) noexcept:
     if i + 1 < len(tokens) and type(tokens[i + 1]) is dict:
         for line in range(min(len(<dict>tokens[i + 1]) // 3 + 1, 16)):
             prefetch(<char*>(<PyDictObject*>tokens[i + 1]).ma_keys + 64 * line)
-
-
-cdef inline bint is_ascii(value) noexcept:
-    return type(value) is str and PyUnicode_IS_COMPACT_ASCII(value)
 
 
 cdef inline bint put_name(Buffer buffer, name) except -1:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t
 
-from crsklearn.features._buffer cimport Buffer
+from crsklearn.features._buffer cimport Ascii, Buffer
 
 
 cdef enum:
@@ -10,12 +10,20 @@ cdef enum:
     BATCH = 128
 
 
+cdef struct Pair:
+    Ascii key
+    Ascii value
+
+
 @cython.final
 cdef class Names:
     # Byte strings, end to end. Write one to `text`, then `close` it.
     cdef Buffer text
     cdef Buffer offsets  # uint32, one more than there are names
     cdef Py_ssize_t count
+
+    # Add the name `key:value` for each pair.
+    cdef int append_pairs(self, const Pair* pairs, Py_ssize_t count) except -1
 
     cdef inline const char* start(self, Py_ssize_t i) noexcept:
         return self.text.data + (<uint32_t*>self.offsets.data)[i]

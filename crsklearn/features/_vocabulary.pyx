@@ -6,7 +6,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from crsklearn.features._buffer cimport SLACK, prefetch
+from crsklearn.features._buffer cimport SLACK, SPILL, prefetch, put_before
 
 from weakref import WeakKeyDictionary
 
@@ -70,6 +70,30 @@ cdef class Names:
         self.text.extend(0)  # So that even an empty name has an address.
         self.offsets = Buffer()
         self.offsets.put_int32(0)
+
+    cdef int append_pairs(self, const Pair* pairs, Py_ssize_t count) except -1:
+        # From the last string to the first, so that each covers the spill of the one after it.
+        cdef Py_ssize_t i, size = count
+        cdef char[SPILL] earlier
+        for i in range(count):
+            size += pairs[i].key.size + pairs[i].value.size
+        if <size_t>(self.text.size + size) > UINT32_MAX:
+            raise OverflowError("The feature names take more than 4 GiB.")
+        cdef Py_ssize_t longest_short = SPILL if self.text.size >= SPILL else -1
+        cdef char* out = self.text.extend(size) + size
+        cdef const char* text = self.text.data
+        cdef uint32_t* ends = <uint32_t*>self.offsets.extend(count * sizeof(uint32_t))
+        if longest_short > 0:
+            memcpy(earlier, out - size - SPILL, SPILL)
+        for i in range(count - 1, -1, -1):
+            ends[i] = out - text
+            out = put_before(out, pairs[i].value, longest_short) - 1
+            out[0] = c":"
+            out = put_before(out, pairs[i].key, longest_short)
+        if longest_short > 0:
+            memcpy(out - SPILL, earlier, SPILL)
+        self.count += count
+        return 0
 
 
 @cython.final
@@ -224,7 +248,8 @@ cdef class Vocabulary:
         cdef const uint32_t* known_bounds = <uint32_t*>known.offsets.data
         cdef const char* name
         cdef Py_ssize_t length
-        cdef int i
+        cdef int[BATCH] unsettled
+        cdef int i, id, n_unsettled = 0
 
         for i in range(count):
             hashes[i] = hash_name(text + bounds[i], bounds[i + 1] - bounds[i])
@@ -236,11 +261,19 @@ cdef class Vocabulary:
             name = known_text + known_bounds[max(ids[i], 0)]
             prefetch(name)
             prefetch(name + SLACK - 1)
-
         for i in range(count):
+            name, length, id = text + bounds[i], bounds[i + 1] - bounds[i], ids[i]
+            unsettled[n_unsettled] = i
+            if id == ABSENT:
+                n_unsettled += grow
+            elif known_bounds[id + 1] - known_bounds[id] != length or not equal(
+                known_text + known_bounds[id], name, length
+            ):
+                n_unsettled += 1
+
+        # The few that are new, or whose hash agrees with that of another name.
+        for i in unsettled[:n_unsettled]:
             name, length = text + bounds[i], bounds[i + 1] - bounds[i]
-            if holds(known, ids[i], name, length) or (ids[i] == ABSENT and not grow):
-                continue
             at = probe(slots, mask, hashes[i], hashes[i])
             while slots[at] and not holds(known, id_in(slots[at], mask), name, length):
                 at = probe(slots, mask, at + 1, hashes[i])

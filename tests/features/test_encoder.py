@@ -391,3 +391,19 @@ def test_damaged_state(damage):
     state = fitted([[{"a": "b", "e": np.ones(1)}]]).to_state()
     with pytest.raises(ValueError, match="damaged"):
         Encoder.from_state(state | damage)
+
+
+@pytest.mark.parametrize("n_items", [1, 5, 64, 65, 200])
+def test_text_of_every_length_and_alphabet_is_named_in_order(n_items):
+    rng = np.random.default_rng(n_items)
+    alphabets = ["ab:"] * 20 + ["a\x7f\x80é", "a\u07ff\u0800", "a\U0001f600"]
+
+    def text(alphabet):
+        return "".join(rng.choice(list(alphabet), rng.integers(20)))
+
+    rows = [{text("abc"): text("xyz") for _ in range(n_items)}]
+    rows += [{text("abc"): text(rng.choice(alphabets)) for _ in range(n_items)} for _ in range(5)]
+    encoder = Encoder()
+    ids = encoder.encode([rows], grow=True).indices
+    names = encoder.feature_names()
+    assert [names[i] for i in ids] == [f"{k}:{v}" for row in rows for k, v in row.items()]
