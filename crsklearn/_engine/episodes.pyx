@@ -28,7 +28,7 @@ def run(Actor actor not None, const int64_t[::1] examples not None):
     else:
         with nogil:
             play_all(actor, examples, table)
-    return Outcomes(*outcomes)
+    return Outcomes(outcomes[0], outcomes[1], outcomes[2])  # iterating would cost a microsecond
 
 
 @cython.boundscheck(False)

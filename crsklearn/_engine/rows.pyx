@@ -37,7 +37,9 @@ cdef class Rows:
         return self._open(SUMS, width, NO_ROW)
 
     cdef int _open(self, int head, int width, int base) except -1 nogil:
-        cdef Row row
+        # Filled in place: copying a struct that was just written waits for those writes.
+        self.rows.emplace_back()
+        cdef Row* row = &self.rows.back()
         row.head = head
         row.width = width
         row.base = base
@@ -47,7 +49,6 @@ cdef class Rows:
         row.first_cell = self.n_cells
         row.scored_at = -1
         row.has_gradient = row.is_partial = False
-        self.rows.push_back(row)
         self.n_cells += width
         if self.n_cells > self.cell_scores.size():
             self.cell_scores.resize(self.n_cells)
@@ -66,6 +67,12 @@ cdef class Rows:
         cdef int32_t feature
         cdef float value
         cdef bint kept
+        if values == NULL and drop_rates == NULL:
+            for index in range(size):
+                end[index].id, end[index].value = ids[index], 1
+            self.n_inputs += size
+            self.rows.back().end_input = self.n_inputs
+            return 0
         for index in range(size):
             feature = ids[index]
             value = 1 if values == NULL else values[index]

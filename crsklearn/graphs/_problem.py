@@ -15,7 +15,8 @@ from crsklearn._tagging import Targets
 from crsklearn.features._encoder import Tokens
 from crsklearn.features._tokens import join_ranges
 from crsklearn.taggers._census import Census
-from crsklearn.taggers._problem import TaggingProblem, whole_sequences
+from crsklearn.taggers._problem import TaggingProblem
+from crsklearn.taggers._task import whole_sequences
 
 #: Episodes that hide nearly all labels differ little, so a share gets no more of them than this.
 MOST_TURNS = 5

@@ -37,12 +37,8 @@ from crsklearn.taggers._options import (
     read_labelled,
     warn_of_stray_weights,
 )
-from crsklearn.taggers._problem import (
-    TaggingProblem,
-    training_pieces,
-    whole_sequences,
-)
-from crsklearn.taggers._task import LARGEST_CONTEXT, TaggingTask
+from crsklearn.taggers._problem import TaggingProblem, training_pieces
+from crsklearn.taggers._task import LARGEST_CONTEXT, TaggingTask, whole_sequences
 from crsklearn.taggers._transitions import Table
 
 
@@ -220,9 +216,9 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         return in_threads(self, self._predict_proba, X, known, allowed)
 
     def _predict(self, X: Any, known: Any, allowed: Any) -> Predictions[list[Any]]:
-        problem, task = self._pose(X, known, allowed)
+        _, task = self._pose(X, known, allowed)
         self._play(task)
-        return self._read_labels(problem, task)
+        return Predictions(task.named_labels(self._labels))
 
     def _predict_proba(self, X: Any, known: Any, allowed: Any) -> Predictions[NDArray[np.float64]]:
         problem, task = self._pose(X, known, allowed)
@@ -253,14 +249,6 @@ class BaseTagger(TaggerMixin, EngineEstimator):
             read_constraints(known, allowed, self._labels, tokens.offsets),
         )
         return problem, self._make_task(problem, **self._task_params)
-
-    def _read_labels(self, problem: TaggingProblem, task: TaggingTask) -> Predictions[list[Any]]:
-        ids = task.labels()
-        if len(ids) > 200 + len(self._labels):  # then an array of the labels is worth making
-            labels = np.array(self._labels, object)[ids].tolist()
-        else:
-            labels = list(map(self._labels.__getitem__, ids.tolist()))
-        return split_at(labels, problem.tokens.offsets)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, *, partial: bool) -> Self:
         task_params, resumes = self._check_params(y, partial)

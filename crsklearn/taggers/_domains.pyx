@@ -4,7 +4,6 @@ On a chain, arc consistency is exact: any label left in a domain leads to a whol
 """
 
 cimport cython
-from libc.string cimport memcmp
 
 
 @cython.final
@@ -66,22 +65,25 @@ cdef class Domains:
     cdef void flag(self, int position, int previous, uint8_t* valid) noexcept nogil:
         cdef const uint64_t* labels = &self.sets[position * <size_t>self.n_words]
         cdef const uint64_t* successors = labels
-        cdef int label
+        cdef uint64_t bits
+        cdef int word, label
         if previous >= 0:
             successors = &self.successors[previous * self.n_words]
-        for label in range(self.n_labels):
-            valid[label] = has(labels, label) & has(successors, label)
+        for word in range(self.n_words):
+            bits = labels[word] & successors[word]
+            for label in range(64 * word, min(64 * word + 64, self.n_labels)):
+                valid[label] = bits & 1
+                bits >>= 1
 
     cdef void _sweep(self, int position, int direction) noexcept nogil:
         """Narrow each domain in turn. Most repeat the one before, and so need no work."""
-        cdef size_t size = self.n_words * sizeof(uint64_t)
         cdef Py_ssize_t stride = direction * self.n_words
         cdef uint64_t* labels = &self.sets[position * <size_t>self.n_words]
         cdef bint settled = False  # whether this domain is known to support itself
         for _ in range(self.length - 1):
-            if not settled or memcmp(labels, labels + stride, size):
+            if not settled or not are_equal(labels, labels + stride, self.n_words):
                 self._narrow(position, direction)
-                settled = memcmp(labels, labels + stride, size) == 0
+                settled = are_equal(labels, labels + stride, self.n_words)
             position += direction
             labels += stride
 
@@ -117,6 +119,14 @@ cdef inline bint is_empty(const uint64_t* labels, int n_words) noexcept nogil:
     cdef int word
     for word in range(n_words):
         if labels[word]:
+            return False
+    return True
+
+
+cdef inline bint are_equal(const uint64_t* one, const uint64_t* other, int n_words) noexcept nogil:
+    cdef int word
+    for word in range(n_words):
+        if one[word] != other[word]:
             return False
     return True
 

@@ -150,11 +150,11 @@ class LeftToRightTagger(BaseTagger):
         policy = self._linear_policy("predict_nbest")
         if isinstance(n, bool) or not isinstance(n, Integral) or not 0 < int(n) < 2**31:
             raise ValueError(f"predict_nbest needs an integer n from 1 to 2**31 - 1. Got {n!r}.")
-        problem, task = self._pose(X, known, allowed)
+        _, task = self._pose(X, known, allowed)
         examples = np.arange(task.n_examples, dtype=np.int64)
         ranked: list[list[tuple[list[Any], float]]] = [[] for _ in examples]
         for scores in policy.rank(task, examples, self._beam_size, int(n)):
-            labels = self._read_labels(problem, task)
+            labels = task.named_labels(self._labels)
             for sequence, score in scores.items():
                 ranked[sequence].append((labels[sequence], score))
         return Predictions(ranked)

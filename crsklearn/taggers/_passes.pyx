@@ -201,11 +201,13 @@ cdef class PassesTask(TaggingTask):
             reward[0] -= self.label_reward(now.position, self.label_before(&now, now.position))
         if self.pass_cost >= 0 or now.n_passes_done == self.n_passes - 1:
             reward[0] += self.label_reward(now.position, action.column)
-        self.states.push_back(
-            State(state, action.column, now.position + 1, now.n_passes_done, now.last_pass, False)
-        )
-        if now.position + 1 == self.length:
-            self.end_pass(&self.states.back())
+        self.states.emplace_back()
+        cdef State* added = &self.states.back()
+        added.parent, added.label, added.position = state, action.column, now.position + 1
+        added.n_passes_done, added.last_pass = now.n_passes_done, now.last_pass
+        added.may_stop = False
+        if added.position == self.length:
+            self.end_pass(added)
         return self.states.size() - 1
 
     cdef int end_pass(self, State* state) except -1 nogil:

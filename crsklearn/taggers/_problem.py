@@ -64,12 +64,6 @@ class TaggingProblem(NamedTuple):
         )
 
 
-def whole_sequences(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    pieces = np.ones((len(offsets) - 1, 5), np.int64)
-    pieces[:, 0], pieces[:, 1], pieces[:, 4] = offsets[:-1], offsets[1:], np.arange(len(pieces))
-    return pieces
-
-
 def training_pieces(offsets: NDArray[np.int64], weights: NDArray[np.float32]) -> NDArray[np.int64]:
     """Cut sequences into even pieces, and keep those that have something to teach."""
     lengths = np.diff(offsets)

@@ -15,6 +15,17 @@ cdef enum:
     JOINED = 5  # the kind of key that holds a label and an input feature
 
 
+def whole_sequences(const int64_t[::1] offsets not None):
+    """Return the `pieces` of a problem whose episodes are its sequences."""
+    cdef Py_ssize_t i, n_sequences = offsets.shape[0] - 1
+    pieces = np.empty((n_sequences, 5), np.int64)
+    cdef int64_t[:, ::1] table = pieces
+    for i in range(n_sequences):
+        table[i, 0], table[i, 1] = offsets[i], offsets[i + 1]
+        table[i, 2], table[i, 3], table[i, 4] = True, True, i
+    return pieces
+
+
 cdef class TaggingTask(RewindingTask):
     """Label the tokens of `problem`, a `TaggingProblem`."""
 
@@ -51,6 +62,22 @@ cdef class TaggingTask(RewindingTask):
     def labels(self):
         """Return the label that each token was given."""
         return np.asarray(self.output)
+
+    def named_labels(self, list names not None):
+        """Return a list for each piece, with the name of each of its tokens' labels."""
+        cdef Py_ssize_t piece, token, first
+        cdef int label
+        cdef list pieces = []
+        for piece in range(self.n_examples):
+            first = self.pieces[piece, 0]
+            labels = [None] * (self.pieces[piece, 1] - first)
+            for token in range(len(labels)):
+                label = self.output[first + token]
+                if not 0 <= label < len(names):
+                    raise IndexError(f"There is no label {label}.")
+                labels[token] = names[label]
+            pieces.append(labels)
+        return pieces
 
     def best_rewards(self):
         totals = np.concatenate([[0], np.cumsum(self.weights, dtype=np.float64)])
