@@ -12,6 +12,8 @@ from crsklearn._engine.optimizer cimport Optimizer
 from crsklearn._engine.random cimport mix, random_short
 from crsklearn._engine.weights cimport Weights, extent_address, extent_of
 
+cdef Row BLANK_ROW
+
 
 @cython.final
 cdef class Rows:
@@ -38,7 +40,7 @@ cdef class Rows:
 
     cdef int _open(self, int head, int width, int base) except -1 nogil:
         # Filled in place: copying a struct that was just written waits for those writes.
-        self.rows.emplace_back()
+        self.rows.push_back(BLANK_ROW)
         cdef Row* row = &self.rows.back()
         row.head = head
         row.width = width

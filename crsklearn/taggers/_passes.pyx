@@ -34,6 +34,7 @@ cdef enum:
 
 # Beyond this lead in score, a label is not in doubt under any loss.
 cdef float WIDEST_LEAD = 2
+cdef State BLANK_STATE
 
 
 @cython.final
@@ -201,7 +202,7 @@ cdef class PassesTask(TaggingTask):
             reward[0] -= self.label_reward(now.position, self.label_before(&now, now.position))
         if self.pass_cost >= 0 or now.n_passes_done == self.n_passes - 1:
             reward[0] += self.label_reward(now.position, action.column)
-        self.states.emplace_back()
+        self.states.push_back(BLANK_STATE)  # filled in place, which is faster than a copy
         cdef State* added = &self.states.back()
         added.parent, added.label, added.position = state, action.column, now.position + 1
         added.n_passes_done, added.last_pass = now.n_passes_done, now.last_pass
