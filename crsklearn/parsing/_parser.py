@@ -87,7 +87,7 @@ class DependencyParser(EngineEstimator):
         "_lexicon": Lexicon,
         "_relations": Relations,
     }
-    _negligible = 0.15  # its features overlap so much that the rare ones add little
+    _negligible = 0.03  # its features overlap so much that the rare ones add little
 
     classes_: NDArray[np.object_]
     _lexicon: Lexicon
