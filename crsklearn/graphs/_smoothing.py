@@ -15,7 +15,7 @@ N_VIEWS = 2
 #: A node keeps this many of its surroundings' sparse features, so that cost is linear in edges.
 MOST_FEATURES = 512
 #: A node's own features are the noisier view, so they are made to learn more slowly.
-OWN_SCALE = 0.2
+OWN_SCALE = 0.3
 
 
 def with_surroundings(
