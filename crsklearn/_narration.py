@@ -103,8 +103,11 @@ class Narrator:
 
     # An episode
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> Task:
-        """Return the task of predicting for `x`, which a pipeline may have made from `raw`."""
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> Task:
+        """Return the task of predicting for `X`, which has one example.
+
+        `stages` has that example as the user gave it, and then after each step of a pipeline.
+        """
         raise NotImplementedError
 
     def ask(self, offer: Offer) -> Question:

@@ -8,8 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from crsklearn._engine.decisions import Key
 from crsklearn._engine.learner import LinearPolicy
 from crsklearn._engine.weights import Weights
+from crsklearn._narration import BIAS
 from crsklearn.features._vocabulary import Vocabulary
 
 # A weight's key is (site, band of choices, 1 + feature, 0).
@@ -26,6 +28,9 @@ class Lexicon:
         self.choices: list[dict[Hashable, int]] = [{} for _ in self.sites]
         self.vocabulary = Vocabulary()
         self.widths: dict[bytes, int] = {}  # of the dense blocks
+
+    def name_feature(self, key: Key) -> str:
+        return BIAS if key[_FEATURE] == _BIAS else self.vocabulary[key[_FEATURE] - 1]
 
     def copy(self) -> Self:
         twin = copy(self)

@@ -35,7 +35,7 @@ class ChainNarrator(Narrator):
         label: Hashable = self.model.classes_.item(column)
         return label
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> NoReturn:
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> NoReturn:
         raise TypeError(
             f"{type(self.model).__name__} labels a whole sequence at once, so it has no decisions "
             "to trace. top_features shows its weights."

@@ -25,7 +25,7 @@ class GraphNarrator(LabellingNarrator):
     def name_key(self, head: int, key: Key) -> str:
         return f"{_TALLIES[key[0] - 1]} {self.labels[key[1]]}" if key[0] else BIAS
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> Task:
-        task: Task = self.model._pose([x], constraints.get("known"))[0]
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> Task:
+        task: Task = self.model._pose(X, constraints.get("known"))[0]
         self.set_scene(task)  # by number, since a node's first feature is seldom its name
         return task

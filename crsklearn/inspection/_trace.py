@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from heapq import nlargest
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,7 @@ class Trace:
     def _repr_html_(self) -> str:
         # A frame keeps the notebook's styles and keys apart from the page's.
         return (
-            '<iframe title="Trace" sandbox="allow-scripts" style="width:100%;height:640px;border:0"'
+            '<iframe title="Trace" sandbox="allow-scripts" style="width:100%;height:720px;border:0"'
             f' srcdoc="{html.escape(self.to_html())}"></iframe>'
         )
 
@@ -121,11 +122,14 @@ def trace(
     if refused := constraints.keys() - narrator.constraints:
         raise TypeError(f"A trace of a {type(estimator).__name__} takes no `{min(refused)}`.")
 
-    x = raw = list(x) if isinstance(x, Iterator) and narrator.reads_tokens else x
+    X = [list(x) if isinstance(x, Iterator) and narrator.reads_tokens else x]
+    stages = X[:]
     try:
         for transformer in transformers:
-            (x,) = transformer.transform([x])
-        task = narrator.pose(x, raw, **constraints)
+            X = transformer.transform(X)
+            X = list(X) if isinstance(X, Iterator) else X
+            stages += islice(X, 1)
+        task = narrator.pose(X, stages, **constraints)
     except (TypeError, ValueError) as error:
         if hasattr(estimator, "_policy"):
             error.add_note("trace(model, x) takes one example, and reads it as predict([x]) does.")

@@ -34,9 +34,9 @@ class ParsingNarrator(Narrator):
     def name_column(self, head: int, band: int, column: int) -> str:
         return _MOVES[column] if head == _SHIFT else str(self.relation_names[column])
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> ParsingTask:
-        self.task, self.offsets = cast(tuple[ParsingTask, Any], self.model._pose([x]))
-        columns = read_words([x]).columns
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> ParsingTask:
+        self.task, self.offsets = cast(tuple[ParsingTask, Any], self.model._pose(X))
+        columns = read_words(X).columns
         forms = columns.get("form") or next(iter(columns.values()), [])
         self.scene.source = [Line(as_text(form)) for form in forms]
         self.words = [*(line.text for line in self.scene.source), "<root>"]

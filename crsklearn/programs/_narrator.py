@@ -9,16 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decisions import Key, Offer
-from crsklearn._narration import BIAS, Line, Narrator, Question, Scene, as_text
+from crsklearn._narration import Line, Narrator, Question, Scene, as_text
+from crsklearn._user_code.examples import read_examples
 from crsklearn._user_code.lexicon import Lexicon
 from crsklearn.programs._task import ProgramTask
 
 # As in `_task.pyx`
 _N_HEADS, _SHARED, _BAND = 2, 1, 16
-
-
-def name_feature(lexicon: Lexicon, key: Key) -> str:
-    return lexicon.vocabulary[key[2] - 1] if key[2] else BIAS
 
 
 class ProgramNarrator(Narrator):
@@ -28,7 +25,7 @@ class ProgramNarrator(Narrator):
         self.sites, self.choices = list(self.lexicon.sites), list(map(list, self.lexicon.choices))
 
     def name_key(self, head: int, key: Key) -> str:
-        return name_feature(self.lexicon, key)
+        return self.lexicon.name_feature(key)
 
     def bands(self, head: int, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
         return keys[:, 1].astype(np.int64) * len(self.sites) + keys[:, 0]
@@ -39,7 +36,8 @@ class ProgramNarrator(Narrator):
         choice = "<any choice>" if is_shared else self.choices[site][band * _BAND + column]
         return choice if self.sites[site] is None else (self.sites[site], choice)
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> ProgramTask:
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> ProgramTask:
+        (x,) = read_examples(X, "X")
         problem = self.model._problem([(x,)], np.ones(1, np.float32), self.lexicon, grow=False)
         self.task = ProgramTask(problem)
         self.taken: list[Line] = []

@@ -7,7 +7,8 @@ from typing import Any, cast
 from crsklearn._engine.decisions import Key, Offer
 from crsklearn._engine.task import Task
 from crsklearn._narration import Line, Narrator, Question, Scene, as_text, outline
-from crsklearn.programs._narrator import name_feature
+from crsklearn._user_code.examples import read_examples
+from crsklearn._user_code.lexicon import Lexicon
 from crsklearn.search._frontiers import BestFirstTask, DepthFirstTask
 from crsklearn.search._results import SearchResult
 
@@ -16,13 +17,14 @@ class SearchNarrator(Narrator):
     groups_compete = True
 
     def name_key(self, head: int, key: Key) -> str:
-        return name_feature(self.model._lexicon, key)
+        lexicon: Lexicon = self.model._lexicon
+        return lexicon.name_feature(key)
 
     def name_column(self, head: int, band: int, column: int) -> str:
         return "<any node>"
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> Task:
-        space = self.model._fitted_space([x])
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> Task:
+        space = self.model._fitted_space(read_examples(X, "X"))
         self.task = cast(BestFirstTask | DepthFirstTask, self.model._task(space))
         self.opened: list[Line] = []
         self.parents: list[int] = []

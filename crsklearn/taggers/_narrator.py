@@ -61,7 +61,7 @@ class LabellingNarrator(Narrator):
         ]
         return labels
 
-    def set_scene(self, task: Any, *sequences: Any) -> None:
+    def set_scene(self, task: Any, sequences: Iterable[Any] = ()) -> None:
         """Show the first of `sequences` that has a word for each token, or else number them."""
         self.task, n_tokens = task, len(task.labels())
         found = (words for words in map(read_words, sequences) if any(words))
@@ -106,10 +106,10 @@ class TaggingNarrator(LabellingNarrator):
             return _STOPPING[column]
         return super().name_column(head, band, column)
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> Task:
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> Task:
         known, allowed = constraints.get("known"), constraints.get("allowed")
-        task: Task = self.model._pose([x], known, allowed)[1]
-        self.set_scene(task, raw, x)
+        task: Task = self.model._pose(X, known, allowed)[1]
+        self.set_scene(task, stages)
         return task
 
     def ask(self, offer: Offer) -> Question:
@@ -135,7 +135,7 @@ def read_words(sequence: Any) -> list[str]:
     """Find a text to show for each token. It is empty where there is none."""
     if is_frame(sequence):
         sequence = frame_rows(sequence)
-    if sparse.issparse(sequence) or not isinstance(sequence, Iterable):
+    if sparse.issparse(sequence) or isinstance(sequence, str) or not isinstance(sequence, Iterable):
         return []
     return [as_text(_read_word(token)) for token in sequence]
 

@@ -104,8 +104,8 @@ class TreeNarrator(Narrator):
         )
         return firsts[places].astype(np.int64)
 
-    def pose(self, x: Any, raw: Any, **constraints: Any) -> TreeTask:
-        ((self.source,),) = self.model._read_batches(read_documents([x]))
+    def pose(self, X: Any, stages: list[Any], **constraints: Any) -> TreeTask:
+        ((self.source,),) = self.model._read_batches(read_documents(X))
         self.problem, self.task = self.conversion.task_for([self.source])
         self.lines, self.leaf_lines = _list_source(self.source)
         self.sizes: list[int] = []  # of the tree, before each decision

@@ -5,13 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger, TreeTransformer
 from crsklearn.baselines import CRFTagger
-from crsklearn.features import TokenFeatures
+from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.inspection import trace
 from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
@@ -158,6 +160,21 @@ def test_pipelines_and_searches_show_the_raw_words():
     assert {each.subject: each.chosen.action for each in followed.decisions} == dict(
         zip(SENTENCES[0], TAGS[0], strict=True)
     )
+
+
+def test_words_come_from_the_first_step_that_has_one_for_each_token():
+    split = FunctionTransformer(lambda texts: (text.split() for text in texts))
+    model = make_pipeline(split, TokenFeatures(), LeftToRightTagger(random_state=0))
+    model.fit(list(map(" ".join, SENTENCES)), TAGS)
+    assert [each.subject for each in trace(model, "Ada lives").decisions] == ["Ada", "lives"]
+
+
+def test_columns_keep_the_names_that_a_transformer_gives_them():
+    X, y = noisy_chain(10)
+    model = make_pipeline(PerToken(PCA(2)), LeftToRightTagger(context=0, random_state=0)).fit(X, y)
+    followed = trace(model, X[0])
+    assert followed.output == model.predict(X[:1])[0]
+    assert followed.decisions[0].chosen.features.keys() == {"pca0", "pca1", "<bias>"}
 
 
 @pytest.mark.parametrize(
