@@ -147,7 +147,7 @@ class TreeNarrator(Narrator):
         if part == "in":
             return _name_tag(self.tags[value])
         if part == "operation":
-            return self._name_operation(value)
+            return "<none>" if value == _STOP else self._name_operation(value)
         if part in _LABELS:
             return self._name_label(value)
         return str(value) if part in _NUMBERS else self.encoder.name_atom(value)
