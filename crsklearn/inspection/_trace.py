@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from heapq import nlargest
 from itertools import islice
@@ -48,10 +49,11 @@ class Trace:
     output: ['noun']
     """
 
-    def __init__(self, decisions: list[Decision], output: Any, title: str, scene: Scene) -> None:
+    def __init__(self, decisions: list[Decision], output: Any) -> None:
         self.decisions = decisions
         self.output = output
-        self._title, self._scene = title, scene
+        self._title = f"{len(decisions):,} decision{'s' * (len(decisions) != 1)}"
+        self._scene = Scene(target=[], foci=[None] * len(decisions))
 
     def __str__(self) -> str:
         return write_text(self._title, self.decisions, self.output)
@@ -137,9 +139,10 @@ def trace(
 
     scribe = _Scribe(narrator, n_candidates)
     estimator._policy.trace(task, estimator._beam_size, scribe.watch)
-    output = narrator.finish()
-    narrator.scene.foci = scribe.foci
-    return Trace(scribe.decisions, output, _title(estimator, scribe.decisions), narrator.scene)
+    followed = Trace(scribe.decisions, narrator.finish())
+    followed._title = f"{type(estimator).__name__}: {followed._title}{_manner(estimator)}"
+    followed._scene = replace(narrator.scene, foci=scribe.foci)
+    return followed
 
 
 class _Scribe:
@@ -196,10 +199,9 @@ class _Scribe:
         return self.narrator.name_key(head, feature)
 
 
-def _title(estimator: Any, decisions: list[Decision]) -> str:
-    title = f"{type(estimator).__name__}: {len(decisions):,} decision{'s' * (len(decisions) != 1)}"
+def _manner(estimator: Any) -> str:
     if not isinstance(estimator._policy, LinearPolicy):
-        return f"{title}, scored by Searn's classifiers"
+        return ", scored by Searn's classifiers"
     if estimator._beam_size > 1:
-        return f"{title}, on the winning path of a beam of {estimator._beam_size}"
-    return title
+        return f", on the winning path of a beam of {estimator._beam_size}"
+    return ""
