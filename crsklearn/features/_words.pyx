@@ -2,9 +2,10 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.object cimport PyObject
 from cpython.unicode cimport PyUnicode_FromObject
 
-from crsklearn.features._buffer cimport PyUnicode_IS_COMPACT_ASCII
+from crsklearn.features._buffer cimport Ascii, PyUnicode_IS_COMPACT_ASCII, ascii_of
 from crsklearn.features._vocabulary cimport Vocabulary
 
 from unicodedata import category
@@ -23,6 +24,8 @@ from crsklearn.features._checks import (
 FORMS = ("text", "lower", "shape", "pattern")
 ANCHORS = ("token", "punctuated_before", "punctuated_after", "from_start", "from_end", "tenth")
 MARKERS = ("<s>", "</s>", *"0123456789")
+
+cdef char[128] ASCII_CLASSES = [ord(character_class(code, 0)) for code in range(128)]
 
 
 @cython.final
@@ -215,10 +218,11 @@ cdef bint ends_in_punctuation(str word) except -1:
 cdef int put_lower(Buffer out, str word) except -1:
     if not PyUnicode_IS_COMPACT_ASCII(word):
         return out.put_text(word.lower())
-    cdef Py_ssize_t i, start = out.size
-    out.put_text(word)
-    for i in range(start, out.size):
-        out.data[i] += 32 * (c"A" <= out.data[i] <= c"Z")
+    cdef Ascii text = ascii_of(<PyObject*>word)
+    cdef char* end = out.extend(text.size) + text.size
+    cdef Py_ssize_t i
+    for i in range(-text.size, 0):
+        end[i] = text.end[i] + 32 * (<unsigned char>(text.end[i] - c"A") < 26)
     return 0
 
 
@@ -226,6 +230,8 @@ cdef int put_shape(Buffer out, str word, Py_ssize_t longest_run) except -1:
     """Write the class of each character, with runs of one class cut to `longest_run`."""
     cdef Py_UCS4 character, kind, previous = 0
     cdef Py_ssize_t run = 0
+    if PyUnicode_IS_COMPACT_ASCII(word):
+        return put_ascii_shape(out, ascii_of(<PyObject*>word), longest_run)
     for character in word:
         kind = character_class(character, previous)
         run = run + 1 if kind == previous else 1
@@ -236,6 +242,20 @@ cdef int put_shape(Buffer out, str word, Py_ssize_t longest_run) except -1:
             out.extend(1)[0] = <char>kind
         else:
             out.put_text(chr(kind))
+    return 0
+
+
+cdef inline int put_ascii_shape(Buffer out, Ascii word, Py_ssize_t longest_run) except -1:
+    """The same by a table, and with no branch to mispredict."""
+    cdef char* end = out.extend(word.size)
+    cdef char kind, previous = 0
+    cdef Py_ssize_t i, run = 0
+    for i in range(-word.size, 0):
+        kind = ASCII_CLASSES[<unsigned char>word.end[i]]
+        run = run * (kind == previous) + 1
+        end[0] = previous = kind
+        end += run <= longest_run
+    out.size = end - out.data
     return 0
 
 

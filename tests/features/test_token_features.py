@@ -108,6 +108,14 @@ def test_shapes(word, shape, pattern):
     assert {f"shape[0]:{shape}", f"pattern[0]:{pattern}", "shape[-1]:<s>"} <= row.keys()
 
 
+def test_ascii_is_spelled_like_any_other_text():
+    words = [f"{chr(code) * 5}a{chr(code)}" for code in range(128)]
+    batch = TokenFeatures().fit_transform([[word, f"{word}…"] for word in words])
+    for form in ("lower", "shape", "pattern"):
+        spelled = [value for row in having(batch, f"{form}[0]:") for value in row]
+        assert [f"{ascii_only}…" for ascii_only in spelled[::2]] == spelled[1::2]
+
+
 def test_positions():
     batch = TokenFeatures().fit_transform([["Ann,", "B.", "(1999)", "A", "title"], ["x"] * 12])
     for name, expected in {
