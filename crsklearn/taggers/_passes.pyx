@@ -3,7 +3,7 @@
 
 cimport cython
 from libc.math cimport log2
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
 
 from crsklearn._engine.candidates cimport Action, Candidates
@@ -21,6 +21,19 @@ cdef struct State:
     int n_passes_done
     size_t last_pass  # where the labels of the last whole pass start in `passes`
     bint may_stop  # whether the next decision is on taking another pass
+
+
+# The labels on a token's left, 16 bits each, and the row of their features.
+cdef struct Context:
+    uint64_t labels
+    int row
+
+
+cdef enum:
+    # Beyond these, a sequence repeats too few of its contexts for sharing their rows to pay.
+    MOST_SHARED_LABELS = 16
+    LONGEST_SHARED_CONTEXT = 4
+    MOST_CONTEXTS = 16
 
 
 cdef enum:
@@ -50,11 +63,19 @@ cdef class PassesTask(TaggingTask):
     cdef vector[State] states
     cdef vector[float] leads  # by state: how far its best label's score was ahead of the next
     cdef vector[int] passes
+    cdef bint shares_contexts  # whether a greedy prediction scores each context only once
+    cdef vector[Context] contexts
     cdef vector[int] token_rows  # by pass and position, where several states share them
 
     def __init__(self, problem, int context, int n_passes, pass_cost=None):
         super().__init__(problem, context, n_heads=n_passes)
         self.n_passes = n_passes
+        self.shares_contexts = (
+            problem.truth is None
+            and problem.joined is None
+            and self.n_labels <= MOST_SHARED_LABELS
+            and context <= LONGEST_SHARED_CONTEXT
+        )
         self.pass_cost = -1 if pass_cost is None else pass_cost
         if pass_cost is not None:
             self.heads += ((0, 2),)
@@ -68,6 +89,7 @@ cdef class PassesTask(TaggingTask):
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         self.enter(example)
         self.passes.clear()
+        self.contexts.clear()
         if self.forks:
             self.token_rows.assign(self.n_passes * <size_t>self.length, NO_ROW)
         self.states.assign(1, State(-1, UNKNOWN, 0, 0, 0, False))
@@ -98,10 +120,14 @@ cdef class PassesTask(TaggingTask):
                 )
         if self.forks:
             row = self.rows.open(now.n_passes_done, self.token_row(now))
+            self.add_context(now.position, centre)
+        elif now.n_passes_done == 0 and self.shares_contexts:
+            row = self.rows.open(0, self.context_row(now.position, centre))
+            self.add_token(now.position)
         else:
             row = self.rows.open(now.n_passes_done, NO_ROW)
             self.add_token(now.position)
-        self.add_context(now.position, centre)
+            self.add_context(now.position, centre)
         self.subject = self.first_token + now.position
         cdef uint8_t* valid = candidates.offer(group, row)
         if self.constrained:
@@ -147,6 +173,23 @@ cdef class PassesTask(TaggingTask):
             self.add_token(state.position)
             self.rows.keep()
         return row[0]
+
+    cdef int context_row(self, int position, const int* centre) except -1 nogil:
+        """The row of the labels on the left, which a first pass meets again and again."""
+        cdef uint64_t labels = 0
+        cdef int distance, row
+        cdef size_t index
+        for distance in range(1, self.context + 1):
+            labels = labels << 16 | <uint16_t>centre[-distance]
+        for index in range(self.contexts.size()):
+            if self.contexts[index].labels == labels:
+                return self.contexts[index].row
+        row = self.rows.open(0, NO_ROW)
+        self.add_context(position, centre)
+        if self.contexts.size() < MOST_CONTEXTS:
+            self.contexts.push_back(Context(labels, row))
+            self.rows.keep()
+        return row
 
     cdef int seek(self, int state) except -1 nogil:
         return 0

@@ -15,7 +15,8 @@ from tests.toys import TAGGERS, entities, noisy_chain
         (OrderFreeTagger, tagging.in_any_order, {"context": 0}),
         (OrderFreeTagger, tagging.in_any_order, {"context": 1}),
         (OrderFreeTagger, tagging.in_any_order, {"context": 6}),
-        (LeftToRightTagger, tagging.in_passes, {"context": 6}),
+        *((LeftToRightTagger, tagging.in_passes, {"context": n}) for n in (0, 2, 4, 6)),
+        (MultiPassTagger, tagging.in_passes, {"context": 2, "n_passes": 2}),
         (MultiPassTagger, tagging.in_passes, {"context": 6, "n_passes": 3}),
     ],
 )
