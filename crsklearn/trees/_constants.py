@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from crsklearn.trees._example import Example, Origin, Place, Value
@@ -15,12 +15,31 @@ _NEAR, _WHOLE_DOCUMENT = 20, 1000
 #: A recurring value that is found in the source less often than this is a constant even where it
 #: is found, unless it is found in a way that gives more than a few different texts.
 _LEAST_FOUND, _FEW_TEXTS = 0.8, 3
+_FLAGS = ("true", "false")
 
 
 class _Occurrence(NamedTuple):
     document: int
     value: Value
     leaves: list[int]  # those that could call for it, nearest first
+
+
+class _Cues:
+    """What can be told of each leaf, by document."""
+
+    def __init__(self, documents: Iterable[Iterable[list[Hashable]]]) -> None:
+        self.of = list(map(list, documents))
+        self.n_leaves = Counter(cue for document in self.of for leaf in document for cue in leaf)
+
+    def f1(self, found: list[_Occurrence]) -> dict[Hashable, float]:
+        """Rate how well each cue near a constant foretells it."""
+        hits: Counter[Hashable] = Counter()
+        for document, _, leaves in found:
+            hits.update({cue for leaf in leaves for cue in self.of[document][leaf]})
+        n_leaves = self.n_leaves
+        return {
+            cue: 2 * min(n, n_leaves[cue]) / (n_leaves[cue] + len(found)) for cue, n in hits.items()
+        }
 
 
 def attach_constants(
@@ -34,20 +53,20 @@ def attach_constants(
     for document, example in enumerate(examples):
         for value, leaves in _nearby_leaves(example, constants, repeating):
             occurrences[value.holder.place, value.text].append(_Occurrence(document, value, leaves))
-    cues = [list(_cues(example, fixed_widths)) for example in examples]
-    n_leaves = Counter(cue for document in cues for leaf in document for cue in leaf)
+    own = _Cues(_own_cues(example, fixed_widths) for example in examples)
+    adjacent = _Cues(map(_adjacent_cues, examples))
 
     for (_, text), found in occurrences.items():
-        hits: Counter[Hashable] = Counter()
-        for document, _, leaves in found:
-            hits.update({cue for leaf in leaves for cue in cues[document][leaf]})
-        f1 = {
-            cue: 2 * min(n, n_leaves[cue]) / (n_leaves[cue] + len(found)) for cue, n in hits.items()
-        }
+        cues, f1 = own, own.f1(found)
+        if text in _FLAGS:
+            # A badge marks one value of a flag. The other shows only in which leaves then meet.
+            by_gap = adjacent.f1(found)
+            if max(by_gap.values(), default=0) > max(f1.values(), default=0):
+                cues, f1 = adjacent, by_gap
         taken = set()
         for document, value, leaves in found:
             scores = [
-                max(map(f1.__getitem__, cues[document][leaf])) - ((document, leaf) in taken)
+                max(map(f1.__getitem__, cues.of[document][leaf])) - ((document, leaf) in taken)
                 for leaf in leaves
             ]
             leaf = leaves[scores.index(max(scores))]
@@ -109,8 +128,15 @@ def _nearby_leaves(
         yield value, [leaf for leaf in leaves if not kinds[leaf].startswith("@")] or leaves
 
 
-def _cues(example: Example, fixed_widths: dict[str, int]) -> Iterator[list[Hashable]]:
-    """Yield what can be told of each leaf: its path, with its text or with one of its columns."""
+def _own_cues(example: Example, fixed_widths: dict[str, int]) -> Iterator[list[Hashable]]:
+    """Yield each leaf's path, alone and with its text or with one of its columns."""
     for path, raw in zip(example.paths, example.source.raws, strict=True):
         columns = enumerate(raw) if fixed_widths.get(path) == len(raw) else ()
         yield [path, (path, raw), *((path, *column) for column in columns)]
+
+
+def _adjacent_cues(example: Example) -> Iterator[list[Hashable]]:
+    """Yield each leaf's path with that of the leaf before it, and with that of the leaf after."""
+    paths = [None, *example.paths, None]
+    for before, path, after in zip(paths, paths[1:], paths[2:], strict=False):
+        yield [(before, path, "before"), (path, after, "after")]

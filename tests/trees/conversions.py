@@ -623,6 +623,21 @@ def boolean_by_presence(r):
 
 
 @conversion
+def boolean_by_presence_among_noise(r):
+    name, by, sale = r.name(), r.name(), r.random() < 0.5
+    banner, advert = (tagged(tag, r.maybe("Save 20%")) for tag in ("header", "aside"))
+    body = f"{banner}<h1>{name}</h1>{'<i>Sale</i>' * sale}<h2>By <a>{by}</a></h2>{advert}"
+    return page(body), {"name": name, "by": by, "sale": sale}
+
+
+@conversion
+def boolean_by_presence_at_the_end(r):
+    name, sale = r.name(), r.random() < 0.5
+    body = f"{tagged('header', r.maybe('Save 20%'))}<h1>{name}</h1>{'<i>Sale</i>' * sale}"
+    return body, {"name": name, "sale": sale}
+
+
+@conversion
 def lists_of_any_length(r):
     name, tags = r.name(), r.some(r.word, least=0, most=3)
     return page(f"<h1>{name}</h1>{tagged('li', *tags)}"), {"item": {"name": name, "tags": tags}}
