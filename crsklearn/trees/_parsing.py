@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -25,6 +26,7 @@ SourceFormat = Literal["html", "xml", "segments"]
 
 _RAW = (str, bytes, Path)
 _PARSED = (etree._Element, etree._ElementTree)
+_LOCATION = re.compile(r"(?:https?|file)://[^\s<]+|[^<\n]+\.(?:[sx]?html?|xml)", re.IGNORECASE)
 
 
 def read_documents(X: Any, name: str = "X") -> list[Any]:
@@ -97,6 +99,11 @@ def _read(document: object, place: str) -> str | bytes:
         raise TypeError(
             f"{place} is {_describe(document)}, but HTML or XML is expected: "
             "a str, bytes, a pathlib.Path or an lxml element."
+        )
+    if isinstance(document, str) and _LOCATION.fullmatch(document):
+        raise ValueError(
+            f"{place} is {_describe(document)}. A str is markup, and is never taken for a path or "
+            "URL: pass a file as a pathlib.Path, and download a page first."
         )
     return read_markup(document, place)
 

@@ -66,7 +66,22 @@ def test_detection_looks_at_every_document():
     with pytest.raises(ValueError, match=r"Document 0 .* HTML\. Document 1 .* XML"):
         detect_format(["<html/>", "<record/>"])
     with pytest.raises(ValueError, match="never taken for a path"):
-        detect_format(["pages/1.html"])
+        detect_format(["pages/1"])
+
+
+@pytest.mark.parametrize("source_format", ["html", "xml"])
+@pytest.mark.parametrize(
+    "location", ["1.html", "my pages/1.HTM", r"C:\feeds\1.xml", "https://shop.example/?id=1"]
+)
+def test_a_location_is_not_read_as_a_page_of_text(location, source_format):
+    with pytest.raises(ValueError, match=r"Document 3 of X .* never taken for a path"):
+        parse_source(location, source_format, 3)
+    assert text_of(f"<p>{location}</p>", source_format) == location
+
+
+@pytest.mark.parametrize("text", ["Not found", "Moved to https://shop.example/", "a.html is gone"])
+def test_a_page_may_be_plain_text(text):
+    assert text_of(text, "html") == text
 
 
 @pytest.mark.parametrize(
@@ -101,7 +116,6 @@ def test_xml_is_read_in_its_encoding(encoding, tmp_path):
     path.write_text(xml, encoding)
     for document in (xml, "\ufeff" + xml, path.read_bytes(), path):
         assert text_of(document, "xml") == "é"
-    assert text_of(str(path), "html") == str(path)
 
 
 @pytest.mark.parametrize("source_format", ["html", "xml"])
