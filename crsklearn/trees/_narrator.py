@@ -162,7 +162,9 @@ class TreeNarrator(Narrator):
         return f"begin {self._name_label(self.schema.roots[index])}"
 
     def _name_operation(self, index: int) -> str:
-        return "next leaf" if index == _STOP else repr(self.conversion.extraction.operations[index])
+        if index == _STOP:
+            return "next leaf"
+        return name_operation(self.conversion.extraction.operations[index].to_state())
 
     def _name_move(self, place: str, move: Move) -> str:
         endings = {PUT_TEXT: "put the text", PUT_NOTHING: "leave empty"}
@@ -171,6 +173,40 @@ class TreeNarrator(Narrator):
             for step in move
         )
         return f"in {place}: {', '.join(steps)}"
+
+
+def name_operation(state: list[Any]) -> str:
+    """Say what an operation takes from a leaf. No two operations get the same name."""
+    match state:
+        case ["Copy"]:
+            return "copy"
+        case ["Constant", text]:
+            return f"write {text!r}"
+        case ["Trim", characters]:
+            return f"copy without trailing {characters!r}"
+        case ["Cut", *cut]:
+            return f"copy {_name_cut(*cut)}"
+        case ["Part", separator, index]:
+            return f"split at {separator!r} and take {_name_index('part', index)}"
+        case ["EveryPart", separator, *cut]:
+            return f"split at {separator!r}" + (f" {_name_cut(*cut)}" if cut else "")
+        case ["Slice", width, start, end]:
+            return f"copy columns {start + 1} to {end} of {width}"
+        case ["Numeral", mark, is_canonical, index]:
+            comma = " with a decimal comma" if mark == "," else ""
+            zeros = "" if is_canonical else " and keep its zeros"
+            return f"read {_name_index('number', index)}{comma}{zeros}"
+    raise AssertionError(state)
+
+
+def _name_cut(left: str, right: str, last_left: bool, last_right: bool) -> str:
+    start = f"{'the last ' * last_left}{left!r}" if left or last_left else "the start"
+    end = f"{'the last ' * last_right}{right!r}" if right or last_right else "the end"
+    return f"between {start} and {end}"
+
+
+def _name_index(noun: str, index: int) -> str:
+    return f"{noun} {index + 1}" if index >= 0 else f"{noun} {-index} from the end"
 
 
 def _name_tag(tag: str) -> str:

@@ -17,6 +17,8 @@ from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.inspection import trace
 from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
+from crsklearn.trees import _operations as ops
+from crsklearn.trees._narrator import name_operation
 from tests.inspection.models import SENTENCES, TAGS, VARIANTS, fitted, guesser, word_tagger
 from tests.stored.recipes import ReachOne
 from tests.toys import entities, noisy_chain
@@ -143,6 +145,7 @@ def test_a_tree_names_its_leaves_moves_and_features():
     decisions = trace(model, "<p><b>Ada</b><u>ad</u><i>36</i></p>").decisions
     taken = {each.subject: each.chosen for each in reversed(decisions)}
     assert taken['read "ad"'].action == "next leaf"
+    assert taken['read "Ada"'].action == "copy"
     assert taken['place "36"'].action == "in record: new age"
     assert taken['place "36"'].features.keys() >= {
         'node="i" before.text="ad"',
@@ -150,6 +153,23 @@ def test_a_tree_names_its_leaves_moves_and_features():
         "in=record last_child=name",
         "has_child=name in=record",
     }
+
+
+def test_operations_are_named_in_words_and_apart():
+    flags = [False, True]
+    cuts = list(product(["", ": "], ["", " |"], flags, flags))
+    operations = [
+        *(ops.Copy(), ops.Constant(""), ops.Constant("copy"), ops.Trim(".,"), ops.Slice(8, 0, 4)),
+        *(ops.Cut(*cut) for cut in cuts),
+        *(ops.EveryPart(",", *cut) for cut in [(), *cuts]),
+        *(ops.Part(",", index) for index in (0, 1, -1)),
+        *(ops.Numeral(*arguments) for arguments in product(".,", flags, (0, 1, -1))),
+    ]
+    assert set(map(type, operations)) == set(ops.KINDS)
+    names = {each: name_operation(each.to_state()) for each in operations}
+    assert len(set(names.values())) == len(operations)
+    assert names[ops.Numeral(",", True, -1)] == "read number 1 from the end with a decimal comma"
+    assert names[ops.Cut(": ", "", True, False)] == "copy between the last ': ' and the end"
 
 
 def test_pipelines_and_searches_show_the_raw_words():
