@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -9,9 +10,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._engine.learner import Examples
+from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._params import check_integer
 from crsklearn._parts import in_processes
 from crsklearn._ragged import Predictions, relative_weights
@@ -159,7 +161,17 @@ class ProgramEstimator(SiteEstimator):
             part = replace(problem, arguments=only(arguments, examples))
             return NamingShard(examples, ProgramTask, part)
 
-        return self._train_naming(ProgramTask(problem), cut, lexicon)
+        self._train_naming(ProgramTask(problem), cut, lexicon)
+        if isinstance(self._policy, LinearPolicy) and _is_blank(self._policy):
+            warnings.warn(
+                "Nothing was learned, so the first choice will always be taken. The program must "
+                "`yield choose(...)` with features, and either give it an oracle or costs, or "
+                "then `yield reward(...)`. Learners such as Sarsa use only the rewards."
+                + (" If the program needs y for that, pass it to fit." if y is None else ""),
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
 
     def predict(self, X: Iterable[Any]) -> Predictions[Any]:
         """Run the program on each example, with the learned choices.
@@ -230,6 +242,10 @@ class ProgramEstimator(SiteEstimator):
         self._play(task, first)
         endings = task.endings
         return [endings[example] for example in range(first, len(arguments))]
+
+
+def _is_blank(policy: LinearPolicy) -> bool:
+    return not any(weights.to_state()["cells"].any() for weights in policy.heads)
 
 
 def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:

@@ -4,10 +4,10 @@ import traceback
 
 import numpy as np
 import pytest
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from crsklearn import ProgramEstimator, choose, reward
-from crsklearn.learners import CRank, LaSO
+from crsklearn.learners import OLPOMDP, CRank, LaSO, Sarsa
 from tests.programs.toys import tag, two_sites
 
 
@@ -145,3 +145,31 @@ def test_bad_data_leaves_the_estimator_unfitted(arguments, message):
         model.fit(*arguments)
     with pytest.raises(NotFittedError):
         model.predict([])
+
+
+def drops_its_reward(x, y=None):
+    reward((yield choose("ab")) == "b")
+
+
+def drops_its_choice(x, y=None):
+    yield reward(choose("ab") == "b")
+
+
+def has_only_an_oracle(x, y=None):
+    yield choose("ab", oracle=y)
+
+
+@pytest.mark.parametrize(
+    ("program", "y", "learner"),
+    [
+        (drops_its_reward, ["b"], None),
+        (drops_its_choice, ["b"], None),
+        (has_only_an_oracle, None, None),
+        (has_only_an_oracle, ["b"], Sarsa()),
+        (has_only_an_oracle, ["b"], OLPOMDP()),
+    ],
+)
+def test_a_fit_that_learns_nothing_warns(program, y, learner):
+    with pytest.warns(ConvergenceWarning, match="Nothing was learned") as caught:
+        ProgramEstimator(program, learner=learner, random_state=0).fit([0], y)
+    assert ("pass it to fit" in str(caught[0].message)) == (y is None)

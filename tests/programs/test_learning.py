@@ -234,7 +234,7 @@ def test_with_an_oracle_the_generator_runs_once_an_episode():
     def program(length):
         for step in range(length):
             steps.append(step)
-            yield choose("ab", oracle="ab"[step % 2])
+            yield choose("ab", features={"odd": step % 2}, oracle="ab"[step % 2])
 
     fit(program, [600], learner=CRank(shrinking=False), max_iter=2)
     assert steps == [*range(600)] * 2
@@ -248,7 +248,8 @@ def test_replays_do_not_evaluate_lazy_features():
             steps.append(step)
             yield choose("ab", features=lambda step=step: described.append(step))
 
-    fit(program, [5], learner=CRank(horizon=0), max_iter=1)
+    with pytest.warns(match="Nothing was learned"):
+        fit(program, [5], learner=CRank(horizon=0), max_iter=1)
     assert len(steps) > 5
     assert described == [*range(5)]
 
