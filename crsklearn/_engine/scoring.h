@@ -61,8 +61,12 @@ struct Scoring {
         }
         float sums[N];
         total.store(sums);
-        const int size = std::min(width - first, int{N});
-        for (int column = 0; column < size; ++column) scores[first + column] += sums[column];
+        // All but the last three are columns for certain, and a fixed count needs no loop.
+        float* out = scores + first;
+        for (int column = 0; column < N - 3; ++column) out[column] += sums[column];
+        for (int column = N - 3; column < N; ++column) {
+            if (column < width - first) out[column] += sums[column];
+        }
     }
 
     // Four rows at a time, so that no addition waits for the one before. All must be full.
