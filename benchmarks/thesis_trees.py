@@ -15,6 +15,7 @@ from crsklearn.metrics import structure_f1
 
 #: On the other corpora, one epoch from rewards takes from 5 seconds to nearly a minute.
 REWARD_CORPORA, REWARD_EPOCHS = ("swde-book", "shakespeare"), 20
+COLLAPSED_EPOCHS = 100
 
 
 def supervision(data: Path, dev: bool) -> None:
@@ -36,9 +37,9 @@ def supervision(data: Path, dev: bool) -> None:
             ]
         print_row([name, original, *map(beside, scores, figures)])
 
-    [(learner, n_epochs, _)] = RUNS["shakespeare"]
+    [(learner, _, _)] = RUNS["shakespeare"]
     train, test = trees.load(data, "shakespeare", dev=dev)
-    collapsed = score(train, test, collapsed=True, learner=learner, max_iter=n_epochs)
+    collapsed = score(train, test, collapsed=True, learner=learner, max_iter=COLLAPSED_EPOCHS)
     cell = beside(collapsed, COLLAPSED_OLPOMDP)
     print_row(["shakespeare, `collapsed=True`", "Shakespeare, table 6.5", "", "", "", cell])
 
