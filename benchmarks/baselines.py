@@ -2,31 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from benchmarks.features import pixel_features
+from benchmarks.calibration import expected_calibration_error
 from benchmarks.measure import crfsuite, measure, print_header, print_row
+from benchmarks.sequences import as_dicts
 from benchmarks.tasks import TASKS, Corpus
 from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
 
 N_BINS = 15
-
-
-def calibration_error(tagger: Any, test: Corpus) -> float:
-    """The expected gap between the top label's probability and how often that label is right."""
-    probabilities = np.vstack(tagger.predict_proba(test.X))
-    confidence = probabilities.max(axis=1)
-    is_right = tagger.classes_[probabilities.argmax(axis=1)] == np.concatenate(test.y)
-    bins = np.minimum(confidence * N_BINS, N_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, confidence - is_right)).sum() / len(bins))
-
-
-def as_dicts(corpus: Corpus) -> Corpus:
-    if not isinstance(corpus.X[0], np.ndarray):
-        return corpus
-    return Corpus([pixel_features(images) for images in corpus.X], corpus.y)
 
 
 def compare(name: str, train: Corpus, test: Corpus, with_peer: bool) -> None:
@@ -41,7 +24,7 @@ def compare(name: str, train: Corpus, test: Corpus, with_peer: bool) -> None:
         rows.append(("CRFsuite `lbfgs`", peer, ""))
     for title, model in models.items():
         result = measure(model, train, test, metric)
-        rows.append((title, result, f"{calibration_error(model, test):.3f}"))
+        rows.append((title, result, f"{expected_calibration_error(model, test):.3f}"))
     for title, result, error in rows:
         speed_up = f"{peer.fit_seconds / result.fit_seconds:.1f}x" if peer else ""
         fit = [f"{100 * result.score:.2f}", f"{result.fit_seconds:.2f}", speed_up]

@@ -28,7 +28,7 @@ def compare(
 ) -> Iterator[tuple[str, Result]]:
     """Yield the result of each CRFsuite algorithm, then of each tagger."""
     has_pixels = isinstance(train.X[0], np.ndarray)
-    peer_train, peer_test = map(as_dicts, (train, test)) if has_pixels else (train, test)
+    peer_train, peer_test = as_dicts(train), as_dicts(test)
     for name in algorithms:
         yield f"CRFsuite `{name}`", measure(crfsuite(name), peer_train, peer_test, task.metric)
     for tagger in HANDWRITING_TAGGERS if has_pixels else TEXT_TAGGERS:
@@ -42,6 +42,8 @@ def title(tagger: Any) -> str:
 
 
 def as_dicts(corpus: Corpus) -> Corpus:
+    if not isinstance(corpus.X[0], np.ndarray):
+        return corpus
     return Corpus([pixel_features(images) for images in corpus.X], corpus.y)
 
 

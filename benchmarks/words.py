@@ -1,7 +1,6 @@
-"""Tagging from bare words and from dicts: accuracy, speed beside CRFsuite, and memory."""
+"""Tagging from bare words: the accuracy, and the memory that token vectors take."""
 
 import argparse
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -11,8 +10,7 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from benchmarks.features import word_features
-from benchmarks.measure import crfsuite, print_header, print_row, seconds
+from benchmarks.measure import print_header, print_row
 from benchmarks.memory import added_by_fit
 from benchmarks.tasks import TASKS, Corpus
 from crsklearn import LeftToRightTagger
@@ -42,45 +40,6 @@ def accuracy(args: argparse.Namespace) -> None:
         print_row(cells)
 
 
-def speed(args: argparse.Namespace) -> None:
-    train, test = TASKS["ner-large"].load(args.data, dev=args.dev)
-    words = bare(test).X
-    peer, tagger = crfsuite("ap"), LeftToRightTagger(random_state=0)
-    model = pipeline(random_state=0).fit(*bare(train))
-
-    def compare(title: str, theirs: Callable[[], Any], ours: Callable[[], Any], runs: int) -> None:
-        # In turns, so that a busy machine slows both alike.
-        slow, fast = np.min([(seconds(theirs), seconds(ours)) for _ in range(runs)], axis=0)
-        print_row([title, f"{slow:.3f}", f"{fast:.3f}", f"{slow / fast:.1f}x"])
-
-    print_header("ner-large", "CRFsuite `ap` (s)", "crsklearn (s)", "speed-up")
-    compare("`fit` from dicts", partial(peer.fit, *train), partial(tagger.fit, *train), 1)
-    predict = partial(tagger.predict, test.X)
-    compare("`predict` from dicts", partial(peer.predict, test.X), predict, 5)
-    compare(
-        "one sentence a call",
-        lambda: [peer.predict_single(rows) for rows in test.X],
-        lambda: [tagger.predict([rows]) for rows in test.X],
-        3,
-    )
-    compare(
-        "raw words to labels",
-        lambda: peer.predict(map(word_features, words)),
-        partial(model.predict, words),
-        5,
-    )
-    walking, predicting = np.min([(seconds(walk, test.X), seconds(predict)) for _ in range(5)], 0)
-    print(f"\n`predict` takes {predicting / walking:.0%} of the time of only walking its dicts.")
-
-
-def walk(X: list[list[dict[str, Any]]]) -> None:
-    """The least that Python can do with every key and value."""
-    for rows in X:
-        for row in rows:
-            for _key, _value in row.items():
-                pass
-
-
 def vectors(form: str) -> Corpus:
     rng = np.random.default_rng(0)
     blocks = [rng.standard_normal((LENGTH, WIDTH), np.float32) for _ in range(N_SEQUENCES)]
@@ -102,7 +61,7 @@ def memory(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (accuracy, speed, memory)}
+    tables = {table.__name__: table for table in (accuracy, memory)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.words", description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
     parser.add_argument("--only", choices=tables, help="print one table")
