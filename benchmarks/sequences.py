@@ -37,7 +37,7 @@ def compare(
 
 
 def title(tagger: Any) -> str:
-    beam = f", beam {tagger.beam_size}" if tagger.beam_size > 1 else ""
+    beam = f", beam {tagger.beam_size}" if getattr(tagger, "beam_size", 1) > 1 else ""
     return type(tagger).__name__ + beam
 
 
