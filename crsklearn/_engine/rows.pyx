@@ -62,7 +62,7 @@ cdef class Rows:
             self.inputs.resize(self.n_inputs + size)
         cdef Feature* end = self.inputs.data() + self.n_inputs
         cdef const uint16_t* drop_rates = NULL
-        if self.drop_rates is not None:
+        if self.drop_rates is not None and size:
             drop_rates = &self.drop_rates[0]
         cdef uint64_t random_state = self.random_state
         cdef size_t index
