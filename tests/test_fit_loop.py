@@ -65,11 +65,11 @@ def test_an_interrupted_fit_leaves_the_estimator_as_it_was():
 
 
 def test_callbacks_see_each_epoch_and_can_stop():
-    pytest.importorskip("sklearn.callback")
+    callback = pytest.importorskip("sklearn.callback")
     X, y = entities(30)
     scores = []
 
-    class StopAtThree:
+    class StopAtThree(callback.FitCallback):
         def setup(self, estimator, context): ...
         def teardown(self, estimator, context): ...
         def on_fit_task_begin(self, estimator, context): ...
