@@ -108,7 +108,7 @@ def test_it_learns(task, learner):
     n_epochs = 3 if isinstance(learner, Searn) else 10 if isinstance(learner, CRank) else 40
     estimator = type(estimator)(**estimator.get_params(deep=False))
     estimator.set_params(learner=learner, max_iter=n_epochs, random_state=0)
-    if isinstance(learner, Searn) and estimator.beam_size > 1:
+    if isinstance(learner, Searn) and getattr(estimator, "beam_size", 1) > 1:
         with pytest.raises(ValueError, match="CRank"):
             estimator.fit(*make(0))
     else:
