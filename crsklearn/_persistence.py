@@ -30,6 +30,15 @@ def same_state(one: Any, other: Any) -> bool:
     return bool(one == other)
 
 
+def aligned(state: Any) -> Any:
+    """Copy the arrays that lie at odd addresses, as those do that Dask reads out of a message."""
+    if type(state) is dict:
+        return {key: aligned(part) for key, part in state.items()}
+    if type(state) is list:
+        return list(map(aligned, state))
+    return state.copy() if isinstance(state, np.ndarray) and not state.flags.aligned else state
+
+
 def checksum(value: Any, total: int = 0) -> int:
     """Sum up plain data in a way that no release of Python or NumPy changes.
 
@@ -92,6 +101,8 @@ class Versioned:
                 raise ValueError(f"This stored {owner} is damaged: {name} is missing.")
             if not same_state(_entry_checksum(name, state[name]), expected):
                 raise ValueError(f"This stored {owner} is damaged in {name}: its checksum differs.")
+            if name.startswith("_") or name in self._stored_as:
+                state[name] = aligned(state[name])
         # Checksums catch accidents. Compiled code must be safe from a file made to match them too.
         for name in self._stored_within.keys() & state.keys():
             if type(state[name]) is not int or state[name] not in self._stored_within[name]:

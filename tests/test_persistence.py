@@ -119,6 +119,17 @@ def test_a_memory_mapped_model_serves_several_threads_and_goes_on_learning(name,
         assert outputs(loaded.compact(), X) == outputs(twin.compact(), X)
 
 
+@pytest.mark.parametrize("name", ["left_to_right", "xml", "parser", "program"])
+def test_arrays_that_arrive_at_odd_addresses_are_moved(name):
+    model, X, _ = fitted(name)
+    buffers = []
+    data = pickle.dumps(model, protocol=5, buffer_callback=buffers.append)
+    loaded = pickle.loads(data, buffers=[memoryview(b"x" + bytes(b))[1:] for b in buffers])
+    for state in (weights.to_state() for weights in loaded._policy.heads):
+        assert all(a.flags.aligned for a in [state["cells"], *state["keys"].values()])
+    assert outputs(loaded, X) == outputs(model, X)
+
+
 def test_a_newer_format_is_refused_by_name():
     state = fitted("multi_pass")[0].__getstate__()
     with pytest.raises(ValueError, match=r"stored in format 999.*Upgrade"):

@@ -18,6 +18,7 @@ from crsklearn._engine.rows import Rows
 from crsklearn._engine.task import Task
 from crsklearn._engine.walker import Walker
 from crsklearn._engine.weights import Weights
+from crsklearn._persistence import aligned
 
 Examples = NDArray[np.int64]
 
@@ -95,7 +96,8 @@ class LinearPolicy(NamedTuple):
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(list(map(Weights.from_state, state["heads"])), bool(state["scores_paths"]))
+        heads = list(map(Weights.from_state, aligned(state["heads"])))
+        return cls(heads, bool(state["scores_paths"]))
 
 
 class Training(Protocol):
