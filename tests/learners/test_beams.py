@@ -26,7 +26,7 @@ WARM_UP = CRank(loss="softmax", rare_dropout=0, supervision="rollout")
         (LaSO(), beams.laso, 1),
         (LaSO(update="perceptron"), beams.laso, 0),
     ],
-    ids=repr,
+    ids=lambda value: "" if callable(value) else repr(value),
 )
 @pytest.mark.parametrize("width", [2, 5])
 def test_updates_follow_the_reference(learner, update, margin, width):
