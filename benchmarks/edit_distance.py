@@ -2,10 +2,13 @@
 
 import argparse
 import random
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 from time import process_time
+
+from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.measure import print_header, print_row
 from crsklearn import ProgramEstimator
@@ -89,7 +92,8 @@ def verified_distance(trees: Pair, mapping: list[Match]) -> int:
 def untrained() -> ProgramEstimator:
     """Return a policy without weights, which takes the first possible match in preorder."""
     # CRank learns nothing from trees of one node, which leave it no choice.
-    return ProgramEstimator(align).fit([(Tree("a", []), Tree("a", []))])
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return ProgramEstimator(align).fit([(Tree("a", []), Tree("a", []))])
 
 
 def new_pairs(rng: random.Random, n: int, sizes: tuple[int, int], seen: list[Pair]) -> list[Pair]:
