@@ -67,7 +67,9 @@ def seen(tmp_path_factory):
     path = tmp_path_factory.mktemp("browser") / "driver.html"
     path.write_text(driver.replace("VISITS", json.dumps(pages).replace("<", "\\u003c")), "utf-8")
     run_chromium = runpy.run_path(HERE.parents[1] / "examples/trace_a_tagger.py")["run_chromium"]
-    dom = lxml.html.fromstring(run_chromium("--dump-dom", path.as_uri()))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("LD_PRELOAD", raising=False)  # Chromium hangs under AddressSanitizer
+        dom = lxml.html.fromstring(run_chromium("--dump-dom", path.as_uri()))
     return json.loads(dom.get_element_by_id("report").text)
 
 
