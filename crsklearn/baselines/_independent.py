@@ -39,7 +39,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
     ----------
     estimator : classifier, default=None
         None means a maximum entropy model, ``LogisticRegression(max_iter=1000)``, whose
-        parameters can still be set, as in ``estimator__C``.
+        parameters can still be set, as in ``estimator__tol``.
 
     Attributes
     ----------

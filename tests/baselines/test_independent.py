@@ -50,7 +50,7 @@ def test_weights_reach_the_classifier_and_unknown_labels_do_not():
     assert probabilities == pytest.approx(expected.predict_proba(np.vstack(X)), abs=1e-3)
 
 
-@pytest.mark.parametrize("params", [{}, {"estimator__C": 10}])
+@pytest.mark.parametrize("params", [{}, {"estimator__tol": 1e-6}])
 def test_a_huge_feature_does_not_wreck_learning(params):
     X, y = blobs()
     rng = np.random.default_rng(1)
@@ -77,9 +77,9 @@ def test_a_single_label_and_empty_sequences(token):
 @pytest.mark.parametrize("lengths", [(3, 1, 5, 2) * 15, (4,) * 60, (1,) * 60])
 def test_model_selection(lengths):
     X, y = blobs(lengths)
-    grid = {"independenttagger__estimator__C": [1e-6, 1]}
+    grid = {"independenttagger__estimator__tol": [1e6, 1e-4]}
     search = GridSearchCV(make_pipeline(IndependentTagger()), grid, cv=3).fit(X, y)
-    assert search.best_params_ == {"independenttagger__estimator__C": 1}
+    assert search.best_params_ == {"independenttagger__estimator__tol": 1e-4}
     assert list(map(len, cross_val_predict(IndependentTagger(), X, y, cv=3))) == list(lengths)
     assert IndependentTagger().estimator is None
 
