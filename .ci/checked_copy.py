@@ -22,8 +22,9 @@ def main(folder: Path) -> None:
         if not copy.exists() or copy.read_bytes() != content:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-    for removed in set(folder.rglob("*.py")) - copies.keys():
-        removed.unlink()
+    for pattern in ("*.py", "*.pyx", "*.pxd"):
+        for removed in set(folder.rglob(pattern)) - copies.keys():
+            removed.unlink()
 
     settings = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))
     project = settings["project"]
