@@ -8,7 +8,6 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -19,10 +18,7 @@ from crsklearn._engine.pruning import select_inputs, used_inputs
 from crsklearn._params import check_integer, check_option, refuse
 from crsklearn._parts import in_threads
 from crsklearn._persistence import Storable
-from crsklearn._ragged import (
-    Predictions,
-    split_at,
-)
+from crsklearn._ragged import Predictions
 from crsklearn._shards import Shard
 from crsklearn._tagging import TaggerMixin, Targets
 from crsklearn.features._encoder import Encoder
@@ -215,12 +211,11 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         return in_threads(self, self._predict, X, known, by_tokens=False)
 
     def _predict(self, X: Any, known: Any) -> Predictions[list[Any]]:
-        task, offsets = self._pose(X, known)
+        task = self._pose(X, known)
         self._play(task)
-        return split_at([self._labels[label] for label in task.labels().tolist()], offsets)
+        return Predictions(task.named_labels(self._labels))
 
-    def _pose(self, X: Any, known: Any) -> tuple[GraphTask, NDArray[np.int64]]:
-        """Return the task of labelling `X`, and where each graph starts among its nodes."""
+    def _pose(self, X: Any, known: Any) -> GraphTask:
         nodes, edges = read_graphs(X, self._encoder, grow=False)
         offsets, n_features = nodes.offsets, self._encoder.n_features
         given = np.full(offsets[-1], -1, np.int32)
@@ -230,7 +225,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator):
         problem = GraphProblem.for_prediction(
             nodes, N_VIEWS * n_features, edges, len(self._labels), given
         )
-        return GraphTask(problem, self._n_passes), offsets
+        return GraphTask(problem, self._n_passes)
 
     def _adopt_pruned(self, policy: LinearPolicy) -> None:
         encoder = self._encoder

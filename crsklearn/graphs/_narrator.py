@@ -26,6 +26,6 @@ class GraphNarrator(LabellingNarrator):
         return f"{_TALLIES[key[0] - 1]} {self.labels[key[1]]}" if key[0] else BIAS
 
     def pose(self, X: Any, stages: list[Any], **constraints: Any) -> Task:
-        task: Task = self.model._pose(X, constraints.get("known"))[0]
+        task: Task = self.model._pose(X, constraints.get("known"))
         self.set_scene(task)  # by number, since a node's first feature is seldom its name
         return task
