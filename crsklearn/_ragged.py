@@ -33,6 +33,9 @@ def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[lis
         raise TypeError(f"{name} must be a list of {item} sequences, not {type(y).__name__}.")
     sequences = []
     for i, sequence in enumerate(y):
+        if type(sequence) is list:
+            sequences.append(sequence.copy())
+            continue
         if not _is_sequence(sequence):
             raise TypeError(
                 f"{name} must hold a list of {item}s for each sequence, but sequence {i} is "

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,9 +60,9 @@ class Targets(NamedTuple):
         """Read them for the sequences that `offsets` bounds. New labels follow `earlier` ones."""
         lengths, y = np.diff(offsets).tolist(), read_labels(y)
         check_lengths(lengths, y)
-        labels = [label for label in dict.fromkeys(chain(earlier, *y)) if label is not None]
-        ids = {None: -1} | {label: index for index, label in enumerate(labels)}
-        truth = np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
+        ids = defaultdict(count(len(earlier)).__next__, zip([None, *earlier], count(-1)))
+        truth = np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32, sum(lengths))
+        labels = list(ids)[1:]
         return cls(labels, truth, token_weights(sample_weight, lengths) * (truth >= 0))
 
     def classes(self) -> NDArray[Any]:

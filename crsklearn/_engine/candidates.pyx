@@ -38,19 +38,29 @@ cdef class Candidates:
 
     cdef int best(self) noexcept nogil:
         """Find the first valid candidate of the highest score."""
-        cdef int candidate, best = -1
-        for candidate in range(self.size):
-            if self.valid[candidate] and (best < 0 or self.scores[candidate] > self.scores[best]):
-                best = candidate
+        cdef const uint8_t* valid = self.valid.data()
+        cdef const float* scores = self.scores.data()
+        cdef float[2] ceilings = [-INFINITY, INFINITY]
+        cdef int candidate, best = 0
+        while not valid[best]:
+            best += 1
+        cdef float score, top = scores[best]
+        # Which ones lead for a while is unpredictable, so there is no branch.
+        for candidate in range(best + 1, self.size):
+            score = min(ceilings[valid[candidate]], scores[candidate])
+            best += (candidate - best) & -<int>(score > top)
+            top = max(top, score)
         return best
 
     cdef float lead(self, int candidate) noexcept nogil:
         """Tell how far a candidate's score is ahead of every other valid one's."""
+        cdef float[2] ceilings = [-INFINITY, INFINITY]
         cdef float rival = -INFINITY
         cdef int other
         for other in range(self.size):
-            if self.valid[other] and other != candidate:
-                rival = max(rival, self.scores[other])
+            rival = max(
+                rival, min(ceilings[self.valid[other] & (other != candidate)], self.scores[other])
+            )
         return self.scores[candidate] - rival
 
     cdef int cheapest(self) noexcept nogil:

@@ -1,3 +1,5 @@
+from libc.stdint cimport int64_t
+
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport Rows
 from crsklearn._engine.walker cimport Walker
@@ -10,6 +12,8 @@ cdef class Actor:
     cdef Rows rows
     cdef Candidates candidates
     cdef vector[int] heads  # those whose weights it changes
+    cdef const int64_t* queue  # the example being played, and those to come
+    cdef const int64_t* queue_end
     cdef double reward  # summed over the latest episode, like the next two
     cdef double loss
     cdef Py_ssize_t n_decisions

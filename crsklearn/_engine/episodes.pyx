@@ -6,7 +6,6 @@ import numpy as np
 
 cimport cython
 from cpython.object cimport PyObject
-from libc.stdint cimport int64_t
 
 
 class Outcomes(NamedTuple):
@@ -36,6 +35,7 @@ cdef int play_all(Actor actor, const int64_t[::1] examples, double[:, ::1] table
     cdef Py_ssize_t index
     for index in range(examples.shape[0]):
         actor.reward = actor.loss = actor.n_decisions = 0
+        actor.queue, actor.queue_end = &examples[index], &examples[0] + examples.shape[0]
         actor.play(examples[index])
         table[0, index] = actor.reward
         table[1, index] = actor.loss

@@ -12,6 +12,7 @@ from crsklearn._engine.random cimport mix
 cdef enum:
     MOST_KEYS = 1 << 30  # so that the number of a slot fits in an int32
     BATCH = 64
+    MOST_STRETCHES = 256
 
 
 @cython.final
@@ -71,19 +72,47 @@ cdef class KeyTable:
             for index in range(min(size - first, BATCH)):
                 if found[index] != first + index:
                     raise ValueError("the keys do not fit their table")
+        self._find_stretches()
         return self
 
+    cdef int _find_stretches(self) except -1:
+        """Note the leading keys whose `b` counts up, for as long as their kinds ascend."""
+        cdef const Key* key
+        cdef uint32_t index
+        for index in range(self.size):
+            key = self.keys + index
+            if key.a or key.c or key.b - self.keys[0].b != index:
+                break
+            if key.kind >= MOST_STRETCHES or key.kind + 1 < self._stretches.size():
+                break
+            self._stretches.resize(key.kind + 1, Stretch(key.b, index, 0))
+            self._stretches.data()[key.kind].size += 1
+        return 0
+
     cdef void find_all(self, const Key* keys, size_t size, int32_t* found) noexcept nogil:
-        # In stages, so that the cache misses of different keys overlap.
         cdef const int32_t* slots = self.slots
-        cdef size_t index, mask = self.mask
+        cdef size_t index, n_hashed = 0, mask = self.mask
+        cdef const Stretch* stretch
+        cdef const Key* key
+        # In stages, so that the cache misses of different keys overlap.
         for index in range(size):
-            found[index] = hash_of(keys + index) & mask
-            prefetch(slots + found[index])
+            key = keys + index
+            if key.kind < self._stretches.size() and not key.a | key.c:
+                stretch = &self._stretches[key.kind]
+                if key.b - stretch.first_b < stretch.size:
+                    found[index] = key.b - stretch.first_b + stretch.first_number
+                    continue
+            found[index] = ~(hash_of(key) & mask)
+            prefetch(slots + ~found[index])
+            n_hashed += 1
+        if n_hashed == 0:
+            return
         for index in range(size):
-            prefetch(self.keys + max(slots[found[index]], 0))
+            if found[index] < 0:
+                prefetch(self.keys + max(slots[~found[index]], 0))
         for index in range(size):
-            found[index] = slots[self._probe(keys + index, found[index])]
+            if found[index] < 0:
+                found[index] = slots[self._probe(keys + index, ~found[index])]
 
     cdef int insert(self, const Key* key) except -1 nogil:
         cdef size_t slot = self._probe(key, hash_of(key))

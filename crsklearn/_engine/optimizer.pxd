@@ -33,6 +33,7 @@ cdef class Optimizer(Weights):
     cdef vector[Extent] extents  # by feature, like the next
     cdef vector[Statistics] statistics
     cdef vector[int32_t] pending  # the features that have a gradient
+    cdef vector[double] rates  # of those, during a step
     cdef vector[float] current  # by cell, like the next three
     cdef vector[float] gradient
     cdef vector[float] drift  # the average weight is current - drift / clock
@@ -44,7 +45,8 @@ cdef class Optimizer(Weights):
 
     cdef int insert(self, const Key* key) except -1 nogil  # a feature id
     cdef int add_gradient(
-        self, Feature feature, const int* columns, const float* amounts, int size
+        self, const Feature* features, size_t n_features, const int* columns, const float* amounts,
+        int n_columns,
     ) except -1 nogil
     cdef int step(self, int n_decisions) except -1 nogil
 

@@ -12,6 +12,7 @@ cimport cython
 from libc.math cimport copysign, fabs, fmax, pow, sqrt
 from libc.stdint cimport UINT32_MAX, uint16_t, uint32_t
 
+from crsklearn._engine.prefetch cimport prefetch
 from crsklearn._engine.weights cimport MAX_WIDTH, PADDING, extent_of
 
 cdef enum:
@@ -47,6 +48,7 @@ cdef class Optimizer(Weights):
             self.statistics[index].squares = 0
         self.n_steps = self.clock = 0
 
+    @cython.boundscheck(False)
     def snapshot(self):
         """Return the weights to predict with, and under "progress" what `resume` also needs."""
         cdef size_t feature, cell, total = 0, written = 0, n_features = self.extents.size()
@@ -170,44 +172,59 @@ cdef class Optimizer(Weights):
         return feature
 
     cdef int add_gradient(
-        self, Feature feature, const int* columns, const float* amounts, int size
+        self, const Feature* features, size_t n_features, const int* columns, const float* amounts,
+        int n_columns,
     ) except -1 nogil:
-        """Add `feature.value * amounts[i]` to the gradient of the weight in `columns[i]`."""
-        cdef Statistics* statistics = &self.statistics[feature.id]
-        cdef float magnitude = fmax(fabs(feature.value), 1)
+        """Add each feature's value times `amounts[i]` to its gradient in `columns[i]`."""
+        cdef Statistics* statistics
         cdef Py_ssize_t cell
-        cdef int index
-        if magnitude > statistics.scale:
-            self._rescale(feature.id, magnitude)
-        if not statistics.pending:
-            statistics.pending = True
-            self.pending.push_back(feature.id)
-        for index in range(size):
-            cell = self._cell(feature.id, columns[index])
-            self.gradient[cell] += amounts[index] * (feature.value / statistics.scale)
+        cdef size_t index
+        cdef int feature, column
+        cdef float value, magnitude
+        for index in range(n_features):
+            feature = features[index].id
+            cell = self.extents[feature].start
+            prefetch(&self.statistics[feature])
+            prefetch(self.gradient.data() + cell)
+            prefetch(self.drift.data() + cell)
+        for index in range(n_features):
+            feature, value = features[index].id, features[index].value
+            statistics, magnitude = &self.statistics[feature], max(abs(value), 1)
+            if magnitude > statistics.scale:
+                self._rescale(feature, magnitude)
+            if not statistics.pending:
+                statistics.pending = True
+                self.pending.push_back(feature)
+            for column in range(n_columns):
+                cell = self._cell(feature, columns[column])
+                self.gradient[cell] += amounts[column] * (value / statistics.scale)
         return 0
 
     cdef int step(self, int n_decisions) except -1 nogil:
         """Apply the gradient, which `n_decisions` decisions have added up."""
         cdef Statistics* statistics
         cdef Extent extent
-        cdef size_t cell
+        cdef float* gradient = self.gradient.data()
+        cdef size_t index, cell
         cdef double rate
-        cdef float change
-        for feature in self.pending:
-            statistics = &self.statistics[feature]
-            extent = self.extents[feature]
+        cdef float change, squares
+        # Apart from the changes, so that no feature waits for its root and its divisions.
+        self.rates.resize(self.pending.size())
+        for index in range(self.pending.size()):
+            statistics = &self.statistics[self.pending[index]]
+            extent, squares = self.extents[self.pending[index]], statistics.squares
             for cell in range(extent.start, extent.start + extent.size):
-                statistics.squares += self.gradient[cell] * self.gradient[cell]
+                squares += gradient[cell] * gradient[cell]
+            statistics.squares, statistics.pending = squares, False
             rate = feature_rate(&self.settings, statistics) / statistics.scale
-            if not self.settings.adaptive:
-                rate /= n_decisions
+            self.rates[index] = rate if self.settings.adaptive else rate / n_decisions
+        for index in range(self.pending.size()):
+            extent, rate = self.extents[self.pending[index]], self.rates[index]
             for cell in range(extent.start, extent.start + extent.size):
-                change = -rate * self.gradient[cell]
+                change = -rate * gradient[cell]
                 self.current[cell] += change
                 self.drift[cell] += self.clock * change
-                self.gradient[cell] = 0
-            statistics.pending = False
+                gradient[cell] = 0
         self.pending.clear()
 
         self.unpenalised_steps += 1

@@ -1,2 +1,2 @@
-cdef extern from "prefetch.h" namespace "crsklearn" nogil:
+cdef extern from "../_engine/prefetch.h" namespace "crsklearn" nogil:
     void prefetch(const void* address)

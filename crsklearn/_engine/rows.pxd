@@ -3,7 +3,7 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
 from crsklearn._engine.keys cimport Key
-from crsklearn._engine.weights cimport Feature
+from crsklearn._engine.weights cimport Feature, Indicators
 from crsklearn._vector cimport vector
 
 cdef enum:
@@ -27,6 +27,7 @@ cdef struct Row:
     int head  # which of the policy's weights score it, and so how wide it is
     int width
     int base  # an earlier row of the same width whose scores it adds to, or NO_ROW
+    Indicators lent  # input features that it reads where the task has them
     size_t first_input
     size_t end_input
     size_t first_keyed
@@ -36,14 +37,15 @@ cdef struct Row:
     size_t first_cell
     long long scored_at  # the `version` of its scores
     bint has_gradient
+    bint knows_keys  # whether all of its keys have been found, which is for good
     bint is_partial  # whether only the `wanted` columns are scored
 
 
 # The feature rows of an episode, with their scores and gradients.
 #
 # A task opens a row and then adds its features. Rows last until `release`, unless `keep` made
-# them last for the episode. Scores are computed when asked for, and again once the weights have
-# changed. Pointers to them hold until the next row is opened.
+# them last for the episode, or `keep_as` for good. Scores are computed when asked for, and again
+# once the weights have changed. Pointers to them hold until the next row is opened.
 @cython.final
 cdef class Rows:
     cdef tuple policy
@@ -52,6 +54,7 @@ cdef class Rows:
     cdef vector[Feature] inputs
     cdef vector[Key] keys
     cdef vector[float] key_values
+    cdef vector[int32_t] key_numbers  # in their table, when their row was last scored
     cdef vector[Term] terms
     cdef vector[float] cell_scores
     cdef vector[float] cell_gradients
@@ -61,29 +64,38 @@ cdef class Rows:
     cdef size_t n_terms
     cdef size_t n_cells
     cdef size_t n_kept
+    cdef size_t n_lasting
+    cdef vector[int] lasting  # by the number that a task gave it: a row, or NO_ROW
     cdef vector[int] with_gradient  # a max-heap of rows
     cdef long long version
     cdef const uint16_t[::1] drop_rates  # by input feature, in 65,536ths; None drops nothing
     cdef vector[Dropout] dropouts
     cdef uint64_t random_state
     cdef vector[Feature] _found
-    cdef vector[int32_t] _key_ids
     cdef vector[int] _columns
     cdef vector[float] _amounts
 
     # For tasks
     cdef int open(self, int head, int base) except -1 nogil
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
-    cdef void expect_inputs(self, const int32_t* ids, size_t size) noexcept nogil
-    cdef void expect_weights(self, const int32_t* ids, size_t size) noexcept nogil
+    cdef bint lend_inputs(self, const int32_t* ids, size_t size, size_t n_later) noexcept nogil
+    cdef void expect_inputs(self, int head, const int32_t* ids, size_t size) noexcept nogil
+    cdef void expect_weights(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef bint survives(self, double count) noexcept nogil
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
+    ) except -1 nogil
+    cdef int add_numbered(
+        self, uint32_t kind, uint32_t a, const int32_t* ids, const float* values, size_t size
     ) except -1 nogil
     cdef int want(self, int column) except -1 nogil
     cdef int open_sums(self, int width) except -1 nogil
     cdef int add_term(self, int target, int row, int column) except -1 nogil
     cdef void keep(self) noexcept nogil
+    cdef int keep_as(self, size_t number) except -1 nogil
+
+    cdef inline int kept_as(self, size_t number) noexcept nogil:
+        return self.lasting[number] if number < self.lasting.size() else NO_ROW
 
     # For the engine and learners
     cdef void clear(self) noexcept nogil
@@ -94,6 +106,7 @@ cdef class Rows:
     cdef int step(self, const vector[int]& heads, int n_decisions) except -1 nogil
 
     cdef int _open(self, int head, int width, int base) except -1 nogil
-    cdef int _add_feature_scores(self, const Row* row, float* scores) except -1 nogil
+    cdef int _reserve_keys(self, size_t size) except -1 nogil
+    cdef int _add_feature_scores(self, Row* row, float* scores) except -1 nogil
     cdef int _backpropagate_sums(self, const Row* row) except -1 nogil
     cdef int _backpropagate_row(self, const Row* row) except -1 nogil

@@ -50,7 +50,7 @@ cdef class Rows:
         row.first_term = row.end_term = self.n_terms
         row.first_cell = self.n_cells
         row.scored_at = -1
-        row.has_gradient = row.is_partial = False
+        row.has_gradient = row.knows_keys = row.is_partial = False
         self.n_cells += width
         if self.n_cells > self.cell_scores.size():
             self.cell_scores.resize(self.n_cells)
@@ -89,20 +89,27 @@ cdef class Rows:
         self.rows.back().end_input = self.n_inputs
         return 0
 
-    cdef void expect_inputs(self, const int32_t* ids, size_t size) noexcept nogil:
-        """Start to fetch what these input features will need in the next row of this head."""
-        cdef PyObject* weights = self.heads[self.rows.back().head]
+    cdef bint lend_inputs(self, const int32_t* ids, size_t size, size_t n_later) noexcept nogil:
+        """Offer the open row `Indicators` in place of a copy. Weights that learn refuse them."""
+        cdef Row* row = &self.rows.back()
+        if (<Weights>self.heads[row.head]).starts == NULL:
+            return False
+        row.lent.ids, row.lent.size, row.lent.n_later = ids, size, n_later
+        return True
+
+    cdef void expect_inputs(self, int head, const int32_t* ids, size_t size) noexcept nogil:
+        """Start to fetch what these input features will need in a later row."""
+        cdef PyObject* weights = self.heads[head]
         cdef size_t index
-        prefetch(ids + size + 16)
         for index in range(size):
             prefetch(extent_address(<Weights>weights, ids[index]))
         if self.drop_rates is not None:
             for index in range(size):
                 prefetch(&self.drop_rates[ids[index]])
 
-    cdef void expect_weights(self, const int32_t* ids, size_t size) noexcept nogil:
+    cdef void expect_weights(self, int head, const int32_t* ids, size_t size) noexcept nogil:
         """Go on to fetch the weights themselves, of features that `expect_inputs` was given."""
-        cdef PyObject* weights = self.heads[self.rows.back().head]
+        cdef PyObject* weights = self.heads[head]
         cdef const float* cells = (<Weights>weights).cells
         cdef size_t index, first, last = min((<Weights>weights).width, 32) - 1
         for index in range(size):
@@ -125,14 +132,35 @@ cdef class Rows:
     ) except -1 nogil:
         """Add a feature made on the fly to the open row."""
         if self.n_keyed == self.keys.size():
-            self.keys.resize(2 * self.n_keyed + 1)
-            self.key_values.resize(self.keys.size())
-            self._key_ids.resize(self.keys.size())
+            self._reserve_keys(1)
         cdef Key* key = &self.keys[self.n_keyed]
         key.kind, key.a, key.b, key.c = kind, a, b, c
         self.key_values[self.n_keyed] = value
         self.n_keyed += 1
         self.rows.back().end_keyed = self.n_keyed
+        return 0
+
+    cdef int add_numbered(
+        self, uint32_t kind, uint32_t a, const int32_t* ids, const float* values, size_t size
+    ) except -1 nogil:
+        """Add the key (kind, a, 1 + id, 0) for each of `ids`. Without `values`, each is 1."""
+        if self.n_keyed + size > self.keys.size():
+            self._reserve_keys(size)
+        cdef Key* keys = self.keys.data() + self.n_keyed
+        cdef float* key_values = self.key_values.data() + self.n_keyed
+        cdef size_t index
+        for index in range(size):
+            keys[index] = Key(kind, a, 1 + ids[index], 0)
+            key_values[index] = 1 if values == NULL else values[index]
+        self.n_keyed += size
+        self.rows.back().end_keyed = self.n_keyed
+        return 0
+
+    cdef int _reserve_keys(self, size_t size) except -1 nogil:
+        size += 2 * self.n_keyed
+        self.key_numbers.resize(size)
+        self.key_values.resize(size)
+        self.keys.resize(size)
         return 0
 
     cdef int want(self, int column) except -1 nogil:
@@ -160,8 +188,16 @@ cdef class Rows:
         """Make all rows so far last until the episode ends."""
         self.n_kept = self.rows.size()
 
+    cdef int keep_as(self, size_t number) except -1 nogil:
+        """Make all rows so far last for good, and let `kept_as` find the open one by `number`."""
+        if number >= self.lasting.size():
+            self.lasting.resize(number + 1, NO_ROW)
+        self.lasting[number] = self.rows.size() - 1
+        self.n_lasting = self.n_kept = self.rows.size()
+        return 0
+
     cdef void clear(self) noexcept nogil:
-        self.n_kept = 0
+        self.n_kept = self.n_lasting
         self.release()
 
     cdef void release(self) noexcept nogil:
@@ -194,26 +230,32 @@ cdef class Rows:
         row.scored_at = self.version
         return scores
 
-    cdef int _add_feature_scores(self, const Row* row, float* scores) except -1 nogil:
+    cdef int _add_feature_scores(self, Row* row, float* scores) except -1 nogil:
         cdef PyObject* weights = self.heads[row.head]
         cdef size_t index, n_keyed = row.end_keyed - row.first_keyed
         cdef const vector[int]* wanted = NULL
         if row.is_partial:
             wanted = &self.wanted
+        if row.lent.size:
+            (<Weights>weights).add_indicator_scores(&row.lent, scores)
         if row.end_input > row.first_input:
             (<Weights>weights).add_scores(
                 &self.inputs[row.first_input], row.end_input - row.first_input, wanted, scores
             )
         if n_keyed == 0:
             return 0
-        (<Weights>weights).keys.find_all(&self.keys[row.first_keyed], n_keyed, self._key_ids.data())
+        cdef int32_t* numbers = &self.key_numbers[row.first_keyed]
+        if not row.knows_keys:
+            (<Weights>weights).keys.find_all(&self.keys[row.first_keyed], n_keyed, numbers)
         if self._found.size() < n_keyed:
             self._found.resize(n_keyed)
         cdef Feature* end = self._found.data()
+        cdef const float* values = &self.key_values[row.first_keyed]
+        cdef int n_inputs = (<Weights>weights).n_inputs
         for index in range(n_keyed):
-            end.id = (<Weights>weights).n_inputs + self._key_ids[index]
-            end.value = self.key_values[row.first_keyed + index]
-            end += self._key_ids[index] >= 0
+            end.id, end.value = n_inputs + numbers[index], values[index]
+            end += numbers[index] >= 0
+        row.knows_keys = end == self._found.data() + n_keyed
         (<Weights>weights).add_scores(self._found.data(), end - self._found.data(), wanted, scores)
         return 0
 
@@ -258,9 +300,9 @@ cdef class Rows:
     cdef int _backpropagate_row(self, const Row* row) except -1 nogil:
         cdef PyObject* optimizer = self.heads[row.head]
         cdef int column
-        cdef size_t position, first
+        cdef size_t position
         cdef float amount
-        cdef Feature feature
+        cdef Feature* feature
         self._columns.clear()
         self._amounts.clear()
         for column in range(row.width):
@@ -274,22 +316,25 @@ cdef class Rows:
         if self._columns.empty():
             return 0
 
-        self._found.assign(
-            self.inputs.begin() + row.first_input, self.inputs.begin() + row.end_input
-        )
+        cdef size_t n_inputs = row.end_input - row.first_input
+        cdef size_t n_keyed = row.end_keyed - row.first_keyed
+        if self._found.size() < n_inputs + n_keyed:
+            self._found.resize(n_inputs + n_keyed)
+        cdef Feature* features = self._found.data()
+        if n_inputs:
+            memcpy(features, &self.inputs[row.first_input], n_inputs * sizeof(Feature))
+        feature = features + n_inputs
         for position in range(row.first_keyed, row.end_keyed):
-            feature.id = (<Optimizer>optimizer).insert(&self.keys[position])
+            if row.knows_keys:
+                feature.id = (<Optimizer>optimizer).n_inputs + self.key_numbers[position]
+            else:
+                feature.id = (<Optimizer>optimizer).insert(&self.keys[position])
             feature.value = self.key_values[position]
-            self._found.push_back(feature)
-        for feature in self._found:
-            prefetch(&(<Optimizer>optimizer).statistics[feature.id])
-            first = (<Optimizer>optimizer).extents[feature.id].start
-            prefetch((<Optimizer>optimizer).gradient.data() + first)
-            prefetch((<Optimizer>optimizer).drift.data() + first)
-        for feature in self._found:
-            (<Optimizer>optimizer).add_gradient(
-                feature, self._columns.data(), self._amounts.data(), self._columns.size()
-            )
+            feature += 1
+        (<Optimizer>optimizer).add_gradient(
+            features, n_inputs + n_keyed, self._columns.data(), self._amounts.data(),
+            self._columns.size(),
+        )
         return 0
 
     cdef int step(self, const vector[int]& heads, int n_decisions) except -1 nogil:

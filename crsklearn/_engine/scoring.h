@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "prefetch.h"
 #include "registers.h"
 
 namespace crsklearn {
@@ -18,6 +19,15 @@ struct EndToEnd {
     Extent operator[](size_t row) const { return {starts[row], starts[row + 1] - starts[row]}; }
 };
 
+// A feature of the value 1. An array of ids is an array of these.
+struct Indicator {
+    static constexpr float value = 1;
+    int32_t id;
+};
+
+// Indicators lie in a stream, whose weights are fetched in two stages, each this far ahead.
+const int LOOK_AHEAD = 48;
+
 template <class Extents, class Feature>
 struct Scoring {
     static const int BLOCK = 48;  // as many columns as stay in registers
@@ -26,6 +36,16 @@ struct Scoring {
     const float* cells;
     int width;
     float* scores;
+    int look_ahead;
+
+    void fetch_ahead(const Feature* feature, int first, int size) const {
+        if constexpr (std::is_same_v<Feature, Indicator>) {
+            prefetch(extents.starts + feature[2 * look_ahead].id);
+            const float* row = cells + extents.starts[feature[look_ahead].id] + first;
+            for (int column = 0; column < size - 1; column += 16) prefetch(row + column);
+            prefetch(row + size - 1);
+        }
+    }
 
     template <int BYTES>
     void run() const {
@@ -53,6 +73,7 @@ struct Scoring {
         Held<float, N, BYTES> total, term;
         total.load(zeros);
         for (const Feature* feature = features; feature != end; ++feature) {
+            fetch_ahead(feature, first, N - 3);
             const auto extent = extents[feature->id];
             // Whether a feature has weights is unpredictable, so this must not be a branch.
             const float* rows[2] = {zeros, cells + extent.start + first};
@@ -88,37 +109,51 @@ struct Scoring {
         if (wanted && 4 * wanted->size() < static_cast<size_t>(width)) return add_columns(*wanted);
         run_widest(*this);
     }
+
+    // Adds the sparse rows here, and sets the full ones aside.
+    void add_mixed(const uint16_t* columns, const std::vector<int>* wanted) const {
+        const int BATCH = 64;
+        Feature full[BATCH];
+        Feature* next = full;
+        for (const Feature* feature = features; feature != end; ++feature) {
+            fetch_ahead(feature, 0, 1);
+            const auto extent = extents[feature->id];
+            const bool is_full = extent.size == static_cast<uint32_t>(width);
+            *next = *feature;
+            next += is_full;
+            const size_t last = extent.start + (is_full ? 0 : extent.size);
+            for (size_t cell = extent.start; cell < last; ++cell) {
+                scores[columns[cell]] += feature->value * cells[cell];
+            }
+            if (next == full + BATCH || feature + 1 == end) {
+                Scoring{full, next, extents, cells, width, scores, 0}.add_full(wanted);
+                next = full;
+            }
+        }
+    }
 };
 
 // Adds to the `wanted` scores at least, which are distinct, or to all if that is null.
 template <class Extents, class Feature>
 inline void add_weights(
     const Feature* features, size_t size, Extents extents, const float* cells,
-    const uint16_t* columns, int width, const std::vector<int>* wanted, float* scores
+    const uint16_t* columns, int width, const std::vector<int>* wanted, float* scores,
+    int look_ahead = 0
 ) {
-    Scoring<Extents, Feature> scoring = {features, features + size, extents, cells, width, scores};
-    if (!columns) return run_widest(scoring);
+    const Scoring<Extents, Feature> scoring = {
+        features, features + size, extents, cells, width, scores, look_ahead
+    };
+    columns ? scoring.add_mixed(columns, wanted) : run_widest(scoring);
+}
 
-    // Add the sparse rows here, and set the full ones aside.
-    const int BATCH = 64;
-    Feature full[BATCH];
-    Feature* next = full;
-    scoring.features = full;
-    for (const Feature* feature = features; feature != features + size; ++feature) {
-        const auto extent = extents[feature->id];
-        const bool is_full = extent.size == static_cast<uint32_t>(width);
-        *next = *feature;
-        next += is_full;
-        const size_t end = extent.start + (is_full ? 0 : extent.size);
-        for (size_t cell = extent.start; cell < end; ++cell) {
-            scores[columns[cell]] += feature->value * cells[cell];
-        }
-        if (next == full + BATCH || feature + 1 == features + size) {
-            scoring.end = next;
-            scoring.add_full(wanted);
-            next = full;
-        }
-    }
+// Likewise for indicators, after which `n_later` more may be read.
+inline void add_indicator_weights(
+    const int32_t* ids, size_t size, size_t n_later, EndToEnd extents, const float* cells,
+    const uint16_t* columns, int width, float* scores
+) {
+    const auto* indicators = reinterpret_cast<const Indicator*>(ids);
+    const int look_ahead = static_cast<int>(std::min<size_t>(LOOK_AHEAD, n_later / 2));
+    add_weights(indicators, size, extents, cells, columns, width, nullptr, scores, look_ahead);
 }
 
 }  // namespace crsklearn

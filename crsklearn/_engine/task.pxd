@@ -4,6 +4,9 @@ from crsklearn._engine.agenda cimport Agenda
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport Rows
 
+cdef enum:
+    NOTICE = 3
+
 
 # A deterministic decision process over a set of examples, one episode at a time.
 #
@@ -24,6 +27,7 @@ cdef class Task:
     cdef int flush_interval  # how many decisions of a long episode one update may span
     cdef double reward_unit  # about what one good decision earns in this episode
     cdef bint uses_agenda
+    cdef bint is_forewarned  # whether a learner calls `expect`
     cdef Py_ssize_t subject  # the part of the input that the last `describe` was about, or -1
     cdef Rows rows  # set by the engine, like the next two
     cdef Agenda agenda
@@ -32,6 +36,9 @@ cdef class Task:
 
     # Return the first state of an example.
     cdef int start(self, Py_ssize_t example) except -1 nogil
+    # Start to fetch what `describe` will need at a decision of an example, NOTICE calls from now.
+    # Return whether it has so many decisions. A task that cannot tell says no.
+    cdef bint expect(self, Py_ssize_t example, size_t decision) noexcept nogil
     cdef int seek(self, int state) except -1 nogil
     cdef bint is_final(self, int state) noexcept nogil
     # Offer the row of a group, with at least one valid column.

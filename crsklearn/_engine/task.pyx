@@ -44,6 +44,9 @@ cdef class Task:
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         raise NotImplementedError
 
+    cdef bint expect(self, Py_ssize_t example, size_t decision) noexcept nogil:
+        return False
+
     cdef int seek(self, int state) except -1 nogil:
         return 0
 

@@ -13,6 +13,10 @@ cdef extern from "scoring.h" namespace "crsklearn" nogil:
         const Feature* features, size_t size, Extents extents, const float* cells,
         const uint16_t* columns, int width, const vector[int]* wanted, float* scores,
     )
+    void add_indicator_weights(
+        const int32_t* ids, size_t size, size_t n_later, EndToEnd extents, const float* cells,
+        const uint16_t* columns, int width, float* scores,
+    )
 
 N_PADDING_CELLS = PADDING
 
@@ -117,3 +121,11 @@ cdef class Weights:
             add_weights(features, size, self.places, cells, columns, self.width, wanted, scores)
         else:
             add_weights(features, size, finished, cells, columns, self.width, wanted, scores)
+
+    cdef void add_indicator_scores(
+        self, const Indicators* indicators, float* scores
+    ) noexcept nogil:
+        add_indicator_weights(
+            indicators.ids, indicators.size, indicators.n_later, EndToEnd(self.starts),
+            self.cells, self.columns, self.width, scores,
+        )

@@ -7,15 +7,18 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crsklearn._engine.decisions import Key
 from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.pruning import take_rows
 from crsklearn._engine.weights import Weights
 from crsklearn._narration import BIAS
 from crsklearn.features._vocabulary import Vocabulary
 
 # A weight's key is (site, band of choices, 1 + feature, 0).
-_FEATURE, _BIAS = 2, 0
+SITE, BAND, FEATURE = range(3)
+_BIAS = 0
 
 
 class Lexicon:
@@ -30,7 +33,7 @@ class Lexicon:
         self.widths: dict[bytes, int] = {}  # of the dense blocks
 
     def name_feature(self, key: Key) -> str:
-        return BIAS if key[_FEATURE] == _BIAS else self.vocabulary[key[_FEATURE] - 1]
+        return BIAS if key[FEATURE] == _BIAS else self.vocabulary[key[FEATURE] - 1]
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -62,21 +65,33 @@ class Lexicon:
 def forget_unused(policy: LinearPolicy, lexicon: Lexicon) -> tuple[LinearPolicy, Lexicon]:
     """Keep only the names of features that have weights.
 
-    Most features never take part in an update. Without them a model is smaller and faster.
+    Most features never take part in an update. Without them a model is smaller and faster. The
+    rest are numbered in the order of the largest head's keys, so that `KeyTable` finds most of
+    those without a lookup.
     """
     states = [weights.to_rows() for weights in policy.heads]
-    is_used = np.zeros(1 + len(lexicon.vocabulary), bool)
-    is_used[_BIAS] = True
-    for state in states:
-        is_used[state["keys"][:, _FEATURE]] = True
-    renumbered = np.cumsum(is_used) - 1
+    largest = int(np.argmax([len(state["keys"]) for state in states]))
+    states[largest] = take_rows(states[largest], _firsts_by_site(states[largest]["keys"]))
+    met = np.concatenate([state["keys"][:, FEATURE] for state in [states[largest], *states]])
+    met = np.append(_BIAS, met)
+    used = met[np.sort(np.unique(met, return_index=True)[1])]
+    renumbered = np.zeros(1 + len(lexicon.vocabulary), np.uint32)
+    renumbered[used] = np.arange(len(used))
     for state in states:
         state["keys"] = keys = state["keys"].copy()
-        keys[:, _FEATURE] = renumbered[keys[:, _FEATURE]]
+        keys[:, FEATURE] = renumbered[keys[:, FEATURE]]
     smaller = copy(lexicon)
     smaller.vocabulary = Vocabulary()
-    smaller.vocabulary.adopt(lexicon.vocabulary, np.flatnonzero(is_used[1:]))
+    smaller.vocabulary.adopt(lexicon.vocabulary, used[1:].astype(np.int64) - 1)
     return policy._replace(heads=list(map(Weights.from_rows, states))), smaller
+
+
+def _firsts_by_site(keys: NDArray[np.uint32]) -> NDArray[np.intp]:
+    """Order keys so that each feature's first one in band 0 leads, site by site."""
+    order = np.lexsort((keys[:, FEATURE] != _BIAS, keys[:, SITE], keys[:, BAND]))
+    is_first = np.zeros(len(keys), bool)
+    is_first[np.unique(keys[order, FEATURE], return_index=True)[1]] = True
+    return np.concatenate([order[is_first], order[~is_first]])
 
 
 def _numbered(items: Iterable[Any]) -> dict[Any, int]:

@@ -4,7 +4,7 @@
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING
 
-from crsklearn.features._buffer cimport prefetch
+from crsklearn._engine.prefetch cimport prefetch
 
 from collections.abc import Mapping
 

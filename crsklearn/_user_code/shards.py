@@ -14,10 +14,7 @@ from crsklearn._engine.learner import Examples, LinearPolicy
 from crsklearn._engine.task import Task
 from crsklearn._engine.weights import N_PADDING_CELLS, Weights
 from crsklearn._shards import Parcel, Shard
-from crsklearn._user_code.lexicon import Lexicon
-
-# The places in a weight's key.
-_SITE, _BAND, _FEATURE = range(3)
+from crsklearn._user_code.lexicon import BAND, FEATURE, SITE, Lexicon
 
 
 class News(NamedTuple):
@@ -120,10 +117,10 @@ def _renumber(
     weights: Weights, sites: list[int], choices: list[list[int]], features: NDArray[Any]
 ) -> Weights:
     state = weights.to_rows()
-    old_sites = state["keys"][:, _SITE]
+    old_sites = state["keys"][:, SITE]
     state["keys"] = keys = state["keys"].copy()
-    keys[:, _FEATURE] = np.append(0, features + 1)[keys[:, _FEATURE]]
-    keys[:, _SITE] = np.array(sites or [0])[old_sites]
+    keys[:, FEATURE] = np.append(0, features + 1)[keys[:, FEATURE]]
+    keys[:, SITE] = np.array(sites or [0])[old_sites]
     if weights.width > 1 and any(ids != list(range(len(ids))) for ids in choices):
         state = _move_choices(state, old_sites, choices)
     return Weights.from_rows(state)
@@ -140,8 +137,8 @@ def _move_choices(
     keys = state["keys"][rows]
     firsts = np.cumsum([0, *map(len, choices)])
     ids = np.array([id for of_site in choices for id in of_site], np.int64)
-    ids = ids[firsts[old_sites[rows]] + keys[:, _BAND] * width + used % width]
-    keys[:, _BAND] = ids // width
+    ids = ids[firsts[old_sites[rows]] + keys[:, BAND] * width + used % width]
+    keys[:, BAND] = ids // width
     keys, new_rows = np.unique(keys, axis=0, return_inverse=True)
     new_rows = new_rows.ravel()
 

@@ -14,10 +14,6 @@ cdef extern from "Python.h":
     bint PyUnicode_IS_COMPACT_ASCII(object text)
 
 
-cdef extern from "../_engine/prefetch.h" namespace "crsklearn" nogil:
-    void prefetch(const void* address)
-
-
 cdef enum:
     # This many bytes past the end of a buffer may be read and written. Short names are thus
     # copied, hashed and compared whole, with no branch on their lengths to mispredict.

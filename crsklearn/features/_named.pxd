@@ -39,6 +39,7 @@ cdef class NamedReader:
     cdef int read_item(self, key, value, int depth) except -1
     cdef int read_value(self, value, int depth) except -1
     cdef int read_names(self, names) except -1
+    cdef int read_list(self, list names) except -1
     cdef int read_name(self, name) except -1
     cdef int read_number(self, value) except -1
     cdef int read_block(self, array) except -1

@@ -3,14 +3,17 @@
 cimport cython
 from cpython.dict cimport PyDict_Next
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.list cimport PyList_GET_ITEM
 from cpython.object cimport PyObject
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from crsklearn.features._buffer cimport Buffer, ascii_of, is_ascii, prefetch
-from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Pair, Vocabulary, decode
+from crsklearn._engine.prefetch cimport prefetch
+from crsklearn.features._buffer cimport Ascii, Buffer, ascii_of, is_ascii
+from crsklearn.features._vocabulary cimport ABSENT, Names, Pair, Vocabulary, decode
 
 from collections.abc import Mapping
 
@@ -32,7 +35,12 @@ cdef struct Value:
 
 cdef enum:
     MOST_PAIRS = 64  # adjacent items of ASCII text that are copied together
+    # Reading and looking up take turns. Long turns let the processor prefetch for each.
+    MOST_PENDING = 4096
+    # Strings made in a row tend to lie in a row, so those of later tokens are about this far on.
+    STRINGS_AHEAD = 2048
 
+cdef Ascii NO_VALUE = Ascii(NULL, -1)
 cdef int MAX_DEPTH = 32
 cdef tuple NUMBERS = (int, float, np.bool_, np.integer, np.floating)
 
@@ -90,7 +98,7 @@ cdef class NamedReader:
                 raise
             self.n_tokens += 1
             self.pending_ends.put_int64(self.pending.count)
-            if self.pending.count >= 3 * BATCH or self.n_tokens % BATCH == 0:
+            if self.pending.count >= MOST_PENDING or self.n_tokens % MOST_PENDING == 0:
                 self.flush()
         self.offsets.put_int64(self.n_tokens)
 
@@ -163,13 +171,17 @@ cdef class NamedReader:
                 self.read_item(name, item, depth)
             return 0
         while PyDict_Next(mapping, &position, &key, &value):
-            # Strings made in a row tend to lie in a row, so those of later tokens are near.
-            prefetch(<char*>key + 2048)
-            prefetch(<char*>value + 2048)
-            if depth == 0 and is_ascii(key) and is_ascii(value) and n_pairs < MOST_PAIRS:
-                pairs[n_pairs] = Pair(ascii_of(key), ascii_of(value))
-                n_pairs += 1
-                continue
+            prefetch(<char*>key + STRINGS_AHEAD)
+            prefetch(<char*>value + STRINGS_AHEAD)
+            if depth == 0 and is_ascii(key) and n_pairs < MOST_PAIRS:
+                if is_ascii(value):
+                    pairs[n_pairs] = Pair(ascii_of(key), ascii_of(value))
+                    n_pairs += 1
+                    continue
+                if is_flag(value):
+                    pairs[n_pairs] = Pair(ascii_of(key), NO_VALUE)
+                    n_pairs += value != <PyObject*>False
+                    continue
             if n_pairs:
                 self.pending.append_pairs(pairs, n_pairs)
                 n_pairs = 0
@@ -223,18 +235,28 @@ cdef class NamedReader:
         if isinstance(names, (set, frozenset)):
             # A set's own order differs between processes, and the model would with it.
             names = sorted(names, key=repr)
-        cdef Buffer text = self.pending.text
         if type(names) is list and self.path.size == 0:
-            for name in <list>names:
-                if type(name) is str:
-                    text.put_text(name)
-                    self.emit(1)
-                else:
-                    self.read_name(name)
-            return 0
+            return self.read_list(<list>names)
         for name in names:
             self.read_name(name)
         return 0
+
+    cdef int read_list(self, list names) except -1:
+        cdef Pair[MOST_PAIRS] pairs
+        cdef int n_pairs = 0
+        cdef Py_ssize_t i
+        cdef PyObject* name
+        for i in range(len(names)):
+            name = PyList_GET_ITEM(names, i)
+            prefetch(<char*>name + STRINGS_AHEAD)
+            if is_ascii(name) and n_pairs < MOST_PAIRS:
+                pairs[n_pairs] = Pair(ascii_of(name), NO_VALUE)
+                n_pairs += 1
+            else:
+                self.pending.append_pairs(pairs, n_pairs)
+                n_pairs = 0
+                self.read_name(<object>name)
+        return self.pending.append_pairs(pairs, n_pairs)
 
     cdef int read_name(self, name) except -1:
         if self.path.size:
@@ -348,11 +370,18 @@ def column_names(bytes key, Py_ssize_t width):
 cdef inline void look_ahead(list tokens, Py_ssize_t i) noexcept:
     """Start to fetch the dicts after token `i`: a corpus of them is far larger than the cache."""
     cdef int line
-    if i + 2 < len(tokens):
-        prefetch(<void*>tokens[i + 2])
-    if i + 1 < len(tokens) and type(tokens[i + 1]) is dict:
-        for line in range(min(len(<dict>tokens[i + 1]) // 3 + 1, 16)):
-            prefetch(<char*>(<PyDictObject*>tokens[i + 1]).ma_keys + 64 * line)
+    if i + 4 < len(tokens):
+        prefetch(PyList_GET_ITEM(tokens, i + 4))
+    if i + 2 < len(tokens) and type(tokens[i + 2]) is dict:
+        for line in range(min(len(<dict>tokens[i + 2]) // 3 + 1, 16)):
+            prefetch(<char*>(<PyDictObject*>tokens[i + 2]).ma_keys + 64 * line)
+
+
+cdef inline bint is_flag(PyObject* value) noexcept:
+    """Whether it is a `bool` or 1.0."""
+    return type(<object>value) is bool or (
+        type(<object>value) is float and PyFloat_AS_DOUBLE(<object>value) == 1
+    )
 
 
 cdef inline bint put_name(Buffer buffer, name) except -1:

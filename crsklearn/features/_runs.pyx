@@ -5,7 +5,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memchr, memcmp, memcpy
 
-from crsklearn.features._buffer cimport prefetch
+from crsklearn._engine.prefetch cimport prefetch
 from crsklearn.features._vocabulary cimport ABSENT, BATCH
 
 

@@ -7,7 +7,8 @@ from libc.stdint cimport int32_t, int64_t
 from libcpp.algorithm cimport fill_n
 
 from crsklearn._vector cimport vector
-from crsklearn.features._buffer cimport Buffer, prefetch
+from crsklearn._engine.prefetch cimport prefetch
+from crsklearn.features._buffer cimport Buffer
 from crsklearn.features._runs cimport BARRED, LONGEST_RUN, RunTable
 from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names, Vocabulary
 from crsklearn.features._words cimport FIRST_WORD, FROM_START, TEXT, TOKEN, Column, code_at, put_cut

@@ -12,7 +12,7 @@ cdef enum:
 
 cdef struct Pair:
     Ascii key
-    Ascii value
+    Ascii value  # of the size -1 if the name is the key alone
 
 
 @cython.final

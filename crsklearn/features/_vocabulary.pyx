@@ -6,7 +6,8 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from crsklearn.features._buffer cimport SLACK, SPILL, prefetch, put_before
+from crsklearn._engine.prefetch cimport prefetch
+from crsklearn.features._buffer cimport SLACK, SPILL, put_before
 
 from weakref import WeakKeyDictionary
 
@@ -87,8 +88,9 @@ cdef class Names:
             memcpy(earlier, out - size - SPILL, SPILL)
         for i in range(count - 1, -1, -1):
             ends[i] = out - text
-            out = put_before(out, pairs[i].value, longest_short) - 1
-            out[0] = c":"
+            if pairs[i].value.size >= 0:
+                out = put_before(out, pairs[i].value, longest_short) - 1
+                out[0] = c":"
             out = put_before(out, pairs[i].key, longest_short)
         if longest_short > 0:
             memcpy(out - SPILL, earlier, SPILL)

@@ -1,17 +1,21 @@
 """CRank's work at each decision: rank the candidates by cost, then move on."""
 
 cimport cython
-from libc.stdint cimport UINT16_MAX, uint16_t, uint64_t
+from libc.stdint cimport UINT16_MAX, int64_t, uint16_t, uint64_t
+from libc.string cimport memcpy
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.episodes cimport Actor
 from crsklearn._engine.losses cimport Ranking, RankingLoss
+from crsklearn._engine.prefetch cimport prefetch
 from crsklearn._engine.random cimport random_fraction
 from crsklearn._engine.rollouts cimport Rollouts
+from crsklearn._engine.task cimport NOTICE
 from crsklearn._engine.walker cimport Walker
 from crsklearn._vector cimport vector
 
 cdef double RESTS_PER_MARGIN = 4, LONGEST_REST = 20
+cdef Py_ssize_t FARTHEST_EPISODE = 4  # that is scouted
 
 
 cdef class CRankActor(Actor):
@@ -104,26 +108,64 @@ cdef class RestingActor(CRankActor):
 
     cdef vector[vector[Habit]] courses  # by example
     cdef vector[Habit]* course
+    # Most decisions rest, so only this actor knows which ones the task should prepare for.
+    cdef const int64_t* scouted  # in `queue`
+    cdef size_t scouted_step
+    cdef int n_announced
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
         self.courses.resize(self.walker.task.n_examples)
         self.course = &self.courses[example]
-        return CRankActor.play(self, example)
+        self.walker.task.is_forewarned = True
+        if self.n_announced == 0 or not self.queue <= self.scouted <= self.queue_end:
+            self.scout_from(0)
+        CRankActor.play(self, example)
+        self.walker.task.is_forewarned = False
+        return 0
+
+    cdef void scout_from(self, size_t step) noexcept nogil:
+        self.scouted, self.scouted_step, self.n_announced = self.queue, step, 0
+
+    cdef void scout(self) noexcept nogil:
+        """Keep the task told of the next decisions that will not rest."""
+        cdef const int64_t* end = self.queue + min(self.queue_end - self.queue, FARTHEST_EPISODE)
+        cdef vector[Habit]* course
+        cdef size_t step = self.scouted_step
+        while self.n_announced <= NOTICE and self.scouted < end:
+            course = &self.courses[self.scouted[0]]
+            while step < course.size() and course.data()[step].rest:
+                step += 1
+            if self.walker.task.expect(self.scouted[0], step):
+                self.n_announced += 1
+                step += 1
+                continue
+            self.scouted += 1
+            step = 0
+            if self.queue_end - self.scouted > 2:
+                prefetch(self.courses[self.scouted[1]].data())
+                prefetch(&self.courses[self.scouted[2]])
+        self.scouted_step = step
 
     cdef int decide(self, int state, Action* action) except -1 nogil:
         cdef size_t step = self.n_decisions
         cdef Habit* habit = NULL
+        cdef Action repeated
         cdef double earlier_loss = self.loss, surplus = 0
         if step < self.course.size():
             habit = self.course.data() + step
         if habit != NULL and habit.rest:
             habit.rest -= 1
-            action[0] = Action(0, habit.column)
+            repeated = Action(0, habit.column)
+            memcpy(action, &repeated, sizeof(Action))
             return 0
+        self.scout()
+        self.n_announced = max(self.n_announced - 1, 0)
         CRankActor.decide(self, state, action)
         if action.column > UINT16_MAX or step > self.course.size():
             self.course.resize(min(step, self.course.size()))
             return 0
+        if habit != NULL and habit.column != action.column:
+            self.scout_from(step + 1)
         if habit == NULL or habit.column != action.column:
             self.course.resize(step)
             self.course.push_back(Habit(action.column, 0))

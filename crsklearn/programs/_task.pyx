@@ -189,6 +189,7 @@ cdef class ProgramTask(RewindingTask):
     cdef int describe_request(self, Choose request, int* learner) except -1:
         """Return a row with a column for each choice: its score by the state, plus its own."""
         cdef int index, row, id, n_choices = len(request.choices), first_shared = NO_ROW
+        cdef TokenRow found
         cdef Site site = self.met_sites.get(request.site) or self.meet_site(request.site)
         if site is None:
             return self.rows.open_sums(n_choices)
@@ -202,7 +203,8 @@ cdef class ProgramTask(RewindingTask):
             first_shared = self.rows.rows.size()
             for features in self.run.by_choice(request.choice_features, "choice_features"):
                 self.rows.open(N_HEADS * learner[0] + SHARED, NO_ROW)
-                self.add_features(self.read_features(features), site.id, 0)
+                found = self.read_features(features)
+                self.rows.add_numbered(site.id, 0, found.ids, found.values, found.size)
 
         row = self.rows.open_sums(n_choices)
         for index in range(n_choices):
@@ -243,15 +245,7 @@ cdef class ProgramTask(RewindingTask):
                 found = self.read_features(features() if callable(features) else features)
                 is_read = True
             self.rows.add_keyed(site.id, choice // BAND, 0, 0, 1)
-            self.add_features(found, site.id, choice // BAND)
-        return 0
-
-    cdef int add_features(self, TokenRow found, int site, int band) except -1:
-        cdef Py_ssize_t index
-        cdef float value
-        for index in range(found.size):
-            value = 1 if found.values == NULL else found.values[index]
-            self.rows.add_keyed(site, band, found.ids[index] + 1, 0, value)
+            self.rows.add_numbered(site.id, choice // BAND, found.ids, found.values, found.size)
         return 0
 
     cdef TokenRow read_features(self, features) except *:

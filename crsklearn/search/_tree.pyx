@@ -73,7 +73,6 @@ cdef class Tree:
     cdef int _open_row(self, value, features) except -1:
         """Weights are keyed as a program's are: by 1 + feature, with 0 for the bias."""
         cdef TokenRow found
-        cdef Py_ssize_t index
         try:
             found = self.reader.read(features)
         except InputError as error:
@@ -81,8 +80,5 @@ cdef class Tree:
         cdef int row = self.rows.open(0, NO_ROW)
         found = self.reader.drop_some(found, self.rows, self.is_new)
         self.rows.add_keyed(0, 0, 0, 0, 1)
-        for index in range(found.size):
-            self.rows.add_keyed(
-                0, 0, found.ids[index] + 1, 0, 1 if found.values == NULL else found.values[index]
-            )
+        self.rows.add_numbered(0, 0, found.ids, found.values, found.size)
         return row

@@ -111,10 +111,13 @@ class Evidence(NamedTuple):
 def fingerprint_pieces(problem: TaggingProblem) -> NDArray[np.uint32]:
     """Hash each piece's sparse features and its first dense row."""
     tokens, bounds = problem.tokens, problem.pieces[:, :2]
-    values = np.empty(0) if tokens.values is None else tokens.values
-    ranges = zip(bounds[:, 0].tolist(), tokens.indptr[bounds].tolist(), strict=True)
-    fingerprints = [
-        crc32(tokens.indices[a:b].data, crc32(values[a:b].data, crc32(tokens.dense[first].data)))
-        for first, (a, b) in ranges
-    ]
+    entries = [slice(*ends) for ends in tokens.indptr[bounds].tolist()]
+    fingerprints = [0] * len(bounds)
+    for array, places in [
+        (tokens.dense, bounds[:, 0].tolist()),
+        (tokens.values, entries),
+        (tokens.indices, entries),
+    ]:
+        if array is not None and array.size:
+            fingerprints = list(map(crc32, map(array.__getitem__, places), fingerprints))
     return np.array(fingerprints, np.uint32)

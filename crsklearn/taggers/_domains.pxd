@@ -13,6 +13,7 @@ cdef class Domains:
     # The set that may follow, or precede, each label, and lastly the edge of the sequence.
     cdef vector[uint64_t] successors
     cdef vector[uint64_t] predecessors
+    cdef bint is_loose  # whether the edges narrow only the domains next to them
     cdef vector[uint64_t] sets  # by position
     cdef int length
     cdef int first_narrowed  # the stretch of positions that the last `fix` changed

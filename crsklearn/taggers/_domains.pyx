@@ -21,6 +21,10 @@ cdef class Domains:
                     add(&self.successors[one * self.n_words], other)
                 if allowed[other, one]:
                     add(&self.predecessors[one * self.n_words], other)
+        # It is, if every label can stand between a first and a last one.
+        self.is_loose = self.reset(3, True, True, NULL) and all_of(
+            &self.sets[self.n_words], self.n_labels
+        )
 
     cdef int reset(
         self, int length, bint opens, bint closes, const uint8_t* permitted
@@ -28,10 +32,11 @@ cdef class Domains:
         cdef size_t edge = self.n_labels * self.n_words, last = (length - 1) * <size_t>self.n_words
         cdef int position, word, label
         self.length = length
-        self.sets.assign(length * <size_t>self.n_words, ~<uint64_t>0)
         # No bit beyond the last label is set, so that equal domains have equal words.
-        for position in range(length):
-            self.sets[(position + 1) * <size_t>self.n_words - 1] >>= -self.n_labels & 63
+        self.sets.assign(length * <size_t>self.n_words, ~<uint64_t>0 >> (-self.n_labels & 63))
+        for word in range(self.n_words - 1):
+            for position in range(length):
+                self.sets[position * <size_t>self.n_words + word] = ~<uint64_t>0
         for position in range(length if permitted else 0):
             for label in range(self.n_labels):
                 if not permitted[position * <size_t>self.n_labels + label]:
@@ -41,8 +46,10 @@ cdef class Domains:
                 self.sets[word] &= self.successors[edge + word]
             if closes:
                 self.sets[last + word] &= self.predecessors[edge + word]
-        self._sweep(0, 1)
         self.dead_end = length
+        if self.is_loose and length > 2 and not permitted:
+            return True
+        self._sweep(0, 1)
         while self.dead_end and is_empty(
             &self.sets[(self.dead_end - 1) * <size_t>self.n_words], self.n_words
         ):
@@ -119,6 +126,14 @@ cdef inline bint is_empty(const uint64_t* labels, int n_words) noexcept nogil:
     cdef int word
     for word in range(n_words):
         if labels[word]:
+            return False
+    return True
+
+
+cdef inline bint all_of(const uint64_t* labels, int n_labels) noexcept nogil:
+    cdef int label
+    for label in range(n_labels):
+        if not has(labels, label):
             return False
     return True
 

@@ -2,11 +2,12 @@
 """Labelling from left to right, once or several times over."""
 
 cimport cython
-from libc.math cimport log2
-from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.math cimport log2, pow
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
 from crsklearn._engine.candidates cimport Action, Candidates
+from crsklearn._engine.prefetch cimport prefetch
 from crsklearn._engine.random cimport mix
 from crsklearn._engine.rows cimport NO_ROW
 from crsklearn._vector cimport vector
@@ -23,17 +24,9 @@ cdef struct State:
     bint may_stop  # whether the next decision is on taking another pass
 
 
-# The labels on a token's left, 16 bits each, and the row of their features.
-cdef struct Context:
-    uint64_t labels
-    int row
-
-
 cdef enum:
-    # Beyond these, a sequence repeats too few of its contexts for sharing their rows to pay.
-    MOST_SHARED_LABELS = 16
-    LONGEST_SHARED_CONTEXT = 4
-    MOST_CONTEXTS = 16
+    # With more scores than this for all possible contexts, too few repeat for sharing them to pay.
+    MOST_CONTEXT_SCORES = 1 << 20
 
 
 cdef enum:
@@ -63,18 +56,15 @@ cdef class PassesTask(TaggingTask):
     cdef vector[State] states
     cdef vector[float] leads  # by state: how far its best label's score was ahead of the next
     cdef vector[int] passes
-    cdef bint shares_contexts  # whether a greedy prediction scores each context only once
-    cdef vector[Context] contexts
+    cdef bint shares_contexts  # whether the tokens that follow the same labels share a row for them
+    cdef Py_ssize_t expected_example
     cdef vector[int] token_rows  # by pass and position, where several states share them
 
     def __init__(self, problem, int context, int n_passes, pass_cost=None):
         super().__init__(problem, context, n_heads=n_passes)
         self.n_passes = n_passes
         self.shares_contexts = (
-            problem.truth is None
-            and problem.joined is None
-            and self.n_labels <= MOST_SHARED_LABELS
-            and context <= LONGEST_SHARED_CONTEXT
+            problem.joined is None and pow(self.n_labels + 2, context + 1) <= MOST_CONTEXT_SCORES
         )
         self.pass_cost = -1 if pass_cost is None else pass_cost
         if pass_cost is not None:
@@ -89,11 +79,25 @@ cdef class PassesTask(TaggingTask):
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         self.enter(example)
         self.passes.clear()
-        self.contexts.clear()
         if self.forks:
             self.token_rows.assign(self.n_passes * <size_t>self.length, NO_ROW)
         self.states.assign(1, State(-1, UNKNOWN, 0, 0, 0, False))
         return 0
+
+    @cython.cdivision(True)
+    cdef bint expect(self, Py_ssize_t example, size_t decision) noexcept nogil:
+        cdef size_t first = self.pieces[example, 0], length = self.pieces[example, 1] - first
+        cdef size_t token
+        if example != self.expected_example:
+            self.expected_example = example
+            for token in range(first, first + length, 16):
+                prefetch(&self.truth[token])
+                prefetch(&self.weights[token])
+                prefetch(&self.output[token])
+        if decision >= self.n_passes * length:
+            return False
+        self.expect_token(decision // length, first + decision % length)
+        return True
 
     cdef bint is_final(self, int state) noexcept nogil:
         return self.length == 0 or self.states[state].n_passes_done == self.n_passes
@@ -176,20 +180,16 @@ cdef class PassesTask(TaggingTask):
 
     cdef int context_row(self, int position, const int* centre) except -1 nogil:
         """The row of the labels on the left, which a first pass meets again and again."""
-        cdef uint64_t labels = 0
-        cdef int distance, row
-        cdef size_t index
+        cdef size_t number = 0
+        cdef int distance, label
         for distance in range(1, self.context + 1):
-            labels = labels << 16 | <uint16_t>centre[-distance]
-        for index in range(self.contexts.size()):
-            if self.contexts[index].labels == labels:
-                return self.contexts[index].row
-        row = self.rows.open(0, NO_ROW)
-        self.add_context(position, centre)
-        if self.contexts.size() < MOST_CONTEXTS:
-            self.contexts.push_back(Context(labels, row))
-            self.rows.keep()
-        return row
+            label = min(centre[-distance], self.n_labels)  # which stands for the edge
+            number = number * (self.n_labels + 2) + label - UNKNOWN
+        if self.rows.kept_as(number) == NO_ROW:
+            self.rows.open(0, NO_ROW)
+            self.add_context(position, centre)
+            self.rows.keep_as(number)
+        return self.rows.kept_as(number)
 
     cdef int seek(self, int state) except -1 nogil:
         return 0

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from crsklearn._engine.rewinding cimport RewindingTask
+from crsklearn._engine.task cimport NOTICE
 from crsklearn.taggers._domains cimport Domains
 
 cdef enum:
@@ -8,6 +9,11 @@ cdef enum:
     UNKNOWN = -1
     EDGE = 65535
     MAX_CONTEXT = 100
+
+
+cdef struct Expected:
+    int head
+    Py_ssize_t token
 
 
 # What the tagging tasks share. An example is a piece of a sequence, and positions count from it.
@@ -36,10 +42,12 @@ cdef class TaggingTask(RewindingTask):
     cdef int before  # what stands left of it: EDGE or UNKNOWN
     cdef int after
     cdef bint constrained
+    cdef Expected[NOTICE] expected  # the latest first
 
     cdef int enter(self, Py_ssize_t example) except -1 nogil
     cdef int _refuse(self, Py_ssize_t example) except -1
     cdef int add_token(self, int position) except -1 nogil
+    cdef void expect_token(self, int head, Py_ssize_t token) noexcept nogil
     cdef int add_context(self, int position, const int* centre) except -1 nogil
     cdef int _join(self, int32_t feature, float value, const int* centre) except -1 nogil
     cdef int label_at(self, const int* labels, int position) noexcept nogil

@@ -7,6 +7,8 @@ from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 from libc.string cimport memchr
 
+from crsklearn._engine.prefetch cimport prefetch
+
 LARGEST_CONTEXT = MAX_CONTEXT
 
 cdef enum:
@@ -126,22 +128,45 @@ cdef class TaggingTask(RewindingTask):
 
     cdef int add_token(self, int position) except -1 nogil:
         """Add a token's input features to the open row."""
-        cdef Py_ssize_t token = self.first_token + position, first = self.indptr[token]
-        # The last tokens may have no features, and then start at the end of these arrays.
-        cdef const int32_t* ids = &self.indices[0] if self.indices.shape[0] else NULL
+        cdef Py_ssize_t token = self.first_token + position
+        cdef const int64_t* bounds = &self.indptr[token]
+        cdef const int32_t* ids = first_id(self)
+        cdef size_t size = bounds[1] - bounds[0]
         cdef const float* values = NULL
-        if self.values is not None and first < self.values.shape[0]:
-            values = &self.values[first]
-        self.rows.add_inputs(ids + first, values, self.indptr[token + 1] - first)
+        cdef bint is_lent = self.values is None and self.rows.lend_inputs(
+            ids + bounds[0], size, self.indices.shape[0] - bounds[1]
+        )
+        if self.values is not None and size:
+            values = &self.values[bounds[0]]
+        if not is_lent:
+            self.rows.add_inputs(ids + bounds[0], values, size)
         if self.dense.shape[1]:
             self.rows.add_inputs(&self.dense_ids[0], &self.dense[token, 0], self.dense.shape[1])
+        if is_lent or self.is_forewarned:
+            return 0
+        # Tokens mostly come in order.
+        cdef int head = self.rows.rows.back().head
         if position + 2 < self.length:
-            first = self.indptr[token + 2]
-            self.rows.expect_inputs(ids + first, self.indptr[token + 3] - first)
+            prefetch(ids + bounds[3] + 16)
+            self.rows.expect_inputs(head, ids + bounds[2], bounds[3] - bounds[2])
         if position + 1 < self.length:
-            first = self.indptr[token + 1]
-            self.rows.expect_weights(ids + first, self.indptr[token + 2] - first)
+            self.rows.expect_weights(head, ids + bounds[1], bounds[2] - bounds[1])
         return 0
+
+    cdef void expect_token(self, int head, Py_ssize_t token) noexcept nogil:
+        """Start to fetch a token's features, and take those before it a stage further."""
+        cdef const int32_t* ids = first_id(self)
+        cdef const int64_t* bounds = &self.indptr[self.expected[2].token]
+        self.rows.expect_weights(self.expected[2].head, ids + bounds[0], bounds[1] - bounds[0])
+        bounds = &self.indptr[self.expected[1].token]
+        self.rows.expect_inputs(self.expected[1].head, ids + bounds[0], bounds[1] - bounds[0])
+        bounds = &self.indptr[self.expected[0].token]
+        prefetch(ids + bounds[0])
+        prefetch(ids + (bounds[0] + bounds[1]) // 2)
+        prefetch(ids + bounds[1])
+        prefetch(&self.indptr[token])
+        self.expected[2], self.expected[1] = self.expected[1], self.expected[0]
+        self.expected[0] = Expected(head, token)
 
     cdef int add_context(self, int position, const int* centre) except -1 nogil:
         """Add a bias, each label around `centre`, and each run of labels that touches it.
@@ -207,3 +232,7 @@ cdef class TaggingTask(RewindingTask):
     cdef double label_reward(self, int position, int label) noexcept nogil:
         cdef Py_ssize_t token = self.first_token + position
         return self.weights[token] if self.truth is not None and self.truth[token] == label else 0
+
+
+cdef inline const int32_t* first_id(TaggingTask task) noexcept nogil:
+    return &task.indices[0] if task.indices.shape[0] else NULL
