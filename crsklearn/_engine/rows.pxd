@@ -91,6 +91,7 @@ cdef class Rows:
     cdef int want(self, int column) except -1 nogil
     cdef int open_sums(self, int width) except -1 nogil
     cdef int add_term(self, int target, int row, int column) except -1 nogil
+    cdef int add_terms(self, const vector[Term]& terms, int first_row) except -1 nogil
     cdef void keep(self) noexcept nogil
     cdef int keep_as(self, size_t number) except -1 nogil
 

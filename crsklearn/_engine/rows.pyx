@@ -184,6 +184,19 @@ cdef class Rows:
         self.rows.back().end_term = self.n_terms
         return 0
 
+    cdef int add_terms(self, const vector[Term]& terms, int first_row) except -1 nogil:
+        """Add several at once, whose rows count from `first_row`."""
+        cdef size_t index, size = terms.size()
+        if self.n_terms + size > self.terms.size():
+            self.terms.resize(2 * self.n_terms + size)
+        cdef Term* added = self.terms.data() + self.n_terms
+        for index in range(size):
+            added[index] = terms[index]
+            added[index].row += first_row
+        self.n_terms += size
+        self.rows.back().end_term = self.n_terms
+        return 0
+
     cdef void keep(self) noexcept nogil:
         """Make all rows so far last until the episode ends."""
         self.n_kept = self.rows.size()
@@ -215,6 +228,8 @@ cdef class Rows:
         cdef Row* row = &self.rows[index]
         cdef float* scores = &self.cell_scores[row.first_cell]
         cdef const Term* term
+        cdef const float* of_source = NULL
+        cdef int source = NO_ROW
         cdef size_t position
         if row.scored_at == self.version:
             return scores
@@ -226,7 +241,9 @@ cdef class Rows:
             self._add_feature_scores(row, scores)
         for position in range(row.first_term, row.end_term):
             term = &self.terms[position]
-            scores[term.target] += self.scores(term.row)[term.column]
+            if term.row != source:
+                source, of_source = term.row, self.scores(term.row)
+            scores[term.target] += of_source[term.column]
         row.scored_at = self.version
         return scores
 

@@ -180,7 +180,7 @@ cdef class NamedReader:
                     continue
                 if is_flag(value):
                     pairs[n_pairs] = Pair(ascii_of(key), NO_VALUE)
-                    n_pairs += value != <PyObject*>False
+                    n_pairs += <object>value is not False
                     continue
             if n_pairs:
                 self.pending.append_pairs(pairs, n_pairs)

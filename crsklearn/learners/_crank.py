@@ -58,6 +58,7 @@ default="most_violated_pair"
         "constant" applies `learning_rate` to the mean gradient of the episode's decisions.
     learning_rate : float or "auto", default="auto"
         The size of a step. "auto" is 0.4 for "softmax" on whole paths, and 0.12 otherwise.
+        Where inputs have n < 20 features on average, it is ``(20 / n) ** (2 / 3)`` times that.
     damping : float or "auto", default="auto"
         Added to the squared gradients under "adagrad". More of it makes rare features learn
         no faster than common ones. "auto" is 30 for "softmax" on whole paths, and 5 otherwise.
@@ -169,9 +170,10 @@ default="most_violated_pair"
         return beam_size > 1 and self._asks_task() and self.loss in ("auto", "softmax")
 
     def _auto_steps(self, n_active: float, beam_size: int) -> dict[str, float]:
-        if self._learns_lattices(beam_size):
-            return {"learning_rate": 0.4, "damping": 30.0}
-        return {"learning_rate": 0.12, "damping": 5.0}
+        rate, damping = (0.4, 30.0) if self._learns_lattices(beam_size) else (0.12, 5.0)
+        # With few features to share it, each must move further to win a decision by its margin.
+        scarcity = 20 / min(max(n_active, 1), 20) if n_active else 1
+        return {"learning_rate": rate * scarcity ** (2 / 3), "damping": damping}
 
     def _check_params(self) -> None:
         check_option(self, "loss", [*DISCRIMINANTS, "softmax", "auto"])

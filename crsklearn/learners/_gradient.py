@@ -64,9 +64,8 @@ class GradientLearner(LinearLearner):
     ) -> LinearTraining:
         heads = range(len(optimizers))
         counts, n_inputs = task.input_counts()
-        n_active = counts.sum() / max(n_inputs, 1)
-        self._configure(optimizers, n_active, beam_size)
-        rate, rare = self._dropout(task, n_active, len(counts))
+        self._configure(optimizers, task, beam_size)
+        rate, rare = self._dropout(task, counts.sum() / max(n_inputs, 1), len(counts))
         counts = np.maximum(counts, 1)
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
@@ -84,13 +83,13 @@ class GradientLearner(LinearLearner):
         return {"learning_rate": self._auto_rate * max((30 / max(n_active, 30)) ** 3, 0.04)}
 
     def _configure(
-        self, optimizers: Sequence[Optimizer], n_active: float = 0, beam_size: int = 1
+        self, optimizers: Sequence[Optimizer], task: Task, beam_size: int = 1
     ) -> None:
-        """Check the shared parameters and apply them. An input has `n_active` features."""
+        """Check the shared parameters and apply them."""
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")
         check_flag(self, "shrinking")
-        auto = self._auto_steps(n_active, beam_size)
+        auto = self._auto_steps(task.usual_size() if self.learning_rate == "auto" else 0, beam_size)
         auto = {name: value for name, value in auto.items() if getattr(self, name) == "auto"}
         if "learning_rate" not in auto:
             check_real(self, "learning_rate", 0, 1e6, "(]")
@@ -134,7 +133,7 @@ class BySite(LinearLearner):
         learners = [self._learner_at(site) for site in task.sites]
         dropouts = []
         for learner, heads in zip(learners, shares, strict=True):
-            learner._configure([optimizers[head] for head in heads])
+            learner._configure([optimizers[head] for head in heads], task)
             dropouts += [learner._dropout(task)] * size
         walker = Walker(task, Rows(optimizers, None, dropouts, seed), is_learning=True)
         actors = [

@@ -1,5 +1,7 @@
 cimport cython
 
+from crsklearn._user_code.reader cimport FeatureReader
+from crsklearn.features._named cimport TokenRow
 from crsklearn.programs._requests cimport Choose
 
 
@@ -19,7 +21,10 @@ cdef class Run:
     cdef int take(self, int index, double* reward) except -1
     # Raise an error unless it stands where an earlier run did after the same choices.
     cdef int check_course(self, Choose earlier) except -1
-    # Write each choice's cost, times `weight`, from the request's oracle or from its costs.
+    # Number some features of the request, which may be None.
+    cdef TokenRow read(self, FeatureReader reader, features) except *
+    # Write each choice's cost, times `weight`. Return whether the request has an oracle or costs.
+    cdef int costs(self, float weight, float* costs) except -1
     cdef int ask_oracle(self, float weight, float* costs) except -1
     cdef int read_costs(self, float weight, float* costs) except -1
     cdef list by_choice(self, given, str name)

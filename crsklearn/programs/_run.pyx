@@ -11,6 +11,8 @@ from crsklearn.programs._requests cimport Reward
 
 from collections.abc import Generator, Mapping, Sized
 
+from crsklearn.features._checks import InputError
+
 
 cdef extern from "Python.h":
     enum:
@@ -88,6 +90,24 @@ cdef class Run:
             "A program must not draw random numbers, change its arguments or keep state "
             "between calls."
         )
+
+    cdef TokenRow read(self, FeatureReader reader, features) except *:
+        if features is None:
+            return TokenRow(NULL, NULL, 0)
+        try:
+            return reader.read(features)
+        except InputError as error:
+            key = "" if error.key is None else f", key {error.key!r}"
+            raise error.kind(f"At {self.place()}{key}: {error.problem}.") from None
+
+    cdef int costs(self, float weight, float* costs) except -1:
+        if self.request.oracle is not None:
+            self.ask_oracle(weight, costs)
+        elif self.request.cost is not None:
+            self.read_costs(weight, costs)
+        else:
+            return False
+        return True
 
     cdef int ask_oracle(self, float weight, float* costs) except -1:
         cdef Py_ssize_t index

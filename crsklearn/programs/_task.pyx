@@ -9,14 +9,14 @@ from libc.stdint cimport int64_t, uint8_t
 
 from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rewinding cimport RewindingTask, Visit
-from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._engine.rows cimport NO_ROW, Term
 from crsklearn._user_code.reader cimport FeatureReader
 from crsklearn._vector cimport vector
 from crsklearn.features._named cimport TokenRow
 from crsklearn.programs._requests cimport Choose
 from crsklearn.programs._run cimport Run
 
-from crsklearn.features._checks import InputError
+from crsklearn.programs._survey import usual_size
 
 cdef enum:
     # The heads of a learner. Keys are (site, band of choices, 1 + feature), with 0 for the bias.
@@ -35,18 +35,22 @@ cdef class Site:
     cdef int id
     cdef dict known  # the number of each choice that has weights
     cdef tuple choices
-    cdef vector[int] ids  # by choice
+    cdef vector[int] bands  # those that have one of `choices`
+    cdef vector[Term] terms  # where each choice's score is, among a row for each of `bands`
 
     def __init__(self, int id, dict known):
         self.id, self.known, self.choices = id, known, ()
 
     cdef int number(self, tuple choices, bint grow, Run run) except -1:
-        cdef int id
+        cdef int id, index
+        cdef vector[int] rows  # by band
         if are_identical(choices, self.choices):
             return 0
         self.choices = ()
-        self.ids.clear()
-        for choice in choices:
+        self.bands.clear()
+        self.terms.clear()
+        rows.assign((len(self.known) + len(choices)) // BAND + 1, NO_ROW)
+        for index, choice in enumerate(choices):
             try:
                 id = self.known.get(choice, UNSEEN)
             except TypeError:
@@ -57,7 +61,12 @@ cdef class Site:
                 ) from None
             if id == UNSEEN and grow:
                 id = self.known[choice] = len(self.known)
-            self.ids.push_back(id)
+            if id == UNSEEN:
+                continue
+            if rows[id // BAND] == NO_ROW:
+                rows[id // BAND] = self.bands.size()
+                self.bands.push_back(id // BAND)
+            self.terms.push_back(Term(rows[id // BAND], id % BAND, index))
         self.choices = choices
         return 0
 
@@ -68,6 +77,7 @@ cdef class ProgramTask(RewindingTask):
 
     cdef readonly dict endings  # the return value and total reward of each finished example
     cdef object problem
+    cdef object size
     cdef const float[::1] weights
     cdef bint grow
     cdef dict site_ids
@@ -80,10 +90,7 @@ cdef class ProgramTask(RewindingTask):
     cdef bint has_ended
     cdef list requests  # by state, if there will be replays to check
     cdef dict state_keys  # a number above 0 for each state that this episode has declared
-
-    # For the decision in hand
-    cdef bint is_counting
-    cdef vector[int] band_rows
+    cdef bint is_counting  # the features of the decision in hand
 
     def __init__(self, problem):
         lexicon = problem.lexicon
@@ -100,6 +107,11 @@ cdef class ProgramTask(RewindingTask):
 
     def input_counts(self):
         return np.empty(0, np.int64), 0
+
+    def usual_size(self):
+        if self.size is None:
+            self.size = usual_size(self.problem)
+        return self.size
 
     def calls_python(self):
         return True
@@ -178,17 +190,12 @@ cdef class ProgramTask(RewindingTask):
 
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
         with gil:
-            if self.run.request.oracle is not None:
-                self.run.ask_oracle(self.weights[self.run.example], costs)
-            elif self.run.request.cost is not None:
-                self.run.read_costs(self.weights[self.run.example], costs)
-            else:
-                return False
-        return True
+            return self.run.costs(self.weights[self.run.example], costs)
 
     cdef int describe_request(self, Choose request, int* learner) except -1:
         """Return a row with a column for each choice: its score by the state, plus its own."""
-        cdef int index, row, id, n_choices = len(request.choices), first_shared = NO_ROW
+        cdef int index, row, n_choices = len(request.choices), first_shared = NO_ROW
+        cdef int first_joined = self.rows.rows.size()
         cdef TokenRow found
         cdef Site site = self.met_sites.get(request.site) or self.meet_site(request.site)
         if site is None:
@@ -207,12 +214,10 @@ cdef class ProgramTask(RewindingTask):
                 self.rows.add_numbered(site.id, 0, found.ids, found.values, found.size)
 
         row = self.rows.open_sums(n_choices)
-        for index in range(n_choices):
-            id = site.ids[index] if is_joined else UNSEEN
-            if id != UNSEEN:
-                self.rows.add_term(index, self.band_rows[id // BAND], id % BAND)
-            if first_shared != NO_ROW:
-                self.rows.add_term(index, first_shared + index, 0)
+        if is_joined:
+            self.rows.add_terms(site.terms, first_joined)
+        for index in range(0 if first_shared == NO_ROW else n_choices):
+            self.rows.add_term(index, first_shared + index, 0)
         return row
 
     cdef Site meet_site(self, name):
@@ -233,30 +238,19 @@ cdef class ProgramTask(RewindingTask):
 
     cdef int describe_state(self, features, int head, Site site) except -1:
         """Open a row for each band that has a choice on offer. All get the same features."""
-        cdef int choice
-        cdef bint is_read = False
+        cdef size_t index
         cdef TokenRow found
-        self.band_rows.assign(len(site.known) // BAND + 1, NO_ROW)
-        for choice in site.ids:
-            if choice == UNSEEN or self.band_rows[choice // BAND] != NO_ROW:
-                continue
-            self.band_rows[choice // BAND] = self.rows.open(head, NO_ROW)
-            if not is_read:
+        for index in range(site.bands.size()):
+            self.rows.open(head, NO_ROW)
+            if index == 0:
                 found = self.read_features(features() if callable(features) else features)
-                is_read = True
-            self.rows.add_keyed(site.id, choice // BAND, 0, 0, 1)
-            self.rows.add_numbered(site.id, choice // BAND, found.ids, found.values, found.size)
+            self.rows.add_keyed(site.id, site.bands[index], 0, 0, 1)
+            self.rows.add_numbered(site.id, site.bands[index], found.ids, found.values, found.size)
         return 0
 
     cdef TokenRow read_features(self, features) except *:
         """Return those that are known and survive the open row's dropout."""
-        if features is None:
-            return TokenRow(NULL, NULL, 0)
-        try:
-            found = self.reader.read(features)
-        except InputError as error:
-            key = "" if error.key is None else f", key {error.key!r}"
-            raise error.kind(f"At {self.run.place()}{key}: {error.problem}.") from None
+        cdef TokenRow found = self.run.read(self.reader, features)
         return self.reader.drop_some(found, self.rows, self.is_counting)
 
     cdef int start_counting(self) except -1:

@@ -7,6 +7,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from crsklearn import ProgramEstimator, choose, reward
+from crsklearn.learners import CRank
 from crsklearn.learners import OLPOMDP, CRank, LaSO, Sarsa
 from tests.programs.toys import tag, two_sites
 
@@ -66,7 +67,7 @@ def test_a_replay_must_take_the_same_course(change, step):
             yield choose(choices, site=str(is_replay and change == "site"))
 
     with pytest.raises(RuntimeError, match=f"another course at example 0, step {step}"):
-        fit(program)
+        fit(program, learner=CRank(learning_rate=0.1))
 
 
 @pytest.mark.parametrize("request_", [choose("ab", oracle="a"), reward(1)])

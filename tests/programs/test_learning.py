@@ -38,7 +38,7 @@ def test_a_tagging_program_learns_the_weights_of_the_tagger(n_labels, optimizer,
             labels[t] = yield choose(range(n_labels), features=features, oracle=y[t])
 
     X, y = noisy_chain(12, n_labels)
-    learner = CRank(loss=loss, optimizer=optimizer, dropout=0, rare_dropout=0)
+    learner = CRank(loss=loss, optimizer=optimizer, learning_rate=0.12, dropout=0, rare_dropout=0)
     params = {"learner": learner, "max_iter": 3}
     tagger = LeftToRightTagger(2, random_state=0, **params).fit(X, y)
     expected = {str(name): row for name, row in tagging.learned_weights(tagger).items()}
@@ -237,7 +237,24 @@ def test_with_an_oracle_the_generator_runs_once_an_episode():
             yield choose("ab", features={"odd": step % 2}, oracle="ab"[step % 2])
 
     fit(program, [600], learner=CRank(shrinking=False), max_iter=2)
-    assert steps == [*range(600)] * 2
+    assert steps == [*range(501), *range(600), *range(600)]  # first a survey of its features
+
+
+@pytest.mark.parametrize("n_features", [1, 3, 30])
+@pytest.mark.parametrize("of", ["features", "choice_features"])
+def test_the_default_rate_suits_the_number_of_features(n_features, of):
+    def program(x, y):
+        names = [f"{i}:{x}" for i in range(n_features)]
+        of_choices = [[choice + name for name in names] for choice in "ab"]
+        yield choose("ab", oracle=y, **{of: names if of == "features" else of_choices})
+
+    rate = 0.12 * max(20 / n_features, 1) ** (2 / 3)
+    by_default, by_hand = (
+        fit(program, range(60), [*"ab"] * 30, learner=CRank(learning_rate=given), max_iter=2)
+        for given in ("auto", rate)
+    )
+    assert by_default.history_ == by_hand.history_
+    assert by_default.history_[1]["loss"] < by_default.history_[0]["loss"]
 
 
 def test_replays_do_not_evaluate_lazy_features():
@@ -249,7 +266,7 @@ def test_replays_do_not_evaluate_lazy_features():
             yield choose("ab", features=lambda step=step: described.append(step))
 
     with pytest.warns(match="Nothing was learned"):
-        fit(program, [5], learner=CRank(horizon=0), max_iter=1)
+        fit(program, [5], learner=CRank(horizon=0, learning_rate=0.1), max_iter=1)
     assert len(steps) > 5
     assert described == [*range(5)]
 

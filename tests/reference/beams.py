@@ -160,7 +160,7 @@ def train(update, X, y, learner, max_iter, seed, start, weights=None, **search):
 
     The first sequence has each label once.
     """
-    model = Model(len(y[0]), learner, (0.4, 30) if update is lattice else (0.12, 5))
+    model = Model(len(y[0]), learner, X, (0.4, 30) if update is lattice else (0.12, 5))
     model.weights.update(start)
     shuffler = np.random.RandomState(seed)
     shuffler.randint(2**31 - 1)

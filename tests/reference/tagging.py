@@ -52,7 +52,7 @@ def decode(procedure, x, model, **params):
 def train(procedure, X, y, weights, learner, max_iter, seed, **params):
     """`y` has labels 0, 1, ... in order of first appearance, or None."""
     width = max(label for labels in y for label in labels if label is not None) + 1
-    model = Model(width, learner)
+    model = Model(width, learner, X)
     random = np.random.RandomState(seed)
     random.randint(2**31 - 1)
     losses, kind = [], "hinge" if learner.loss == "auto" else learner.loss

@@ -6,9 +6,11 @@ import numpy as np
 
 
 class Model:
-    def __init__(self, width, learner, auto=(0.12, 5)):
+    def __init__(self, width, learner, X=None, auto=(0.12, 5)):
         self.width, self.learner = width, learner
-        self.learning_rate = auto[0] if learner.learning_rate == "auto" else learner.learning_rate
+        n_active = 20 if X is None else np.count_nonzero(np.concatenate(X), axis=1).mean()
+        rate = auto[0] * (20 / np.clip(n_active, 1, 20)) ** (2 / 3)
+        self.learning_rate = rate if learner.learning_rate == "auto" else learner.learning_rate
         self.damping = auto[1] if learner.damping == "auto" else learner.damping
         self.weights = defaultdict(lambda: np.zeros(width))
         self.gradient = defaultdict(lambda: np.zeros(width))

@@ -1,0 +1,3 @@
+from crsklearn.programs._problem import ProgramProblem
+
+def usual_size(problem: ProgramProblem) -> float: ...
