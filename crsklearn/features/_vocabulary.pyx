@@ -227,11 +227,12 @@ cdef class Vocabulary:
 
     cdef int resolve(self, Names names, int32_t* ids, bint grow) except -1:
         """Write the id of each name, which is ABSENT for an unknown one unless `grow`."""
-        cdef Py_ssize_t first
-        for first in range(0, names.count, <int>BATCH):
-            self.resolve_batch(names, first, min(names.count - first, BATCH), ids + first, grow)
+        cdef Py_ssize_t first = 0
+        while names.count - first > BATCH:
+            self.resolve_batch(names, first, BATCH, ids + first, grow)
+            first += BATCH
             PyErr_CheckSignals()
-        return 0
+        return self.resolve_batch(names, first, names.count - first, ids + first, grow)
 
     cdef int resolve_batch(
         self, Names names, Py_ssize_t first, int count, int32_t* ids, bint grow
