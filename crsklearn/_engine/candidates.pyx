@@ -6,6 +6,8 @@ from libc.string cimport memcpy, memset
 
 from crsklearn._engine.random cimport random_bits
 
+cdef Offer BLANK_OFFER
+
 
 @cython.final
 cdef class Candidates:
@@ -19,7 +21,9 @@ cdef class Candidates:
     cdef uint8_t* offer(self, int group, int row) except NULL nogil:
         """Offer a row's columns, and return their `valid` flags, all set, for the task to edit."""
         cdef int first = self.size, width = self.rows.rows[row].width
-        self.offers.push_back(Offer(group, row, first))
+        self.offers.push_back(BLANK_OFFER)  # filled in place, which is faster than a copy
+        cdef Offer* added = &self.offers.back()
+        added.group, added.row, added.first = group, row, first
         self.size += width
         if <size_t>self.size > self.scores.size():
             self.scores.resize(self.size)

@@ -272,9 +272,9 @@ cdef class Tracer(Actor):
         cdef Feature feature
         cdef Key key
         cdef Term term
-        for position in range(row.lent.size):
-            if amount := weight_of(weights, row.lent.ids[position], column):
-                found.append((row.head, row.lent.ids[position], amount))
+        for position in range(row.n_lent):
+            if amount := weight_of(weights, row.lent[position], column):
+                found.append((row.head, row.lent[position], amount))
         for position in range(row.first_input, row.end_input):
             feature = self.rows.inputs[position]
             if amount := feature.value * weight_of(weights, feature.id, column):

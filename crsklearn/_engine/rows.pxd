@@ -3,7 +3,7 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
 from crsklearn._engine.keys cimport Key
-from crsklearn._engine.weights cimport Feature, Indicators
+from crsklearn._engine.weights cimport Feature
 from crsklearn._vector cimport vector
 
 cdef enum:
@@ -27,7 +27,8 @@ cdef struct Row:
     int head  # which of the policy's weights score it, and so how wide it is
     int width
     int base  # an earlier row of the same width whose scores it adds to, or NO_ROW
-    Indicators lent  # input features that it reads where the task has them
+    const int32_t* lent  # input features of the value 1, which stay where the task has them
+    size_t n_lent
     size_t first_input
     size_t end_input
     size_t first_keyed
@@ -78,7 +79,7 @@ cdef class Rows:
     # For tasks
     cdef int open(self, int head, int base) except -1 nogil
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
-    cdef bint lend_inputs(self, const int32_t* ids, size_t size, size_t n_later) noexcept nogil
+    cdef bint lend_inputs(self, const int32_t* ids, size_t size) noexcept nogil
     cdef void expect_inputs(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef void expect_weights(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef bint survives(self, double count) noexcept nogil

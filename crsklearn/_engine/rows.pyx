@@ -89,12 +89,12 @@ cdef class Rows:
         self.rows.back().end_input = self.n_inputs
         return 0
 
-    cdef bint lend_inputs(self, const int32_t* ids, size_t size, size_t n_later) noexcept nogil:
-        """Offer the open row `Indicators` in place of a copy. Weights that learn refuse them."""
+    cdef bint lend_inputs(self, const int32_t* ids, size_t size) noexcept nogil:
+        """Offer the open row inputs of the value 1 uncopied. Weights that learn refuse them."""
         cdef Row* row = &self.rows.back()
         if (<Weights>self.heads[row.head]).starts == NULL:
             return False
-        row.lent.ids, row.lent.size, row.lent.n_later = ids, size, n_later
+        row.lent, row.n_lent = ids, size
         return True
 
     cdef void expect_inputs(self, int head, const int32_t* ids, size_t size) noexcept nogil:
@@ -253,8 +253,8 @@ cdef class Rows:
         cdef const vector[int]* wanted = NULL
         if row.is_partial:
             wanted = &self.wanted
-        if row.lent.size:
-            (<Weights>weights).add_indicator_scores(&row.lent, scores)
+        if row.n_lent:
+            (<Weights>weights).add_ones(row.lent, row.n_lent, scores)
         if row.end_input > row.first_input:
             (<Weights>weights).add_scores(
                 &self.inputs[row.first_input], row.end_input - row.first_input, wanted, scores

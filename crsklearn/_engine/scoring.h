@@ -6,7 +6,6 @@
 #include <type_traits>
 #include <vector>
 
-#include "prefetch.h"
 #include "registers.h"
 
 namespace crsklearn {
@@ -25,9 +24,6 @@ struct Indicator {
     int32_t id;
 };
 
-// Indicators lie in a stream, whose weights are fetched in two stages, each this far ahead.
-const int LOOK_AHEAD = 48;
-
 template <class Extents, class Feature>
 struct Scoring {
     static const int BLOCK = 48;  // as many columns as stay in registers
@@ -36,16 +32,6 @@ struct Scoring {
     const float* cells;
     int width;
     float* scores;
-    int look_ahead;
-
-    void fetch_ahead(const Feature* feature, int first, int size) const {
-        if constexpr (std::is_same_v<Feature, Indicator>) {
-            prefetch(extents.starts + feature[2 * look_ahead].id);
-            const float* row = cells + extents.starts[feature[look_ahead].id] + first;
-            for (int column = 0; column < size - 1; column += 16) prefetch(row + column);
-            prefetch(row + size - 1);
-        }
-    }
 
     template <int BYTES>
     void run() const {
@@ -73,7 +59,6 @@ struct Scoring {
         Held<float, N, BYTES> total, term;
         total.load(zeros);
         for (const Feature* feature = features; feature != end; ++feature) {
-            fetch_ahead(feature, first, N - 3);
             const auto extent = extents[feature->id];
             // Whether a feature has weights is unpredictable, so this must not be a branch.
             const float* rows[2] = {zeros, cells + extent.start + first};
@@ -116,7 +101,6 @@ struct Scoring {
         Feature full[BATCH];
         Feature* next = full;
         for (const Feature* feature = features; feature != end; ++feature) {
-            fetch_ahead(feature, 0, 1);
             const auto extent = extents[feature->id];
             const bool is_full = extent.size == static_cast<uint32_t>(width);
             *next = *feature;
@@ -126,7 +110,7 @@ struct Scoring {
                 scores[columns[cell]] += feature->value * cells[cell];
             }
             if (next == full + BATCH || feature + 1 == end) {
-                Scoring{full, next, extents, cells, width, scores, 0}.add_full(wanted);
+                Scoring{full, next, extents, cells, width, scores}.add_full(wanted);
                 next = full;
             }
         }
@@ -137,23 +121,10 @@ struct Scoring {
 template <class Extents, class Feature>
 inline void add_weights(
     const Feature* features, size_t size, Extents extents, const float* cells,
-    const uint16_t* columns, int width, const std::vector<int>* wanted, float* scores,
-    int look_ahead = 0
+    const uint16_t* columns, int width, const std::vector<int>* wanted, float* scores
 ) {
-    const Scoring<Extents, Feature> scoring = {
-        features, features + size, extents, cells, width, scores, look_ahead
-    };
+    Scoring<Extents, Feature> scoring = {features, features + size, extents, cells, width, scores};
     columns ? scoring.add_mixed(columns, wanted) : run_widest(scoring);
-}
-
-// Likewise for indicators, after which `n_later` more may be read.
-inline void add_indicator_weights(
-    const int32_t* ids, size_t size, size_t n_later, EndToEnd extents, const float* cells,
-    const uint16_t* columns, int width, float* scores
-) {
-    const auto* indicators = reinterpret_cast<const Indicator*>(ids);
-    const int look_ahead = static_cast<int>(std::min<size_t>(LOOK_AHEAD, n_later / 2));
-    add_weights(indicators, size, extents, cells, columns, width, nullptr, scores, look_ahead);
 }
 
 }  // namespace crsklearn

@@ -153,8 +153,8 @@ cdef class Stepper:
         cdef size_t position
         cdef Feature feature
         cdef Term term
-        for position in range(row.lent.size):
-            self._add(Key(row.head, column, False, row.lent.ids[position]), 1, found)
+        for position in range(row.n_lent):
+            self._add(Key(row.head, column, False, row.lent[position]), 1, found)
         for position in range(row.first_input, row.end_input):
             feature = self.rows.inputs[position]
             self._add(Key(row.head, column, False, feature.id), feature.value, found)

@@ -13,13 +13,6 @@ cdef struct Feature:
     float value
 
 
-# Features of the value 1, among ids that lie end to end for the rows to come.
-cdef struct Indicators:
-    const int32_t* ids
-    size_t size
-    size_t n_later  # how many ids follow these
-
-
 # Where a feature's weights lie. A row of `width` cells is full: cell i is column i. A shorter
 # one is sparse, and `columns` says which it has. A feature that was never updated has none.
 cdef struct Extent:
@@ -45,8 +38,8 @@ cdef class Weights:
     cdef void add_scores(
         self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
     ) noexcept nogil
-    # Add to all scores. The rows must be finished.
-    cdef void add_indicator_scores(self, const Indicators* indicators, float* scores) noexcept nogil
+    # Add to all scores, for features of the value 1. The rows must be finished.
+    cdef void add_ones(self, const int32_t* ids, size_t size, float* scores) noexcept nogil
 
 
 cdef inline Extent extent_of(Weights weights, size_t feature) noexcept nogil:

@@ -9,13 +9,12 @@ cdef extern from "scoring.h" namespace "crsklearn" nogil:
     struct EndToEnd:
         const uint32_t* starts
 
-    void add_weights[Extents](
-        const Feature* features, size_t size, Extents extents, const float* cells,
+    struct Indicator:
+        pass
+
+    void add_weights[Extents, Features](
+        const Features* features, size_t size, Extents extents, const float* cells,
         const uint16_t* columns, int width, const vector[int]* wanted, float* scores,
-    )
-    void add_indicator_weights(
-        const int32_t* ids, size_t size, size_t n_later, EndToEnd extents, const float* cells,
-        const uint16_t* columns, int width, float* scores,
     )
 
 N_PADDING_CELLS = PADDING
@@ -122,10 +121,8 @@ cdef class Weights:
         else:
             add_weights(features, size, finished, cells, columns, self.width, wanted, scores)
 
-    cdef void add_indicator_scores(
-        self, const Indicators* indicators, float* scores
-    ) noexcept nogil:
-        add_indicator_weights(
-            indicators.ids, indicators.size, indicators.n_later, EndToEnd(self.starts),
-            self.cells, self.columns, self.width, scores,
-        )
+    cdef void add_ones(self, const int32_t* ids, size_t size, float* scores) noexcept nogil:
+        cdef const Indicator* features = <const Indicator*>ids
+        cdef EndToEnd finished = EndToEnd(self.starts)
+        cdef const vector[int]* wanted = NULL
+        add_weights(features, size, finished, self.cells, self.columns, self.width, wanted, scores)

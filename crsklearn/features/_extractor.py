@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import InputError
+from crsklearn.features._filler import fill
 from crsklearn.features._gazetteer import find_phrases
 from crsklearn.features._named import NamedReader
+from crsklearn.features._spellings import MARKERS
 from crsklearn.features._templates import Templates
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
-from crsklearn.features._words import MARKERS, Column
+from crsklearn.features._words import Column
 
 
 class Extractor:
@@ -63,7 +65,7 @@ class Extractor:
         *,
         grow: bool,
     ) -> SequenceBatch:
-        rows = self.compiled.fill(offsets, columns, grow=grow)
+        rows = fill(self.compiled, offsets, columns, grow=grow)
         parts = [Tokens.from_indicators(offsets, *rows)]
         if word_features is None and not self.gazetteers and not any(self.widths):
             return SequenceBatch._wrap(parts[0], self.vocabulary)
@@ -87,7 +89,7 @@ class Extractor:
     def _phrases(
         self, offsets: NDArray[np.int64], column: Column
     ) -> Iterator[tuple[Tokens, list[str]]]:
-        words = [word.lower() for word in column.words] if self.gazetteers else []
+        words = [word.lower() for word in column.words()] if self.gazetteers else []
         for name, index in self.gazetteers.items():
             found = find_phrases(index, words, column.codes(), offsets)
             indptr = np.append(0, found.sum(axis=1).cumsum(dtype=np.int64))
@@ -100,7 +102,7 @@ class Extractor:
         names = Vocabulary()
         reader = NamedReader(names, {}, grow=True)
         reader.read([{}] * len(MARKERS))
-        for word in column.words[len(MARKERS) :]:
+        for word in column.words()[len(MARKERS) :]:
             features = function(word)
             try:
                 reader.read([features])

@@ -8,7 +8,7 @@ from crsklearn.features._vocabulary cimport Names, Vocabulary
 cdef enum:
     LONGEST_RUN = 3
     # In place of a word's number: it has a bar, so only the name says which run it is part of.
-    BARRED = -2
+    BARRED = -3
 
 
 @cython.final

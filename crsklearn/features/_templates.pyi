@@ -1,8 +1,5 @@
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from crsklearn.features._vocabulary import Vocabulary
 
 LARGEST_OFFSET: int
@@ -15,6 +12,3 @@ class Templates:
         words: Vocabulary,
         original: Templates | None = None,
     ) -> None: ...
-    def fill(
-        self, offsets: NDArray[np.int64], columns: list[Any], *, grow: bool
-    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...

@@ -5,12 +5,9 @@ from numpy.typing import NDArray
 
 from crsklearn.features._vocabulary import Vocabulary
 
-FORMS: tuple[str, ...]
 ANCHORS: tuple[str, ...]
-MARKERS: tuple[str, ...]
 
 class Column:
-    @property
     def words(self) -> list[str]: ...
     def add_to(self, known: Vocabulary) -> None: ...
     def codes(self) -> NDArray[np.int32]: ...

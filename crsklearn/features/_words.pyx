@@ -2,13 +2,10 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.object cimport PyObject
-from cpython.unicode cimport PyUnicode_FromObject
+from cpython.list cimport PyList_GET_ITEM
 
-from crsklearn.features._buffer cimport Ascii, PyUnicode_IS_COMPACT_ASCII, ascii_of
-from crsklearn.features._vocabulary cimport Vocabulary
-
-from unicodedata import category
+from crsklearn._engine.prefetch cimport prefetch
+from crsklearn.features._spellings cimport FIRST_WORD, ZERO, ends_in_punctuation
 
 import numpy as np
 
@@ -20,12 +17,16 @@ from crsklearn.features._checks import (
     iterate_sequences,
     list_tokens,
 )
+from crsklearn.features._spellings import MARKERS
 
-FORMS = ("text", "lower", "shape", "pattern")
 ANCHORS = ("token", "punctuated_before", "punctuated_after", "from_start", "from_end", "tenth")
-MARKERS = ("<s>", "</s>", *"0123456789")
 
-cdef char[128] ASCII_CLASSES = [ord(character_class(code, 0)) for code in range(128)]
+cdef enum:
+    MOST_PENDING = 4096
+
+# No text has the byte 0xFF, so a word that is spelled like a marker still gets a code of its own.
+cdef Vocabulary ONLY_MARKERS = Vocabulary()
+ONLY_MARKERS.ids([b"\xff" + marker.encode() for marker in MARKERS], grow=True)
 
 
 @cython.final
@@ -34,50 +35,32 @@ cdef class Column:
     """A column of text: its distinct words, and which of them each token is."""
 
     def __cinit__(self):
-        self.words = list(MARKERS)
-        self.spellings = [None] * len(FORMS)
-        self.index = {}
-        self.buffer = Buffer()
-        self.buffer.extend(0)
+        self.distinct, self.pending, self.buffer = ONLY_MARKERS.copy(), Names(), Buffer()
+        self.spellings = Spellings(self.distinct.names)
 
     def add_to(self, Vocabulary known not None):
         """Add the markers and then the distinct words to `known`."""
-        cdef Buffer ids = Buffer()
-        cdef Names words = self.spell(TEXT)
-        known.resolve(words, <int32_t*>ids.extend(words.count * sizeof(int32_t)), True)
+        known.adopt(self.distinct, np.arange(len(self.distinct), dtype=np.int64))
+
+    def words(self):
+        """Return the markers and then the distinct words."""
+        return [*MARKERS, *map(self.distinct.__getitem__, range(FIRST_WORD, len(self.distinct)))]
 
     def codes(self):
         return np.frombuffer(self.buffer.data[:self.buffer.size], np.int32)
 
     cdef int add(self, word) except -1:
-        if type(word) is not str:
-            if not isinstance(word, str):
-                raise InputError(TypeError, f"expected a str, not a {type(word).__name__}")
-            word = PyUnicode_FromObject(word)
-        code = self.index.get(word)
-        if code is None:
-            code = self.index[word] = len(self.words)
-            self.words.append(word)
-        return self.buffer.put_int32(code)
+        if not isinstance(word, str):
+            raise InputError(TypeError, f"expected a str, not a {type(word).__name__}")
+        self.pending.text.put_text(word)
+        self.pending.close()
+        return self.flush() if self.pending.count == MOST_PENDING else 0
 
-    cdef Names spell(self, int form):
-        """Every distinct word in one of its forms, by code."""
-        if self.spellings[form] is not None:
-            return self.spellings[form]
-        cdef Names names = Names()
-        cdef str word
-        for word in self.words:
-            if form == TEXT or names.count < FIRST_WORD:
-                names.text.put_text(word)
-            elif form == LOWER:
-                put_lower(names.text, word)
-            else:
-                put_shape(names.text, word, 1 if form == SHAPE else 4)
-            names.close()
-            if names.count % 4096 == 0:
-                PyErr_CheckSignals()
-        self.spellings[form] = names
-        return names
+    cdef int flush(self) except -1:
+        cdef int32_t* codes = <int32_t*>self.buffer.extend(self.pending.count * sizeof(int32_t))
+        self.distinct.resolve(self.pending, codes, True)
+        self.pending.clear()
+        return 0
 
     @cython.cdivision(True)
     cdef Buffer locate(self, int anchor, const int64_t* offsets, Py_ssize_t n_sequences):
@@ -87,13 +70,14 @@ cdef class Column:
         cdef Buffer result = Buffer(), flags = Buffer()
         cdef int32_t* out = <int32_t*>result.extend(self.buffer.size)
         cdef const int32_t* codes = <int32_t*>self.buffer.data
+        cdef Names words = self.distinct.names
         cdef char* punctuated = NULL
         cdef Py_ssize_t i, t, start, end
         cdef int32_t last
         if anchor in (PUNCTUATED_BEFORE, PUNCTUATED_AFTER):
-            punctuated = flags.extend(len(self.words))
-            for i in range(len(self.words)):
-                punctuated[i] = ends_in_punctuation(self.words[i])
+            punctuated = flags.extend(words.count)
+            for i in range(FIRST_WORD, words.count):
+                punctuated[i] = ends_in_punctuation(words.start(i), words.length(i))
         for i in range(n_sequences):
             start, end = offsets[i], offsets[i + 1]
             if anchor == PUNCTUATED_BEFORE:
@@ -155,6 +139,7 @@ def read_words(X, widths):
         first = n_tokens
         try:
             for token in <list>tokens:
+                prefetch(PyList_GET_ITEM(tokens, min(n_tokens - first + 8, len(<list>tokens) - 1)))
                 if columns is None:
                     columns = make_columns(measure(token))
                 read_token(columns, token)
@@ -204,78 +189,6 @@ cdef int read_token(list columns, token) except -1:
 
 cdef object finish(column):
     if type(column) is Column:
+        (<Column>column).flush()
         return column
     return (<Vectors>column).buffer.release(np.float32).reshape(-1, (<Vectors>column).width)
-
-
-cdef bint ends_in_punctuation(str word) except -1:
-    if not word:
-        return False
-    cdef Py_UCS4 last = word[len(word) - 1]
-    return not last.isalnum() and category(last).startswith("P")
-
-
-cdef int put_lower(Buffer out, str word) except -1:
-    if not PyUnicode_IS_COMPACT_ASCII(word):
-        return out.put_text(word.lower())
-    cdef Ascii text = ascii_of(<PyObject*>word)
-    cdef char* end = out.extend(text.size) + text.size
-    cdef Py_ssize_t i
-    for i in range(-text.size, 0):
-        end[i] = text.end[i] + 32 * (<unsigned char>(text.end[i] - c"A") < 26)
-    return 0
-
-
-cdef int put_shape(Buffer out, str word, Py_ssize_t longest_run) except -1:
-    """Write the class of each character, with runs of one class cut to `longest_run`."""
-    cdef Py_UCS4 character, kind, previous = 0
-    cdef Py_ssize_t run = 0
-    if PyUnicode_IS_COMPACT_ASCII(word):
-        return put_ascii_shape(out, ascii_of(<PyObject*>word), longest_run)
-    for character in word:
-        kind = character_class(character, previous)
-        run = run + 1 if kind == previous else 1
-        previous = kind
-        if run > longest_run:
-            continue
-        if kind < 0x80:
-            out.extend(1)[0] = <char>kind
-        else:
-            out.put_text(chr(kind))
-    return 0
-
-
-cdef inline int put_ascii_shape(Buffer out, Ascii word, Py_ssize_t longest_run) except -1:
-    """The same by a table, and with no branch to mispredict."""
-    cdef char* end = out.extend(word.size)
-    cdef char kind, previous = 0
-    cdef Py_ssize_t i, run = 0
-    for i in range(-word.size, 0):
-        kind = ASCII_CLASSES[<unsigned char>word.end[i]]
-        run = run * (kind == previous) + 1
-        end[0] = previous = kind
-        end += run <= longest_run
-    out.size = end - out.data
-    return 0
-
-
-cdef inline Py_UCS4 character_class(Py_UCS4 character, Py_UCS4 previous) except? 0:
-    if "a" <= character <= "z" or character.islower():
-        return "x"
-    if character.isupper() or character.istitle():
-        return "X"
-    if character.isdigit():
-        return "9"
-    if character.isalpha():
-        # In Japanese a change of script says what capitals say elsewhere.
-        if 0x3040 <= character < 0x30A0:
-            return "h"
-        if 0x30A0 <= character < 0x3100:
-            return "k"
-        if 0x3400 <= character < 0xA000 or 0x20000 <= character:
-            return "c"
-        return "a"
-    # Accents and vowel signs belong to the letter before them.
-    if character >= 0x300 and previous and category(character).startswith("M"):
-        return previous
-    return character

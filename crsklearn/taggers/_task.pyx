@@ -133,9 +133,7 @@ cdef class TaggingTask(RewindingTask):
         cdef const int32_t* ids = first_id(self)
         cdef size_t size = bounds[1] - bounds[0]
         cdef const float* values = NULL
-        cdef bint is_lent = self.values is None and self.rows.lend_inputs(
-            ids + bounds[0], size, self.indices.shape[0] - bounds[1]
-        )
+        cdef bint is_lent = self.values is None and self.rows.lend_inputs(ids + bounds[0], size)
         if self.values is not None and size:
             values = &self.values[bounds[0]]
         if not is_lent:

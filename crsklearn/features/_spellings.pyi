@@ -1,0 +1,2 @@
+FORMS: tuple[str, ...]
+MARKERS: tuple[str, ...]
