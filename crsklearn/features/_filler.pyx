@@ -17,6 +17,9 @@ from crsklearn.features._words cimport FROM_START, TOKEN, Column, code_at
 
 import numpy as np
 
+cdef enum:
+    WRITE_AHEAD = 512  # ids; a result is far larger than the cache
+
 
 cdef struct Cursor:
     # A stream, bound to the words of one call.
@@ -79,6 +82,8 @@ cdef class Filler:
             if self.enter(offsets[i], offsets[i + 1]):
                 self.complete_sequence(offsets[i], offsets[i + 1])
             for place in range(offsets[i + 1] - offsets[i]):
+                for k in range(0, n_templates, 16):
+                    prefetch(out + size + WRITE_AHEAD + k)
                 for k in range(n_templates):
                     out[size] = id = readings[k].memos[place][readings[k].entry]
                     size += id >= 0
