@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from crsklearn.features._checks import ONE_SEQUENCE, InputError, as_csr, as_float32
+from crsklearn.features._stacking import stack_alike
 from crsklearn.features._tokens import Tokens
 
 MAX_WIDTH = np.iinfo(np.int32).max
@@ -65,13 +66,16 @@ def stack_arrays(X: Any, width: int | None) -> Tokens | None:
         return None
     try:
         with np.errstate(all="ignore"):
-            matrix = np.concatenate(X, dtype=np.float32)
+            offsets, matrix = stack_alike(X) or (
+                np.cumsum([0, *map(len, X)], dtype=np.int64),
+                np.concatenate(X, dtype=np.float32),
+            )
+            matrix = matrix.astype(np.float32, copy=False)
             is_finite = np.isfinite(matrix.sum())
     except (TypeError, ValueError):
         return None
     if not (is_finite and matrix.ndim == 2 and matrix.shape[1] == width):
         return None
-    offsets = np.cumsum([0, *map(len, X)], dtype=np.int64)
     return Tokens.from_matrix(offsets, np.ascontiguousarray(matrix))
 
 

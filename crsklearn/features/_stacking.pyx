@@ -1,0 +1,58 @@
+# cython: boundscheck=False
+"""Stacking many small arrays. NumPy would drop the GIL for each, and threads then fight over it."""
+
+from cpython.buffer cimport (
+    PyBUF_RECORDS_RO,
+    PyBuffer_IsContiguous,
+    PyBuffer_Release,
+    PyObject_GetBuffer,
+)
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy, strcmp
+
+from crsklearn._vector cimport vector
+
+import numpy as np
+
+
+def stack_alike(list arrays not None):
+    """Return the offsets and rows of C-ordered 2-D arrays of one type and width, or else None."""
+    cdef vector[Py_buffer] views
+    cdef int64_t[::1] offsets = np.zeros(len(arrays) + 1, np.int64)
+    cdef size_t index, n_held = 0
+    if not arrays:
+        return None
+    views.resize(len(arrays))
+    try:
+        for index in range(views.size()):
+            PyObject_GetBuffer(arrays[index], &views[index], PyBUF_RECORDS_RO)
+            n_held += 1
+            if not is_like(&views[index], &views[0]):
+                return None
+            offsets[index + 1] = offsets[index] + views[index].shape[0]
+        matrix = np.empty((offsets[n_held], views[0].shape[1]), views[0].format.decode())
+        copy_all(views, matrix.reshape(-1).view(np.uint8))
+        return offsets.base, matrix
+    finally:
+        for index in range(n_held):
+            PyBuffer_Release(&views[index])
+
+
+cdef bint is_like(Py_buffer* view, const Py_buffer* first) noexcept:
+    return (
+        view.ndim == 2
+        and view.shape[1] == first.shape[1]
+        and view.format[0] in b"?bBhHiIlLqQefd"
+        and strcmp(view.format, first.format) == 0
+        and PyBuffer_IsContiguous(view, b"C")
+    )
+
+
+cdef int copy_all(const vector[Py_buffer]& views, unsigned char[::1] out) except -1:
+    cdef size_t index, written = 0
+    with nogil:
+        for index in range(views.size()):
+            if views[index].len:
+                memcpy(&out[written], views[index].buf, views[index].len)
+                written += views[index].len
+    return 0
