@@ -14,6 +14,7 @@ from tqdm.auto import tqdm
 
 from crsklearn._callbacks import CallbackSupport
 from crsklearn._engine.episodes import Outcomes
+from crsklearn._engine.excerpts import Excerpt
 from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy, Training
 from crsklearn._engine.pruning import NEGLIGIBLE, prune
 from crsklearn._engine.task import Task
@@ -135,6 +136,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         *,
         groups: NDArray[np.int64] | None = None,
         partial: bool = False,
+        excerpt: Excerpt | None = None,
         assess: Assess | None = None,
         held_out: Examples | None = None,
         **fitted: Any,
@@ -142,10 +144,11 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         """Train on `task`, and only then take on the `fitted` attributes and the policy.
 
         `partial` takes one epoch. It and `warm_start` go on from the fitted weights, so `task`
-        must number features and choices as before, with any new ones last. `assess` gives further
-        attributes, from the policy and a `Probe`. `held_out` names the examples for
-        `early_stopping`, where a random few would not do. `cut` makes a shard of some examples, and
-        those with the same number in `groups` had better share one.
+        must number features and choices as before, with any new ones last, unless it has only the
+        features of an `excerpt`. `assess` gives further attributes, from the task's policy and a
+        `Probe`. `held_out` names the examples for `early_stopping`, where a random few would not
+        do. `cut` makes a shard of some examples, and those with the same number in `groups` had
+        better share one.
         """
         learner, beam_size = self._learner(), self._check_beam_size()
         resumes = self._resumes(partial)
@@ -156,7 +159,8 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         seed = int(random.randint(2**31 - 1))
         if isinstance(task, Task) and cut and self.n_shards > 1:
             task = Shards.deal(task, cut, groups, int(self.n_shards), seed)
-        training, play = self._set_up(task, resumes, seed)
+        earlier = self._linear_policy("fit") if resumes else None
+        training, play = self._set_up(task, excerpt.take(earlier) if excerpt else earlier, seed)
         n_epochs = learner._n_epochs(self.max_iter, partial)
         stops_early = self.early_stopping and not partial
         examples = np.arange(task.n_examples, dtype=np.int64)
@@ -176,7 +180,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
             return {
                 **fitted,
                 **(assess(policy, unseen) if assess else {}),
-                "_policy": policy,
+                "_policy": excerpt.put_back(policy, earlier) if excerpt else policy,
                 "_beam_size": beam_size,
                 "history_": history[-LONGEST_HISTORY if partial else 0 :],
                 "n_iter_": int(history[-1]["epoch"]) if history else 0,
@@ -217,11 +221,10 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         return self
 
     def _set_up(
-        self, task: Task | Shards, resumes: bool, seed: int
+        self, task: Task | Shards, earlier: LinearPolicy | None, seed: int
     ) -> tuple[Training, Callable[[Policy, Examples], Outcomes]]:
         """Return the learner at work, and a way to try a policy on some examples."""
         learner, beam_size = self._learner(), self._check_beam_size()
-        earlier = self._linear_policy("fit") if resumes else None
         if isinstance(task, Shards):
             workers = self._workers(task.calls_python)
             sharded = ShardedTraining(learner, task, workers, earlier, beam_size, seed)

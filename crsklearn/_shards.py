@@ -15,11 +15,11 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from crsklearn._engine.episodes import Outcomes
+from crsklearn._engine.excerpts import take_inputs
 from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Policy
 from crsklearn._engine.optimizer import Optimizer
 from crsklearn._engine.task import Task
-from crsklearn._engine.weights import N_PADDING_CELLS, Weights
-from crsklearn.features._tokens import join_ranges
+from crsklearn._engine.weights import Weights
 
 State = dict[str, Any]
 #: What a worker calls for its task, and for a way to tell afterwards what it came across.
@@ -221,19 +221,10 @@ class ShardedTraining:
 
 def _select(weights: Weights, inputs: NDArray[np.integer[Any]], learns: bool) -> State:
     """Return the state of the weights of `inputs`, in that order, and of all keys."""
-    state = weights.to_rows()
-    sizes = state["sizes"].astype(np.int64)
-    rows = np.concatenate([inputs, np.arange(weights.n_inputs, len(sizes))])
-    ends = np.cumsum(sizes)[rows]
-    _, cells = join_ranges(ends - sizes[rows], ends)
-    state["sizes"] = state["sizes"][rows]
-    state["cells"] = np.pad(state["cells"][cells], (0, N_PADDING_CELLS))
-    state["columns"] = state["columns"][cells] if len(state["columns"]) else state["columns"]
-    progress = state.pop("progress")
-    if learns:
-        picks = {"current": cells, "squares": rows, "scales": rows}
-        state["progress"] = progress | {name: progress[name][at] for name, at in picks.items()}
-    return Weights.from_rows(state).to_state()
+    state = take_inputs(weights, inputs).to_state()
+    if not learns:
+        del state["progress"]
+    return state
 
 
 # What the workers run.

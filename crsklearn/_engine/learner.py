@@ -136,6 +136,10 @@ class Learner(BaseEstimator):
             "another learner, or `fit` with n_shards=1."
         )
 
+    def _spares_unused(self) -> bool:
+        """Tell whether the weights of features that it never meets only go on being averaged."""
+        return False
+
     def _n_epochs(self, max_iter: int, partial: bool) -> int:
         """Return how many epochs `fit` takes, or with `partial`, `partial_fit`."""
         return 1 if partial else max_iter

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,20 +63,3 @@ def select_inputs(weights: Weights, keep: NDArray[np.bool_]) -> Weights:
     """Renumber the inputs of pruned weights. `keep` includes all of `used_inputs`."""
     state, dropped = weights.to_rows(), np.flatnonzero(~keep[: weights.n_inputs])
     return Weights.from_rows(state | {"sizes": np.delete(state["sizes"], dropped)})
-
-
-def take_rows(rows: dict[str, Any], order: NDArray[np.intp]) -> dict[str, Any]:
-    """Put the result of `Weights.to_rows` in another order. All of its rows must have keys."""
-    sizes = rows["sizes"].astype(np.int64)
-    old_ends, sizes = np.cumsum(sizes)[order], sizes[order]
-    cells = np.repeat(old_ends - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
-    taken = rows | {
-        "keys": rows["keys"][order],
-        "sizes": rows["sizes"][order],
-        "cells": np.pad(rows["cells"][cells], (0, N_PADDING_CELLS)),
-        "columns": rows["columns"][cells] if len(rows["columns"]) else rows["columns"],
-    }
-    if progress := rows.get("progress"):
-        by_row = {name: progress[name][order] for name in ("squares", "scales")}
-        taken["progress"] = progress | by_row | {"current": progress["current"][cells]}
-    return taken

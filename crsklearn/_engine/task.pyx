@@ -41,10 +41,14 @@ cdef class Task:
         """Return how often each input feature occurs, and in how many inputs."""
         raise NotImplementedError
 
+    def density(self):
+        """Return how many input features an input has on average, and how many there are."""
+        counts, n_inputs = self.input_counts()
+        return counts.sum() / max(n_inputs, 1), len(counts)
+
     def usual_size(self):
         """Return how many features an input has on average, or 0 if that is not known."""
-        counts, n_inputs = self.input_counts()
-        return counts.sum() / max(n_inputs, 1)
+        return self.density()[0]
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         raise NotImplementedError

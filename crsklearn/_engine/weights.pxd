@@ -33,6 +33,7 @@ cdef class Weights:
     cdef const float* cells
     cdef const uint16_t* columns  # parallel to `cells`
     cdef dict _state  # owns the memory behind the finished rows
+    cdef bint _has_whole_progress  # once that is checked
 
     # Add to the scores of the `wanted` columns at least, or to all if that is NULL.
     cdef void add_scores(

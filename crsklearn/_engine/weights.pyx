@@ -80,7 +80,10 @@ cdef class Weights:
                 "This model cannot go on learning: compact() has dropped what training needs. "
                 "Keep a copy from before compact(), or fit it anew."
             )
+        if self._has_whole_progress:
+            return progress
         n_features, n_cells = self.n_features, len(self._state["cells"]) - PADDING
+        starts = self._state["starts"]
         try:
             is_whole = (
                 0 <= progress["n_steps"] < 1e18
@@ -92,12 +95,13 @@ cdef class Weights:
                     [("current", n_cells), ("squares", n_features), ("scales", n_features)]
                 )
                 and (progress["squares"] >= 0).all()
-                and (progress["scales"] >= (np.diff(self._state["starts"]) > 0)).all()
+                and (progress["scales"] >= (starts[1:] > starts[:-1])).all()
             )
         except (AttributeError, LookupError, TypeError, ValueError):
             is_whole = False
         if not is_whole:
             raise ValueError("This model is damaged: its training state does not fit its weights.")
+        self._has_whole_progress = True
         return progress
 
     def to_dense(self):

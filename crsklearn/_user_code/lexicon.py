@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from crsklearn._engine.decisions import Key
 from crsklearn._engine.learner import LinearPolicy
-from crsklearn._engine.pruning import take_rows
+from crsklearn._engine.excerpts import take_rows
 from crsklearn._engine.weights import Weights
 from crsklearn._narration import BIAS
 from crsklearn.features._vocabulary import Vocabulary
@@ -71,7 +71,10 @@ def forget_unused(policy: LinearPolicy, lexicon: Lexicon) -> tuple[LinearPolicy,
     """
     states = [weights.to_rows() for weights in policy.heads]
     largest = int(np.argmax([len(state["keys"]) for state in states]))
-    states[largest] = take_rows(states[largest], _firsts_by_site(states[largest]["keys"]))
+    keys = states[largest]["keys"]
+    order = _firsts_by_site(keys)
+    reordered = Weights.from_state(take_rows(policy.heads[largest].to_state(), order))
+    states[largest] = reordered.to_rows() | {"keys": keys[order]}
     met = np.concatenate([state["keys"][:, FEATURE] for state in [states[largest], *states]])
     met = np.append(_BIAS, met)
     used = met[np.sort(np.unique(met, return_index=True)[1])]

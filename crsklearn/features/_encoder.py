@@ -186,7 +186,7 @@ class Encoder:
     def copy(self) -> Encoder:
         twin = Encoder()
         twin._kind, twin._width = self._kind, self._width
-        twin._vocabulary, twin._blocks = self._vocabulary.copy(), dict(self._blocks)
+        twin._vocabulary, twin._blocks = self._vocabulary.fork(), dict(self._blocks)
         return twin
 
     def to_state(self) -> dict[str, Any]:

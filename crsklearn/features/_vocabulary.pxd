@@ -52,6 +52,7 @@ cdef class Names:
 @cython.final
 cdef class Vocabulary:
     cdef Names names
+    cdef Py_ssize_t size  # fewer than `names` has, if a fork has added to those
     # A power of two of uint32 slots, at most half in use. A free one is 0. Any other has an id
     # plus one in the bits of `mask`, and the rest from the hash of that name.
     cdef Buffer table
@@ -64,6 +65,8 @@ cdef class Vocabulary:
         self, Names names, Py_ssize_t first, int count, int32_t* ids, bint grow
     ) except -1
     cdef int reserve(self, Py_ssize_t extra) except -1
+    cdef int part_from_forks(self) except -1
+    cdef int index_names(self, Names names, size_t n_slots) except -1
     cdef int check_table(self) except -1
 
 

@@ -107,10 +107,10 @@ cdef class Vocabulary:
         self.reserve(0)
 
     def __len__(self):
-        return self.names.count
+        return self.size
 
     def __getitem__(self, Py_ssize_t i):
-        if not 0 <= i < self.names.count:
+        if not 0 <= i < self.size:
             raise IndexError(i)
         return decode(self.names.start(i), self.names.length(i))
 
@@ -133,7 +133,7 @@ cdef class Vocabulary:
         cdef Names wanted = Names()
         cdef int64_t i
         for i in ids:
-            if not 0 <= i < other.names.count:
+            if not 0 <= i < other.size:
                 raise IndexError(i)
             wanted.text.put(other.names.start(i), other.names.length(i))
             wanted.close()
@@ -144,8 +144,8 @@ cdef class Vocabulary:
         cdef bytes prefix = key.encode("utf-8", "surrogatepass")
         cdef Py_ssize_t i, rest, size = len(prefix)
         cdef const char* name
-        cdef unsigned char[::1] found = np.zeros(self.names.count, np.uint8)
-        for i in range(self.names.count):
+        cdef unsigned char[::1] found = np.zeros(self.size, np.uint8)
+        for i in range(self.size):
             name, rest = self.names.start(i), self.names.length(i) - size
             if rest >= 0 and memcmp(name, <char*>prefix, size) == 0:
                 found[i] = rest == 0 or name[size] == c":" or is_subscript(name + size, rest)
@@ -160,7 +160,7 @@ cdef class Vocabulary:
             self.matches = WeakKeyDictionary()
         sizes, ids = self.matches.get(other, (None, None))
         if sizes != (len(self), len(other)):
-            ids = lookup(other, self.names, False)
+            ids = lookup(other, self.names, False)[:self.size]
             if np.array_equal(ids, np.arange(len(ids))):
                 ids = None
             self.matches[other] = (len(self), len(other)), ids
@@ -168,11 +168,20 @@ cdef class Vocabulary:
 
     def copy(self):
         cdef Vocabulary twin = Vocabulary()
+        self.part_from_forks()
         twin.names.text, twin.names.offsets = self.names.text.copy(), self.names.offsets.copy()
-        twin.names.count, twin.table, twin.mask = self.names.count, self.table.copy(), self.mask
+        twin.size = twin.names.count = self.size
+        twin.table, twin.mask = self.table.copy(), self.mask
+        return twin
+
+    def fork(self):
+        """Return a copy that costs nothing, as long as only one of the two grows."""
+        cdef Vocabulary twin = Vocabulary()
+        twin.names, twin.size, twin.table, twin.mask = self.names, self.size, self.table, self.mask
         return twin
 
     def to_state(self):
+        self.part_from_forks()
         cdef Buffer text = self.names.text, offsets = self.names.offsets
         cdef Py_ssize_t size = self.names.start(self.names.count) - text.data
         return {
@@ -200,7 +209,7 @@ cdef class Vocabulary:
         self.names.text.borrow(text, offsets[count])
         self.names.offsets.borrow(offsets.view(np.uint8), offsets.nbytes)
         self.table.borrow(table.view(np.uint8), table.nbytes)
-        self.names.count, self.mask = count, n_slots - 1
+        self.size, self.names.count, self.mask = count, count, n_slots - 1
         self.check_table()
         return self
 
@@ -283,30 +292,47 @@ cdef class Vocabulary:
             if grow and not slots[at]:
                 known.append(name, length)
                 slots[at] = (hashes[i] & ~mask) | <uint32_t>known.count
+                self.size += 1
             ids[i] = id_in(slots[at], mask)
+        for i in range(count if self.size < known.count else 0):
+            ids[i] = ids[i] if ids[i] < self.size else ABSENT
         return 0
 
     cdef int reserve(self, Py_ssize_t extra) except -1:
         """Make room for `extra` more names, in a table of the vocabulary's own."""
-        cdef size_t n_slots = 16, needed = self.names.count + extra
+        cdef size_t n_slots = 16, needed = self.size + extra
+        self.part_from_forks()
         if 2 * needed < self.mask and self.table.lender is None:
             return 0
         if needed > <size_t>INT32_MAX:
             raise OverflowError(f"There are more than {INT32_MAX} distinct features.")
         while n_slots <= 2 * needed + 1:
             n_slots *= 2
+        return self.index_names(self.names, n_slots)
 
+    cdef int part_from_forks(self) except -1:
+        """Leave behind the names that a fork has added."""
+        if self.size == self.names.count:
+            return 0
+        cdef Names own = Names()
+        own.text.put(self.names.start(0), self.names.start(self.size) - self.names.start(0))
+        own.offsets.put(self.names.offsets.data + sizeof(uint32_t), self.size * sizeof(uint32_t))
+        own.count = self.size
+        return self.index_names(own, <size_t>self.mask + 1)
+
+    cdef int index_names(self, Names names, size_t n_slots) except -1:
+        """Take on `names`, with a new table."""
         cdef Buffer table = Buffer()
         cdef uint32_t* slots = <uint32_t*>table.extend(n_slots * sizeof(uint32_t))
         cdef uint32_t hash, at, mask = n_slots - 1
         cdef Py_ssize_t i
         memset(slots, 0, table.size)
-        for i in range(self.names.count):
-            hash = at = hash_name(self.names.start(i), self.names.length(i))
+        for i in range(names.count):
+            hash = at = hash_name(names.start(i), names.length(i))
             while slots[at & mask]:
                 at += 1
             slots[at & mask] = (hash & ~mask) | <uint32_t>(i + 1)
-        self.table, self.mask = table, mask
+        self.names, self.table, self.mask = names, table, mask
         return 0
 
 

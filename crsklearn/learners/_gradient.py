@@ -63,10 +63,9 @@ class GradientLearner(LinearLearner):
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> LinearTraining:
         heads = range(len(optimizers))
-        counts, n_inputs = task.input_counts()
         self._configure(optimizers, task, beam_size)
-        rate, rare = self._dropout(task, counts.sum() / max(n_inputs, 1), len(counts))
-        counts = np.maximum(counts, 1)
+        rate, rare = self._dropout(task)
+        counts = np.maximum(task.input_counts()[0], 1)
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
         actor = self._make_actor(Walker(task, rows, is_learning=True), heads, beam_size, seed + 1)
@@ -74,6 +73,9 @@ class GradientLearner(LinearLearner):
         if self.shrinking and not isinstance(actor, RestingActor):
             return ShrinkingTraining(actor, optimizers, task.n_examples)
         return LinearTraining(actor, optimizers)
+
+    def _spares_unused(self) -> bool:
+        return bool(self.average and not self.l1 and not self.l2)
 
     def _auto_steps(self, n_active: float, beam_size: int) -> dict[str, float]:
         """Return what "auto" stands for in `learning_rate` and `damping`, where it is allowed."""
@@ -110,11 +112,12 @@ class GradientLearner(LinearLearner):
         for optimizer in optimizers:
             optimizer.configure(settings)
 
-    def _dropout(self, task: Task, n_active: float = 0, n_features: int = 0) -> tuple[float, float]:
+    def _dropout(self, task: Task) -> tuple[float, float]:
         if not isinstance(self.dropout, str):
             return self.dropout, self.rare_dropout
         if (usual := task.usual_dropout()) is not None:
             return usual, self.rare_dropout
+        n_active, n_features = task.density()
         is_dense = n_active >= max(16, n_features / 20)
         return 0.1 if is_dense else 0.0, self.rare_dropout
 

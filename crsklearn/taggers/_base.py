@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from crsklearn._base import EngineEstimator, Probe
 from crsklearn._calibration import probabilities
 from crsklearn._constraints import read_constraints
+from crsklearn._engine.excerpts import Excerpt
 from crsklearn._engine.learner import Examples, LinearPolicy, Policy
 from crsklearn._engine.pruning import select_inputs, used_inputs
 from crsklearn._params import check_integer
@@ -277,19 +278,28 @@ class BaseTagger(TaggerMixin, EngineEstimator):
             weights=scaled,
             census=census,
         )
-        task = self._make_task(problem, **task_params)
+        posed, excerpt = problem, None
+        if resumes and self._learns_on_excerpt(labels):
+            posed, inputs = problem.on_own_features()
+            excerpt = Excerpt(inputs, problem.n_features)
+        task = self._make_task(posed, **task_params)
 
         def cut(examples: Examples) -> Shard:
-            part, inputs = problem.part(examples)
+            part, inputs = posed.part(examples)
             return Shard(examples, bind(self._make_task, part, **task_params), inputs)
 
         return self._train(
             task,
             cut,
             partial=partial,
+            excerpt=excerpt,
             assess=bind(self._calibrate, bind(Evidence.gather, problem, task), resumes),
             **_fitted(problem, classes, encoder, labels, task_params, unit),
         )
+
+    def _learns_on_excerpt(self, labels: list[Any]) -> bool:
+        """Tell whether further training can leave the rows of other features where they are."""
+        return len(labels) == len(self._labels) and self._learner()._spares_unused()
 
     def _check_params(self, y: Any, partial: bool) -> tuple[dict[str, Any], bool]:
         """Return the parameters of the task, and whether training goes on from the fitted model."""

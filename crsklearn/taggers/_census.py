@@ -30,8 +30,11 @@ class Census(NamedTuple):
         return cls(len(truth), counts, *np.unique(pairs, return_counts=True))
 
     def after(self, earlier: Census) -> Census:
-        """Add the counts of earlier data, whose features and labels are the first of these."""
-        counts = self.feature_counts.copy()
+        """Add the counts of earlier data, whose features and labels are the first of these.
+
+        This census is used up: its counts are as many as a model's features, too many to copy.
+        """
+        counts = self.feature_counts
         counts[: len(earlier.feature_counts)] += earlier.feature_counts
         pairs, places = np.unique(np.append(self.pairs, earlier.pairs), return_inverse=True)
         pair_counts = np.bincount(places, np.append(self.pair_counts, earlier.pair_counts))

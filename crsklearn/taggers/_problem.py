@@ -34,6 +34,8 @@ class TaggingProblem(NamedTuple):
     #: Zero wherever the truth is not known.
     weights: NDArray[np.float32] | None = None
     census: Census | None = None
+    #: If it has only some features of a larger problem, what `Task.density` is for that.
+    whole_density: tuple[float, int] | None = None
 
     def part(self, examples: NDArray[np.int64]) -> tuple[TaggingProblem, NDArray[np.int32]]:
         """Return a problem of these episodes, their tokens and features, and the ids of those."""
@@ -43,21 +45,28 @@ class TaggingProblem(NamedTuple):
         bounds, places = np.unique(pieces[:, :2], axis=0, return_inverse=True)
         offsets, rows = join_ranges(*bounds.T)
         pieces[:, 0], pieces[:, 1] = offsets[places.ravel()], offsets[places.ravel() + 1]
-        tokens = self.tokens.take(rows, offsets)
-        is_used = np.zeros(self.n_features, bool)
-        is_used[tokens.indices] = is_used[tokens.dense_ids] = True
-        inputs = np.flatnonzero(is_used).astype(np.int32)
-        return self.narrowed(inputs)._replace(
-            tokens=tokens.renumber(np.cumsum(is_used, dtype=np.int32) - 1),
+        return self._replace(
+            tokens=self.tokens.take(rows, offsets),
             pieces=pieces,
             truth=self.truth[rows],
             weights=self.weights[rows],
-        ), inputs
+        ).on_own_features()
+
+    def on_own_features(self) -> tuple[TaggingProblem, NDArray[np.int32]]:
+        """Return the problem with only the features that its tokens have, and the ids of those."""
+        is_used = np.zeros(self.n_features, bool)
+        is_used[self.tokens.indices] = is_used[self.tokens.dense_ids] = True
+        inputs = np.flatnonzero(is_used).astype(np.int32)
+        ids = np.empty(self.n_features, np.int32)
+        ids[inputs] = np.arange(len(inputs))
+        return self.narrowed(inputs)._replace(tokens=self.tokens.renumber(ids)), inputs
 
     def narrowed(self, inputs: NDArray[np.int32]) -> TaggingProblem:
         """Keep what is known of the features `inputs`, for tokens that number them in order."""
         assert self.census is not None
+        n_active = self.census.feature_counts.sum() / max(self.census.n_tokens, 1)
         return self._replace(
+            whole_density=self.whole_density or (n_active, self.n_features),
             n_features=len(inputs),
             joined=None if self.joined is None else self.joined[inputs],
             census=self.census._replace(feature_counts=self.census.feature_counts[inputs]),

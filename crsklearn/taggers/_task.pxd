@@ -32,6 +32,7 @@ cdef class TaggingTask(RewindingTask):
     cdef const uint32_t[::1] joined  # by feature, like the next
     cdef const int64_t[::1] counts
     cdef Py_ssize_t n_counted
+    cdef tuple whole_density
     cdef int n_labels
     cdef int context
     cdef Domains domains

@@ -56,6 +56,7 @@ cdef class TaggingTask(RewindingTask):
         else:
             self.permitted = None
         self.joined, self.counts, self.n_counted = problem.joined, None, 0
+        self.whole_density = problem.whole_density
         if problem.census is not None:
             self.n_counted, self.counts = problem.census.n_tokens, problem.census.feature_counts
         if self.joined is not None and self.joined.shape[0] != problem.n_features:
@@ -91,6 +92,9 @@ cdef class TaggingTask(RewindingTask):
 
     def input_counts(self):
         return np.asarray(self.counts), self.n_counted
+
+    def density(self):
+        return self.whole_density or super().density()
 
     cdef int enter(self, Py_ssize_t example) except -1 nogil:
         self.first_token = self.pieces[example, 0]

@@ -1,0 +1,59 @@
+"""Some rows of the weights, for work that needs no others."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.grafting import graft
+from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.weights import N_PADDING_CELLS, Weights
+
+
+class Excerpt(NamedTuple):
+    """A task's input features, as their rising ids among the `n_inputs` of the whole model."""
+
+    inputs: NDArray[np.int32]
+    n_inputs: int
+
+    def take(self, policy: LinearPolicy) -> LinearPolicy:
+        """Return the part that the task needs. Features that are new to `policy` are blank."""
+        return policy._replace(heads=[self._take(weights) for weights in policy.heads])
+
+    def put_back(self, part: LinearPolicy, policy: LinearPolicy) -> LinearPolicy:
+        """Return `policy` with what its `part` has since learned."""
+        heads = [
+            graft(whole, taught, *self) if taught.n_inputs or whole.n_inputs else taught
+            for whole, taught in zip(policy.heads, part.heads, strict=True)
+        ]
+        return part._replace(heads=heads)
+
+    def _take(self, weights: Weights) -> Weights:
+        if not weights.n_inputs:
+            return weights
+        return take_inputs(weights, self.inputs[self.inputs < weights.n_inputs])
+
+
+def take_inputs(weights: Weights, inputs: NDArray[np.integer[Any]]) -> Weights:
+    """Return the weights of `inputs`, in that order, and of all keys."""
+    state = weights.to_state()
+    of_keys = np.arange(weights.n_inputs, len(state["starts"]) - 1)
+    return Weights.from_state(take_rows(state, np.concatenate([inputs, of_keys])))
+
+
+def take_rows(state: dict[str, Any], rows: NDArray[np.integer[Any]]) -> dict[str, Any]:
+    """Return the state of some weights with just these rows. Its keys stay as they are."""
+    firsts, ends = (state["starts"][at].astype(np.int64) for at in (rows, rows + 1))
+    starts = np.pad(np.cumsum(ends - firsts), (1, 0))
+    cells = np.repeat(firsts - starts[:-1], ends - firsts) + np.arange(starts[-1])
+    taken = state | {
+        "starts": starts.astype(np.uint32),
+        "cells": np.pad(state["cells"][cells], (0, N_PADDING_CELLS)),
+        "columns": state["columns"][cells] if len(state["columns"]) else state["columns"],
+    }
+    if progress := state.get("progress"):
+        picks = {"current": cells, "squares": rows, "scales": rows}
+        taken["progress"] = progress | {name: progress[name][at] for name, at in picks.items()}
+    return taken
