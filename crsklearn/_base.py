@@ -160,7 +160,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
         if isinstance(task, Task) and cut and self.n_shards > 1:
             task = Shards.deal(task, cut, groups, int(self.n_shards), seed)
         earlier = self._linear_policy("fit") if resumes else None
-        training, play = self._set_up(task, excerpt.take(earlier) if excerpt else earlier, seed)
+        training, play = self._set_up(task, excerpt.take() if excerpt else earlier, seed)
         n_epochs = learner._n_epochs(self.max_iter, partial)
         stops_early = self.early_stopping and not partial
         examples = np.arange(task.n_examples, dtype=np.int64)
@@ -180,7 +180,7 @@ class EngineEstimator(CallbackSupport, DefaultComponent, Versioned, BaseEstimato
             return {
                 **fitted,
                 **(assess(policy, unseen) if assess else {}),
-                "_policy": excerpt.put_back(policy, earlier) if excerpt else policy,
+                "_policy": excerpt.put_back(policy) if excerpt else policy,
                 "_beam_size": beam_size,
                 "history_": history[-LONGEST_HISTORY if partial else 0 :],
                 "n_iter_": int(history[-1]["epoch"]) if history else 0,

@@ -8,25 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.grafting import graft
-from crsklearn._engine.learner import LinearPolicy
+from crsklearn._engine.learner import LinearPolicy, Policy
 from crsklearn._engine.weights import N_PADDING_CELLS, Weights
 
 
 class Excerpt(NamedTuple):
-    """A task's input features, as their rising ids among the `n_inputs` of the whole model."""
+    """The part of a policy that a task with only some of the input features needs."""
 
+    whole: LinearPolicy
+    #: The id of each of the task's features, rising. Those that `whole` lacks come last.
     inputs: NDArray[np.int32]
+    #: How many there are in all, with the new ones.
     n_inputs: int
 
-    def take(self, policy: LinearPolicy) -> LinearPolicy:
-        """Return the part that the task needs. Features that are new to `policy` are blank."""
-        return policy._replace(heads=[self._take(weights) for weights in policy.heads])
+    def take(self) -> LinearPolicy:
+        return self.whole._replace(heads=list(map(self._take, self.whole.heads)))
 
-    def put_back(self, part: LinearPolicy, policy: LinearPolicy) -> LinearPolicy:
-        """Return `policy` with what its `part` has since learned."""
+    def put_back(self, part: Policy) -> LinearPolicy:
+        """Return the whole policy, with what its `part` has since learned."""
+        assert isinstance(part, LinearPolicy)
         heads = [
-            graft(whole, taught, *self) if taught.n_inputs or whole.n_inputs else taught
-            for whole, taught in zip(policy.heads, part.heads, strict=True)
+            graft(old, new, self.inputs, self.n_inputs) if old.n_inputs or new.n_inputs else new
+            for old, new in zip(self.whole.heads, part.heads, strict=True)
         ]
         return part._replace(heads=heads)
 

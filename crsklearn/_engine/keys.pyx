@@ -38,6 +38,13 @@ cdef class KeyTable:
             memcpy(&view[0, 0], self.keys, self.size * sizeof(Key))
         return array
 
+    def find(self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c):
+        """Return a key's number, or -1."""
+        cdef Key key = Key(kind, a, b, c)
+        cdef int32_t number
+        self.find_all(&key, 1, &number)
+        return number
+
     def to_state(self):
         if self._slots.empty():
             return dict(self._state)

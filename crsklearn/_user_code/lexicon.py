@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decisions import Key
-from crsklearn._engine.learner import LinearPolicy
 from crsklearn._engine.excerpts import take_rows
+from crsklearn._engine.learner import LinearPolicy
 from crsklearn._engine.weights import Weights
 from crsklearn._narration import BIAS
 from crsklearn.features._vocabulary import Vocabulary

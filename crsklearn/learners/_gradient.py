@@ -84,9 +84,7 @@ class GradientLearner(LinearLearner):
         # Each feature moves the score, and a learner that explores cannot undo a leap.
         return {"learning_rate": self._auto_rate * max((30 / max(n_active, 30)) ** 3, 0.04)}
 
-    def _configure(
-        self, optimizers: Sequence[Optimizer], task: Task, beam_size: int = 1
-    ) -> None:
+    def _configure(self, optimizers: Sequence[Optimizer], task: Task, beam_size: int = 1) -> None:
         """Check the shared parameters and apply them."""
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")

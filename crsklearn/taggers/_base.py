@@ -281,7 +281,7 @@ class BaseTagger(TaggerMixin, EngineEstimator):
         posed, excerpt = problem, None
         if resumes and self._learns_on_excerpt(labels):
             posed, inputs = problem.on_own_features()
-            excerpt = Excerpt(inputs, problem.n_features)
+            excerpt = Excerpt(self._linear_policy("fit"), inputs, problem.n_features)
         task = self._make_task(posed, **task_params)
 
         def cut(examples: Examples) -> Shard:

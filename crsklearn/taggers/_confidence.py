@@ -113,11 +113,12 @@ def fingerprint_pieces(problem: TaggingProblem) -> NDArray[np.uint32]:
     tokens, bounds = problem.tokens, problem.pieces[:, :2]
     entries = [slice(*ends) for ends in tokens.indptr[bounds].tolist()]
     fingerprints = [0] * len(bounds)
-    for array, places in [
+    parts: list[tuple[Any, list[Any]]] = [
         (tokens.dense, bounds[:, 0].tolist()),
         (tokens.values, entries),
         (tokens.indices, entries),
-    ]:
+    ]
+    for array, places in parts:
         if array is not None and array.size:
             fingerprints = list(map(crc32, map(array.__getitem__, places), fingerprints))
     return np.array(fingerprints, np.uint32)

@@ -5,6 +5,7 @@ import weakref
 from collections import OrderedDict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import repeat
 from types import MappingProxyType
 
@@ -407,3 +408,22 @@ def test_text_of_every_length_and_alphabet_is_named_in_order(n_items):
     ids = encoder.encode([rows], grow=True).indices
     names = encoder.feature_names()
     assert [names[i] for i in ids] == [f"{k}:{v}" for row in rows for k, v in row.items()]
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        *(partial(np.asarray, dtype=dtype) for dtype in ["?", "u1", "i8", "f2", "f4", "f8", ">f4"]),
+        np.asfortranarray,
+        lambda array: np.repeat(array, 2, axis=1)[:, ::2],
+        lambda array: array.astype("f4" if len(array) % 2 else "i2"),
+    ],
+)
+def test_arrays_of_any_type_and_layout_are_stacked_alike(convert):
+    X = [np.random.default_rng(n).integers(2, size=(n, 3)) for n in (2, 0, 5, 1)]
+    encoder = Encoder()
+    encoder.encode(X, grow=True)
+    tokens = encoder.encode(list(map(convert, X)), grow=False)
+    assert tokens.offsets.tolist() == [0, 2, 2, 7, 8]
+    assert tokens.dense.dtype == np.float32
+    assert tokens.dense.tolist() == np.concatenate(X).tolist()

@@ -32,6 +32,23 @@ def test_numbers_names_as_a_dict_does(names):
     assert loaded.ids(names, grow=False).tolist() == [expected.index(name) for name in names]
 
 
+@given(st.lists(st.tuples(st.integers(0, 9), st.booleans(), st.lists(st.sampled_from(NAMES)))))
+def test_forks_grow_like_separate_copies(steps):
+    family = [(Vocabulary(), [])]
+    for number, forks, names in steps:
+        vocabulary, expected = family[number % len(family)]
+        if forks:
+            vocabulary, expected = vocabulary.fork(), expected[:]
+            family.append((vocabulary, expected))
+        vocabulary.ids(names, grow=True)
+        expected += [name for name in dict.fromkeys(names) if name not in expected]
+    for vocabulary, expected in family:
+        ids = [expected.index(name) if name in expected else -1 for name in NAMES]
+        assert vocabulary.ids(NAMES, grow=False).tolist() == ids
+        assert list(vocabulary) == list(vocabulary.copy()) == expected
+        assert list(Vocabulary.from_state(vocabulary.to_state())) == expected
+
+
 def test_a_mapped_vocabulary_is_read_in_place_until_it_grows(tmp_path):
     joblib.dump(vocabulary_of(["abc", "de"]).to_state(), tmp_path / "state")
     state = joblib.load(tmp_path / "state", mmap_mode="r+")

@@ -7,7 +7,6 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from crsklearn import ProgramEstimator, choose, reward
-from crsklearn.learners import CRank
 from crsklearn.learners import OLPOMDP, CRank, LaSO, Sarsa
 from tests.programs.toys import tag, two_sites
 

@@ -146,6 +146,22 @@ def test_forgetting_unused_features_changes_no_prediction(learner, monkeypatch):
     assert small.predict(range(300)) == whole.predict(range(300))
 
 
+def test_sites_that_share_features_keep_their_weights_when_those_are_renumbered(monkeypatch):
+    def program(x):
+        found = []
+        for step, site in enumerate("abcab"):
+            names = [f"all {x % 5}", f"{site} {x % 3}", f"{'ac' if site != 'b' else 'b'} {x % 7}"]
+            right = (x + step) % 5
+            found.append((yield choose(range(5), features=names, site=site, oracle=right)))
+        return found
+
+    renumbered = fit(program, range(100), max_iter=2)
+    monkeypatch.setattr("crsklearn._user_code.estimator.forget_unused", lambda *both: both)
+    assert renumbered.predict(range(300)) == fit(program, range(100), max_iter=2).predict(
+        range(300)
+    )
+
+
 @pytest.mark.parametrize("learner", [None, {"same": None, "other": Sarsa()}])
 def test_sites_have_their_own_weights_and_learners(learner):
     model = fit(two_sites, [0, 1] * 20, [0, 1] * 20, learner=learner)
