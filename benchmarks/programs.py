@@ -16,7 +16,7 @@ from benchmarks.tasks import TASKS, Corpus
 from crsklearn import ProgramEstimator, choose
 from crsklearn.learners import CRank
 
-LABELS = ["O", *(f"{edge}-{kind}" for kind in ("PER", "ORG", "LOC", "MISC") for edge in "BI")]
+LABELS = ("O", *(f"{edge}-{kind}" for kind in ("PER", "ORG", "LOC", "MISC") for edge in "BI"))
 #: A token's feature names. Both libraries take this form as it is.
 Names = list[str]
 

@@ -99,6 +99,7 @@ cdef class NamedReader:
             self.n_tokens += 1
             self.pending_ends.put_int64(self.pending.count)
             if self.pending.count >= MOST_PENDING or self.n_tokens % MOST_PENDING == 0:
+                PyErr_CheckSignals()
                 self.flush()
         self.offsets.put_int64(self.n_tokens)
 
@@ -317,19 +318,19 @@ cdef class NamedReader:
 
     cdef int flush(self) except -1:
         """Look the pending names up, and move the known ones to the result."""
-        cdef Py_ssize_t token, i = 0, size = self.pending.count * sizeof(int32_t)
+        cdef int32_t id
+        cdef Py_ssize_t token, first = 0, size = self.pending.count * sizeof(int32_t)
         cdef int32_t* ids = <int32_t*>self.pending_ids.extend(size)
         cdef const int64_t* ends = <int64_t*>self.pending_ends.data
-        PyErr_CheckSignals()
         self.vocabulary.resolve(self.pending, ids, self.grow)
         if self.values.size or self.pending_values.size:
             self.flush_values(ids)
         cdef int32_t* out = <int32_t*>self.indices.extend(size)
         for token in range(self.pending_ends.size // sizeof(int64_t)):
-            while i < ends[token]:
-                out[0] = ids[i]
-                out += ids[i] != ABSENT
-                i += 1
+            for id in ids[first:ends[token]]:
+                out[0] = id
+                out += id != ABSENT
+            first = ends[token]
             self.indptr.put_int64(out - <int32_t*>self.indices.data)
         self.indices.size = <char*>out - self.indices.data
         self.pending.clear()

@@ -44,7 +44,7 @@ cdef class Site:
     cdef int number(self, tuple choices, bint grow, Run run) except -1:
         cdef int id, index
         cdef vector[int] rows  # by band
-        if are_identical(choices, self.choices):
+        if choices is self.choices or are_identical(choices, self.choices):
             return 0
         self.choices = ()
         self.bands.clear()

@@ -88,9 +88,9 @@ def test_a_call_holds_no_second_copy_of_the_names():
 def test_a_model_ignores_the_names_of_a_refused_batch():
     (X, y), (new, _) = batches(3, 2)
     model = LeftToRightTagger(random_state=0).partial_fit(X, y)
-    expected = model.predict_proba(new)
+    expected = np.vstack(model.predict_proba(new))
     with pytest.raises(ValueError, match="sequences"):
         model.partial_fit(new, y[1:])
-    np.testing.assert_array_equal(model.predict_proba(new), expected)
+    np.testing.assert_array_equal(np.vstack(model.predict_proba(new)), expected)
     untroubled = LeftToRightTagger(random_state=0).partial_fit(X, y)
     assert pickle.dumps(model.partial_fit(X, y)) == pickle.dumps(untroubled.partial_fit(X, y))
