@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from crsklearn.features._checks import ONE_SEQUENCE, InputError, as_csr, as_float32
-from crsklearn.features._stacking import stack_alike
+from crsklearn.features._matrices import stack_alike
 from crsklearn.features._tokens import Tokens
 
 MAX_WIDTH = np.iinfo(np.int32).max

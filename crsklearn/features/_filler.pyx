@@ -9,10 +9,11 @@ from libcpp.algorithm cimport fill_n
 from crsklearn._engine.prefetch cimport prefetch
 from crsklearn._vector cimport vector
 from crsklearn.features._buffer cimport Buffer
+from crsklearn.features._names cimport Names
 from crsklearn.features._runs cimport BARRED, LONGEST_RUN, RunTable
 from crsklearn.features._spellings cimport FIRST_WORD, Spellings, put_cut
 from crsklearn.features._templates cimport BLANK, COMPLETE, Stream, Template, Templates
-from crsklearn.features._vocabulary cimport ABSENT, BATCH, Names
+from crsklearn.features._vocabulary cimport ABSENT, BATCH
 from crsklearn.features._words cimport FROM_START, TOKEN, Column, code_at
 
 import numpy as np

@@ -2,7 +2,8 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from crsklearn.features._buffer cimport Buffer
-from crsklearn.features._vocabulary cimport Names, Vocabulary
+from crsklearn.features._names cimport Names
+from crsklearn.features._vocabulary cimport Vocabulary
 
 
 # The known features of one token. They last until the reader's next call.

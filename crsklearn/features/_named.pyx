@@ -13,7 +13,8 @@ from libc.string cimport memset
 
 from crsklearn._engine.prefetch cimport prefetch
 from crsklearn.features._buffer cimport Ascii, Buffer, ascii_of, is_ascii
-from crsklearn.features._vocabulary cimport ABSENT, Names, Pair, Vocabulary, decode
+from crsklearn.features._names cimport Names, Pair, decode
+from crsklearn.features._vocabulary cimport ABSENT, Vocabulary
 
 from collections.abc import Mapping
 

@@ -2,7 +2,8 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from crsklearn._vector cimport vector
-from crsklearn.features._vocabulary cimport Names, Vocabulary
+from crsklearn.features._names cimport Names
+from crsklearn.features._vocabulary cimport Vocabulary
 
 
 cdef enum:

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from crsklearn.features._buffer cimport Buffer
-from crsklearn.features._vocabulary cimport Names
+from crsklearn.features._names cimport Names
 
 
 # A column's first codes are markers: the places beyond a sequence's ends, and the digits in which

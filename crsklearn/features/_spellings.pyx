@@ -3,7 +3,7 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 
-from crsklearn.features._vocabulary cimport decode
+from crsklearn.features._names cimport decode
 
 from unicodedata import category
 

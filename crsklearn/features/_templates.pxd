@@ -2,7 +2,8 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from crsklearn._vector cimport vector
-from crsklearn.features._vocabulary cimport Names, Vocabulary
+from crsklearn.features._names cimport Names
+from crsklearn.features._vocabulary cimport Vocabulary
 
 
 # A word, or a run of words, gets the same id from a template wherever it stands, so it has a memo

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn.features._vocabulary import renumber_rows
+from crsklearn.features._matrices import renumber_rows
 
 
 class Tokens(NamedTuple):

@@ -3,11 +3,12 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport INT32_MAX, int64_t, uint64_t
+from libc.stdint cimport INT32_MAX, UINT32_MAX, int64_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
 from crsklearn._engine.prefetch cimport prefetch
-from crsklearn.features._buffer cimport SLACK, SPILL, put_before
+from crsklearn.features._buffer cimport SLACK
+from crsklearn.features._names cimport decode
 
 from weakref import WeakKeyDictionary
 
@@ -52,50 +53,6 @@ cdef inline bint equal(const char* a, const char* b, Py_ssize_t length) noexcept
     for i in range(0, <int>SLACK, 8):
         difference |= (load(a + i) ^ load(b + i)) & load(MASKS + SLACK - length + i)
     return difference == 0
-
-
-cdef str decode(const char* name, Py_ssize_t length):
-    try:
-        return name[:length].decode("utf-8", "surrogatepass")
-    except UnicodeDecodeError:
-        return name[:length].decode("utf-8", "backslashreplace")
-
-
-@cython.final
-@cython.auto_pickle(False)
-cdef class Names:
-    """A list of byte strings."""
-
-    def __cinit__(self):
-        self.text = Buffer()
-        self.text.extend(0)  # So that even an empty name has an address.
-        self.offsets = Buffer()
-        self.offsets.put_int32(0)
-
-    cdef int append_pairs(self, const Pair* pairs, Py_ssize_t count) except -1:
-        # From the last string to the first, so that each covers the spill of the one after it.
-        cdef Py_ssize_t i, size = count
-        cdef char[SPILL] earlier
-        for i in range(count):
-            size += pairs[i].key.size + pairs[i].value.size
-        if <size_t>(self.text.size + size) > UINT32_MAX:
-            raise OverflowError("The feature names take more than 4 GiB.")
-        cdef Py_ssize_t longest_short = SPILL if self.text.size >= SPILL else -1
-        cdef char* out = self.text.extend(size) + size
-        cdef const char* text = self.text.data
-        cdef uint32_t* ends = <uint32_t*>self.offsets.extend(count * sizeof(uint32_t))
-        if longest_short > 0:
-            memcpy(earlier, out - size - SPILL, SPILL)
-        for i in range(count - 1, -1, -1):
-            ends[i] = out - text
-            if pairs[i].value.size >= 0:
-                out = put_before(out, pairs[i].value, longest_short) - 1
-                out[0] = c":"
-            out = put_before(out, pairs[i].key, longest_short)
-        if longest_short > 0:
-            memcpy(out - SPILL, earlier, SPILL)
-        self.count += count
-        return 0
 
 
 @cython.final
@@ -334,28 +291,6 @@ cdef class Vocabulary:
             slots[at & mask] = (hash & ~mask) | <uint32_t>(i + 1)
         self.names, self.table, self.mask = names, table, mask
         return 0
-
-
-def renumber_rows(
-    const int64_t[::1] indptr, const int32_t[::1] indices, const int32_t[::1] ids not None
-):
-    """The indptr and indices of sparse rows with `i` as `ids[i]`, less the negative ones."""
-    cdef Buffer bounds = Buffer(), kept = Buffer()
-    cdef int32_t* out = <int32_t*>kept.extend(indices.shape[0] * sizeof(int32_t))
-    cdef int64_t* ends = <int64_t*>bounds.extend(indptr.shape[0] * sizeof(int64_t))
-    cdef Py_ssize_t row, i = 0, n_kept = 0
-    cdef int32_t id
-    with nogil:
-        for row in range(indptr.shape[0]):
-            while i < min(indptr[row], indices.shape[0]):
-                if not 0 <= indices[i] < ids.shape[0]:
-                    raise IndexError("a feature id is out of range")
-                out[n_kept] = id = ids[indices[i]]
-                n_kept += id >= 0
-                i += 1
-            ends[row] = n_kept
-    kept.size = n_kept * sizeof(int32_t)
-    return bounds.release(np.int64), kept.release(np.int32)
 
 
 cdef inline int32_t id_in(uint32_t slot, uint32_t mask) noexcept:

@@ -7,13 +7,13 @@ from numbers import Integral
 from typing import Any
 
 from crsklearn._engine.episodes import Outcomes
-from crsklearn._engine.learner import Examples, Learner, LinearPolicy
+from crsklearn._engine.learner import Examples, Learner, Policy, Training
 from crsklearn._engine.optimizer import Optimizer
 from crsklearn._engine.task import Task
-from crsklearn.learners._gradient import LinearLearner, LinearTraining, resumed_optimizers
+from crsklearn.learners._gradient import LinearLearner
 
 
-class Chain(Learner):
+class Chain(LinearLearner):
     """Run learners in turn, each from the weights that the one before has left.
 
     The usual chain imitates an oracle first, and then reinforces what the rewards favour.
@@ -37,14 +37,6 @@ class Chain(Learner):
     def __init__(self, steps: Sequence[tuple[Learner, int]] = ()) -> None:
         self.steps = steps
 
-    def _start(self, task: Task, beam_size: int, seed: int) -> ChainTraining:
-        return self._train(task, [Optimizer(*head) for head in task.heads], beam_size, seed)
-
-    def _continue(
-        self, task: Task, policy: LinearPolicy, beam_size: int, seed: int
-    ) -> ChainTraining:
-        return self._train(task, resumed_optimizers(task, policy), beam_size, seed)
-
     def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> ChainTraining:
@@ -52,7 +44,7 @@ class Chain(Learner):
         for learner, _ in steps:  # so that a bad parameter shows now, not after some epochs
             learner._start(task, beam_size, seed)
 
-        def trainings() -> Iterator[LinearTraining]:
+        def trainings() -> Iterator[Training]:
             for index, (learner, n_epochs) in enumerate(steps):
                 for optimizer in optimizers:
                     optimizer.restart()
@@ -80,7 +72,7 @@ class Chain(Learner):
                 step if isinstance(step, tuple | list) and len(step) == 2 else (0, 0)
             )
             is_count = isinstance(n_epochs, Integral) and int(n_epochs) > 0
-            if not (isinstance(learner, LinearLearner) and is_count):
+            if isinstance(learner, Chain) or not (isinstance(learner, LinearLearner) and is_count):
                 raise ValueError(
                     "The 'steps' parameter of Chain must list (learner, number of epochs) "
                     f"pairs, of any learners but Searn and Chain. Got {step!r} instead."
@@ -92,16 +84,16 @@ class Chain(Learner):
 class ChainTraining:
     accumulates = True
 
-    def __init__(self, by_epoch: Iterator[LinearTraining]) -> None:
+    def __init__(self, by_epoch: Iterator[Training]) -> None:
         self._by_epoch = by_epoch
 
     def epoch(self, examples: Examples) -> Outcomes:
         self._current = next(self._by_epoch)
         return self._current.epoch(examples)
 
-    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, LinearPolicy]:
+    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, Policy]:
         self._current = next(self._by_epoch)
         return self._current.probed_epoch(early, late)
 
-    def policy(self) -> LinearPolicy:
+    def policy(self) -> Policy:
         return self._current.policy()

@@ -18,28 +18,24 @@ from crsklearn._params import check_flag, check_option, check_real
 from crsklearn.learners._crank_actor import RestingActor
 
 
-def resumed_optimizers(task: Task, policy: LinearPolicy) -> list[Optimizer]:
-    optimizers = [Optimizer(*head) for head in task.heads]
-    for optimizer, weights in zip(optimizers, policy.heads, strict=True):
-        optimizer.resume(weights)
-    return optimizers
-
-
 class LinearLearner(Learner):
     """A learner that can take up weights where another has left them."""
 
-    def _start(self, task: Task, beam_size: int, seed: int) -> LinearTraining:
+    def _start(self, task: Task, beam_size: int, seed: int) -> Training:
         return self._train(task, [Optimizer(*head) for head in task.heads], beam_size, seed)
 
     def _continue(self, task: Task, policy: LinearPolicy, beam_size: int, seed: int) -> Training:
-        return self._train(task, resumed_optimizers(task, policy), beam_size, seed)
+        optimizers = [Optimizer(*head) for head in task.heads]
+        for optimizer, weights in zip(optimizers, policy.heads, strict=True):
+            optimizer.resume(weights)
+        return self._train(task, optimizers, beam_size, seed)
 
     def _stages(self) -> Iterator[tuple[Learner, bool]]:
         return repeat((self, False))
 
     def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
-    ) -> LinearTraining:
+    ) -> Training:
         raise NotImplementedError
 
 

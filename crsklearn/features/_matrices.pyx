@@ -1,5 +1,5 @@
-# cython: boundscheck=False
-"""Stacking many small arrays. NumPy would drop the GIL for each, and threads then fight over it."""
+# cython: boundscheck=False, wraparound=False
+"""Work on matrices of tokens that would take NumPy several passes, or keep threads waiting."""
 
 from cpython.buffer cimport (
     PyBUF_RECORDS_RO,
@@ -7,16 +7,42 @@ from cpython.buffer cimport (
     PyBuffer_Release,
     PyObject_GetBuffer,
 )
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, strcmp
 
 from crsklearn._vector cimport vector
+from crsklearn.features._buffer cimport Buffer
 
 import numpy as np
 
 
+def renumber_rows(
+    const int64_t[::1] indptr, const int32_t[::1] indices, const int32_t[::1] ids not None
+):
+    """The indptr and indices of sparse rows with `i` as `ids[i]`, less the negative ones."""
+    cdef Buffer bounds = Buffer(), kept = Buffer()
+    cdef int32_t* out = <int32_t*>kept.extend(indices.shape[0] * sizeof(int32_t))
+    cdef int64_t* ends = <int64_t*>bounds.extend(indptr.shape[0] * sizeof(int64_t))
+    cdef Py_ssize_t row, i = 0, n_kept = 0
+    cdef int32_t id
+    with nogil:
+        for row in range(indptr.shape[0]):
+            while i < min(indptr[row], indices.shape[0]):
+                if not 0 <= indices[i] < ids.shape[0]:
+                    raise IndexError("a feature id is out of range")
+                out[n_kept] = id = ids[indices[i]]
+                n_kept += id >= 0
+                i += 1
+            ends[row] = n_kept
+    kept.size = n_kept * sizeof(int32_t)
+    return bounds.release(np.int64), kept.release(np.int32)
+
+
 def stack_alike(list arrays not None):
-    """Return the offsets and rows of C-ordered 2-D arrays of one type and width, or else None."""
+    """Return the offsets and rows of C-ordered 2-D arrays of one type and width, or else None.
+
+    NumPy would drop the GIL for each array, and threads then spend their time handing it over.
+    """
     cdef vector[Py_buffer] views
     cdef int64_t[::1] offsets = np.zeros(len(arrays) + 1, np.int64)
     cdef size_t index, n_held = 0
