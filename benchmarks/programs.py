@@ -5,13 +5,13 @@ import random
 from collections.abc import Generator, Iterator
 from functools import partial
 from pathlib import Path
-from time import process_time
 from typing import Any, Self
 
+import numpy as np
 from vowpalwabbit import pyvw
 
 from benchmarks.features import Features
-from benchmarks.measure import print_header, print_row
+from benchmarks.measure import print_header, print_row, seconds
 from benchmarks.tasks import TASKS, Corpus
 from crsklearn import ProgramEstimator, choose
 from crsklearn.learners import CRank
@@ -61,17 +61,13 @@ class VowpalTagger:
         return [self.task.predict((tokens, None)) for tokens in X]
 
 
-def as_names(corpus: Corpus, n_sentences: int | None) -> Corpus:
+def as_names(corpus: Corpus, n_sentences: int | None, words_only: bool = False) -> Corpus:
     def names(token: Features) -> Names:
         # Both libraries add a bias of their own.
-        return [f"{key}={value}" for key, value in token.items() if key != "bias"]
+        keys = ["word"] if words_only else [key for key in token if key != "bias"]
+        return [f"{key}={token[key]}" for key in keys]
 
     return Corpus([list(map(names, x)) for x in corpus.X[:n_sentences]], corpus.y[:n_sentences])
-
-
-def timed(function: Any, *args: Any) -> tuple[Any, float]:
-    start = process_time()
-    return function(*args), process_time() - start
 
 
 def compare(train: Corpus, test: Corpus, n_epochs: int) -> Iterator[list[str]]:
@@ -85,18 +81,14 @@ def compare(train: Corpus, test: Corpus, n_epochs: int) -> Iterator[list[str]]:
             learner=CRank(exploration="optimal", rare_dropout=0)
         ),
     }
-    reference = None
-    for name, model in models.items():
-        _, fit_seconds = timed(model.fit, train.X, train.y)
-        found, predict_seconds = timed(model.predict, test.X)
-        seconds = fit_seconds, predict_seconds
-        reference = reference or seconds
-        yield [
-            name,
-            f"{100 * TASKS['ner-large'].metric(test.y, found):.2f}",
-            *(f"{own:.2f}" for own in seconds),
-            *(f"{peer / own:.1f}x" for peer, own in zip(reference, seconds, strict=True)),
-        ]
+    fits = [seconds(model.fit, *train) for model in models.values()]
+    # In turns, so that a busy machine slows all alike.
+    turns = [[seconds(model.predict, test.X) for model in models.values()] for _ in range(9)]
+    times = np.column_stack([fits, np.min(turns, axis=0)])
+    for (name, model), own in zip(models.items(), times, strict=True):
+        score = TASKS["ner-large"].metric(test.y, model.predict(test.X))
+        ratios = (f"{ratio:.1f}x" for ratio in times[0] / own)
+        yield [name, f"{100 * score:.2f}", f"{own[0]:.2f}", f"{own[1]:.3f}", *ratios]
 
 
 def scale(train: Corpus) -> Iterator[list[str]]:
@@ -105,8 +97,8 @@ def scale(train: Corpus) -> Iterator[list[str]]:
     labels = [label for y in train.y for label in y]
     for length in (n for n in (1_000, 10_000, 100_000) if n <= len(tokens)):
         model = ProgramEstimator(tag, max_iter=1, random_state=0)
-        _, seconds = timed(model.fit, [tokens[:length]], [labels[:length]])
-        yield [f"{length:,}", f"{seconds:.3f}", f"{1e6 * seconds / length:.1f}"]
+        time = seconds(model.fit, [tokens[:length]], [labels[:length]])
+        yield [f"{length:,}", f"{time:.3f}", f"{1e6 * time / length:.1f}"]
 
 
 def main() -> None:
@@ -119,11 +111,11 @@ def main() -> None:
     if not (args.data / "sequences").is_dir():
         parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
     corpora = TASKS["ner-large"].load(args.data, dev=args.dev)
-    train, test = (as_names(corpus, args.sentences) for corpus in corpora)
-
-    print_header("model", "span F1", "fit (s)", "predict (s)", "fit speed-up", "predict speed-up")
-    for row in compare(train, test, args.epochs):
-        print_row(row)
+    for title, words_only in [("the word alone", True), ("20 features of a token", False)]:
+        train, test = (as_names(corpus, args.sentences, words_only) for corpus in corpora)
+        print_header(title, "span F1", "fit (s)", "predict (s)", "fit speed-up", "predict speed-up")
+        for row in compare(train, test, args.epochs):
+            print_row(row)
     print_header("choices in one episode", "one epoch (s)", "microseconds a choice")
     for row in scale(train):
         print_row(row)
