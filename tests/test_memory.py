@@ -52,6 +52,31 @@ def test_a_failed_allocation_raises_and_leaves_the_model_as_it_was():
     assert output.splitlines() == ["std::bad_alloc"] * 3
 
 
+# Nearly every episode meets a new context of labels, and these learners keep its rows to its end.
+EXPLORING = """
+import resource, sys
+import numpy as np
+from crsklearn import LeftToRightTagger, learners
+
+random = np.random.default_rng(0)
+X = list(random.random((100, 50, 400), np.float32))
+y = random.integers(20, size=(100, 50)).tolist()
+for max_iter in (1, 12):
+    learner = getattr(learners, sys.argv[1])()
+    LeftToRightTagger(3, learner=learner, max_iter=max_iter, random_state=0).fit(X, y)
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems count in other units")
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="it delays every `free`")
+@pytest.mark.parametrize("learner", ["OLPOMDP", "MonteCarloControl", "Sarsa"])
+def test_memory_does_not_grow_with_the_epochs(learner):
+    output = subprocess.check_output([sys.executable, "-c", EXPLORING, learner], text=True)
+    early, late = map(int, output.split())
+    assert late - early < 20  # MB
+
+
 def test_no_module_takes_a_container_whose_failure_would_end_the_process():
     sources = list(Path(crsklearn.__file__).parent.rglob("*.p[xy][dx]"))
     text = "".join(source.read_text("utf-8") for source in sources)

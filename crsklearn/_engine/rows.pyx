@@ -202,7 +202,12 @@ cdef class Rows:
         self.n_kept = self.rows.size()
 
     cdef int keep_as(self, size_t number) except -1 nogil:
-        """Make all rows so far last for good, and let `kept_as` find the open one by `number`."""
+        """Make the open row last for good, and let `kept_as` find it by `number`.
+
+        Rows are a stack, so behind rows that will be forgotten it stays an ordinary one.
+        """
+        if self.rows.size() > self.n_lasting + 1:
+            return 0
         if number >= self.lasting.size():
             self.lasting.resize(number + 1, NO_ROW)
         self.lasting[number] = self.rows.size() - 1

@@ -185,11 +185,12 @@ cdef class PassesTask(TaggingTask):
         for distance in range(1, self.context + 1):
             label = min(centre[-distance], self.n_labels)  # which stands for the edge
             number = number * (self.n_labels + 2) + label - UNKNOWN
-        if self.rows.kept_as(number) == NO_ROW:
-            self.rows.open(0, NO_ROW)
+        cdef int row = self.rows.kept_as(number)
+        if row == NO_ROW:
+            row = self.rows.open(0, NO_ROW)
             self.add_context(position, centre)
             self.rows.keep_as(number)
-        return self.rows.kept_as(number)
+        return row
 
     cdef int seek(self, int state) except -1 nogil:
         return 0
