@@ -49,9 +49,10 @@ cdef class Candidates:
         while not valid[best]:
             best += 1
         cdef float score, top = scores[best]
-        # Which ones lead for a while is unpredictable, so there is no branch.
+        # Which ones lead for a while is unpredictable, so there is no branch. `min` and `max` give
+        # their first argument if either is NaN, so a score that overflowed never takes the lead.
         for candidate in range(best + 1, self.size):
-            score = min(ceilings[valid[candidate]], scores[candidate])
+            score = min(scores[candidate], ceilings[valid[candidate]])
             best += (candidate - best) & -<int>(score > top)
             top = max(top, score)
         return best
@@ -63,7 +64,7 @@ cdef class Candidates:
         cdef int other
         for other in range(self.size):
             rival = max(
-                rival, min(ceilings[self.valid[other] & (other != candidate)], self.scores[other])
+                rival, min(self.scores[other], ceilings[self.valid[other] & (other != candidate)])
             )
         return self.scores[candidate] - rival
 

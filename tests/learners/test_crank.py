@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
+from crsklearn._engine.weights import N_PADDING_CELLS, Weights
 from crsklearn.learners import CRank
 from tests.reference import tagging
 from tests.reference.losses import LOSSES
@@ -153,3 +154,18 @@ def test_a_huge_feature_does_not_wreck_learning(pattern, optimizer):
 def test_a_bad_parameter_is_named(setting):
     with pytest.raises(ValueError, match=f"'{next(iter(setting))}' parameter of CRank"):
         LeftToRightTagger(learner=CRank(**setting)).fit(*entities(3))
+
+
+@pytest.mark.parametrize("tagger", [LeftToRightTagger, MultiPassTagger, OrderFreeTagger])
+def test_a_score_that_overflows_to_nan_does_not_win(tagger):
+    X, y = [np.eye(3)[[label]] for label in range(3)], [[label] for label in range(3)]
+    model = tagger(learner=CRank(learning_rate=0.1), random_state=0).fit(X, y)
+    heads = []
+    for weights in model._policy.heads:
+        state = weights.to_state()
+        state["starts"] = np.minimum(3 * np.arange(len(state["starts"])), 9).astype(np.uint32)
+        rows = [[1e-30, -10, 0], [0, 10, 0], [0, 0, 0]]  # -inf + inf, unless multiply-add is fused
+        state["cells"] = np.pad(np.float32(rows).ravel(), (0, N_PADDING_CELLS))
+        heads.append(Weights.from_state(state))
+    model._policy = model._policy._replace(heads=heads)
+    assert model.predict([np.array([[3e38, 3e38, 0]])]) == [[0]]
