@@ -43,5 +43,8 @@ cdef double count_features(Run run, FeatureReader reader) except -1:
 cdef int cheapest(Run run) except -1:
     cdef vector[float] costs
     costs.resize(len(run.request.choices))
-    run.costs(1, costs.data())
+    try:
+        run.costs(1, costs.data())
+    except Exception:  # a fault only to a learner that reads them, and that one will report it
+        return 0
     return min_element(costs.data(), costs.data() + costs.size()) - costs.data()

@@ -293,3 +293,14 @@ def test_sample_weight_settles_a_conflict():
 
     for weights, winner in [([9, 1], "a"), ([1, 9], "b")]:
         assert fit(program, [0, 0], ["a", "b"], weights).predict([0]) == [winner]
+
+
+@pytest.mark.parametrize("learner", [Sarsa(), OLPOMDP(), CRank(supervision="rollout")])
+@pytest.mark.parametrize("advice", [{"oracle": "z"}, {"cost": {}}, {"cost": lambda _: 1 / 0}])
+def test_learning_from_rewards_needs_no_sound_oracle_or_costs(learner, advice):
+    def program(x):
+        choice = yield choose("ab", features=["f"], **advice)
+        yield reward(choice == "b")
+        return choice
+
+    assert fit(program, range(50), learner=learner).predict([0]) == ["b"]
