@@ -89,5 +89,5 @@ cdef int check_fit(Weights whole, Weights excerpt, inputs, int n_inputs) except 
         or (np.diff(inputs, prepend=-1, append=n_inputs) <= 0).any()
         or n_inputs < whole.n_inputs
     ):
-        raise ValueError("These weights are not for the same task.")
+        raise ValueError("This model is damaged: its weights do not match its other parts.")
     return 0

@@ -94,3 +94,14 @@ def test_a_model_ignores_the_names_of_a_refused_batch():
     np.testing.assert_array_equal(np.vstack(model.predict_proba(new)), expected)
     untroubled = LeftToRightTagger(random_state=0).partial_fit(X, y)
     assert pickle.dumps(model.partial_fit(X, y)) == pickle.dumps(untroubled.partial_fit(X, y))
+
+
+@pytest.mark.parametrize(
+    ("X", "y"), [([[["a", "b", "c"], ["d"]]], [[0, 1]]), ([[["a"], ["b"], ["a"]]], [[0, 1, 2]])]
+)
+def test_weights_with_more_features_or_labels_than_the_model_are_called_damaged(X, y):
+    batch = [[["a"], ["b"]]], [[0, 1]]
+    model = LeftToRightTagger().fit(*batch)
+    model._policy = LeftToRightTagger().fit(X, y)._policy
+    with pytest.raises(ValueError, match="damaged: its weights do not match"):
+        model.partial_fit(*batch)
