@@ -5,7 +5,7 @@ from crsklearn._engine.candidates cimport Action, Candidates
 from crsklearn._engine.rows cimport Rows
 
 cdef enum:
-    NOTICE = 3
+    NOTICE = 3  # how many decisions ahead a learner calls `expect`
 
 
 # A deterministic decision process over a set of examples, one episode at a time.

@@ -21,7 +21,7 @@ cdef class Domains:
                     add(&self.successors[one * self.n_words], other)
                 if allowed[other, one]:
                     add(&self.predecessors[one * self.n_words], other)
-        # It is, if every label can stand between a first and a last one.
+        # It is loose if every label can stand between a first and a last one.
         self.is_loose = self.reset(3, True, True, NULL) and all_of(
             &self.sets[self.n_words], self.n_labels
         )
