@@ -46,7 +46,7 @@ cdef class Candidates:
         cdef const float* scores = self.scores.data()
         cdef float[2] ceilings = [-INFINITY, INFINITY]
         cdef int candidate, best = 0
-        while not valid[best]:
+        while not valid[best] and best + 1 < self.size:
             best += 1
         cdef float score, top = scores[best]
         # Which ones lead for a while is unpredictable, so there is no branch. `min` and `max` give
