@@ -137,9 +137,9 @@ def read_words(X, widths):
         except InputError as error:
             raise error.at(position) from None
         first = n_tokens
+        fetch_items(<list>tokens)
         try:
             for token in <list>tokens:
-                prefetch(PyList_GET_ITEM(tokens, min(n_tokens - first + 8, len(<list>tokens) - 1)))
                 if columns is None:
                     columns = make_columns(measure(token))
                 read_token(columns, token)
@@ -151,6 +151,14 @@ def read_words(X, widths):
             raise error.at(position) from None
         offsets.put_int64(n_tokens)
     return offsets.release(np.int64), [finish(column) for column in columns or ()]
+
+
+cdef void fetch_items(list tokens) noexcept:
+    """Start to fetch a sentence's strings, which may lie anywhere in memory."""
+    cdef Py_ssize_t i
+    for i in range(min(len(tokens), 256)):
+        prefetch(PyList_GET_ITEM(tokens, i))
+        prefetch(<char*>PyList_GET_ITEM(tokens, i) + 56)
 
 
 cdef list measure(token):
