@@ -59,7 +59,7 @@ def threads(data: Path, dev: bool) -> None:
 
 
 def compare(name: str, *functions: Callable[[], Any]) -> None:
-    one, two = best_of(9, *functions)
+    one, two = best_of(25, *functions)
     print_row([name, f"{1000 * one:.0f}", f"{1000 * two:.0f}", f"{one / two:.2f}"])
 
 

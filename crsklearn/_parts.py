@@ -21,9 +21,9 @@ T = TypeVar("T")
 #: A part with fewer tokens takes less time than setting it up and handing it over.
 LEAST_TOKENS = 4000
 #: An interrupt waits for the parts that have begun, and each holds a copy of its features.
-MOST_TOKENS = 30_000
+MOST_TOKENS = 40_000
 #: With several parts each, threads end together, and one's Python overlaps another's episodes.
-PARTS_PER_JOB = 8
+PARTS_PER_JOB = 4
 
 
 def count_jobs(owner: Any) -> int:
