@@ -51,7 +51,7 @@ def graft(Weights whole, Weights excerpt, const int32_t[::1] inputs not None, in
     cdef float[::1] current = np.zeros(n_cells, np.float32)
     cdef float[::1] squares = np.zeros(n_rows, np.float32), scales = np.zeros(n_rows, np.float32)
     # A weight that stands still draws its average towards it.
-    cdef float lag = old.clock / new.clock if new.clock else 1
+    cdef double lag = old.clock / new.clock if new.clock else 1
     cdef size_t row, source, cell, first, written = 0, n_taken = 0
     cdef bint is_new
     cdef Stock stock
