@@ -1,12 +1,9 @@
 """Compare the global baselines with CRFsuite's L-BFGS, under the same penalties."""
 
-import argparse
-from pathlib import Path
-
 from benchmarks.calibration import expected_calibration_error
 from benchmarks.measure import crfsuite, measure, print_header, print_row
 from benchmarks.sequences import as_dicts
-from benchmarks.tasks import TASKS, Corpus
+from benchmarks.tasks import TASKS, Corpus, task_parser
 from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
 
 N_BINS = 15
@@ -33,14 +30,9 @@ def compare(name: str, train: Corpus, test: Corpus, with_peer: bool) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.baselines", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--dev", action="store_true", help="score on development data")
+    parser = task_parser("baselines", __doc__, list(TASKS))
     parser.add_argument("--no-peer", action="store_true", help="skip CRFsuite, which is slow")
     args = parser.parse_args()
-    if not (args.data / "sequences").is_dir():
-        parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
 
     titles = ["score", "fit (s)", "fit speed-up", "tokens/s", "model (MB)", "calibration error"]
     print_header("task", "model", *titles)

@@ -1,6 +1,5 @@
 """Label the papers of citation graphs, and time graphs of growing size."""
 
-import argparse
 import lzma
 from pathlib import Path
 from statistics import fmean
@@ -12,6 +11,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
+from benchmarks.arguments import data_parser
 from benchmarks.measure import print_header, print_row
 from crsklearn import GraphLabeler
 
@@ -68,9 +68,7 @@ def seconds(labeler: GraphLabeler, n_nodes: int, n_edges: int) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.graphs", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
-    parser.add_argument("--dev", action="store_true", help="score on development data")
+    parser = data_parser("graphs", __doc__)
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
     args = parser.parse_args()
 

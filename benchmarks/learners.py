@@ -1,12 +1,11 @@
 """Compare the learners on the same tasks."""
 
-import argparse
-from pathlib import Path
 from typing import Any
 
 from sklearn.svm import SVC
 
 from benchmarks import trees
+from benchmarks.arguments import data_parser
 from benchmarks.measure import measure, print_header, print_row
 from benchmarks.tasks import TASKS
 from crsklearn import LeftToRightTagger, TreeTransformer
@@ -44,10 +43,8 @@ RUNS: dict[str, list[tuple[Any, int, int]]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.learners", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser = data_parser("learners", __doc__)
     parser.add_argument("--tasks", nargs="+", choices=RUNS, default=list(RUNS))
-    parser.add_argument("--dev", action="store_true", help="score on development data")
     args = parser.parse_args()
 
     print_header("task", "learner", "epochs", "beam", "score", "fit (s)")

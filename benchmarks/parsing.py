@@ -1,6 +1,5 @@
 """Dependency parsing of English EWT with gold tags, beside UDPipe 1."""
 
-import argparse
 import lzma
 import pickle
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import Any
 
 from ufal import udpipe
 
+from benchmarks.arguments import data_parser
 from benchmarks.measure import print_header, print_row
 from crsklearn import DependencyParser
 from crsklearn.datasets import read_conllu
@@ -58,10 +58,8 @@ def seconds(function: Callable[[], Any]) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.parsing", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser = data_parser("parsing", __doc__)
     parser.add_argument("--beams", nargs="+", type=int, default=[1, 8], help="the sizes to try")
-    parser.add_argument("--dev", action="store_true", help="score on development data")
     parser.add_argument(
         "--peer-stride", type=int, default=1, metavar="N", help="train UDPipe on every Nth sentence"
     )

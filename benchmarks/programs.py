@@ -1,15 +1,14 @@
 """Compare a tagging program with the same program as a Vowpal Wabbit search task."""
 
-import argparse
 import random
 from collections.abc import Generator, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from vowpalwabbit import pyvw
 
+from benchmarks.arguments import data_parser
 from benchmarks.features import Features
 from benchmarks.measure import print_header, print_row, seconds
 from benchmarks.tasks import TASKS, Corpus
@@ -102,14 +101,10 @@ def scale(train: Corpus) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.programs", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
-    parser.add_argument("--dev", action="store_true", help="score on development data")
+    parser = data_parser("programs", __doc__, "sequences")
     parser.add_argument("--sentences", type=int, help="use only so many (default: all)")
     parser.add_argument("--epochs", type=int, default=10, help="for both libraries (default: 10)")
     args = parser.parse_args()
-    if not (args.data / "sequences").is_dir():
-        parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
     corpora = TASKS["ner-large"].load(args.data, dev=args.dev)
     for title, words_only in [("the word alone", True), ("20 features of a token", False)]:
         train, test = (as_names(corpus, args.sentences, words_only) for corpus in corpora)

@@ -1,6 +1,5 @@
 """Measure how time and memory grow with the corpus, the length of a sequence and the labels."""
 
-import argparse
 from bisect import bisect_left
 from functools import partial
 from itertools import accumulate, chain
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.arguments import data_parser
 from benchmarks.measure import crfsuite, measure, print_header, print_row
 from benchmarks.memory import added_by_fit
 from benchmarks.tasks import TASKS, Corpus
@@ -95,8 +95,7 @@ def growth(small: float, large: float) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.scaling", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser = data_parser("scaling", __doc__, dev=False)
     parser.add_argument("--only", choices=["memory", "length", "labels"], help="print one table")
     args = parser.parse_args()
     if args.only in (None, "memory"):

@@ -1,8 +1,6 @@
 """Compare crsklearn's taggers with CRFsuite on accuracy, speed and model size."""
 
-import argparse
 from collections.abc import Iterator
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -11,7 +9,7 @@ from sklearn.base import clone
 
 from benchmarks.features import pixel_features
 from benchmarks.measure import Result, crfsuite, measure, print_header, print_row
-from benchmarks.tasks import TASKS, Corpus, Task
+from benchmarks.tasks import TASKS, Corpus, Task, task_parser
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 
 TEXT_TAGGERS = [LeftToRightTagger(), LeftToRightTagger(beam_size=8), MultiPassTagger()]
@@ -63,15 +61,10 @@ def cells(result: Result, reference: Result, n_tokens: int) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.sequences", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--dev", action="store_true", help="score on development data")
+    parser = task_parser("sequences", __doc__, list(TASKS))
     parser.add_argument("--lbfgs", action="store_true", help="also run CRFsuite's slow L-BFGS")
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
     args = parser.parse_args()
-    if not (args.data / "sequences").is_dir():
-        parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
     algorithms = ["ap", "lbfgs"] if args.lbfgs else ["ap"]
 
     titles = ["score", "fit (s)", "tokens/s", "model (MB)", "fit speed-up", "predict speed-up"]

@@ -1,6 +1,5 @@
 """Measure stored models: their size, what `compact` costs, and what a process does not share."""
 
-import argparse
 import ctypes
 import re
 import warnings
@@ -13,6 +12,7 @@ from typing import Any
 import joblib
 
 from benchmarks import trees
+from benchmarks.arguments import data_parser
 from benchmarks.measure import print_header, print_row
 from benchmarks.tasks import TASKS
 from crsklearn import LeftToRightTagger, TreeTransformer
@@ -35,8 +35,7 @@ def added_by_mapping(path: Path, X: Any) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("python -m benchmarks.stored", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser = data_parser("stored", __doc__, dev=False)
     data = parser.parse_args().data
     entities = TASKS["ner-large"]
     settings = [

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.arguments import data_parser
 from benchmarks.features import word_and_tag_features, word_features
 from crsklearn.datasets import read_conll, read_conllu
 from crsklearn.metrics import span_f1, token_accuracy
@@ -122,14 +123,6 @@ TASKS = {
 
 def task_parser(program: str, description: str, tasks: list[str]) -> argparse.ArgumentParser:
     """Return a parser of the arguments that the benchmarks on these tasks share."""
-    parser = argparse.ArgumentParser(f"python -m benchmarks.{program}", description=description)
-    parser.add_argument("data", type=_data_folder, help="the data folder: see benchmarks/README.md")
+    parser = data_parser(program, description, "sequences")
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=tasks)
-    parser.add_argument("--dev", action="store_true", help="score on development data")
     return parser
-
-
-def _data_folder(name: str) -> Path:
-    if not (Path(name) / "sequences").is_dir():
-        raise argparse.ArgumentTypeError(f"{name} has no folder 'sequences'")
-    return Path(name)

@@ -1,14 +1,13 @@
 """Rerun the tables of Francis Maes's thesis, and print its figures in brackets beside ours."""
 
-import argparse
 from functools import partial
-from pathlib import Path
 from time import process_time
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks import thesis_sequences as sequences
 from benchmarks import thesis_trees as trees
+from benchmarks.arguments import data_parser
 from benchmarks.thesis_figures import SEQUENCE_TASKS
 
 SUBJECTS = {
@@ -22,10 +21,8 @@ SUBJECTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.thesis", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser = data_parser("thesis", __doc__)
     parser.add_argument("--tables", nargs="+", choices=SUBJECTS, default=list(SUBJECTS))
-    parser.add_argument("--dev", action="store_true", help="score on development data")
     args = parser.parse_args()
     for folder in {"trees" if number == "6.4" else "sequences" for number in args.tables}:
         if not (args.data / folder).is_dir():

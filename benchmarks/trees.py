@@ -1,6 +1,5 @@
 """Measure TreeTransformer's accuracy, its oracle, its speed and how it scales."""
 
-import argparse
 import json
 import lzma
 import random
@@ -16,6 +15,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from benchmarks.arguments import data_parser
 from benchmarks.measure import Result, measure, print_header, print_row
 from benchmarks.memory import added_by_fit
 from benchmarks.path_tagger import PathTagger
@@ -178,16 +178,12 @@ def catalogue(n_leaves: int, seed: int = 0) -> Corpus:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.trees", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser = data_parser("trees", __doc__, "trees")
     parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
-    parser.add_argument("--dev", action="store_true", help="score on development data")
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
     tables = ["accuracy", "oracle", "crfsuite", "scaling"]
     parser.add_argument("--only", choices=tables, help="print one table")
     args = parser.parse_args()
-    if not (args.data / "trees").is_dir():
-        parser.error(f"{args.data} has no folder 'trees': see benchmarks/README.md")
     # The oracle's table says how much of the targets goes unexplained.
     warnings.simplefilter("ignore", UserWarning)
     split = partial(load, args.data, dev=args.dev)

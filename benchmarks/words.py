@@ -2,7 +2,6 @@
 
 import argparse
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
+from benchmarks.arguments import data_parser
 from benchmarks.measure import print_header, print_row
 from benchmarks.memory import added_by_fit
 from benchmarks.tasks import TASKS, Corpus
@@ -62,14 +62,10 @@ def memory(args: argparse.Namespace) -> None:
 
 def main() -> None:
     tables = {table.__name__: table for table in (accuracy, memory)}
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.words", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder: see benchmarks/README.md")
+    parser = data_parser("words", __doc__, "sequences")
     parser.add_argument("--only", choices=tables, help="print one table")
-    parser.add_argument("--dev", action="store_true", help="score on development data")
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
     args = parser.parse_args()
-    if not (args.data / "sequences").is_dir():
-        parser.error(f"{args.data} has no folder 'sequences': see benchmarks/README.md")
     with threadpool_limits(1):
         for name in [args.only] if args.only else tables:
             tables[name](args)
