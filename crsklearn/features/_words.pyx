@@ -158,7 +158,7 @@ cdef void fetch_items(list tokens) noexcept:
     cdef Py_ssize_t i
     for i in range(min(len(tokens), 256)):
         prefetch(PyList_GET_ITEM(tokens, i))
-        prefetch(<char*>PyList_GET_ITEM(tokens, i) + 56)
+        prefetch(<char*>PyList_GET_ITEM(tokens, i) + 56)  # its text, past the header
 
 
 cdef list measure(token):

@@ -155,6 +155,7 @@ cdef class RestingActor(CRankActor):
             habit = self.course.data() + step
         if habit != NULL and habit.rest:
             habit.rest -= 1
+            # In one piece, as the loop reads it: reading two halves back as one would stall.
             repeated = Action(0, habit.column)
             memcpy(action, &repeated, sizeof(Action))
             return 0

@@ -61,7 +61,7 @@ cdef class TreeTask(RewindingTask):
     cdef const int32_t[:, ::1] leaves
     cdef const int32_t[:, ::1] source_nodes
     cdef const double[::1] weights  # by document
-    cdef tuple counts  # the `input_counts` of the whole task, if this is a shard of one
+    cdef tuple counts  # `input_counts`: given for a shard of a task, else once asked for
     cdef Py_ssize_t document
     cdef vector[Checkpoint] checkpoints  # by depth
     cdef vector[vector[Item]] outputs
@@ -116,9 +116,10 @@ cdef class TreeTask(RewindingTask):
         return np.asarray(self.weights)
 
     def input_counts(self):
-        if self.counts is not None:
-            return self.counts
-        return np.bincount(self.indices, minlength=self.heads[0][0]), self.leaves.shape[0]
+        if self.counts is None:
+            counts = np.bincount(self.indices, minlength=self.heads[0][0])
+            self.counts = counts, self.leaves.shape[0]
+        return self.counts
 
     cdef int begin(self, Py_ssize_t document) except -1 nogil:
         self.document = document
