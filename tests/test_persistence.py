@@ -1,6 +1,5 @@
 import importlib
 import io
-import lzma
 import pickle
 import subprocess
 import sys
@@ -17,17 +16,15 @@ import pytest
 import skops.io
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from sklearn.base import BaseEstimator
 
 from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, TreeTransformer
-from crsklearn._persistence import FORMAT_VERSION, checksum, same_state
+from crsklearn._persistence import checksum, same_state
 from crsklearn.datasets import make_shop_pages
 from tests.stored.damage import damage, forge, restore
-from tests.stored.recipes import RECIPES, can_compact, fitted, outputs, tag
+from tests.stored.recipes import RECIPES, can_compact, fitted, outputs, tag, train_further
 from tests.toys import communities, entities
 
 ROOT = Path(__file__).parent.parent
-STORED = sorted((ROOT / "tests" / "stored").glob("format-*/*.pickle.xz"))
 
 each_recipe = pytest.mark.parametrize("name", RECIPES)
 
@@ -36,35 +33,6 @@ def public_classes(*modules):
     found = (importlib.import_module(f"crsklearn{module}") for module in modules)
     members = (getattr(module, name) for module in found for name in module.__all__)
     return {member for member in members if isinstance(member, type)}
-
-
-def train_further(model, X, y):
-    if hasattr(model, "partial_fit"):
-        model.partial_fit(X, y)
-    else:
-        model.set_params(warm_start=True, max_iter=1).fit(X, y)
-
-
-def test_every_estimator_has_a_recipe_and_a_stored_model():
-    classes = public_classes("", ".baselines", ".features", ".search")
-    estimators = {c for c in classes if issubclass(c, BaseEstimator) and hasattr(c, "fit")}
-    assert {type(estimator) for estimator, _ in RECIPES.values()} == estimators
-    current = [path for path in STORED if path.parent.name == f"format-{FORMAT_VERSION}"]
-    assert {path.name for path in current} == {f"{name}.pickle.xz" for name in RECIPES}
-
-
-@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_a_model_from_an_earlier_release_gives_the_same_output(path):
-    stored = pickle.loads(lzma.decompress(path.read_bytes()))
-    for model, (answers, numbers) in stored["models"]:
-        found = outputs(model, stored["X"])
-        assert found[0] == answers
-        np.testing.assert_allclose(found[1], numbers, atol=1e-4)
-    model = stored["models"][0][0]
-    if can_compact(model):
-        n_epochs = model.n_iter_
-        train_further(model, stored["X"], stored["y"])
-        assert model.n_iter_ == n_epochs + 1
 
 
 def test_pickles_load_in_another_process():

@@ -2,24 +2,14 @@
 
 import doctest
 import inspect
-import pkgutil
 import re
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 from sklearn.base import BaseEstimator
 
-import crsklearn
+from tests.stored.signatures import PACKAGES
 
-PACKAGES = [
-    crsklearn,
-    *(
-        import_module(f"crsklearn.{module.name}")
-        for module in pkgutil.iter_modules(crsklearn.__path__)
-        if not module.name.startswith("_")
-    ),
-]
 PAIRS = [(name, getattr(each, name)) for each in PACKAGES for name in vars(each).get("__all__", ())]
 PUBLIC = dict(PAIRS)
 SCORERS = [name for name in PUBLIC if name.endswith("_scorer")]

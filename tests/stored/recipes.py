@@ -3,13 +3,26 @@
 Stored models name the functions and classes of this module, so those must not move or change.
 """
 
+import re
 from functools import cache
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
 
 import crsklearn
-from crsklearn import baselines, choose, datasets, features, learners, reward, search
+from crsklearn import (
+    baselines,
+    choose,
+    datasets,
+    features,
+    inspection,
+    learners,
+    metrics,
+    reward,
+    search,
+)
 from tests.parsing.treebanks import clauses
 from tests.toys import communities, entities, noisy_chain
 
@@ -59,6 +72,20 @@ def tag(tokens, labels=None):
     return out[1:]
 
 
+def tag_at_two_sites(tokens, labels=None):
+    out = []
+    for t, token in enumerate(tokens):
+        truth = None if labels is None else labels[t][2:] or "O"
+        inside = truth and truth != "O"
+        if (yield choose([False, True], features=token, oracle=inside, site="inside")):
+            kind = truth if inside else None
+            out.append((yield choose(["PER", "LOC"], features=token, oracle=kind)))
+        else:
+            out.append("O")
+        yield reward(out[-1] == truth)
+    return out
+
+
 def _dense(X):
     return X.toarray() if hasattr(X, "toarray") else np.asarray(X)
 
@@ -84,6 +111,38 @@ def _lists_to_xml():
     X = [f"<ul><li>{name}</li><li>Age: {20 + i}</li></ul>" for i, name in enumerate(names)]
     target = '<person xmlns="urn:x" xmlns:a="urn:a"><name>{}</name><a:age>{}</a:age></person>'
     return X, [target.format(name, 20 + i) for i, name in enumerate(names)]
+
+
+def _bare_words():
+    X, y = entities(20)
+    return [[token["word"] for token in tokens] for tokens in X], y
+
+
+def _tables_to_records():
+    """Only some tables spell out their `tbody`, which not every parser adds to the others."""
+    X, y = [], []
+    for page in range(4):
+        rows = [
+            {"item": f"Part {page}{k}", "stock": 17 * page + k + 10} for k in range(2 + page % 2)
+        ]
+        body = "".join(f"<tr><td>{row['item']}<td>{row['stock']} left" for row in rows)
+        body = f"<tbody>{body}</tbody>" if page == 3 else body
+        X.append(f"<html><h1>Shelf {page}</h1><table><tr><th>Item<th>Stock{body}</table></html>")
+        y.append({"shelf": f"Shelf {page}", "rows": rows})
+    return X, y
+
+
+def _namespaced_xml():
+    """Two namespaces have an element `title`."""
+    source = (
+        '<feed xmlns="urn:feed" xmlns:m="urn:media"><entry m:id="e{0}"><title>Story {0}</title>'
+        "<m:title>Picture {0}</m:title></entry></feed>"
+    )
+    target = (
+        '<item xmlns:dc="urn:dc" id="e{0}"><dc:title>Story {0}</dc:title>'
+        "<caption>Picture {0}</caption></item>"
+    )
+    return [source.format(i) for i in range(5)], [target.format(i) for i in range(5)]
 
 
 QUICK = {"max_iter": 3, "random_state": 0}
@@ -117,19 +176,108 @@ RECIPES = {
     "program": (crsklearn.ProgramEstimator(tag, **QUICK), lambda: entities(20)),
     "best_first": (search.BestFirstSearch(ReachOne(), **QUICK), lambda: (range(9, 20), None)),
     "depth_first": (search.DepthFirstSearch(ReachOne(), **QUICK), lambda: (range(9, 20), None)),
+    "tables": (crsklearn.TreeTransformer(**QUICK), _tables_to_records),
+    "namespaces": (crsklearn.TreeTransformer(**QUICK), _namespaced_xml),
+}
+
+_LEARNERS = {
+    "crank": learners.CRank(loss="softmax", l1=1e-4),
+    "incremental_perceptron": learners.IncrementalPerceptron(update="early"),
+    "laso": learners.LaSO(update="perceptron"),
+    "sarsa": learners.Sarsa(discount=0.2),
+    "q_learning": learners.QLearning(exploration="epsilon_greedy"),
+    "monte_carlo": learners.MonteCarloControl(temperature=0.5),
+    "olpomdp": learners.OLPOMDP(beta=0.2),
+    "chain": learners.Chain([(learners.CRank(), 2), (learners.OLPOMDP(), 1)]),
+}
+_PIPELINE = make_pipeline(features.TokenFeatures(window=1), crsklearn.LeftToRightTagger(**QUICK))
+
+#: Likewise for models that hold a learner or another estimator.
+COMPOSITES = {
+    **{
+        name: (crsklearn.LeftToRightTagger(learner=learner, **QUICK), lambda: entities(20))
+        for name, learner in _LEARNERS.items()
+    },
+    "sites": (
+        crsklearn.ProgramEstimator(
+            tag_at_two_sites, learner={"inside": learners.Sarsa(), None: None}, **QUICK
+        ),
+        lambda: entities(20),
+    ),
+    "stopping": (
+        crsklearn.MultiPassTagger(pass_cost=0.01, early_stopping=True, **QUICK),
+        lambda: entities(20),
+    ),
+    "pipeline": (_PIPELINE, _bare_words),
+    "grid_search": (
+        GridSearchCV(
+            _PIPELINE,
+            {"lefttorighttagger__learner__loss": ["hinge", "softmax"]},
+            scoring=metrics.span_f1_scorer,
+            cv=2,
+        ),
+        _bare_words,
+    ),
 }
 
 
 @cache
 def fitted(name):
     """Return a model, with its X and y. Callers must not change them."""
-    estimator, make_data = RECIPES[name]
+    estimator, make_data = (RECIPES | COMPOSITES)[name]
     X, y = make_data()
-    return estimator.fit(list(X), y), list(X), y
+    return clone(estimator).fit(list(X), y), list(X), y
+
+
+def other_objects():
+    """Return all else that users pickle, by name."""
+    (tagger, X, _), (searcher, starts, _) = fitted("left_to_right"), fitted("best_first")
+    converter, pages, _ = fitted("tables")
+    return {
+        "batch": features.TokenFeatures().fit_transform(_words()[0]),
+        "dense_batch": features.SequenceBatch([[1, 0], [0, 2]], [0, 2], feature_names=["a", "b"]),
+        "predictions": tagger.predict(X[:2]),
+        "results": searcher.predict(starts[:2]),
+        "heuristic": searcher.get_heuristic(),
+        "tagging_trace": inspection.trace(tagger, X[0]),
+        "tree_trace": inspection.trace(converter, pages[0]),
+        "history": inspection.HistoryDisplay(history=tagger.history_),
+        "scorers": [getattr(metrics, name) for name in metrics.__all__ if name.endswith("_scorer")],
+        "unfitted": [clone(estimator) for estimator, _ in RECIPES.values()],
+    }
+
+
+def summary(name, value):
+    """Use one of `other_objects`, and return the result as plain data."""
+    match name:
+        case "batch" | "dense_batch":
+            return list(value), value.feature_names, value[:1].to_csr().toarray().tolist()
+        case "predictions":
+            return list(value), np.asarray(value).shape
+        case "results":
+            return [(result.best.path, result.opened) for result in value]
+        case "heuristic":
+            return [round(value(node), 4) for node in range(9, 20)]
+        case "tagging_trace" | "tree_trace":
+            return str(value), re.search(r'\{"title":.*\}', value.to_html())[0]
+        case "history":
+            return value.history
+        case "scorers":
+            return [scorer._score_func.__name__ for scorer in value]
+        case "unfitted":
+            return [(type(clone(each)).__name__, hasattr(each, "n_iter_")) for each in value]
 
 
 def can_compact(model):
     return hasattr(model, "compact") and not isinstance(model.learner, learners.Searn)
+
+
+def train_further(model, X, y):
+    is_chain = isinstance(getattr(model, "learner", None), learners.Chain)
+    if hasattr(model, "partial_fit") and not is_chain:
+        model.partial_fit(X, y)
+    else:
+        model.set_params(warm_start=True, max_iter=1).fit(X, y)
 
 
 def outputs(model, X):

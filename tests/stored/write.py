@@ -9,21 +9,30 @@ from copy import deepcopy
 from pathlib import Path
 
 from crsklearn._persistence import FORMAT_VERSION
-from tests.stored.recipes import RECIPES, can_compact, fitted, outputs
+from tests.stored import recipes
+
+FOLDER = Path(__file__).parent / f"format-{FORMAT_VERSION}"
+
+
+def models(name):
+    model, X, y = recipes.fitted(name)
+    both = [model, deepcopy(model).compact()] if recipes.can_compact(model) else [model]
+    return {"X": X, "y": y, "models": [(each, recipes.outputs(each, X)) for each in both]}
+
+
+def others():
+    objects = recipes.other_objects()
+    return {name: (value, recipes.summary(name, value)) for name, value in objects.items()}
 
 
 def main():
-    folder = Path(__file__).parent / f"format-{FORMAT_VERSION}"
-    folder.mkdir(exist_ok=True)
-    for name in RECIPES:
-        path = folder / f"{name}.pickle.xz"
-        if path.exists():
-            continue
-        model, X, y = fitted(name)
-        models = [model, deepcopy(model).compact()] if can_compact(model) else [model]
-        stored = {"X": X, "y": y, "models": [(each, outputs(each, X)) for each in models]}
-        path.write_bytes(lzma.compress(pickle.dumps(stored, protocol=5)))
-        print(path)
+    FOLDER.mkdir(exist_ok=True)
+    for name in [*recipes.RECIPES, *recipes.COMPOSITES, "others"]:
+        path = FOLDER / f"{name}.pickle.xz"
+        if not path.exists():
+            stored = others() if name == "others" else models(name)
+            path.write_bytes(lzma.compress(pickle.dumps(stored, protocol=5)))
+            print(path)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,104 @@
+"""What a release offered keeps working: its calls, and what it stored."""
+
+import json
+import lzma
+import pickle
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+
+from crsklearn import learners
+from crsklearn._persistence import FORMAT_VERSION
+from tests.stored import signatures
+from tests.stored.recipes import COMPOSITES, RECIPES, can_compact, outputs, summary, train_further
+
+FILES = sorted(Path(signatures.__file__).parent.glob("format-*/*.pickle.xz"))
+RELEASED = json.loads(signatures.RELEASED.read_text())
+CURRENT = signatures.current()
+
+# A stored Pipeline or grid search may be from another release of scikit-learn.
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+
+
+def each_file(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.parent.name}/{p.name}")
+
+
+each_model = each_file([path for path in FILES if path.name != "others.pickle.xz"])
+
+
+def load(path):
+    return pickle.loads(lzma.decompress(path.read_bytes()))
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_released_call_still_fits_its_signature(name):
+    old, new = RELEASED[name], CURRENT[name]
+    positional = list(takewhile("*".__ne__, old))
+    assert new[: len(positional)] == positional
+    assert set(old) - {"*"} <= set(new)
+    assert all("=" in added or "*" in added for added in set(new) - set(old))
+
+
+def test_every_estimator_and_learner_is_stored_in_the_current_format():
+    public = {value for _, value in signatures.public_callables() if isinstance(value, type)}
+    estimators = {
+        kind for kind in public if issubclass(kind, BaseEstimator) and hasattr(kind, "fit")
+    }
+    assert {type(estimator) for estimator, _ in RECIPES.values()} == estimators
+    models = [model for model, _ in (RECIPES | COMPOSITES).values()]
+    assert {type(getattr(model, "learner", None)).__name__ for model in models} >= {
+        *learners.__all__
+    }
+    stored = {path.name for path in FILES if path.parent.name == f"format-{FORMAT_VERSION}"}
+    assert stored == {f"{name}.pickle.xz" for name in [*RECIPES, *COMPOSITES, "others"]}
+
+
+@each_model
+def test_a_stored_model_predicts_as_it_did_also_once_stored_again(path):
+    stored = load(path)
+    for model, (answers, numbers) in stored["models"]:
+        for each in model, pickle.loads(pickle.dumps(model)):
+            found = outputs(each, stored["X"])
+            assert found[0] == answers
+            np.testing.assert_allclose(found[1], numbers, atol=1e-4)
+
+
+@each_model
+def test_a_stored_model_clones_prints_and_fits_again(path):
+    stored = load(path)
+    for model, _ in stored["models"]:
+        twin = clone(model)
+        assert repr(twin) == repr(model)
+        assert type(model).__name__ in model._repr_html_()
+        assert twin.get_params().keys() == model.get_params().keys()
+    assert len(outputs(twin.fit(stored["X"], stored["y"]), stored["X"])[0]) == len(
+        outputs(model, stored["X"])[0]
+    )
+
+
+@each_model
+def test_a_stored_model_goes_on_learning(path):
+    stored = load(path)
+    model, X = stored["models"][0][0], stored["X"]
+    model = getattr(model, "best_estimator_", model)
+    if isinstance(model, Pipeline):
+        model, X = model[-1], model[0].partial_fit(X).transform(X)
+    if can_compact(model):
+        n_epochs, before = model.n_iter_, outputs(model, X)[0]
+        train_further(model, X, stored["y"])
+        assert model.n_iter_ > n_epochs
+        assert len(outputs(model.compact(), X)[0]) == len(before)
+    elif hasattr(model, "partial_fit") and hasattr(model, "transform"):
+        n_features = model.n_features_out_
+        assert model.partial_fit([["unseen"]]).n_features_out_ > n_features
+
+
+@each_file([path for path in FILES if path.name == "others.pickle.xz"])
+def test_stored_batches_results_traces_and_scorers_work_as_they_did(path):
+    for name, (value, expected) in load(path).items():
+        assert summary(name, value) == expected, name
