@@ -29,7 +29,7 @@ def main(folder: Path) -> None:
     settings = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))
     project = settings["project"]
     needed = project["dependencies"] + project["optional-dependencies"]["test"]
-    print(*settings["build-system"]["requires"], *needed, sep="\n")
+    print(*settings["build-system"]["requires"], "ninja", *needed, sep="\n")
 
 
 if __name__ == "__main__":

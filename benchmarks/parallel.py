@@ -19,7 +19,7 @@ from benchmarks.memory import resident_bytes
 from benchmarks.tasks import TASKS, Corpus, task_parser
 from benchmarks.tenfold import dialect, read_words
 from crsklearn import LeftToRightTagger
-from crsklearn._shards import Workers
+from crsklearn._parallel.shards import Workers
 from crsklearn.features import TokenFeatures
 
 N_CALLS, N_THREADS = 100_000, 4

@@ -13,8 +13,11 @@ SEEDS = range(3)
 
 
 def mean_passes(tagger: MultiPassTagger, test: Corpus) -> float:
-    _, task = tagger._pose(test.X, None, None)
-    n_decisions, lengths = tagger._play(task).n_decisions, np.array(list(map(len, test.y)))
+    task = tagger._make_task(tagger._fitted_model, tagger._fitted_model.problem(test.X, None, None))
+    n_decisions, lengths = (
+        tagger._fitted_model.play(task).n_decisions,
+        np.array(list(map(len, test.y))),
+    )
     # A pass takes a decision for each token, and perhaps one on whether to stop.
     per_pass = lengths + (tagger.pass_cost is not None)
     return float(np.ceil(n_decisions / per_pass).mean())

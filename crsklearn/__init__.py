@@ -1,5 +1,6 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
+from crsklearn._estimator import migrations as _migrations
 from crsklearn.graphs._labeler import GraphLabeler
 from crsklearn.parsing._parser import DependencyParser
 from crsklearn.programs._estimator import ProgramEstimator
@@ -8,6 +9,8 @@ from crsklearn.taggers._estimators import LeftToRightTagger, MultiPassTagger, Or
 from crsklearn.trees._transformer import TreeTransformer
 
 __version__ = "0.1.0"
+
+_migrations.register_moved_modules()
 
 __all__ = [
     "DependencyParser",

@@ -18,7 +18,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, TreeTransformer
-from crsklearn._persistence import checksum, same_state
+from crsklearn._estimator.stored import checksum, same_state
 from crsklearn.datasets import make_shop_pages
 from tests.stored.damage import damage, forge, restore
 from tests.stored.recipes import RECIPES, can_compact, fitted, outputs, tag, train_further
@@ -93,7 +93,7 @@ def test_arrays_that_arrive_at_odd_addresses_are_moved(name):
     buffers = []
     data = pickle.dumps(model, protocol=5, buffer_callback=buffers.append)
     loaded = pickle.loads(data, buffers=[memoryview(b"x" + bytes(b))[1:] for b in buffers])
-    for state in (weights.to_state() for weights in loaded._policy.heads):
+    for state in (weights.to_state() for weights in loaded._fitted_model.policy.heads):
         assert all(a.flags.aligned for a in [state["cells"], *state["keys"].values()])
     assert outputs(loaded, X) == outputs(model, X)
 
@@ -115,7 +115,7 @@ def test_a_lost_entry_is_refused(lost):
 def test_a_flipped_bit_in_a_file_is_refused():
     model = fitted("left_to_right")[0]
     data = bytearray(pickle.dumps(model))
-    data[data.index(model._policy.heads[0].to_state()["cells"].tobytes())] ^= 1
+    data[data.index(model._fitted_model.policy.heads[0].to_state()["cells"].tobytes())] ^= 1
     with pytest.raises(ValueError, match="damaged in _policy"):
         pickle.loads(data)
 
@@ -175,10 +175,10 @@ def rare_words(tokens, sequence):
 def test_compact_drops_the_names_of_idle_features_in_trees():
     X, y = make_shop_pages(14, n_layouts=2)
     model = TreeTransformer(random_state=0).fit(X[:10], y[:10])
-    before, expected = model._conversion.encoder, model.predict(X)
+    before, expected = model._fitted_model.conversion.encoder, model.predict(X)
     for _ in range(2):
         assert model.compact().predict(X) == expected
-        after = model._conversion.encoder
+        after = model._fitted_model.conversion.encoder
         assert after.n_features < before.n_features
         assert len(after._atoms) < len(before._atoms)
 
@@ -188,15 +188,15 @@ def test_compact_drops_the_names_of_idle_features_in_graphs():
     nodes = [[{"top": str(row.argmax())} for row in rows] for rows, _ in X]
     X = [(rare_words(nodes[i], i), edges) for i, (_, edges) in enumerate(X)]
     model = GraphLabeler(random_state=0).fit(X, y)
-    before, expected = model._encoder.n_features, model.predict(X)
+    before, expected = model._fitted_model.encoder.n_features, model.predict(X)
     assert model.compact().predict(X) == expected
-    assert model._encoder.n_features < before
+    assert model._fitted_model.encoder.n_features < before
 
 
 def test_compact_drops_the_names_of_idle_features_in_programs():
     X, y = entities(100)
     X = [rare_words(tokens, i) for i, tokens in enumerate(X)]
     model = ProgramEstimator(tag, random_state=0).fit(X, y)
-    before, expected = len(model._lexicon.vocabulary), model.score(X, y)
+    before, expected = len(model._fitted_model.symbols.vocabulary), model.score(X, y)
     assert model.compact().score(X, y) == pytest.approx(expected, rel=0.01)
-    assert len(model._lexicon.vocabulary) < before
+    assert len(model._fitted_model.symbols.vocabulary) < before

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from crsklearn import learners
-from crsklearn._persistence import FORMAT_VERSION
+from crsklearn._estimator.migrations import FORMAT_VERSION
 from tests.stored import signatures
 from tests.stored.recipes import COMPOSITES, RECIPES, can_compact, outputs, summary, train_further
 

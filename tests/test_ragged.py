@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crsklearn._ragged import Predictions, check_lengths, read_labels, token_weights
-from crsklearn._tagging import label_array
+from crsklearn._input.ragged import Predictions, check_lengths, read_labels, token_weights
+from crsklearn._labelling.targets import label_array
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,11 @@ def communities(n_graphs, n_nodes=30, n_labels=3, noise=0.7, step=0, seed=0):
     return X, y
 
 
+def dense(weights):
+    """Return a matrix of features by columns, and the keys of its last rows."""
+    return weights.to_coo().toarray(), weights.keys.to_array()
+
+
 def assert_same_weights(found, expected, tolerance=2e-4):
     assert any(np.any(weights) for weights in expected.values())
     for name in found.keys() | expected.keys():

@@ -1,36 +1,63 @@
-"""The base of the estimators whose examples and features only a user's code understands."""
-
-from __future__ import annotations
+"""What the estimators share whose examples and features only a user's code understands."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from sklearn.utils import Tags
 
-from crsklearn._base import EngineEstimator
-from crsklearn._engine.learner import Examples, LinearPolicy
-from crsklearn._engine.task import Task
-from crsklearn._shards import Shard
-from crsklearn._user_code.lexicon import Lexicon, forget_unused
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import ExampleIds, LinearPolicy
+from crsklearn._estimator.base import EngineEstimator
+from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
+from crsklearn._user_code.shards import NamingShard
+from crsklearn._user_code.symbols import SymbolTable, forget_unused
 
 
-class UserCodeEstimator(EngineEstimator):
-    _stored_as: ClassVar[dict[str, Any]] = {**EngineEstimator._stored_as, "_lexicon": Lexicon}
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UserCodeModel(EngineModel):
+    symbols: SymbolTable
 
-    _lexicon: Lexicon
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        policy, symbols = forget_unused(policy, self.symbols)
+        return replace(self, policy=policy, symbols=symbols)
+
+
+class UserCodeTrainingSet(TrainingSet[UserCodeModel]):
+    """Training adds to the `symbols` of `problem`. The model keeps those that got weights."""
+
+    def __init__(self, make_task: Callable[[Any], Task], problem: Any) -> None:
+        self._make_task, self._problem, self.task = make_task, problem, make_task(problem)
+        self.made_shards: list[NamingShard] = []
+
+    def make_model(self, trained: EngineModel, holdout: Holdout) -> UserCodeModel:
+        model, policy = (
+            UserCodeModel(**vars(trained), symbols=self._problem.symbols),
+            trained.policy,
+        )
+        return model.restricted_to(policy) if isinstance(policy, LinearPolicy) else model
+
+    def shard(self, examples: ExampleIds) -> NamingShard:
+        self.made_shards.append(
+            NamingShard(examples, self._make_task, self._problem.part(examples))
+        )
+        return self.made_shards[-1]
+
+
+class UserCodeEstimator(EngineEstimator[UserCodeModel]):
+    """An estimator that runs a user's code.
+
+    Parameters
+    ----------
+    n_jobs : int, default=None
+        How many processes `predict` and `score` use, and how many shards run at once. -1 is every
+        processor. It never changes a result.
+    """
+
+    _model_type = UserCodeModel
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         tags.no_validation = True
         return tags
-
-    def _train_naming(self, task: Task, cut: Callable[[Examples], Shard], lexicon: Lexicon) -> Self:
-        """Train on a task that grows `lexicon`, and keep only the names that got weights."""
-        self._train(task, cut, _lexicon=lexicon)
-        if isinstance(self._policy, LinearPolicy):
-            self._adopt_pruned(self._policy)
-        return self
-
-    def _adopt_pruned(self, policy: LinearPolicy) -> None:
-        self._policy, self._lexicon = forget_unused(policy, self._lexicon)

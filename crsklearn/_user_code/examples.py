@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._ragged import sequence_weights
+from crsklearn._input.ragged import sequence_weights
 from crsklearn.features._checks import is_frame
 
 
@@ -28,3 +28,11 @@ def read_weights(sample_weight: Any, n_examples: int) -> NDArray[np.float64]:
     if not weights.any():
         raise ValueError("There must be at least one example, with a sample_weight above zero.")
     return weights
+
+
+def only(items: list[Any], examples: NDArray[np.int64]) -> list[Any]:
+    """Return `items` with None in place of all but `examples`."""
+    kept: list[Any] = [None] * len(items)
+    for example in examples.tolist():
+        kept[example] = items[example]
+    return kept

@@ -1,22 +1,25 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from crsklearn._engine.rows cimport Rows
-from crsklearn._vector cimport vector
+from crsklearn._engine.decoding.rows cimport Rows
+from crsklearn._native.hash_table cimport HashTable
+from crsklearn._native.vector cimport vector
 from crsklearn.features._named cimport NamedReader, TokenRow
 
 
+# A slot of the cache's table.
 cdef struct Entry:
-    uint64_t fingerprint  # 0 in a free entry
+    uint32_t hash  # 0 if it is free
     int32_t id
+    uint64_t fingerprint
 
 
 @cython.final
-cdef class NameMemo:
+cdef class NameCache:
     cdef NamedReader reader
-    cdef vector[Entry] entries  # open addressing: a power of two of them, at most half in use
+    cdef HashTable table
     cdef size_t n_used
-    cdef vector[uint64_t] fingerprints
+    cdef vector[uint64_t] fingerprints  # of the names being read, like the next
     cdef vector[int32_t] ids
 
     # As `NamedReader.read_alone`.
@@ -24,13 +27,13 @@ cdef class NameMemo:
 
     cdef bint take_fingerprints(self, list names) except -1
     cdef int learn(self, list names) except -1
-    cdef Entry* find(self, uint64_t fingerprint) noexcept
+    cdef inline Entry* find(self, uint64_t fingerprint) noexcept
 
 
 # What it returns lasts until its next call.
 @cython.final
 cdef class FeatureReader:
-    cdef NameMemo memo
+    cdef NameCache cache
     cdef bytearray counts
     cdef vector[int32_t] kept_ids
     cdef vector[float] kept_values

@@ -1,12 +1,12 @@
 # cython: boundscheck=False, wraparound=False
 """Reading the features that a user's code gives in the course of an episode."""
 
+from collections.abc import Mapping
+
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING
 
-from crsklearn._engine.prefetch cimport prefetch
-
-from collections.abc import Mapping
+from crsklearn._native.prefetch cimport prefetch
 
 from crsklearn.features._checks import InputError
 
@@ -15,12 +15,11 @@ cdef enum:
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class FeatureReader:
-    """Numbers features by `lexicon`. `counts` has an int64 for each, for dropout."""
+    """Numbers features by `symbols`. `counts` has an int64 for each, for dropout."""
 
-    def __init__(self, lexicon, bytearray counts not None, *, bint grow):
-        self.memo = NameMemo(NamedReader(lexicon.vocabulary, lexicon.widths, grow=grow))
+    def __init__(self, symbols, bytearray counts not None, *, bint grow):
+        self.cache = NameCache(NamedReader(symbols.vocabulary, symbols.widths, grow=grow))
         self.counts = counts
 
     cdef TokenRow read(self, features) except *:
@@ -31,7 +30,7 @@ cdef class FeatureReader:
                 f"features must be a dict or a list of names, not {features!r:.60}. An array goes "
                 "in a dict, under a key",
             )
-        self.memo.read(features, &found)
+        self.cache.read(features, &found)
         return found
 
     cdef TokenRow drop_some(self, TokenRow found, Rows rows, bint is_new) except *:
@@ -49,7 +48,7 @@ cdef class FeatureReader:
 
     cdef int64_t* count(self, TokenRow found, bint is_new) except NULL:
         """Return how often each feature has occurred, with these if they are new."""
-        cdef Py_ssize_t index, n_names = self.memo.reader.vocabulary.names.count
+        cdef Py_ssize_t index, n_names = self.cache.reader.vocabulary.names.count
         cdef Py_ssize_t size = (n_names + 1) * sizeof(int64_t)
         if len(self.counts) < size:
             self.counts.extend(bytes(size))
@@ -61,8 +60,7 @@ cdef class FeatureReader:
 
 
 @cython.final
-@cython.auto_pickle(False)
-cdef class NameMemo:
+cdef class NameCache:
     """The ids of the feature names that training has met, which every epoch meets again.
 
     It stands before a reader, and serves lists of `str` while the vocabulary grows.
@@ -74,7 +72,7 @@ cdef class NameMemo:
 
     def __init__(self, NamedReader reader not None):
         self.reader = reader
-        self.entries.assign(16, Entry(0, UNKNOWN))
+        self.table = HashTable(0, sizeof(Entry) // sizeof(uint32_t))
 
     cdef int read(self, features, TokenRow* row) except -1:
         cdef bint is_usable = self.reader.grow and sizeof(Py_hash_t) == 8 and type(features) is list
@@ -82,9 +80,11 @@ cdef class NameMemo:
             return self.reader.read_alone(features, row)
         cdef size_t index, size = self.fingerprints.size()
         cdef bint has_new = False
+        cdef const Entry* entry
         self.ids.resize(size)
         for index in range(size):
-            self.ids[index] = self.find(self.fingerprints[index]).id
+            entry = self.find(self.fingerprints[index])
+            self.ids[index] = entry.id if entry.hash else UNKNOWN
             has_new |= self.ids[index] == UNKNOWN
         if has_new:
             self.learn(<list>features)
@@ -93,8 +93,6 @@ cdef class NameMemo:
 
     cdef bint take_fingerprints(self, list names) except -1:
         """Return whether all the names are plain strings."""
-        cdef const Entry* entries = self.entries.data()
-        cdef size_t mask = self.entries.size() - 1
         cdef uint64_t fingerprint
         cdef Py_ssize_t index
         self.fingerprints.resize(len(names))
@@ -103,37 +101,39 @@ cdef class NameMemo:
             if type(name) is not str:
                 return False
             # The hash is of the bytes alone, which "ab" has in common with "\u6261".
-            fingerprint = (<uint64_t>hash(name) + len(<str>name)) or 1
+            fingerprint = <uint64_t>hash(name) + len(<str>name)
             self.fingerprints[index] = fingerprint
-            prefetch(entries + (fingerprint & mask))
+            prefetch(self.table.slot(tag_of(fingerprint)))
         return True
 
     cdef int learn(self, list names) except -1:
         """Fill in the unknown ones of `ids`, and remember them."""
         cdef TokenRow found
-        cdef Entry entry
-        cdef vector[Entry] old
+        cdef uint64_t fingerprint
         cdef size_t index, n_read = 0, size = self.ids.size()
-        while 2 * (self.n_used + size) > self.entries.size():
-            old.assign(2 * self.entries.size(), Entry(0, UNKNOWN))
-            old.swap(self.entries)
-            for entry in old:
-                if entry.fingerprint:
-                    self.find(entry.fingerprint)[0] = entry
+        self.table.grow(self.n_used + size)
         new = [names[index] for index in range(size) if self.ids[index] == UNKNOWN]
         self.reader.read_alone(new, &found)
         for index in range(size):
             if self.ids[index] == UNKNOWN:
                 self.ids[index] = found.ids[n_read]
-                entry = Entry(self.fingerprints[index], self.ids[index])
-                self.find(entry.fingerprint)[0] = entry
+                fingerprint = self.fingerprints[index]
+                self.find(fingerprint)[0] = Entry(tag_of(fingerprint), self.ids[index], fingerprint)
                 n_read += 1
         self.n_used += n_read
         return 0
 
-    cdef Entry* find(self, uint64_t fingerprint) noexcept:
+    cdef inline Entry* find(self, uint64_t fingerprint) noexcept:
         """Return the entry with this fingerprint, or the free one that would have it."""
-        cdef size_t mask = self.entries.size() - 1, at = fingerprint & mask
-        while self.entries[at].fingerprint != fingerprint and self.entries[at].fingerprint != 0:
-            at = (at + 1) & mask
-        return &self.entries[at]
+        cdef size_t at = tag_of(fingerprint)
+        cdef Entry* entry
+        while True:
+            at = self.table.find(tag_of(fingerprint), at)
+            entry = <Entry*>self.table.slot(at)
+            if entry.fingerprint == fingerprint or not entry.hash:
+                return entry
+            at += 1
+
+
+cdef inline uint32_t tag_of(uint64_t fingerprint) noexcept:
+    return <uint32_t>fingerprint | 1U << 31

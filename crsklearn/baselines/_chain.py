@@ -3,33 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, Protocol, Self
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
-from tqdm.auto import tqdm
 
-from crsklearn._callbacks import CallbackSupport
-from crsklearn._constraints import read_constraints
-from crsklearn._params import check_integer
-from crsklearn._persistence import Storable, Versioned
-from crsklearn._ragged import Label, Predictions, split_at
-from crsklearn._tagging import TaggerMixin
+from crsklearn._estimator.fit_loop import IterativeEstimator, IterativeModel
+from crsklearn._input.constraints import read_constraints
+from crsklearn._input.ragged import Label, Predictions, split_at
+from crsklearn._labelling.targets import TaggerMixin
 from crsklearn.baselines._examples import (
-    Examples,
+    LabelledTokens,
     count_features,
     encode,
     read_examples,
 )
+from crsklearn.baselines._explainer import ChainExplainer
 from crsklearn.baselines._lattice import Lattice
-from crsklearn.baselines._narrator import ChainNarrator
 from crsklearn.baselines._weights import ChainWeights
 from crsklearn.features._encoder import Encoder
 
 
-class Training(Protocol):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ChainModel(IterativeModel):
+    classes_: NDArray[Any]
+    encoder: Encoder
+    weights: ChainWeights
+
+    def __post_init__(self) -> None:
+        shape = self.classes_.shape, count_features(self.encoder)
+        if shape != ((self.weights.n_labels,), self.weights.n_features):
+            raise ValueError("its weights do not match its features and labels")
+
+    def lattice(self, X: Any, known: Any, allowed: Any) -> tuple[Lattice, Any, NDArray[np.int64]]:
+        """Read the arguments of `predict` into a lattice, a mask and the sequences' offsets."""
+        tokens = encode(self.encoder, X, grow=False)
+        mask = read_constraints(known, allowed, self.classes_.tolist(), tokens.offsets)
+        return Lattice(tokens, self.weights), mask, tokens.offsets
+
+
+class Solver(Protocol):
     #: Whether another iteration would be in vain.
     has_converged: bool
 
@@ -40,45 +54,40 @@ class Training(Protocol):
         """Return the weights so far, in the unit that makes their scores log-probabilities."""
 
 
-class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
-    """Scores a labelling by its tokens' features with their labels, and by adjacent labels."""
+class ChainTrainer:
+    def __init__(self, tagger: ChainTagger, X: Any, y: Any, sample_weight: Any) -> None:
+        self._encoder, self.n_epochs, self.has_converged = Encoder(), tagger.max_iter, False
+        self._examples = read_examples(self._encoder, X, y, sample_weight)
+        self._solver = tagger._start(self._examples)
 
-    _narrator = ChainNarrator
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {
-        "_encoder": Encoder,
-        "_weights": ChainWeights,
-    }
+    def run_epoch(self) -> dict[str, float]:
+        loss = self._solver.iterate()
+        self.has_converged = self._solver.has_converged
+        return {"loss": loss}
 
-    max_iter: int
-    verbose: int
-    classes_: NDArray[Any]
-    _encoder: Encoder
-    _weights: ChainWeights
+    def make_model(self, so_far: IterativeModel) -> ChainModel:
+        encoder, weights = self._encoder, self._solver.weights().finish(self._examples.scales)
+        if encoder.is_named:  # under L1, the names of features without a weight are most of a model
+            encoder = encoder.select(np.diff(weights.starts) > 0)
+            weights = weights.without_empty_rows()
+        classes = self._examples.classes
+        return ChainModel(**vars(so_far), classes_=classes, encoder=encoder, weights=weights)
 
-    def _check_params(self) -> None:
-        check_integer(self, "max_iter", 1)
 
-    def _start(self, examples: Examples) -> Training:
+class ChainTagger(TaggerMixin, IterativeEstimator[ChainModel]):
+    """Scores a labelling by its tokens' features with their labels, and by adjacent labels.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    """
+
+    _model_type = ChainModel
+    _explainer = ChainExplainer
+
+    def _start(self, examples: LabelledTokens) -> Solver:
         raise NotImplementedError
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_weights")
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if not {"_weights", "_encoder", "classes_"} & state.keys():
-            return
-        if not (
-            {"_weights", "_encoder"} <= state.keys()
-            and isinstance(state.get("classes_"), np.ndarray)
-            and self.classes_.shape == (self._weights.n_labels,)
-            and count_features(self._encoder) == self._weights.n_features
-        ):
-            self.__dict__.pop("_weights", None)
-            raise ValueError(
-                f"This stored {type(self).__name__} is damaged: its weights do not match its "
-                "features and labels."
-            )
 
     def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Learn to tag.
@@ -98,32 +107,9 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         -------
         self
         """
-        name = type(self).__name__
-        if y is None:
-            raise ValueError(f"{name} requires y to be passed, but the target y is None.")
-        self._check_params()
-        encoder = Encoder()
-        examples = read_examples(encoder, X, y, sample_weight)
-        training = self._start(examples)
-        history: list[dict[str, float]] = []
-
-        def attributes() -> dict[str, Any]:
-            kept, weights = _drop_unused(encoder, training.weights().finish(examples.scales))
-            progress = {"history_": history[:], "n_iter_": len(history)}
-            return {"_encoder": kept, "_weights": weights, "classes_": examples.classes} | progress
-
-        with (
-            self._watch_fit(self.max_iter, attributes) as watch,
-            tqdm(desc=name, total=self.max_iter, unit="epoch", disable=not self.verbose) as bar,
-        ):
-            for epoch in range(1, self.max_iter + 1):
-                watch.begin_epoch()
-                history.append({"epoch": epoch, "loss": training.iterate()})
-                bar.set_postfix(loss=history[-1]["loss"], refresh=False)
-                bar.update()
-                if watch.end_epoch() or training.has_converged:
-                    break
-            self.__dict__.update(attributes())
+        self._check_params(y)
+        X, y = self._rereadable(X), self._rereadable(y)
+        self._run_epochs(ChainTrainer(self, X, y, sample_weight), X, y)
         return self
 
     def predict(
@@ -145,11 +131,9 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         list of lists
             The labels of each sequence.
         """
-        check_is_fitted(self)
-        tokens = encode(self._encoder, X, grow=False)
-        mask = read_constraints(known, allowed, self.classes_.tolist(), tokens.offsets)
-        columns = Lattice(tokens, self._weights).decode(mask)
-        return split_at(self.classes_[columns].tolist(), tokens.offsets)
+        model = self._current_model()
+        lattice, mask, offsets = model.lattice(X, known, allowed)
+        return split_at(model.classes_[lattice.decode(mask)].tolist(), offsets)
 
     def predict_proba(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
@@ -170,14 +154,5 @@ class ChainTagger(TaggerMixin, CallbackSupport, Versioned, BaseEstimator):
         list of ndarray of shape (n_tokens, n_classes)
             An array for each sequence, with columns in the order of `classes_`.
         """
-        check_is_fitted(self)
-        tokens = encode(self._encoder, X, grow=False)
-        mask = read_constraints(known, allowed, self.classes_.tolist(), tokens.offsets)
-        return split_at(Lattice(tokens, self._weights).marginals(mask), tokens.offsets)
-
-
-def _drop_unused(encoder: Encoder, weights: ChainWeights) -> tuple[Encoder, ChainWeights]:
-    """Forget the features that have no weight: under L1, their names are most of a model."""
-    if not encoder.is_named:
-        return encoder, weights
-    return encoder.select(np.diff(weights.starts) > 0), weights.without_empty_rows()
+        lattice, mask, offsets = self._current_model().lattice(X, known, allowed)
+        return split_at(lattice.marginals(mask), offsets)

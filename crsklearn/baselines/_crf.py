@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from crsklearn._params import check_real
-from crsklearn.baselines._chain import ChainTagger, Training
-from crsklearn.baselines._examples import Examples
+from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.params import check_real
+from crsklearn.baselines._chain import ChainTagger, Solver
+from crsklearn.baselines._examples import LabelledTokens
 from crsklearn.baselines._losses import Likelihood
 from crsklearn.baselines._owlqn import OWLQN
 from crsklearn.baselines._weights import ChainWeights, zero_weights
@@ -15,6 +18,7 @@ from crsklearn.baselines._weights import ChainWeights, zero_weights
 _PERIOD = 10
 
 
+@inherit_docs
 class CRFTagger(ChainTagger):
     """A linear-chain conditional random field, fitted by L-BFGS.
 
@@ -34,13 +38,9 @@ class CRFTagger(ChainTagger):
         The most iterations.
     tol : float, default=1e-5
         Stop once ten iterations have lowered the objective by less than this share of it.
-    verbose : int, default=0
-        Whether to show a progress bar.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The labels, sorted.
     history_ : list of dict
         For each iteration, its number as "epoch" and the objective as "loss".
     n_iter_ : int
@@ -83,19 +83,19 @@ class CRFTagger(ChainTagger):
         self.tol = tol
         self.verbose = verbose
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def _check_params(self, y: Any) -> None:
+        super()._check_params(y)
         for name in ("l1", "l2", "tol"):
             check_real(self, name, 0)
 
-    def _start(self, examples: Examples) -> Training:
+    def _start(self, examples: LabelledTokens) -> Solver:
         return MaximumLikelihood(examples, float(self.l1), float(self.l2), float(self.tol))
 
 
 class MaximumLikelihood:
     """Optimises the attested weights. The other cells of full rows stay at zero."""
 
-    def __init__(self, examples: Examples, l1: float, l2: float, tol: float) -> None:
+    def __init__(self, examples: LabelledTokens, l1: float, l2: float, tol: float) -> None:
         weights, places = zero_weights(examples)
         # The minimum does not depend on the objective's unit, but its squares could overflow.
         unit = max(float(examples.importance.max()), l1, l2)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._tagging import Targets
+from crsklearn._labelling.targets import Targets
 from crsklearn.features._encoder import Encoder, Tokens
 
 #: A feature is out of scale if it is this many times larger than the typical one.
@@ -18,7 +18,7 @@ _OUT_OF_SCALE = 100
 _SPARSE_ENOUGH = 3
 
 
-class Examples(NamedTuple):
+class LabelledTokens(NamedTuple):
     #: With each feature multiplied by its entry of `scales`.
     tokens: Tokens
     scales: NDArray[np.float32]
@@ -27,7 +27,7 @@ class Examples(NamedTuple):
     truth: NDArray[np.int32]
     importance: NDArray[np.float64]
 
-    def without(self, rows: NDArray[np.int64]) -> Examples:
+    def without(self, rows: NDArray[np.int64]) -> LabelledTokens:
         """With the labels of the tokens at `rows` unknown."""
         truth, importance = self.truth.copy(), self.importance.copy()
         truth[rows], importance[rows] = -1, 0
@@ -51,7 +51,7 @@ def count_features(encoder: Encoder) -> int:
 
 def read_examples(
     encoder: Encoder, X: Iterable[Any], y: Iterable[Any], sample_weight: Any
-) -> Examples:
+) -> LabelledTokens:
     """Read the arguments of `fit`. A label with no weight counts as unknown."""
     tokens = encode(encoder, X, grow=True)
     targets = Targets.read(y, sample_weight, tokens.offsets)
@@ -64,7 +64,7 @@ def read_examples(
         tokens = tokens._replace(dense=tokens.dense * scales[tokens.dense_ids])
     if _SPARSE_ENOUGH * np.count_nonzero(tokens.dense) < tokens.dense.size:
         tokens = Tokens.from_matrix(tokens.offsets, tokens.to_csr(len(scales)))
-    return Examples(tokens, scales, classes, truth, targets.weights)
+    return LabelledTokens(tokens, scales, classes, truth, targets.weights)
 
 
 def find_scales(tokens: Tokens, n_features: int) -> NDArray[np.float32]:

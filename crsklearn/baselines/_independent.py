@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._constraints import read_constraints
-from crsklearn._params import DefaultComponent
-from crsklearn._persistence import Storable, Versioned
-from crsklearn._ragged import (
+from crsklearn._estimator.fitted import Model, ModelEstimator
+from crsklearn._estimator.params import DefaultComponent
+from crsklearn._input.constraints import read_constraints
+from crsklearn._input.ragged import (
     Label,
     Predictions,
     split_at,
 )
-from crsklearn._tagging import TaggerMixin, Targets
+from crsklearn._labelling.targets import TaggerMixin, Targets
 from crsklearn.baselines._examples import find_scales
 from crsklearn.features._encoder import Encoder, Tokens
 
@@ -30,7 +30,37 @@ from crsklearn.features._encoder import Encoder, Tokens
 _SCORING_METHODS = ("decision_function", "predict_proba")
 
 
-class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class IndependentModel(Model):
+    classes_: NDArray[Any]
+    estimator_: Any
+    encoder: Encoder
+    scales: NDArray[np.float32]
+    dense: bool
+
+    def encode(self, X: Iterable[Any]) -> tuple[Any, NDArray[np.int64]]:
+        """Return the classifier's input, and the row at which each sequence starts."""
+        tokens = self.encoder.encode(X, grow=False)
+        matrix = _prepare(tokens.to_csr(self.encoder.n_features), self.scales, self.dense)
+        return matrix, tokens.offsets
+
+    def best_allowed(self, matrix: Any, mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """Return the column of the classifier's favourite among each row's allowed labels."""
+        scores = np.zeros(mask.shape)
+        # With two labels, one of which was refused, there is never a choice.
+        if (mask.sum(axis=1) > 1).any():
+            methods = [m for m in _SCORING_METHODS if hasattr(self.estimator_, m)]
+            scores = getattr(self.estimator_, methods[0])(matrix) if methods else scores[:0]
+            if scores.shape != mask.shape:
+                raise ValueError(
+                    f"{type(self.estimator_).__name__} cannot choose among allowed labels: it has "
+                    "no decision_function or predict_proba that gives one score for each label."
+                )
+        columns: NDArray[np.intp] = np.where(mask, np.nan_to_num(scores), -np.inf).argmax(axis=1)
+        return columns
+
+
+class IndependentTagger(TaggerMixin, DefaultComponent, ModelEstimator[IndependentModel]):
     """Tag each token from its own features, with any scikit-learn classifier.
 
     It sees no other token's label, so it shows how much the other taggers gain from them.
@@ -64,7 +94,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
     """
 
     _component = "estimator"
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_encoder": Encoder}
+    _model_type = IndependentModel
 
     def __init__(self, estimator: Any = None) -> None:
         self.estimator = estimator
@@ -104,8 +134,9 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         options = {} if sample_weight is None else {"sample_weight": targets.weights[rows]}
         classifier.fit(_prepare(matrix, scales, dense), classes[truth[rows]], **options)
 
-        self._encoder, self._scales, self._dense = encoder, scales, dense
-        self.estimator_, self.classes_ = classifier, classes
+        self._fitted_model = IndependentModel(
+            classes_=classes, estimator_=classifier, encoder=encoder, scales=scales, dense=dense
+        )
         return self
 
     def predict(
@@ -128,14 +159,15 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         list of lists
             The labels of each sequence.
         """
-        matrix, offsets = self._encode(X)
-        mask = read_constraints(known, allowed, self.classes_.tolist(), offsets)
-        labels = self.estimator_.predict(matrix) if matrix.shape[0] else self.classes_[:0]
+        model = self._current_model()
+        matrix, offsets = model.encode(X)
+        mask = read_constraints(known, allowed, model.classes_.tolist(), offsets)
+        labels = model.estimator_.predict(matrix) if matrix.shape[0] else model.classes_[:0]
         if mask is not None:
-            columns = np.searchsorted(self.classes_, labels)
+            columns = np.searchsorted(model.classes_, labels)
             refused = np.flatnonzero(~mask[np.arange(len(mask)), columns])
-            columns[refused] = self._best_allowed(matrix[refused], mask[refused])
-            labels = self.classes_[columns]
+            columns[refused] = model.best_allowed(matrix[refused], mask[refused])
+            labels = model.classes_[columns]
         return split_at(labels.tolist(), offsets)
 
     @available_if(lambda self: hasattr(self._resolve_component(), "predict_proba"))  # type: ignore[untyped-decorator]
@@ -156,36 +188,15 @@ class IndependentTagger(TaggerMixin, DefaultComponent, Versioned, BaseEstimator)
         list of ndarray of shape (n_tokens, n_classes)
             An array for each sequence, with columns in the order of `classes_`.
         """
-        matrix, offsets = self._encode(X)
-        no_rows = np.empty((0, len(self.classes_)))
-        probabilities = self.estimator_.predict_proba(matrix) if matrix.shape[0] else no_rows
-        mask = read_constraints(known, allowed, self.classes_.tolist(), offsets)
+        model = self._current_model()
+        matrix, offsets = model.encode(X)
+        no_rows = np.empty((0, len(model.classes_)))
+        probabilities = model.estimator_.predict_proba(matrix) if matrix.shape[0] else no_rows
+        mask = read_constraints(known, allowed, model.classes_.tolist(), offsets)
         if mask is not None:  # the classifier may give 0 to all that is left
             probabilities = np.maximum(probabilities, np.finfo(np.float32).tiny) * mask
             probabilities /= probabilities.sum(axis=1, keepdims=True)
         return split_at(probabilities, offsets)
-
-    def _best_allowed(self, matrix: Any, mask: NDArray[np.bool_]) -> NDArray[np.intp]:
-        """Return the column of the classifier's favourite among each row's allowed labels."""
-        scores = np.zeros(mask.shape)
-        # With two labels, one of which was refused, there is never a choice.
-        if (mask.sum(axis=1) > 1).any():
-            methods = [m for m in _SCORING_METHODS if hasattr(self.estimator_, m)]
-            scores = getattr(self.estimator_, methods[0])(matrix) if methods else scores[:0]
-            if scores.shape != mask.shape:
-                raise ValueError(
-                    f"{type(self.estimator_).__name__} cannot choose among allowed labels: it has "
-                    "no decision_function or predict_proba that gives one score for each label."
-                )
-        columns: NDArray[np.intp] = np.where(mask, np.nan_to_num(scores), -np.inf).argmax(axis=1)
-        return columns
-
-    def _encode(self, X: Iterable[Any]) -> tuple[Any, NDArray[np.int64]]:
-        """Return the classifier's input, and the row at which each sequence starts."""
-        check_is_fitted(self)
-        tokens = self._encoder.encode(X, grow=False)
-        matrix = _prepare(tokens.to_csr(self._encoder.n_features), self._scales, self._dense)
-        return matrix, tokens.offsets
 
 
 def _is_dense(tokens: Tokens, n_features: int) -> bool:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from crsklearn._vector cimport vector
+from crsklearn._native.vector cimport vector
 
 
 # The features of a token, apart by the kind of their rows of weights: a branch on the kind of
@@ -37,7 +37,7 @@ cdef class Lattice:
     cdef double shift
 
     cdef Features features
-    cdef vector[Features] remembered  # for every token, or for none
+    cdef vector[Features] cached  # for every token, or for none
     cdef list feature_space  # the arrays that those point into
     cdef vector[int64_t] row_starts  # the multiples of n_labels
     cdef vector[double] forward, ahead, backward
@@ -55,5 +55,5 @@ cdef class Lattice:
         self, double weight, double* marginals, double* pairs, double* log_sum
     ) except -1 nogil
     # Lets Ctrl-C in, every so many arithmetic operations.
-    cdef int spend(self, int64_t work) except -1 nogil
+    cdef int check_signals(self, int64_t work) except -1 nogil
     cdef int _sum_forward(self, double* log_sum) except -1 nogil

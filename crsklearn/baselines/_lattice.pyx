@@ -8,7 +8,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from crsklearn._vector cimport vector
+from crsklearn._native.vector cimport vector
 from crsklearn.baselines._vectors cimport add_combination, dot, keep_larger
 
 #: The sums over paths neither overflow nor lose a path that matters while no two transitions'
@@ -36,25 +36,25 @@ cdef class Lattice:
         self.feature_space = []
         self.features = self._make_room(np.diff(tokens.indptr).max(initial=0) + self.dense.shape[1])
 
-    def remember_features(self):
+    def cache_features(self):
         """Sort out each token's features once, unless dense ones would make that too large."""
         if self.dense.shape[1]:
             return
-        cdef vector[Features] remembered
+        cdef vector[Features] cached
         cdef Features space = self.features
         cdef Features* free = &self.features
         cdef int64_t token
         free[0] = self._make_room(self.indices.shape[0])
         for token in range(self.dense.shape[0]):
-            remembered.push_back(self.read(token)[0])
+            cached.push_back(self.read(token)[0])
             free.full_starts += free.n_full
             free.partial_ids += free.n_partial
             # Where all values are 1, the tokens share them.
             free.full_values += free.n_full * self.has_values
             free.partial_values += free.n_partial * self.has_values
-            self.spend(8 * (free.n_full + free.n_partial))
+            self.check_signals(8 * (free.n_full + free.n_partial))
         self.features = space
-        self.remembered.swap(remembered)
+        self.cached.swap(cached)
 
     cdef Features _make_room(self, Py_ssize_t size) except *:
         cdef int64_t[::1] starts = np.empty(size + 1, np.int64)
@@ -101,8 +101,8 @@ cdef class Lattice:
         return np.minimum(probabilities, 1, out=probabilities)
 
     cdef const Features* read(self, int64_t token) noexcept nogil:
-        if not self.remembered.empty():
-            return &self.remembered[token]
+        if not self.cached.empty():
+            return &self.cached[token]
         cdef Features found = self.features
         cdef const int64_t* starts = &self.starts[0]
         cdef Py_ssize_t entry, width = self.n_labels
@@ -110,9 +110,9 @@ cdef class Lattice:
         found.n_full = found.n_partial = 0
         for entry in range(self.indptr[token], self.indptr[token + 1]):
             value = self.values[entry] if self.has_values else 1
-            file_feature(&found, starts, width, self.indices[entry], value)
+            list_feature(&found, starts, width, self.indices[entry], value)
         for entry in range(self.dense.shape[1]):
-            file_feature(&found, starts, width, self.dense_ids[entry], self.dense[token, entry])
+            list_feature(&found, starts, width, self.dense_ids[entry], self.dense[token, entry])
         self.features = found
         return &self.features
 
@@ -132,7 +132,7 @@ cdef class Lattice:
                 feature = found.partial_ids[index]
                 for cell in range(self.starts[feature], self.starts[feature + 1]):
                     row[self.labels[cell]] += found.partial_values[index] * self.cells[cell]
-            self.spend((found.n_full + found.n_partial + 1) * (width + 8) + self.dense.shape[1])
+            self.check_signals((found.n_full + found.n_partial + 1) * (width + 8) + self.dense.shape[1])
         return 0
 
     cdef double path_score(self, const int32_t* path) noexcept nogil:
@@ -157,7 +157,7 @@ cdef class Lattice:
             top = largest(&self.scores[t * width], width)
             for label in range(width):
                 best[label] = (best[label] if t else 0) + (self.scores[t * width + label] - top)
-            self.spend(width * width)
+            self.check_signals(width * width)
         for t in reversed(range(self.length)):
             best = &self.forward[t * width]
             for label in range(width if t + 1 < self.length else 0):
@@ -186,7 +186,7 @@ cdef class Lattice:
             log_sum[0] += top
             for label in range(width):
                 self.ahead[t * width + label] = exp(self.scores[t * width + label] - top)
-            self.spend(16 * width)
+            self.check_signals(16 * width)
         for t in range(self.length):
             sums, own = &self.forward[t * width], &self.ahead[t * width]
             if t:
@@ -200,7 +200,7 @@ cdef class Lattice:
             if not 1e-100 < scales < 1e100 or t == self.length - 1:
                 log_sum[0] -= log(scales)
                 scales = 1
-            self.spend(width * width)
+            self.check_signals(width * width)
         return 0
 
     cdef int add_marginals(
@@ -226,16 +226,16 @@ cdef class Lattice:
                 add_combination(
                     &self.factors_back[0, 0], rows, ahead + t * width, 1, width, width, sums - width
                 )
-            self.spend(width * width)
+            self.check_signals(width * width)
         for label in range(width if pairs != NULL else 0):
             add_combination(
                 ahead + width, rows, forward + label, width, self.length - 1, width,
                 pairs + label * width,
             )
-            self.spend(self.length * width)
+            self.check_signals(self.length * width)
         return 0
 
-    cdef int spend(self, int64_t work) except -1 nogil:
+    cdef int check_signals(self, int64_t work) except -1 nogil:
         self.work += work
         if self.work > WORK_BETWEEN_SIGNALS:
             self.work = 0
@@ -260,7 +260,7 @@ cdef int score_allowed(
     return 0
 
 
-cdef inline void file_feature(
+cdef inline void list_feature(
     Features* found, const int64_t* starts, Py_ssize_t width, int32_t feature, double value
 ) noexcept nogil:
     """Write a feature at the end of both lists, and keep it in the right one, if any."""

@@ -6,7 +6,7 @@ import numpy as np
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from crsklearn._vector cimport vector
+from crsklearn._native.vector cimport vector
 from crsklearn.baselines._lattice cimport Features, Lattice
 from crsklearn.baselines._vectors cimport add_to_rows
 
@@ -31,7 +31,7 @@ cdef class Likelihood:
 
     def __init__(self, examples, weights, places):
         self.lattice = Lattice(examples.tokens, weights)
-        self.lattice.remember_features()
+        self.lattice.cache_features()
         self.truth, self.importance = examples.truth, examples.importance
         self.parameters, self.places = weights.parameters, places
         self.gradient = np.empty(len(weights.parameters))
@@ -75,7 +75,7 @@ cdef class Likelihood:
                 self.add_all_paths(lower - level)
             level = lower
         for t in range(end - start):
-            self.hand_down(start + t, &self.residuals[t * width])
+            self.backpropagate(start + t, &self.residuals[t * width])
         return 0
 
     cdef double level_below(self, double level, int64_t start, int64_t end) noexcept nogil:
@@ -100,7 +100,7 @@ cdef class Likelihood:
             if t:
                 self.true_pairs[path[t - 1], path[t]] += weight
 
-    cdef int hand_down(self, int64_t token, const double* residuals) except -1 nogil:
+    cdef int backpropagate(self, int64_t token, const double* residuals) except -1 nogil:
         """Turn the gradient of a token's scores into that of its features' weights."""
         cdef const Features* found = self.lattice.read(token)
         cdef const int64_t* starts = &self.lattice.starts[0]
@@ -111,7 +111,7 @@ cdef class Likelihood:
             feature = found.partial_ids[index]
             for cell in range(starts[feature], starts[feature + 1]):
                 gradient[cell] += found.partial_values[index] * residuals[self.lattice.labels[cell]]
-        return self.lattice.spend((found.n_full + found.n_partial) * width)
+        return self.lattice.check_signals((found.n_full + found.n_partial) * width)
 
 
 cdef inline void keep_only(double* scores, Py_ssize_t width, int32_t kept) noexcept nogil:
@@ -167,7 +167,7 @@ cdef class PathLearner:
         """Learn from the piece that the lattice holds, and add the visit's mass."""
         return 0
 
-    cdef int aim(self, int64_t start, const int32_t* to, const int32_t* away) except -1 nogil:
+    cdef int set_direction(self, int64_t start, const int32_t* to, const int32_t* away) except -1 nogil:
         """Set the direction."""
         cdef const Features* found
         cdef Py_ssize_t t, index, cell, feature, width = self.lattice.n_labels
@@ -218,7 +218,7 @@ cdef class Perceptron(PathLearner):
                 n_wrong += 1
                 cost += self.importance[start + t]
         if n_wrong:
-            self.aim(start, &self.truth[start], self.best.data())
+            self.set_direction(start, &self.truth[start], self.best.data())
             self.step(cost / n_wrong)
         self.loss += cost
         self.mass += 1
@@ -290,7 +290,7 @@ cdef class FrankWolfe(PathLearner):
         if most == paths.size():
             paths.push_back(self.best)
             shares.push_back(0)
-        self.aim(start, paths[least].data(), self.best.data())
+        self.set_direction(start, paths[least].data(), self.best.data())
         cdef double size = shares[least], norm = self.squared_norm()
         if size * norm > gap:
             size = gap / norm

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from crsklearn._calibration import fit_temperature
-from crsklearn._params import check_real
-from crsklearn.baselines._chain import ChainTagger, Training
-from crsklearn.baselines._examples import Examples
+from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.params import check_real
+from crsklearn._labelling.calibration import fit_temperature
+from crsklearn.baselines._chain import ChainTagger, Solver
+from crsklearn.baselines._examples import LabelledTokens
 from crsklearn.baselines._lattice import TRANSITION_RANGE, Lattice
 from crsklearn.baselines._losses import FrankWolfe, PathLearner, Perceptron
 from crsklearn.baselines._weights import ChainWeights, zero_weights
@@ -30,31 +31,40 @@ _CALIBRATION_ROUNDS = 10
 
 
 class MarginTagger(ChainTagger):
-    """Fits twice: without some pieces, which then show the scores' temperature, and on all."""
+    """Fits twice: without some pieces, which then show the scores' temperature, and on all.
+
+    Parameters
+    ----------
+    random_state : int, RandomState or None, default=None
+        Decides the order of the sequences, and those that calibrate `predict_proba`.
+    """
 
     random_state: Any
 
-    def _learner(self, examples: Examples, weights: ChainWeights, pieces: Pieces) -> PathLearner:
+    def _learner(
+        self, examples: LabelledTokens, weights: ChainWeights, pieces: Pieces
+    ) -> PathLearner:
         raise NotImplementedError
 
-    def _start(self, examples: Examples) -> Training:
+    def _start(self, examples: LabelledTokens) -> Solver:
         random = check_random_state(self.random_state)
         pieces = random.permutation(labelled_pieces(examples))
         enough = np.searchsorted(np.diff(pieces).cumsum(), _HELD_OUT_TOKENS) + 1
         held_out = pieces[: min(int(np.ceil(_HELD_OUT_SHARE * len(pieces))), enough)]
         offsets, rows = join_ranges(held_out[:, 0], held_out[:, 1])
 
-        rehearsal = Epochs(self._learner, examples.without(rows), random, temperature=1)
+        trial = Epochs(self._learner, examples.without(rows), random, temperature=1)
         for _ in range(self.max_iter):
-            rehearsal.iterate()
+            trial.iterate()
         unseen = examples._replace(
             tokens=examples.tokens.take(rows, offsets), truth=examples.truth[rows]
         )
-        temperature = chain_temperature(rehearsal.average(), unseen)
-        del rehearsal
+        temperature = chain_temperature(trial.average(), unseen)
+        del trial
         return Epochs(self._learner, examples, random, temperature)
 
 
+@inherit_docs
 class StructuredPerceptronTagger(MarginTagger):
     """The averaged structured perceptron on a linear chain.
 
@@ -64,19 +74,11 @@ class StructuredPerceptronTagger(MarginTagger):
     ----------
     max_iter : int, default=10
         The number of passes over the data.
-    random_state : int, RandomState or None, default=None
-        Decides the order of the sequences, and those that calibrate `predict_proba`.
-    verbose : int, default=0
-        Whether to show a progress bar.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The labels, sorted.
     history_ : list of dict
         For each pass, its number as "epoch" and the weight of the mistagged tokens as "loss".
-    n_iter_ : int
-        The number of passes made.
 
     Notes
     -----
@@ -86,7 +88,7 @@ class StructuredPerceptronTagger(MarginTagger):
 
     References
     ----------
-    Collins, "Discriminative Training Methods for Hidden Markov Models".
+    Collins, "Discriminative Solver Methods for Hidden Markov Models".
 
     Examples
     --------
@@ -103,10 +105,13 @@ class StructuredPerceptronTagger(MarginTagger):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _learner(self, examples: Examples, weights: ChainWeights, pieces: Pieces) -> PathLearner:
+    def _learner(
+        self, examples: LabelledTokens, weights: ChainWeights, pieces: Pieces
+    ) -> PathLearner:
         return Perceptron(examples, weights, pieces)
 
 
+@inherit_docs
 class StructuredSVMTagger(MarginTagger):
     """A structured support vector machine on a linear chain.
 
@@ -120,19 +125,11 @@ class StructuredSVMTagger(MarginTagger):
         The price of a shortfall. Less means stronger regularisation.
     max_iter : int, default=20
         The number of passes over the data.
-    random_state : int, RandomState or None, default=None
-        Decides the order of the sequences, and those that calibrate `predict_proba`.
-    verbose : int, default=0
-        Whether to show a progress bar.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The labels, sorted.
     history_ : list of dict
         For each pass, its number as "epoch" and the sum of the shortfalls that it met as "loss".
-    n_iter_ : int
-        The number of passes made.
 
     Notes
     -----
@@ -161,11 +158,13 @@ class StructuredSVMTagger(MarginTagger):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def _check_params(self, y: Any) -> None:
+        super()._check_params(y)
         check_real(self, "C", 0, ends="()")
 
-    def _learner(self, examples: Examples, weights: ChainWeights, pieces: Pieces) -> PathLearner:
+    def _learner(
+        self, examples: LabelledTokens, weights: ChainWeights, pieces: Pieces
+    ) -> PathLearner:
         return FrankWolfe(examples, weights, pieces, float(self.C))
 
 
@@ -176,8 +175,8 @@ class Epochs:
 
     def __init__(
         self,
-        make_learner: Callable[[Examples, ChainWeights, Pieces], PathLearner],
-        examples: Examples,
+        make_learner: Callable[[LabelledTokens, ChainWeights, Pieces], PathLearner],
+        examples: LabelledTokens,
         random: np.random.RandomState,
         temperature: float,
     ) -> None:
@@ -196,7 +195,7 @@ class Epochs:
         return _at_temperature(self.average(), self._temperature)
 
 
-def labelled_pieces(examples: Examples) -> Pieces:
+def labelled_pieces(examples: LabelledTokens) -> Pieces:
     """Find the runs of labelled tokens within sequences, and cut the long ones evenly."""
     is_known = np.concatenate([[False], examples.truth >= 0, [False]])
     is_joined = is_known[:-1] & is_known[1:]
@@ -210,7 +209,7 @@ def labelled_pieces(examples: Examples) -> Pieces:
     return np.column_stack(cuts).astype(np.int64)
 
 
-def chain_temperature(weights: ChainWeights, unseen: Examples) -> float:
+def chain_temperature(weights: ChainWeights, unseen: LabelledTokens) -> float:
     """Find the temperature at which the marginals of `unseen` need no further one."""
     # Log-marginals are nearly proportional to the weights, so each round corrects most of the
     # error. The start is warm enough for no marginal to round to zero.

@@ -1,7 +1,6 @@
 from libc.stdint cimport int64_t
 
-
-cdef extern from "vectors.h" namespace "crsklearn" nogil:
+cdef extern from "crsklearn/baselines/vectors.h" namespace "crsklearn" nogil:
     void add_multiple(double factor, const double* term, size_t size, double* out)
     void add_combination(
         const double* cells,

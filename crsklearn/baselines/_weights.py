@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn.baselines._examples import Examples
+from crsklearn.baselines._examples import LabelledTokens
 
 #: A feature gets a full row in training if it occurs once for this many labels. Full rows are
 #: the fast ones, and this bounds their memory by a multiple of the input's.
@@ -85,7 +85,7 @@ class ChainWeights:
         return self
 
 
-def zero_weights(examples: Examples) -> tuple[ChainWeights, NDArray[np.int64]]:
+def zero_weights(examples: LabelledTokens) -> tuple[ChainWeights, NDArray[np.int64]]:
     """Lay out weights for the attested pairs, with full rows for the frequent features.
 
     Also returns the places among the parameters of the attested pairs and the transitions.
@@ -104,7 +104,7 @@ def zero_weights(examples: Examples) -> tuple[ChainWeights, NDArray[np.int64]]:
     return weights, np.append(places, np.arange(len(labels), len(weights.parameters)))
 
 
-def _count_pairs(examples: Examples) -> sparse.csr_array:
+def _count_pairs(examples: LabelledTokens) -> sparse.csr_array:
     """Count the tokens on which each feature meets each label, in canonical form."""
     tokens, truth = examples.tokens, examples.truth
     n_features, n_labels = len(examples.scales), len(examples.classes)

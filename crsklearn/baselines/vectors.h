@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../_engine/registers.h"
+#include "crsklearn/_native/registers.h"
 
 namespace crsklearn {
 
@@ -54,7 +54,7 @@ template <class Operation, int BYTES, int N>
 struct InBlocks {
     static void run(WeightedRows rows, size_t width, const double* in, double* out) {
         for (; width >= N; width -= N, in += N, out += N) {
-            Operation::template run<Held<double, N, BYTES> >(rows, in, out);
+            Operation::template run<Registers<double, N, BYTES> >(rows, in, out);
         }
         if (width) InBlocks<Operation, BYTES, N - 1>::run(rows, width, in, out);
     }

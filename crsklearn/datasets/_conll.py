@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crsklearn._ragged import check_lengths, read_labels, read_sequences
+from crsklearn._input.ragged import check_lengths, read_labels, read_sequences
 from crsklearn.datasets._cells import check_unquoted, checked_cell, split_cells, unwritable
 from crsklearn.datasets._text import decode_lines, line_error, read_lines, write_bytes
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from itertools import accumulate, chain, groupby, pairwise
 from typing import TYPE_CHECKING, Any
 
-from crsklearn._ragged import check_lengths, read_sequences
+from crsklearn._input.ragged import check_lengths, read_sequences
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -85,17 +85,11 @@ class Encoder:
                 e._kind if e.is_named else f"{e._width} {COLUMNS}" for e in (self, other)
             )
             raise ValueError(f"One part of the input has {mine}, and another has {theirs}.")
-        for key, width in other._blocks.items():
-            if self._blocks.get(key, width) != width:
-                raise ValueError(
-                    f"The dense block {key.decode(errors='replace')!r} has {self._blocks[key]} "
-                    f"values in one part of the input, and {width} in another."
-                )
+        merge_block_widths(self._blocks, other._blocks)
         if other._kind:
             self._kind, self._width = other._kind, other._width
         if not other.is_named:
             return np.arange(other.n_features, dtype=np.int32)
-        self._blocks |= other._blocks
         self._block_ids.clear()
         return self._vocabulary.adopt(
             other._vocabulary, np.arange(other.n_features, dtype=np.int64)
@@ -227,6 +221,16 @@ class Encoder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_state, (self.to_state(),)
+
+
+def merge_block_widths(widths: dict[bytes, int], others: dict[bytes, int]) -> None:
+    """Add the widths of the dense blocks in another part of the input, which must agree."""
+    for key, width in others.items():
+        if widths.setdefault(key, width) != width:
+            raise ValueError(
+                f"The dense block {key.decode(errors='replace')!r} has {widths[key]} values in one "
+                f"part of the input, and {width} in another."
+            )
 
 
 def classify(sequence: Any) -> tuple[str | None, Any]:

@@ -1,28 +1,28 @@
 # cython: boundscheck=False, wraparound=False
 """Fills feature templates in from the words around each token."""
 
+import numpy as np
+
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
 from libcpp.algorithm cimport fill_n
 
-from crsklearn._engine.prefetch cimport prefetch
-from crsklearn._vector cimport vector
-from crsklearn.features._buffer cimport Buffer
-from crsklearn.features._names cimport Names
-from crsklearn.features._runs cimport BARRED, LONGEST_RUN, RunTable
+from crsklearn._native.hash_table cimport ABSENT
+from crsklearn._native.prefetch cimport prefetch
+from crsklearn._native.vector cimport vector
+from crsklearn.features._buffers cimport Buffer, Names
+from crsklearn.features._ngrams cimport HAS_BAR, LONGEST_NGRAM, NgramTable
 from crsklearn.features._spellings cimport FIRST_WORD, Spellings, put_cut
 from crsklearn.features._templates cimport BLANK, COMPLETE, Stream, Template, Templates
-from crsklearn.features._vocabulary cimport ABSENT, BATCH
+from crsklearn.features._vocabulary cimport BATCH
 from crsklearn.features._words cimport FROM_START, TOKEN, Column, code_at
-
-import numpy as np
 
 cdef enum:
     WRITE_AHEAD = 512  # ids; a result is far larger than the cache
 
 
-cdef struct Cursor:
+cdef struct BoundStream:
     # A stream, bound to the words of one call.
     const int32_t* codes  # by token
     int32_t** by_place  # the memos around the present sequence
@@ -30,7 +30,7 @@ cdef struct Cursor:
     int32_t* spare  # for runs that the table cannot find: a memo by place
 
 
-cdef struct Reading:
+cdef struct BoundTemplate:
     # A template, bound to the words of one call.
     int32_t** memos  # by place in the present sequence
     Py_ssize_t entry
@@ -42,23 +42,22 @@ def fill(
     """Return indptr and indices for the offsets and columns that `read_words` gave."""
     if grow:
         columns[0].add_to(plan.words)
-        plan.forget_words()
-    rows = Filler(plan, columns, grow).run(&offsets[0], offsets.shape[0] - 1)
+        plan.clear_memos()
+    rows = TemplateFiller(plan, columns, grow).run(&offsets[0], offsets.shape[0] - 1)
     if grow:
-        plan.index_runs()
+        plan.index_ngrams()
     return rows
 
 
 @cython.final
-@cython.auto_pickle(False)
-cdef class Filler:
+cdef class TemplateFiller:
     """The scratch space of one call to `fill`."""
 
     cdef Templates plan
     cdef list columns
     cdef bint grow
-    cdef vector[Cursor] cursors  # by stream
-    cdef vector[Reading] readings  # by template
+    cdef vector[BoundStream] cursors  # by stream
+    cdef vector[BoundTemplate] bound  # by template
     cdef int32_t* numbers  # of the words around the present sequence
     cdef list owned  # what all these point into
     cdef Names pending  # names that wait to be looked up together
@@ -76,7 +75,7 @@ cdef class Filler:
         )
         cdef int32_t id
         self.bind(offsets, n_sequences)
-        cdef const Reading* readings = self.readings.data()
+        cdef const BoundTemplate* bound = self.bound.data()
         indptr.put_int64(0)
         for i in range(n_sequences):
             PyErr_CheckSignals()
@@ -86,7 +85,7 @@ cdef class Filler:
                 for k in range(0, n_templates, 16):
                     prefetch(out + size + WRITE_AHEAD + k)
                 for k in range(n_templates):
-                    out[size] = id = readings[k].memos[place][readings[k].entry]
+                    out[size] = id = bound[k].memos[place][bound[k].entry]
                     size += id >= 0
                 indptr.put_int64(size)
         indices.size = size * sizeof(int32_t)
@@ -100,14 +99,14 @@ cdef class Filler:
     cdef int bind(self, const int64_t* offsets, Py_ssize_t n_sequences) except -1:
         cdef Py_ssize_t i, size, n_places = 0
         cdef vector[int32_t**] by_code
-        cdef RunTable table
+        cdef NgramTable table
         cdef Stream stream
         cdef Template template
-        cdef Cursor cursor
+        cdef BoundStream cursor
         for i in range(n_sequences):
             n_places = max(n_places, offsets[i + 1] - offsets[i])
         n_places += 2 * self.plan.reach
-        self.numbers = <int32_t*>self.allocate((n_places + LONGEST_RUN) * sizeof(int32_t))
+        self.numbers = <int32_t*>self.allocate((n_places + LONGEST_NGRAM) * sizeof(int32_t))
         by_code.resize(len(self.columns))
         for stream in self.plan.streams:
             i = stream.column
@@ -126,8 +125,8 @@ cdef class Filler:
             self.cursors.push_back(cursor)
         for template in self.plan.templates:
             i = self.plan.reach + template.offset
-            self.readings.push_back(
-                Reading(self.cursors[template.stream].by_place + i, template.entry)
+            self.bound.push_back(
+                BoundTemplate(self.cursors[template.stream].by_place + i, template.entry)
             )
         return 0
 
@@ -160,8 +159,8 @@ cdef class Filler:
         cdef bint by_name, has_blanks = self.grow
         cdef size_t s
         cdef int32_t code
-        cdef Cursor cursor
-        cdef RunTable table
+        cdef BoundStream cursor
+        cdef NgramTable table
         for s in range(self.cursors.size()):
             cursor = self.cursors[s]
             if self.plan.streams[s].length == 1:
@@ -176,7 +175,7 @@ cdef class Filler:
             for i in range(0 if self.grow else count + table.length - 1):
                 code = code_at(cursor.codes, first + i, start, end)
                 self.numbers[i] = cursor.by_code[code][self.plan.streams[s].entry]
-                by_name |= self.numbers[i] == BARRED
+                by_name |= self.numbers[i] == HAS_BAR
             if by_name:
                 has_blanks = True
                 fill_n(cursor.spare, count * table.prefixes.count, <int32_t>BLANK)
@@ -214,7 +213,7 @@ cdef class Filler:
         for k in range(self.plan.streams.size()):
             stream = self.plan.streams[k]
             if stream.column == column and stream.length > 1:
-                (<RunTable>self.plan.tables[k]).number(spellings.spell(stream.form), numbers.data())
+                (<NgramTable>self.plan.tables[k]).number(spellings.spell(stream.form), numbers.data())
                 for place in range(count):
                     memos[codes[place]][stream.entry] = numbers[place]
         for place in range(count):
@@ -223,13 +222,13 @@ cdef class Filler:
 
     cdef int complete_sequence(self, Py_ssize_t start, Py_ssize_t end) except -1:
         """Look up what the tokens still lack, in order, since new features are numbered so."""
-        cdef int32_t[LONGEST_RUN] codes
+        cdef int32_t[LONGEST_NGRAM] codes
         cdef const Template* template
         cdef int32_t* entry
         cdef Py_ssize_t token, k, i
         for token in range(start, end):
-            for k in range(<Py_ssize_t>self.readings.size()):
-                entry = self.readings[k].memos[token - start] + self.readings[k].entry
+            for k in range(<Py_ssize_t>self.bound.size()):
+                entry = self.bound[k].memos[token - start] + self.bound[k].entry
                 if entry[0] == BLANK:
                     template = &self.plan.templates[k]
                     for i in range(template.length):

@@ -1,19 +1,16 @@
 # cython: boundscheck=False, wraparound=False
 """Work on matrices of tokens that would take NumPy several passes, or keep threads waiting."""
 
+import numpy as np
+
 from cpython.buffer cimport (
-    PyBUF_RECORDS_RO,
-    PyBuffer_IsContiguous,
-    PyBuffer_Release,
-    PyObject_GetBuffer,
+    PyBUF_RECORDS_RO, PyBuffer_IsContiguous, PyBuffer_Release, PyObject_GetBuffer
 )
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, strcmp
 
-from crsklearn._vector cimport vector
-from crsklearn.features._buffer cimport Buffer
-
-import numpy as np
+from crsklearn._native.vector cimport vector
+from crsklearn.features._buffers cimport Buffer
 
 
 def renumber_rows(

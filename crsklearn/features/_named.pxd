@@ -1,8 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from crsklearn.features._buffer cimport Buffer
-from crsklearn.features._names cimport Names
+from crsklearn.features._buffers cimport Buffer, Names
 from crsklearn.features._vocabulary cimport Vocabulary
 
 

@@ -1,5 +1,9 @@
 """Reads tokens given as feature dicts or as lists of feature names."""
 
+from collections.abc import Mapping
+
+import numpy as np
+
 cimport cython
 from cpython.dict cimport PyDict_Next
 from cpython.exc cimport PyErr_CheckSignals
@@ -11,17 +15,12 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from crsklearn._engine.prefetch cimport prefetch
-from crsklearn.features._buffer cimport Ascii, Buffer, ascii_of, is_ascii
-from crsklearn.features._names cimport Names, Pair, decode
-from crsklearn.features._vocabulary cimport ABSENT, Vocabulary
-
-from collections.abc import Mapping
-
-import numpy as np
+from crsklearn._native.hash_table cimport ABSENT
+from crsklearn._native.prefetch cimport prefetch
+from crsklearn.features._buffers cimport Ascii, Buffer, Names, Pair, ascii_of, decode, is_ascii
+from crsklearn.features._vocabulary cimport Vocabulary
 
 from crsklearn.features._checks import InputError, as_float32, not_a_token
-
 
 cdef extern from "Python.h":
     ctypedef struct PyDictObject:
@@ -36,7 +35,7 @@ cdef struct Value:
 
 cdef enum:
     MOST_PAIRS = 64  # adjacent items of ASCII text that are copied together
-    # Reading and looking up take turns. Long turns let the processor prefetch for each.
+    # BoundTemplate and looking up take turns. Long turns let the processor prefetch for each.
     MOST_PENDING = 4096
     # Strings made in a row tend to lie in a row, so those of later tokens are about this far on.
     STRINGS_AHEAD = 2048
@@ -47,7 +46,6 @@ cdef tuple NUMBERS = (int, float, np.bool_, np.integer, np.floating)
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Block:
     """The rows of one dense block, with zeros for the tokens that lack it."""
 
@@ -67,7 +65,6 @@ cdef class Block:
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class NamedReader:
     """Turns sequences of named features into CSR rows. It serves one call, in one thread.
 
@@ -91,7 +88,7 @@ cdef class NamedReader:
         """Add a sequence. An `InputError` says which token is at fault."""
         cdef Py_ssize_t first = self.n_tokens
         for token in tokens:
-            look_ahead(tokens, self.n_tokens - first)
+            prefetch_dicts(tokens, self.n_tokens - first)
             try:
                 self.read_token(token)
             except InputError as error:
@@ -369,7 +366,7 @@ def column_names(bytes key, Py_ssize_t width):
 
 
 @cython.boundscheck(False)
-cdef inline void look_ahead(list tokens, Py_ssize_t i) noexcept:
+cdef inline void prefetch_dicts(list tokens, Py_ssize_t i) noexcept:
     """Start to fetch the dicts after token `i`: a corpus of them is far larger than the cache."""
     cdef int line
     if i + 4 < len(tokens):

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._persistence import Storable, Versioned
-from crsklearn._ragged import check_lengths, read_labels
+from crsklearn._estimator.fitted import Model, ModelEstimator
+from crsklearn._input.ragged import check_lengths, read_labels
 from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch, read_matrix
 from crsklearn.features._checks import (
     ONE_SEQUENCE,
@@ -27,7 +27,15 @@ from crsklearn.features._encoder import Encoder
 from crsklearn.features._vocabulary import Vocabulary
 
 
-class PerToken(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PerTokenModel(Model):
+    transformer_: Any
+    n_features_out_: int
+    encoder: Encoder  # of the input, if that is a `SequenceBatch`
+    names: Vocabulary  # of the output
+
+
+class PerToken(BatchTransformerMixin, ModelEstimator[PerTokenModel], auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Apply a scikit-learn transformer to the tokens of all sequences, as its samples.
 
     The transformer gets the tokens end to end, in the form that the sequences have: one array,
@@ -56,7 +64,7 @@ class PerToken(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_output
     [[{}, {'x0': 0.25}], [{'x0': 1.0}]]
     """
 
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_encoder": Encoder, "_names": Vocabulary}
+    _model_type = PerTokenModel
 
     def __init__(self, transformer: Any) -> None:
         self.transformer = transformer
@@ -98,8 +106,9 @@ class PerToken(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_output
         output = check_output(output, offsets[-1])
         names = name_columns(transformer, encoder.feature_names() or None, output.shape[1])
         batch = SequenceBatch._wrap(read_matrix(output, offsets), names)
-        self.transformer_, self.n_features_out_ = transformer, len(names)
-        self._encoder, self._names = encoder, names
+        self._fitted_model = PerTokenModel(
+            transformer_=transformer, n_features_out_=len(names), encoder=encoder, names=names
+        )
         return batch
 
     def transform(self, X: Any) -> SequenceBatch:
@@ -114,24 +123,23 @@ class PerToken(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_output
         -------
         SequenceBatch
         """
-        check_is_fitted(self)
-        if self._encoder.n_features and not isinstance(X, SequenceBatch):
+        model = self._current_model()
+        if model.encoder.n_features and not isinstance(X, SequenceBatch):
             raise TypeError("PerToken was fitted on a SequenceBatch, so X must be one.")
-        offsets, table = stack(X, self._encoder, grow=False)
-        width = len(self._names)
+        offsets, table = stack(X, model.encoder, grow=False)
+        width = len(model.names)
         if offsets[-1]:
             with config_context(transform_output="default"):
-                output = check_output(self.transformer_.transform(table), offsets[-1])
+                output = check_output(model.transformer_.transform(table), offsets[-1])
         else:
             output = np.empty((0, width), np.float32)
         if output.shape[1] != width:
             raise ValueError(f"The transformer gave {output.shape[1]} columns, and {width} in fit.")
-        return SequenceBatch._wrap(read_matrix(output, offsets), self._names)
+        return SequenceBatch._wrap(read_matrix(output, offsets), model.names)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the transformer's names for its columns, or ``x0``, ``x1``, ... if it has none."""
-        check_is_fitted(self)
-        return np.array(list(self._names), dtype=object)
+        return np.array(list(self._current_model().names), dtype=object)
 
 
 def stack(X: Any, encoder: Encoder, *, grow: bool) -> tuple[NDArray[np.int64], Any]:

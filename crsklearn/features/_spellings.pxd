@@ -1,9 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from crsklearn.features._buffer cimport Buffer
-from crsklearn.features._names cimport Names
-
+from crsklearn.features._buffers cimport Buffer, Names
 
 # A column's first codes are markers: the places beyond a sequence's ends, and the digits in which
 # positions are written. Those of real words follow.

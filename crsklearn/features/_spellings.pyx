@@ -1,11 +1,11 @@
 """The forms of a word that features are made of: its text, lower case, shape and pattern."""
 
+from unicodedata import category
+
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 
-from crsklearn.features._names cimport decode
-
-from unicodedata import category
+from crsklearn.features._buffers cimport decode
 
 FORMS = ("text", "lower", "shape", "pattern")
 MARKERS = ("<s>", "</s>", *"0123456789")
@@ -15,7 +15,6 @@ cdef char[128] ASCII_PUNCTUATION = [category(chr(code)).startswith("P") for code
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Spellings:
     def __cinit__(self, Names words not None):
         self.words, self.by_form = words, [None] * len(FORMS)

@@ -1,10 +1,9 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from crsklearn._vector cimport vector
-from crsklearn.features._names cimport Names
+from crsklearn._native.vector cimport vector
+from crsklearn.features._buffers cimport Names
 from crsklearn.features._vocabulary cimport Vocabulary
-
 
 # A word, or a run of words, gets the same id from a template wherever it stands, so it has a memo
 # of those ids. A word's memo also has its number in each table of runs.
@@ -43,5 +42,5 @@ cdef class Templates:
     # A row for each of `words`. It never moves, and threads can only write the same values to it.
     cdef int32_t[:, ::1] memos
 
-    cdef forget_words(self)
-    cdef index_runs(self)
+    cdef clear_memos(self)
+    cdef index_ngrams(self)

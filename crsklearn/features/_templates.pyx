@@ -1,10 +1,10 @@
 """Feature templates, with the ids that they are known to give each word and run of words."""
 
+import numpy as np
+
 cimport cython
 
-from crsklearn.features._runs cimport LONGEST_RUN, RunTable
-
-import numpy as np
+from crsklearn.features._ngrams cimport LONGEST_NGRAM, NgramTable
 
 from crsklearn.features._spellings import FORMS
 from crsklearn.features._words import ANCHORS
@@ -13,7 +13,6 @@ LARGEST_OFFSET = 100
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Templates:
     """Compiled from rows of `name, column, anchor, form, cut, offset, length`.
 
@@ -29,7 +28,7 @@ cdef class Templates:
         self.prefixes, self.vocabulary, self.words = Names(), vocabulary, words
         streams, word_entries, self.tables = {}, {None: COMPLETE}, {}
         for name, column, anchor, form, cut, offset, length in rows:
-            if not (0 <= length <= (1 if cut else LONGEST_RUN) and abs(offset) <= LARGEST_OFFSET):
+            if not (0 <= length <= (1 if cut else LONGEST_NGRAM) and abs(offset) <= LARGEST_OFFSET):
                 raise ValueError(f"the template {name!r} reads too far")
             prefix = f"{name}:" if length else f"{name}"
             self.prefixes.text.put_text(prefix)
@@ -46,16 +45,16 @@ cdef class Templates:
             entry = word_entries.setdefault(stream, len(word_entries)) if length > 1 else -1
             self.streams.push_back(Stream(column, anchor, form, length, entry))
             if length > 1 and original is not None:
-                self.tables[stream] = (<RunTable?>original.tables[stream]).copy()
+                self.tables[stream] = (<NgramTable?>original.tables[stream]).copy()
             elif length > 1:
-                self.tables[stream] = RunTable(length, entries)
+                self.tables[stream] = NgramTable(length, entries)
         self.memo_size = len(word_entries)
-        self.forget_words()
-        self.index_runs()
+        self.clear_memos()
+        self.index_ngrams()
 
-    cdef forget_words(self):
+    cdef clear_memos(self):
         self.memos = np.full((len(self.words), self.memo_size), BLANK, np.int32)
 
-    cdef index_runs(self):
+    cdef index_ngrams(self):
         for table in self.tables.values():
-            (<RunTable>table).catch_up(self.vocabulary)
+            (<NgramTable>table).update(self.vocabulary)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._params import check_flag, check_integer
-from crsklearn._persistence import Storable, Versioned
+from crsklearn._estimator.fitted import Model, ModelEstimator
+from crsklearn._estimator.params import check_flag, check_integer
 from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch
 from crsklearn.features._extractor import Extractor
 from crsklearn.features._gazetteer import index_phrases
@@ -21,7 +20,15 @@ from crsklearn.features._vocabulary import Vocabulary
 from crsklearn.features._words import Column, read_words
 
 
-class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TokenFeaturesModel(Model):
+    n_features_out_: int
+    extractor: Extractor
+
+
+class TokenFeatures(
+    BatchTransformerMixin, ModelEstimator[TokenFeaturesModel], auto_wrap_output_keys=None
+):  # type: ignore[call-arg]
     """Describe each word by its spelling and its neighbours.
 
     A token is a word, or a tuple of columns that starts with the word. A further column of
@@ -68,7 +75,7 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
      'pattern[0]:Xxxx', 'gazetteer:city:continues']
     """
 
-    _stored_as: ClassVar[dict[str, type[Storable]]] = {"_extractor": Extractor}
+    _model_type = TokenFeaturesModel
 
     def __init__(
         self,
@@ -148,17 +155,19 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
         -------
         self
         """
-        if not hasattr(self, "_extractor"):
+        if not self.__sklearn_is_fitted__():
             return self.fit(X)
+        extractor = self._current_model().extractor
         # On a copy: earlier batches keep their columns, and an error changes nothing.
-        self._learn(self._extractor.copy(), *read_words(X, self._extractor.widths))
+        self._learn(extractor.copy(), *read_words(X, extractor.widths))
         return self
 
     def _learn(
         self, extractor: Extractor, offsets: NDArray[np.int64], columns: list[Any]
     ) -> SequenceBatch:
         batch = extractor.extract(offsets, columns, self.word_features, grow=True)
-        self._extractor, self.n_features_out_ = extractor, len(extractor.vocabulary)
+        size = len(extractor.vocabulary)
+        self._fitted_model = TokenFeaturesModel(n_features_out_=size, extractor=extractor)
         return batch
 
     def transform(self, X: Any) -> SequenceBatch:
@@ -173,15 +182,13 @@ class TokenFeatures(Versioned, BatchTransformerMixin, BaseEstimator, auto_wrap_o
         -------
         SequenceBatch
         """
-        if not hasattr(self, "_extractor"):  # The full check costs as much as a sentence.
-            check_is_fitted(self)
-        offsets, columns = read_words(X, self._extractor.widths)
-        return self._extractor.extract(offsets, columns, self.word_features, grow=False)
+        extractor = self._current_model().extractor
+        offsets, columns = read_words(X, extractor.widths)
+        return extractor.extract(offsets, columns, self.word_features, grow=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the name of each output column, such as ``lower[-1]:the``."""
-        check_is_fitted(self)
-        return np.array(list(self._extractor.vocabulary), dtype=object)
+        return np.array(list(self._current_model().extractor.vocabulary), dtype=object)
 
     def _check_parameters(self) -> None:
         for name in ("window", "affixes"):

@@ -1,19 +1,18 @@
 # cython: boundscheck=False, wraparound=False
-"""Feature names and their ids: one byte array, offsets and an open-addressing table."""
-
-cimport cython
-from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport INT32_MAX, UINT32_MAX, int64_t, uint64_t
-from libc.string cimport memcmp, memcpy, memset
-
-from crsklearn._engine.prefetch cimport prefetch
-from crsklearn.features._buffer cimport SLACK
-from crsklearn.features._names cimport decode
+"""Feature names and their ids: one byte array, offsets and a hash table."""
 
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
+
+from crsklearn._native.hash_table cimport ABSENT
+from crsklearn._native.prefetch cimport prefetch
+from crsklearn.features._buffers cimport SLACK, Buffer, decode
 
 # SLACK bytes of ones, then as many of zeros. A window into it masks what follows a name.
 cdef char[2 * SLACK] MASKS
@@ -60,8 +59,7 @@ cdef class Vocabulary:
     """Distinct byte strings, numbered in the order in which they were added."""
 
     def __cinit__(self):
-        self.names = Names()
-        self.reserve(0)
+        self.names, self.table = Names(), HashTable()
 
     def __len__(self):
         return self.size
@@ -125,26 +123,26 @@ cdef class Vocabulary:
 
     def copy(self):
         cdef Vocabulary twin = Vocabulary()
-        self.part_from_forks()
+        self.unshare()
         twin.names.text, twin.names.offsets = self.names.text.copy(), self.names.offsets.copy()
         twin.size = twin.names.count = self.size
-        twin.table, twin.mask = self.table.copy(), self.mask
+        twin.table = self.table.copy()
         return twin
 
     def fork(self):
         """Return a copy that costs nothing, as long as only one of the two grows."""
         cdef Vocabulary twin = Vocabulary()
-        twin.names, twin.size, twin.table, twin.mask = self.names, self.size, self.table, self.mask
+        twin.names, twin.size, twin.table = self.names, self.size, self.table
         return twin
 
     def to_state(self):
-        self.part_from_forks()
+        self.unshare()
         cdef Buffer text = self.names.text, offsets = self.names.offsets
         cdef Py_ssize_t size = self.names.start(self.names.count) - text.data
         return {
             "text": np.frombuffer(text.data[:size] + bytes(<int>SLACK), np.uint8),
             "offsets": np.frombuffer(offsets.data[:offsets.size], np.uint32),
-            "table": np.frombuffer(self.table.data[:self.table.size], np.uint32),
+            "table": self.table.to_array(),
         }
 
     @classmethod
@@ -153,42 +151,30 @@ cdef class Vocabulary:
         cdef Vocabulary self = Vocabulary()
         text = stored_array(state, "text", np.uint8)
         offsets = stored_array(state, "offsets", np.uint32)
-        table = stored_array(state, "table", np.uint32)
-        count, n_slots = len(offsets) - 1, len(table)
+        count = len(offsets) - 1
         if (
             offsets[0] != 0
             or int(offsets[count]) + <int>SLACK != len(text)
             or (offsets[:count] > offsets[1:]).any()
         ):
             raise ValueError("the offsets of the feature names do not fit their text")
-        if not 2 * count < n_slots <= 1 + <object>UINT32_MAX or n_slots & (n_slots - 1):
-            raise ValueError("the table of the feature names has an impossible size")
+        self.table = HashTable.from_array(stored_array(state, "table", np.uint32), count)
         self.names.text.borrow(text, offsets[count])
         self.names.offsets.borrow(offsets.view(np.uint8), offsets.nbytes)
-        self.table.borrow(table.view(np.uint8), table.nbytes)
-        self.size, self.names.count, self.mask = count, count, n_slots - 1
+        self.size = self.names.count = count
         self.check_table()
         return self
 
     cdef int check_table(self) except -1:
-        """Refuse a table unless it leads from every name to its id, and holds nothing else."""
-        cdef const uint32_t* slots = <uint32_t*>self.table.data
-        cdef Py_ssize_t i, first, count, n_used = 0
+        """Refuse a table unless it leads from every name to its id."""
+        cdef Py_ssize_t i, first, count
         cdef int32_t[BATCH] ids
-        cdef bint damaged = False
-        for i in range(<Py_ssize_t>self.mask + 1):
-            n_used += slots[i] != 0
-            damaged |= (slots[i] & self.mask) > self.names.count
-        damaged |= n_used != self.names.count
-        for first in range(0, self.names.count, <int>BATCH):
-            if damaged:
-                break
-            count = min(self.names.count - first, BATCH)
+        for first in range(0, self.size, <int>BATCH):
+            count = min(self.size - first, BATCH)
             self.resolve_batch(self.names, first, count, ids, False)
             for i in range(count):
-                damaged |= ids[i] != first + i
-        if damaged:
-            raise ValueError("the feature names do not fit their table")
+                if ids[i] != first + i:
+                    raise ValueError("the feature names do not fit their table")
         return 0
 
     cdef int resolve(self, Names names, int32_t* ids, bint grow) except -1:
@@ -207,8 +193,8 @@ cdef class Vocabulary:
         # through one of them at a time lets the misses of different names overlap.
         if grow:
             self.reserve(count)
-        cdef uint32_t* slots = <uint32_t*>self.table.data
-        cdef uint32_t at, mask = self.mask
+        cdef HashTable table = self.table
+        cdef size_t at
         cdef uint32_t[BATCH] hashes
         cdef Names known = self.names
         cdef const char* text = names.text.data
@@ -222,9 +208,9 @@ cdef class Vocabulary:
 
         for i in range(count):
             hashes[i] = hash_name(text + bounds[i], bounds[i + 1] - bounds[i])
-            prefetch(slots + (hashes[i] & mask))
+            prefetch(table.slot(hashes[i]))
         for i in range(count):
-            ids[i] = id_in(slots[probe(slots, mask, hashes[i], hashes[i])], mask)
+            ids[i] = table.id_at(table.find(hashes[i], hashes[i]))
             prefetch(known_bounds + ids[i] + 1)
         for i in range(count):
             name = known_text + known_bounds[max(ids[i], 0)]
@@ -243,31 +229,29 @@ cdef class Vocabulary:
         # The few that are new, or whose hash agrees with that of another name.
         for i in unsettled[:n_unsettled]:
             name, length = text + bounds[i], bounds[i + 1] - bounds[i]
-            at = probe(slots, mask, hashes[i], hashes[i])
-            while slots[at] and not holds(known, id_in(slots[at], mask), name, length):
-                at = probe(slots, mask, at + 1, hashes[i])
-            if grow and not slots[at]:
+            at = table.find(hashes[i], hashes[i])
+            while table.id_at(at) != ABSENT and not holds(known, table.id_at(at), name, length):
+                at = table.find(hashes[i], at + 1)
+            if grow and table.id_at(at) == ABSENT:
                 known.append(name, length)
-                slots[at] = (hashes[i] & ~mask) | <uint32_t>known.count
+                table.put_id(at, hashes[i], self.size)
                 self.size += 1
-            ids[i] = id_in(slots[at], mask)
+            ids[i] = table.id_at(at)
         for i in range(count if self.size < known.count else 0):
             ids[i] = ids[i] if ids[i] < self.size else ABSENT
         return 0
 
     cdef int reserve(self, Py_ssize_t extra) except -1:
         """Make room for `extra` more names, in a table of the vocabulary's own."""
-        cdef size_t n_slots = 16, needed = self.size + extra
-        self.part_from_forks()
-        if 2 * needed < self.mask and self.table.lender is None:
+        cdef size_t needed = self.size + extra
+        self.unshare()
+        if self.table.has_room(needed):
             return 0
         if needed > <size_t>INT32_MAX:
             raise OverflowError(f"There are more than {INT32_MAX} distinct features.")
-        while n_slots <= 2 * needed + 1:
-            n_slots *= 2
-        return self.index_names(self.names, n_slots)
+        return self.index_names(self.names, needed)
 
-    cdef int part_from_forks(self) except -1:
+    cdef int unshare(self) except -1:
         """Leave behind the names that a fork has added."""
         if self.size == self.names.count:
             return 0
@@ -275,40 +259,22 @@ cdef class Vocabulary:
         own.text.put(self.names.start(0), self.names.start(self.size) - self.names.start(0))
         own.offsets.put(self.names.offsets.data + sizeof(uint32_t), self.size * sizeof(uint32_t))
         own.count = self.size
-        return self.index_names(own, <size_t>self.mask + 1)
+        return self.index_names(own, self.table.mask // 2)
 
-    cdef int index_names(self, Names names, size_t n_slots) except -1:
-        """Take on `names`, with a new table."""
-        cdef Buffer table = Buffer()
-        cdef uint32_t* slots = <uint32_t*>table.extend(n_slots * sizeof(uint32_t))
-        cdef uint32_t hash, at, mask = n_slots - 1
+    cdef int index_names(self, Names names, size_t capacity) except -1:
+        """Take on `names`, with a new table: a fork may share the old one."""
+        cdef HashTable table = HashTable(capacity)
+        cdef uint32_t hash
         cdef Py_ssize_t i
-        memset(slots, 0, table.size)
         for i in range(names.count):
-            hash = at = hash_name(names.start(i), names.length(i))
-            while slots[at & mask]:
-                at += 1
-            slots[at & mask] = (hash & ~mask) | <uint32_t>(i + 1)
-        self.names, self.table, self.mask = names, table, mask
+            hash = hash_name(names.start(i), names.length(i))
+            table.put_id(table.find_free(hash), hash, i)
+        self.names, self.table = names, table
         return 0
 
 
-cdef inline int32_t id_in(uint32_t slot, uint32_t mask) noexcept:
-    return <int32_t>(slot & mask) - 1
-
-
-cdef inline uint32_t probe(
-    const uint32_t* slots, uint32_t mask, uint32_t at, uint32_t hash
-) noexcept:
-    """The first slot from `at` onwards that is free or agrees with this hash."""
-    at &= mask
-    while (slots[at] ^ hash) > mask and slots[at]:
-        at = (at + 1) & mask
-    return at
-
-
 cdef inline bint holds(Names known, int32_t id, const char* name, Py_ssize_t length) noexcept:
-    return id != ABSENT and known.length(id) == length and equal(known.start(id), name, length)
+    return known.length(id) == length and equal(known.start(id), name, length)
 
 
 cdef object stored_array(state, key, dtype):

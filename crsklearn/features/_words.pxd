@@ -1,11 +1,9 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from crsklearn.features._buffer cimport Buffer
-from crsklearn.features._names cimport Names
+from crsklearn.features._buffers cimport Buffer, Names
 from crsklearn.features._spellings cimport AFTER, BEFORE, Spellings
 from crsklearn.features._vocabulary cimport Vocabulary
-
 
 # What a template can read for a token, in the order of `ANCHORS`.
 cdef enum:

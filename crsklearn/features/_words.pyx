@@ -1,21 +1,16 @@
 """Reads raw words and rows of columns, keeping each distinct word once."""
 
+import numpy as np
+
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.list cimport PyList_GET_ITEM
 
-from crsklearn._engine.prefetch cimport prefetch
+from crsklearn._native.prefetch cimport prefetch
 from crsklearn.features._spellings cimport FIRST_WORD, ZERO, ends_in_punctuation
 
-import numpy as np
-
 from crsklearn.features._checks import (
-    ONE_SEQUENCE,
-    InputError,
-    as_float32,
-    is_frame,
-    iterate_sequences,
-    list_tokens,
+    ONE_SEQUENCE, InputError, as_float32, is_frame, iterate_sequences, list_tokens
 )
 from crsklearn.features._spellings import MARKERS
 
@@ -30,7 +25,6 @@ ONLY_MARKERS.ids([b"\xff" + marker.encode() for marker in MARKERS], grow=True)
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Column:
     """A column of text: its distinct words, and which of them each token is."""
 
@@ -100,7 +94,6 @@ cdef class Column:
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Vectors:
     """A column of 1-D arrays."""
 
@@ -137,7 +130,7 @@ def read_words(X, widths):
         except InputError as error:
             raise error.at(position) from None
         first = n_tokens
-        fetch_items(<list>tokens)
+        prefetch_items(<list>tokens)
         try:
             for token in <list>tokens:
                 if columns is None:
@@ -153,7 +146,7 @@ def read_words(X, widths):
     return offsets.release(np.int64), [finish(column) for column in columns or ()]
 
 
-cdef void fetch_items(list tokens) noexcept:
+cdef void prefetch_items(list tokens) noexcept:
     """Start to fetch a sentence's strings, which may lie anywhere in memory."""
     cdef Py_ssize_t i
     for i in range(min(len(tokens), 256)):

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn._ragged import relative_weights
-from crsklearn._tagging import Targets
+from crsklearn._input.ragged import relative_weights
+from crsklearn._labelling.counts import CorpusCounts
+from crsklearn._labelling.problem import LabellingProblem
+from crsklearn._labelling.targets import Targets
+from crsklearn._labelling.task import whole_sequences
 from crsklearn.features._encoder import Tokens
 from crsklearn.features._tokens import join_ranges
-from crsklearn.taggers._census import Census
-from crsklearn.taggers._problem import TaggingProblem
-from crsklearn.taggers._task import whole_sequences
 
 #: Episodes that hide nearly all labels differ little, so a share gets no more of them than this.
 MOST_TURNS = 5
@@ -24,7 +24,7 @@ MOST_TURNS = 5
 
 class GraphProblem(NamedTuple):
     #: The nodes as tokens, with a piece for each episode.
-    nodes: TaggingProblem
+    nodes: LabellingProblem
     edges: sparse.csr_array
     #: The label that each node shows unless an episode hides it, or -1.
     given: NDArray[np.int32]
@@ -35,8 +35,8 @@ class GraphProblem(NamedTuple):
     held_out: NDArray[np.bool_]
     #: For each graph its nodes, counted from its first, in the order of a pass.
     order: NDArray[np.int32]
-    #: A node's fold is its lot, modulo the number of folds.
-    lots: NDArray[np.int32]
+    #: A node's fold is its rank, modulo the number of folds.
+    ranks: NDArray[np.int32]
 
     @classmethod
     def for_training(
@@ -50,7 +50,7 @@ class GraphProblem(NamedTuple):
         shares: Sequence[float],
         seed: int,
     ) -> Self:
-        """Pose episodes that hide `shares` of the labels, and then those for validation."""
+        """Make episodes that hide `shares` of the labels, and then those for validation."""
         offsets, truth = nodes.offsets, targets.truth
         shown = np.where(held_out, -1, truth)
         n_shown = [int((shown[start:end] >= 0).sum()) for start, end in pairwise(offsets)]
@@ -58,17 +58,17 @@ class GraphProblem(NamedTuple):
         for graph in np.unique(np.searchsorted(offsets, np.flatnonzero(held_out), "right") - 1):
             episodes.append((graph, 1, 0, min(shares) == 1, True))
         table = np.array(episodes, np.int64)
-        tagging = TaggingProblem(
+        tagging = LabellingProblem(
             nodes,
             n_features,
             len(targets.labels),
             whole_sequences(offsets)[table[:, 0]],
             truth=truth,
             weights=relative_weights(targets.weights),
-            census=Census.take(nodes, n_features, truth),
+            counts=CorpusCounts.count(nodes, n_features, truth),
         )
-        order, lots = shuffle_nodes(offsets), draw_lots(offsets, shown, seed)
-        return cls(tagging, edges, truth, table[:, 1:].copy(), held_out, order, lots)
+        order, ranks = shuffle_nodes(offsets), rank_nodes(offsets, shown, seed)
+        return cls(tagging, edges, truth, table[:, 1:].copy(), held_out, order, ranks)
 
     @classmethod
     def for_prediction(
@@ -79,16 +79,16 @@ class GraphProblem(NamedTuple):
         n_labels: int,
         given: NDArray[np.int32],
     ) -> Self:
-        """Pose an episode for each graph, which hides nothing."""
+        """Make an episode for each graph, which hides nothing."""
         pieces = whole_sequences(nodes.offsets)
         return cls(
-            TaggingProblem(nodes, n_features, n_labels, pieces),
+            LabellingProblem(nodes, n_features, n_labels, pieces),
             edges,
             given,
             episodes=np.tile(np.array([1, 0, 0, False], np.int64), (len(pieces), 1)),
             held_out=np.zeros(len(given), bool),
             order=shuffle_nodes(nodes.offsets),
-            lots=np.zeros(len(given), np.int32),
+            ranks=np.zeros(len(given), np.int32),
         )
 
     def part(self, examples: NDArray[np.int64]) -> tuple[GraphProblem, NDArray[np.int32]]:
@@ -102,7 +102,7 @@ class GraphProblem(NamedTuple):
             self.episodes[examples],
             self.held_out[rows],
             self.order[rows],
-            self.lots[rows],
+            self.ranks[rows],
         )
         return part, inputs
 
@@ -119,13 +119,15 @@ def shuffle_nodes(offsets: NDArray[np.int64]) -> NDArray[np.int32]:
     return order.astype(np.int32)
 
 
-def draw_lots(offsets: NDArray[np.int64], given: NDArray[np.int32], seed: int) -> NDArray[np.int32]:
+def rank_nodes(
+    offsets: NDArray[np.int64], given: NDArray[np.int32], seed: int
+) -> NDArray[np.int32]:
     """Number each graph's labelled nodes at random, from 0."""
     first = np.repeat(offsets[:-1], np.diff(offsets))
-    lots = np.empty(len(first), np.int32)
+    ranks = np.empty(len(first), np.int32)
     order = np.lexsort([np.random.default_rng(seed).random(len(first)), given < 0, first])
-    lots[order] = np.arange(len(first)) - first
-    return lots
+    ranks[order] = np.arange(len(first)) - first
+    return ranks
 
 
 def list_episodes(n_labelled: Sequence[int], shares: Sequence[float]) -> Iterator[tuple[int, ...]]:

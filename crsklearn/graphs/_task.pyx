@@ -7,14 +7,14 @@ cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.rewinding cimport Visit
-from crsklearn._engine.rows cimport NO_ROW
-from crsklearn._vector cimport vector
-from crsklearn.taggers._task cimport UNKNOWN, TaggingTask
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.rows cimport NO_ROW
+from crsklearn._engine.decoding.task cimport Visit
+from crsklearn._labelling.task cimport UNKNOWN, LabellingTask
+from crsklearn._native.vector cimport vector
 
-# What a node knows of the labels around it. Each is also the kind of a key, after the bias.
-cdef enum:
+# What a node knows of the labels around it. A key's kind is one of these plus 1, or 0 for the bias.
+cpdef enum:
     GIVEN = 0  # its neighbours' known labels
     FARTHER = 1  # the known labels of their neighbours
     GUESSED = 2  # its neighbours' labels so far in this episode
@@ -30,11 +30,11 @@ cdef struct Change:
 
 
 @cython.final
-cdef class GraphTask(TaggingTask):
+cdef class GraphTask(LabellingTask):
     """Label the open nodes of a `GraphProblem`, `n_passes` times over, or if 0 in any order."""
 
     cdef const int64_t[::1] first_edges
-    cdef const int32_t[::1] neighbours, given, order, lots
+    cdef const int32_t[::1] neighbours, given, order, ranks
     cdef const float[::1] strengths
     cdef const int64_t[:, ::1] episodes
     cdef const uint8_t[::1] held_out
@@ -52,28 +52,25 @@ cdef class GraphTask(TaggingTask):
         self.first_edges = problem.edges.indptr.astype(np.int64, copy=False)
         self.neighbours = problem.edges.indices.astype(np.int32, copy=False)
         self.strengths = problem.edges.data
-        self.given, self.order, self.lots = problem.given, problem.order, problem.lots
+        self.given, self.order, self.ranks = problem.given, problem.order, problem.ranks
         self.episodes, self.held_out = problem.episodes, problem.held_out.view(np.uint8)
         self.n_passes = n_passes
-        self.uses_agenda = n_passes == 0
-        self.flush_interval = 16
-
-    def usual_dropout(self):
-        return 0.4  # smoothing spreads every feature over many nodes
-
-    def rewards_lag(self):
-        return self.n_passes > 1
+        self.traits.uses_agenda = n_passes == 0
+        self.traits.flush_interval = 16
+        self.traits.dropout = 0.4  # smoothing spreads every feature over many nodes
+        self.traits.rewards_at_once = n_passes <= 1
 
     def best_rewards(self):
+        """Return the weight of the nodes that each episode is scored on."""
         cdef Py_ssize_t example
         cdef int node
-        totals = np.zeros(self.n_examples)
-        for example in range(self.n_examples):
+        totals = np.zeros(self.traits.n_examples)
+        for example in range(self.traits.n_examples):
             self.open_hidden(example)
             totals[example] = sum([
                 self.weights[self.first_token + node]
                 for node in self.open_nodes
-                if self.counts_here(node)
+                if self.is_scored(node)
             ])
         return totals
 
@@ -92,7 +89,7 @@ cdef class GraphTask(TaggingTask):
             if (
                 self.given[token] == UNKNOWN
                 or self.held_out[token]
-                or (self.lots[token] + n_folds - first) % n_folds < self.episodes[example, 2]
+                or (self.ranks[token] + n_folds - first) % n_folds < self.episodes[example, 2]
             ):
                 self.node_rows[node] = self.open_nodes.size()
                 self.open_nodes.push_back(node)
@@ -107,13 +104,13 @@ cdef class GraphTask(TaggingTask):
         self.tallies.assign(<size_t>self.length * N_TALLIES * self.n_labels, 0)
         for node in range(self.length):
             if self.chosen[node] != UNKNOWN:
-                self.tell_neighbours(node, GIVEN, 1)
+                self.update_tallies(node, GIVEN, 1)
         for node in self.open_nodes:
-            self.look_farther(node)
+            self.tally_two_hops(node)
             # A node's features are scored once, however often its context changes.
             self.rows.open(0, NO_ROW)
             self.add_token(node)
-            if self.uses_agenda:
+            if self.traits.uses_agenda:
                 self.agenda.announce(node)
         self.rows.keep()
         return 0
@@ -135,20 +132,20 @@ cdef class GraphTask(TaggingTask):
             for label in range(self.n_labels):
                 if tally[label] > ROUNDING:
                     self.rows.add_keyed(1 + kind, label, 0, 0, trust * tally[label] / (1 + total))
-        self.subject = self.first_token + node
+        candidates.subject = self.first_token + node
         candidates.offer(group, row)
         return 0
 
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
         cdef int label, node = self.node_of(group)
         self.label_costs(node, valid, costs)
-        for label in range(0 if self.counts_here(node) else self.n_labels):
+        for label in range(0 if self.is_scored(node) else self.n_labels):
             costs[label] = NAN
         return True
 
     cdef int advance(self, Action action, double* reward) except -1 nogil:
         cdef int node = self.node_of(action.group)
-        if self.counts_here(node) and self.changes.size() >= (
+        if self.is_scored(node) and self.changes.size() >= (
             self.open_nodes.size() * max(self.n_passes - 1, 0)
         ):
             reward[0] += self.label_reward(node, action.column)
@@ -170,11 +167,11 @@ cdef class GraphTask(TaggingTask):
     cdef int relabel(self, int node, int label) except -1 nogil:
         cdef Py_ssize_t edge, token = self.first_token + node
         if self.chosen[node] != UNKNOWN:
-            self.tell_neighbours(node, GUESSED, -1)
+            self.update_tallies(node, GUESSED, -1)
         self.chosen[node] = label
         if label != UNKNOWN:
-            self.tell_neighbours(node, GUESSED, 1)
-        if not self.uses_agenda:
+            self.update_tallies(node, GUESSED, 1)
+        if not self.traits.uses_agenda:
             return 0
         if label == UNKNOWN:
             self.agenda.announce(node)
@@ -185,12 +182,12 @@ cdef class GraphTask(TaggingTask):
                 self.agenda.announce(self.neighbour(edge))
         return 0
 
-    cdef void tell_neighbours(self, int node, int kind, float sign) noexcept nogil:
+    cdef void update_tallies(self, int node, int kind, float sign) noexcept nogil:
         cdef Py_ssize_t edge, token = self.first_token + node
         for edge in range(self.first_edges[token], self.first_edges[token + 1]):
             self.tally(self.neighbour(edge), kind)[self.chosen[node]] += sign * self.strengths[edge]
 
-    cdef void look_farther(self, int node) noexcept nogil:
+    cdef void tally_two_hops(self, int node) noexcept nogil:
         """Each neighbour passes on the shares of the known labels around it."""
         cdef Py_ssize_t edge, token = self.first_token + node
         cdef float* farther = self.tally(node, FARTHER)
@@ -205,11 +202,11 @@ cdef class GraphTask(TaggingTask):
                 farther[label] += self.strengths[edge] * around[label] / total
 
     cdef int node_of(self, int group) noexcept nogil:
-        if self.uses_agenda:
+        if self.traits.uses_agenda:
             return group
         return self.open_nodes[self.changes.size() % self.open_nodes.size()]
 
-    cdef bint counts_here(self, int node) noexcept nogil:
+    cdef bint is_scored(self, int node) noexcept nogil:
         return self.held_out[self.first_token + node] == self.is_validating
 
     cdef int neighbour(self, Py_ssize_t edge) noexcept nogil:

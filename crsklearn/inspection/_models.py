@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._narration import Narrator
+from crsklearn._estimator.explainer import Explainer
 
 
 def unwrap(model: Any) -> tuple[list[Any], Any]:
@@ -27,15 +27,15 @@ def unwrap(model: Any) -> tuple[list[Any], Any]:
     return [], model
 
 
-def narrator_of(estimator: Any, user: str) -> Narrator:
-    if not isinstance(estimator, BaseEstimator) or not hasattr(estimator, "_narrator"):
+def explainer_of(estimator: Any, user: str) -> Explainer:
+    if not isinstance(estimator, BaseEstimator) or not hasattr(estimator, "_explainer"):
         raise TypeError(
             f"{user} cannot look into {estimator!r:.60}. It takes a fitted crsklearn estimator "
             "other than IndependentTagger, a Pipeline that ends in one, or a refitted search over "
             "either."
         )
-    narrator: Narrator = estimator._narrator(estimator)
-    return narrator
+    explainer: Explainer = estimator._explainer(estimator)
+    return explainer
 
 
 def check_count(name: str, value: Any) -> None:

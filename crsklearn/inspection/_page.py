@@ -13,7 +13,7 @@ from pprint import pformat
 from string import Template
 from typing import Any
 
-from crsklearn._narration import Line, Scene, as_text
+from crsklearn._estimator.explainer import Line, Scene, as_text
 from crsklearn.inspection._records import Candidate, Decision
 from crsklearn.inspection._text import legible
 

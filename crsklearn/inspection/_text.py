@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from crsklearn._narration import as_text
+from crsklearn._estimator.explainer import as_text
 from crsklearn.inspection._records import Decision
 
 _N_REASONS = 3

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn._narration import Narrator
-from crsklearn.inspection._models import check_count, narrator_of, unwrap
+from crsklearn._estimator.explainer import Explainer
+from crsklearn.inspection._models import check_count, explainer_of, unwrap
 
 
 def top_features(model: Any, *, n: int | None = 10) -> dict[Any, list[tuple[str, float]]]:
@@ -40,15 +40,14 @@ def top_features(model: Any, *, n: int | None = 10) -> dict[Any, list[tuple[str,
     ('word:bark', True)
     """
     check_count("n", n)
-    estimator = unwrap(model)[1]
-    narrator = narrator_of(estimator, "top_features")
-    labels = np.asarray(getattr(estimator, "classes_", ())).tolist()
+    explainer = explainer_of(unwrap(model)[1], "top_features")
+    labels = np.asarray(getattr(explainer.model, "classes_", ())).tolist()
     found: dict[Any, list[tuple[str, float]]] = {label: [] for label in labels}
-    first_copies = narrator.first_copies()
-    for head, (table, keys) in enumerate(narrator.weights()):
+    first_copies = explainer.first_copies()
+    for head, (table, keys) in enumerate(explainer.weights()):
         if first_copies is not None and table.shape[0] > len(keys):
             table = _merge_copies(table, first_copies)
-        for action, name, weight in _name_greatest(narrator, head, table, keys, n):
+        for action, name, weight in _name_greatest(explainer, head, table, keys, n):
             found.setdefault(action, []).append((name, weight))
     for pairs in found.values():
         pairs[:] = sorted(pairs, key=lambda pair: -abs(pair[1]))[:n]
@@ -64,23 +63,27 @@ def _merge_copies(table: sparse.coo_array, first_copies: NDArray[np.int64]) -> s
 
 
 def _name_greatest(
-    narrator: Narrator, head: int, table: sparse.coo_array, keys: NDArray[np.uint32], n: int | None
+    explainer: Explainer,
+    head: int,
+    table: sparse.coo_array,
+    keys: NDArray[np.uint32],
+    n: int | None,
 ) -> Iterator[tuple[Any, str, float]]:
     """Yield the action, feature and weight of the `n` greatest weights in each column of a head."""
-    n_inputs, prefix = table.shape[0] - len(keys), narrator.name_head(head)
+    n_inputs, prefix = table.shape[0] - len(keys), explainer.name_head(head)
     features, columns, weights = (
         each[table.data != 0] for each in (table.row, table.col, table.data)
     )
-    bands = np.append(np.zeros(n_inputs, np.int64), narrator.bands(head, keys))
+    bands = np.append(np.zeros(n_inputs, np.int64), explainer.bands(head, keys))
     actions = bands[features] * table.shape[1] + columns
     order = np.argsort(actions, kind="stable")
     numbers, starts = np.unique(actions[order], return_index=True)
     for number, cells in zip(numbers.tolist(), np.split(order, starts[1:]), strict=False):
-        action = narrator.name_column(head, *divmod(number, table.shape[1]))
+        action = explainer.name_column(head, *divmod(number, table.shape[1]))
         greatest = cells[np.argsort(-np.abs(weights[cells]), kind="stable")[:n]]
         for feature, weight in zip(features[greatest].tolist(), weights[greatest], strict=True):
             if feature < n_inputs:
-                name = narrator.name_input(feature)
+                name = explainer.name_input(feature)
             else:
-                name = narrator.name_key(head, tuple(keys[feature - n_inputs].tolist()))
+                name = explainer.name_key(head, tuple(keys[feature - n_inputs].tolist()))
             yield action, prefix + name, float(weight)

@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from crsklearn._engine.decisions import Key, Moment, Offer
-from crsklearn._engine.learner import LinearPolicy
-from crsklearn._narration import Narrator, Question, Scene
-from crsklearn.inspection._models import check_count, narrator_of, unwrap
+from crsklearn._engine.decoding.decisions import DecisionPoint, Key, ScoredGroup
+from crsklearn._engine.policy import LinearPolicy
+from crsklearn._estimator.explainer import DecisionText, Explainer, Scene
+from crsklearn.inspection._models import check_count, explainer_of, unwrap
 from crsklearn.inspection._page import write_page
 from crsklearn.inspection._records import Candidate, Decision, by_size
 from crsklearn.inspection._text import write_text
@@ -118,74 +118,74 @@ def trace(
     """
     check_count("n_candidates", n_candidates)
     transformers, estimator = unwrap(model)
-    narrator = narrator_of(estimator, "trace")
+    explainer = explainer_of(estimator, "trace")
     given = {"known": known, "allowed": allowed}
     constraints = {name: [value] for name, value in given.items() if value is not None}
-    if refused := constraints.keys() - narrator.constraints:
+    if refused := constraints.keys() - explainer.constraints:
         raise TypeError(f"A trace of a {type(estimator).__name__} takes no `{min(refused)}`.")
 
-    X = [list(x) if isinstance(x, Iterator) and narrator.reads_tokens else x]
+    X = [list(x) if isinstance(x, Iterator) and explainer.reads_tokens else x]
     stages = X[:]
     try:
         for transformer in transformers:
             X = transformer.transform(X)
             X = list(X) if isinstance(X, Iterator) else X
             stages += islice(X, 1)
-        task = narrator.pose(X, stages, **constraints)
+        task = explainer.make_task(X, stages, **constraints)
     except (TypeError, ValueError) as error:
-        if hasattr(estimator, "_policy"):
+        if hasattr(explainer.model, "policy"):
             error.add_note("trace(model, x) takes one example, and reads it as predict([x]) does.")
         raise
 
-    scribe = _Scribe(narrator, n_candidates)
-    estimator._policy.trace(task, estimator._beam_size, scribe.watch)
-    followed = Trace(scribe.decisions, narrator.finish())
-    followed._title = f"{type(estimator).__name__}: {followed._title}{_manner(estimator)}"
-    followed._scene = replace(narrator.scene, foci=scribe.foci)
+    writer = _DecisionWriter(explainer, n_candidates)
+    explainer.model.policy.trace(task, explainer.model.beam_size, writer.write)
+    followed = Trace(writer.decisions, explainer.finish())
+    followed._title = f"{type(estimator).__name__}: {followed._title}{_manner(explainer.model)}"
+    followed._scene = replace(explainer.scene, foci=writer.foci)
     return followed
 
 
-class _Scribe:
-    """Writes down the decisions that a policy shows it, in the narrator's words."""
+class _DecisionWriter:
+    """Writes down the decisions that a policy shows it, in the explainer's words."""
 
-    def __init__(self, narrator: Narrator, n_candidates: int | None) -> None:
-        self.narrator, self.n_candidates = narrator, n_candidates
+    def __init__(self, explainer: Explainer, n_candidates: int | None) -> None:
+        self.explainer, self.n_candidates = explainer, n_candidates
         self.decisions: list[Decision] = []
         self.foci: list[int | None] = []
         self.name = cache(self._name)
 
-    def watch(self, moment: Moment, group: int, column: int) -> None:
-        offer = moment.offer(group)
-        question = self.narrator.ask(offer)
-        chosen = self._candidate(moment, offer, question, column)
-        rivals = self._best(moment, offer, question, column)
-        if self.narrator.groups_compete:
-            scores = moment.open_groups()
+    def write(self, point: DecisionPoint, group: int, column: int) -> None:
+        scored = point.offer(group)
+        text = self.explainer.describe(scored)
+        chosen = self._candidate(point, scored, text, column)
+        rivals = self._best(point, scored, text, column)
+        if self.explainer.groups_compete:
+            scores = point.open_groups()
             for other in nlargest(self.n_candidates or len(scores), scores, scores.__getitem__):
                 if other != group:
-                    rival = moment.offer(other)
-                    rivals += self._best(moment, rival, self.narrator.ask(rival))
+                    rival = point.offer(other)
+                    rivals += self._best(point, rival, self.explainer.describe(rival))
         rivals.sort(key=lambda rival: -rival.score)
         if self.n_candidates is not None:
             del rivals[self.n_candidates - 1 :]
-        self.narrator.take(len(self.decisions), offer, column)
-        self.decisions.append(Decision(question.subject, chosen, rivals))
-        self.foci.append(question.focus)
+        self.explainer.take(len(self.decisions), scored, column)
+        self.decisions.append(Decision(text.subject, chosen, rivals))
+        self.foci.append(text.focus)
 
     def _best(
-        self, moment: Moment, offer: Offer, question: Question, besides: int = -1
+        self, point: DecisionPoint, scored: ScoredGroup, text: DecisionText, besides: int = -1
     ) -> list[Candidate]:
         return [
-            self._candidate(moment, offer, question, column)
-            for column in np.argsort(-offer.scores, kind="stable")[: self.n_candidates].tolist()
-            if column != besides and offer.scores[column] > -np.inf
+            self._candidate(point, scored, text, column)
+            for column in np.argsort(-scored.scores, kind="stable")[: self.n_candidates].tolist()
+            if column != besides and scored.scores[column] > -np.inf
         ]
 
     def _candidate(
-        self, moment: Moment, offer: Offer, question: Question, column: int
+        self, point: DecisionPoint, scored: ScoredGroup, text: DecisionText, column: int
     ) -> Candidate:
-        action, score = question.actions[column], float(offer.scores[column])
-        contributions = moment.contributions(column)
+        action, score = text.actions[column], float(scored.scores[column])
+        contributions = point.contributions(column)
         if contributions is None:
             return Candidate(action, score, None)
         features: dict[str, float] = defaultdict(float)
@@ -195,13 +195,13 @@ class _Scribe:
 
     def _name(self, head: int, feature: int | Key) -> str:
         if isinstance(feature, int):
-            return self.narrator.name_input(feature)
-        return self.narrator.name_key(head, feature)
+            return self.explainer.name_input(feature)
+        return self.explainer.name_key(head, feature)
 
 
-def _manner(estimator: Any) -> str:
-    if not isinstance(estimator._policy, LinearPolicy):
+def _manner(model: Any) -> str:
+    if not isinstance(model.policy, LinearPolicy):
         return ", scored by Searn's classifiers"
-    if estimator._beam_size > 1:
-        return f", on the winning path of a beam of {estimator._beam_size}"
+    if model.beam_size > 1:
+        return f", on the winning path of a beam of {model.beam_size}"
     return ""

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from crsklearn._engine.losses import RankingLoss
-from crsklearn._engine.walker import Walker
-from crsklearn._params import check_option
+from crsklearn._engine.decoding.episodes import Environment
+from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.params import check_option
 from crsklearn.learners._beam_actors import LaSOActor, ViolationActor
 from crsklearn.learners._gradient import GradientLearner
+from crsklearn.learners._losses import RankingLoss
 
 
+@inherit_docs
 class IncrementalPerceptron(GradientLearner):
     """Move the weights towards a correct partial output that the beam has ranked too low.
 
@@ -21,15 +23,6 @@ class IncrementalPerceptron(GradientLearner):
     update : {"max_violation", "early"}, default="max_violation"
         Which step of the search is corrected: the one at which the correct path lags most, or
         the first at which it has left the beam. If it never has, the last step is.
-    optimizer : {"adagrad", "constant"}, default="adagrad"
-        How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.12
-        The size of a step.
-    average : bool, default=True
-        Predict with the average of the weights over training.
-    dropout : float or "auto", default="auto"
-    rare_dropout : float, default=1.0
-        How often training leaves features out, as in `CRank`.
 
     Examples
     --------
@@ -59,11 +52,11 @@ class IncrementalPerceptron(GradientLearner):
         self.rare_dropout = rare_dropout
 
     def _make_actor(
-        self, walker: Walker, heads: range, beam_size: int, seed: int
+        self, env: Environment, heads: range, beam_size: int, seed: int
     ) -> ViolationActor:
         check_option(self, "update", ["max_violation", "early"])
         return ViolationActor(
-            walker,
+            env,
             heads,
             beam_size,
             RankingLoss("perceptron", "most_violated_pair"),
@@ -73,6 +66,7 @@ class IncrementalPerceptron(GradientLearner):
         )
 
 
+@inherit_docs
 class LaSO(GradientLearner):
     """Correct the search whenever its beam has lost every good path, and go on from those.
 
@@ -83,16 +77,7 @@ class LaSO(GradientLearner):
     Parameters
     ----------
     update : {"large_margin", "perceptron"}, default="large_margin"
-        With "large_margin", training gives each wrong path a head start of its cost.
-    optimizer : {"adagrad", "constant"}, default="adagrad"
-        How the rate is set, as in `CRank`.
-    learning_rate : float, default=0.12
-        The size of a step.
-    average : bool, default=True
-        Predict with the average of the weights over training.
-    dropout : float or "auto", default="auto"
-    rare_dropout : float, default=1.0
-        How often training leaves features out, as in `CRank`.
+        With "large_margin", training adds its cost to the score of each wrong path.
 
     Examples
     --------
@@ -121,6 +106,6 @@ class LaSO(GradientLearner):
         self.dropout = dropout
         self.rare_dropout = rare_dropout
 
-    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> LaSOActor:
+    def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> LaSOActor:
         check_option(self, "update", ["large_margin", "perceptron"])
-        return LaSOActor(walker, heads, beam_size, margin=self.update == "large_margin")
+        return LaSOActor(env, heads, beam_size, margin=self.update == "large_margin")

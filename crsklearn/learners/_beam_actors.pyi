@@ -1,11 +1,11 @@
-from crsklearn._engine.beam import BeamSearch
-from crsklearn._engine.losses import RankingLoss
-from crsklearn._engine.walker import Walker
+from crsklearn._engine.decoding.beam import BeamSearch
+from crsklearn._engine.decoding.episodes import Environment
+from crsklearn.learners._losses import RankingLoss
 
 class ViolationActor(BeamSearch):
     def __init__(
         self,
-        walker: Walker,
+        env: Environment,
         heads: range,
         width: int,
         loss: RankingLoss,
@@ -16,4 +16,7 @@ class ViolationActor(BeamSearch):
     ) -> None: ...
 
 class LaSOActor(BeamSearch):
-    def __init__(self, walker: Walker, heads: range, width: int, *, margin: float) -> None: ...
+    def __init__(self, env: Environment, heads: range, width: int, *, margin: float) -> None: ...
+
+class LatticeActor(BeamSearch):
+    def __init__(self, env: Environment, heads: range, width: int, *, user: str) -> None: ...

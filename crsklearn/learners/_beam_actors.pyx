@@ -2,12 +2,14 @@
 """Learning from beams: when a search has gone wrong, and what to change for it."""
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, exp, fabs, log1p
+from libcpp.algorithm cimport find
 
-from crsklearn._engine.beam cimport BeamSearch
-from crsklearn._engine.losses cimport Ranking, RankingLoss
-from crsklearn._engine.walker cimport Walker
-from crsklearn._vector cimport vector
+from crsklearn._engine.decoding.beam cimport BeamSearch, Path
+from crsklearn._engine.decoding.episodes cimport Environment
+from crsklearn._engine.decoding.expansions cimport Expansion
+from crsklearn._native.vector cimport vector
+from crsklearn.learners._losses cimport Ranking, RankingLoss
 
 
 @cython.final
@@ -26,9 +28,9 @@ cdef class ViolationActor(BeamSearch):
     cdef vector[float] scores, costs, gradient
 
     def __init__(
-        self, Walker walker, heads, width, RankingLoss loss not None, *, margin, is_early, user
+        self, Environment env, heads, width, RankingLoss loss not None, *, margin, is_early, user
     ):
-        super().__init__(walker, width, heads=heads)
+        super().__init__(env, width, heads=heads)
         self.ranking_loss, self.margin, self.is_early, self.user = loss, margin, is_early, user
 
     cdef int review(self, bint is_last) except -1 nogil:
@@ -74,8 +76,8 @@ cdef class ViolationActor(BeamSearch):
 cdef class LaSOActor(BeamSearch):
     """Updates as soon as the beam has no good path, and goes on from the good ones."""
 
-    def __init__(self, Walker walker, heads, width, *, margin):
-        super().__init__(walker, width, heads=heads)
+    def __init__(self, Environment env, heads, width, *, margin):
+        super().__init__(env, width, heads=heads)
         self.margin, self.user = margin, "LaSO"
 
     cdef int review(self, bint is_last) except -1 nogil:
@@ -92,3 +94,224 @@ cdef class LaSOActor(BeamSearch):
 
     cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
         return self.update(n_decisions)  # with no gradient: it lets the average move on
+
+
+# A path with e to this power less mass than the best is not worth following in training.
+cdef double MAX_LAG = 10
+# A smaller probability is not worth the weights that it would change. It is given to the path that
+# went on instead, so that the gradients of a step still cancel: merely dropping it costs accuracy.
+cdef double NEGLIGIBLE = 0.03
+# Gradients that should cancel may leave this much by rounding.
+cdef double ROUNDING = 1e-6
+
+
+# A quantity over all paths, and over the good ones alone.
+cdef struct Masses:
+    double all
+    double good
+
+
+# What the lattice knows of a path, beyond `Path`. Masses are logarithms.
+cdef struct Node:
+    Masses own  # the mass that arrives by its last decision
+    Masses mass  # that, with its rivals'
+    Masses share  # the probability of passing through its state
+    int next_rival  # the paths merged into one form a list; -1 ends it
+    bint is_merged
+
+
+@cython.final
+cdef class LatticeActor(BeamSearch):
+    """Takes the log loss of the good paths among all that the beam has kept or merged.
+
+    A path that goes on for others carries their mass too, so a few paths stand for a lattice of
+    very many. Where the beam holds every state, this is a conditional random field's loss, with the
+    costs of Gimpel and Smith, "Softmax-Margin CRFs". Where it loses every good path, the loss is
+    taken at once, after Andor and others, "Globally Normalized Transition-Based Neural Networks".
+    """
+
+    cdef vector[Node] nodes  # by path
+    cdef vector[int] extended  # the paths that have gone on since the last loss, in that order
+    # The mean regret of a mistake, summed over good paths' decisions. Its mean weighs the loss.
+    cdef double total_regret
+    cdef int n_regrets
+
+    def __init__(self, Environment env, heads, width, *, user):
+        super().__init__(env, width, heads=heads)
+        self.margin, self.max_lag, self.user = 1, MAX_LAG, user
+
+    cdef int search(self, Py_ssize_t example) except -1 nogil:
+        self.nodes.assign(1, Node(Masses(0, 0), Masses(0, 0), Masses(0, 0), -1, False))
+        self.begin_segment()
+        return BeamSearch.search(self, example)
+
+    cdef int find_regrets(self, int path) except -1 nogil:
+        """Turn costs into margins. A decision's mass is multiplied by 1 + 2 * its regret."""
+        cdef float regret = 0, margin = 0, total = 0
+        cdef int index, n_dearer = 0
+        BeamSearch.find_regrets(self, path)
+        for index in range(self.candidates.size):
+            if self.regrets[index] > 0 and self.candidates.valid[index]:
+                if self.regrets[index] != regret:
+                    regret = self.regrets[index]
+                    margin = log1p(2.0 * regret)
+                self.regrets[index] = margin
+                total += regret
+                n_dearer += 1
+        if n_dearer and self.paths[path].regret == 0:
+            self.total_regret += total / n_dearer
+            self.n_regrets += 1
+        self.extended.push_back(path)
+        return 0
+
+    cdef int select(self) except -1 nogil:
+        cdef Expansion expansion
+        cdef int path
+        cdef int* equal
+        self.choose(self.expansions, self.beam)
+        self.good.clear()
+        for path in self.beam:
+            if self.paths[path].regret == 0:
+                self.good.push_back(path)
+        while self.good.size() < self.width and self.good_expansions.pop(&expansion, -INFINITY):
+            path = self.make(&expansion)
+            self.add_nodes()
+            if self.nodes[path].is_merged or contains(self.good, path):
+                continue
+            equal = self.find_equal(self.good, path)
+            if equal != NULL:
+                self.merge(equal[0], path)
+                continue
+            equal = self.find_equal(self.beam, path)
+            if equal != NULL:
+                equal[0] = self.merge(equal[0], path)
+            self.good.push_back(path)
+        return self.add_nodes()
+
+    cdef int merge(self, int better, int worse) except -1 nogil:
+        # A good path's state is the one whose costs can be trusted.
+        cdef bint swaps = self.paths[worse].regret == 0 < self.paths[better].regret
+        cdef int kept = worse if swaps else better, dropped = better if swaps else worse
+        self.add_nodes()
+        cdef Node* node = &self.nodes[kept]
+        cdef Node* rival = &self.nodes[dropped]
+        node.mass = add_masses(node.mass, rival.mass)
+        self.paths[kept].score = node.mass.all - self.paths[kept].regret
+        self.paths[kept].reward = self.paths[better].reward
+        rival.is_merged = True
+        while rival.next_rival >= 0:
+            rival = &self.nodes[rival.next_rival]
+        rival.next_rival, node.next_rival = node.next_rival, dropped
+        return kept
+
+    cdef int review(self, bint is_last) except -1 nogil:
+        if is_last:
+            return self.add_loss()
+        if not self.has_good_path():
+            self.add_loss()
+            self.restart()
+        return 0
+
+    cdef int restart(self) except -1 nogil:
+        cdef Node* node
+        cdef int path
+        for path in self.good:
+            node = &self.nodes[path]
+            self.paths[path].score = node.mass.good
+            node.own = node.mass = Masses(node.mass.good, node.mass.good)
+            node.share, node.next_rival = Masses(0, 0), -1
+        self.begin_segment()
+        return BeamSearch.restart(self)
+
+    cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
+        return self.rows.step(self.heads, n_decisions)
+
+    cdef void begin_segment(self) noexcept nogil:
+        self.extended.clear()
+        self.total_regret = self.n_regrets = 0
+
+    cdef int add_nodes(self) except -1 nogil:
+        """Give a node to each path that has been made since the last call."""
+        cdef const Path* path
+        cdef Masses own, before
+        cdef size_t index
+        for index in range(self.nodes.size(), self.paths.size()):
+            path = &self.paths[index]
+            own, before = Masses(self.rank(index), -INFINITY), self.nodes[path.parent].mass
+            if path.regret == 0:
+                own.good = own.all + (before.good - before.all)
+            self.nodes.push_back(Node(own, own, Masses(0, 0), -1, False))
+        return 0
+
+    cdef int add_loss(self) except -1 nogil:
+        """Add the gradient of the loss on the paths since the last restart."""
+        cdef Masses total = Masses(-INFINITY, -INFINITY), rest = Masses(1, 1), share
+        cdef size_t index, first_end = self.extended.size()
+        cdef int path
+        # The lattice ends in the beam and the good paths.
+        self.extended.insert(self.extended.end(), self.good.begin(), self.good.end())
+        for path in self.beam:
+            if self.paths[path].regret > 0:
+                self.extended.push_back(path)
+        for index in range(first_end, self.extended.size()):
+            total = add_masses(total, self.nodes[self.extended[index]].mass)
+        if self.n_regrets == 0 or not NEGLIGIBLE < total.all - total.good < INFINITY:
+            return 0
+        cdef double cost_scale = self.total_regret / self.n_regrets
+        self.loss += cost_scale * (total.all - total.good)
+
+        for index in range(first_end + 1, self.extended.size()):
+            path = self.extended[index]
+            share = self.portion(Masses(1, 1), self.nodes[path].mass, total)
+            self.nodes[path].share = share
+            rest = Masses(rest.all - share.all, rest.good - share.good)
+        self.nodes[self.good[0]].share = rest
+        while not self.extended.empty():
+            self.pass_back(self.extended.back(), cost_scale)
+            self.extended.pop_back()
+        return 0
+
+    cdef int pass_back(self, int path, double cost_scale) except -1 nogil:
+        """Divide a state's probability among the decisions that lead to it."""
+        cdef const Node* node = &self.nodes[path]
+        cdef Masses share, rest = node.share
+        cdef int rival = node.next_rival
+        if rest.all == 0 and rest.good == 0:
+            return 0
+        while rival >= 0:
+            share = self.portion(node.share, self.nodes[rival].own, node.mass)
+            self.credit(rival, share, cost_scale)
+            rest = Masses(rest.all - share.all, rest.good - share.good)
+            rival = self.nodes[rival].next_rival
+        return self.credit(path, rest, cost_scale)
+
+    cdef int credit(self, int index, Masses share, double cost_scale) except -1 nogil:
+        """Give the last decision of a path its probability, and pass that on to its parent."""
+        cdef const Path* path = &self.paths[index]
+        if index < self.first_unsettled:
+            return 0
+        cdef Masses* before = &self.nodes[path.parent].share
+        before.all += share.all
+        before.good += share.good
+        if fabs(share.all - share.good) > ROUNDING:
+            self.rows.add_gradient(path.row, path.action.column, cost_scale * (share.all - share.good))
+        return 0
+
+    cdef Masses portion(self, Masses share, Masses part, Masses whole) noexcept nogil:
+        """Find how much of a probability falls to a part of the mass, or 0 if it is negligible."""
+        share.all *= exp(part.all - whole.all)
+        share.good = 0 if part.good == -INFINITY else share.good * exp(part.good - whole.good)
+        return share if max(share.all, share.good) > NEGLIGIBLE else Masses(0, 0)
+
+
+cdef inline bint contains(vector[int]& paths, int path) noexcept nogil:
+    return find(paths.begin(), paths.end(), path) != paths.end()
+
+
+cdef inline Masses add_masses(Masses one, Masses other) noexcept nogil:
+    return Masses(log_add(one.all, other.all), log_add(one.good, other.good))
+
+
+cdef inline double log_add(double one, double other) noexcept nogil:
+    cdef double high = max(one, other), low = min(one, other)
+    return high if low == -INFINITY else high + log1p(exp(low - high))

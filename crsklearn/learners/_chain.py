@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
-from crsklearn._engine.episodes import Outcomes
-from crsklearn._engine.learner import Examples, Learner, Policy, Training
-from crsklearn._engine.optimizer import Optimizer
-from crsklearn._engine.task import Task
+from crsklearn._engine.decoding.episodes import Outcomes
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.model.optimizer import Optimizer
+from crsklearn._engine.policy import ExampleIds, Policy
+from crsklearn._estimator.learner import Learner, Training
 from crsklearn.learners._gradient import LinearLearner
 
 
@@ -87,13 +88,13 @@ class ChainTraining:
     def __init__(self, by_epoch: Iterator[Training]) -> None:
         self._by_epoch = by_epoch
 
-    def epoch(self, examples: Examples) -> Outcomes:
+    def epoch(self, examples: ExampleIds) -> Outcomes:
         self._current = next(self._by_epoch)
         return self._current.epoch(examples)
 
-    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, Policy]:
+    def split_epoch(self, early: ExampleIds, late: ExampleIds) -> tuple[Outcomes, Policy]:
         self._current = next(self._by_epoch)
-        return self._current.probed_epoch(early, late)
+        return self._current.split_epoch(early, late)
 
     def policy(self) -> Policy:
         return self._current.policy()

@@ -13,7 +13,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from crsklearn._engine.stepper import BY_CANDIDATE, Decision
+from crsklearn._engine.decoding.stepper import BY_CANDIDATE, DecisionFeatures
 
 Floats = NDArray[np.float64]
 
@@ -21,16 +21,16 @@ Floats = NDArray[np.float64]
 UNSEEN = -1e300
 
 
-class Lesson(NamedTuple):
+class ClassifierExamples(NamedTuple):
     """Weighted examples for a classifier, made of some `rows` of a decision's features."""
 
-    decision: Decision
+    decision: DecisionFeatures
     rows: NDArray[np.intp]
     targets: NDArray[np.intp]
     weights: Floats
 
     @classmethod
-    def from_costs(cls, decision: Decision, costs: Floats) -> Self | None:
+    def from_costs(cls, decision: DecisionFeatures, costs: Floats) -> Self | None:
         """Return None if no candidate is known to be dearer than another."""
         regrets = costs - np.fmin.reduce(costs)
         cheapest, dearer = np.flatnonzero(regrets == 0), np.flatnonzero(regrets > 0)
@@ -45,7 +45,7 @@ class Lesson(NamedTuple):
         return cls(decision, rows, targets, np.concatenate([shares, regrets[dearer]]))
 
 
-class Scorer(NamedTuple):
+class FittedClassifier(NamedTuple):
     """A classifier fitted on decisions of one kind."""
 
     classifier: Any
@@ -54,8 +54,10 @@ class Scorer(NamedTuple):
     is_dense: bool
 
     @classmethod
-    def fit(cls, estimator: Any, lessons: Sequence[Lesson], random: np.random.Generator) -> Self:
-        decisions, rows, targets, weights = zip(*lessons, strict=True)
+    def fit(
+        cls, estimator: Any, batches: Sequence[ClassifierExamples], random: np.random.Generator
+    ) -> Self:
+        decisions, rows, targets, weights = zip(*batches, strict=True)
         firsts = np.cumsum([0] + [len(decision.sizes) for decision in decisions[:-1]])
         X = _stack(decisions)[np.concatenate(rows) + np.repeat(firsts, list(map(len, rows)))]
         y, weight = np.concatenate(targets), np.concatenate(weights)
@@ -78,7 +80,7 @@ class Scorer(NamedTuple):
         classifier.fit(scorer._select(X), y, **options)
         return scorer
 
-    def score(self, decisions: Sequence[Decision]) -> list[Floats]:
+    def score(self, decisions: Sequence[DecisionFeatures]) -> list[Floats]:
         """Score the candidates of all `decisions` in one call of the classifier."""
         by_class = self._score_classes(self._select(_stack(decisions)))
         is_binary = decisions[0].kind == BY_CANDIDATE
@@ -108,7 +110,7 @@ class Scorer(NamedTuple):
         return X
 
 
-def _stack(decisions: Sequence[Decision]) -> sparse.csr_array:
+def _stack(decisions: Sequence[DecisionFeatures]) -> sparse.csr_array:
     indices = np.concatenate([decision.indices for decision in decisions])
     values = np.concatenate([decision.values for decision in decisions], dtype=np.float64)
     indptr = np.concatenate([[0], *(decision.sizes for decision in decisions)]).cumsum()

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from crsklearn._engine.episodes import Actor
-from crsklearn._engine.losses import DECOMPOSITIONS, DISCRIMINANTS, RankingLoss
-from crsklearn._engine.rollouts import Rollouts
-from crsklearn._engine.task import Task
-from crsklearn._engine.walker import Walker
-from crsklearn._params import check_integer, check_option, check_real
-from crsklearn.learners._beam_actors import ViolationActor
-from crsklearn.learners._crank_actor import CRankActor, RestingActor
+from crsklearn._engine.decoding.episodes import Actor, Environment
+from crsklearn._engine.decoding.task import Task
+from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.params import check_integer, check_option, check_real
+from crsklearn.learners._beam_actors import LatticeActor, ViolationActor
+from crsklearn.learners._crank_actor import CRankActor, Rollouts, SkippingActor
 from crsklearn.learners._gradient import GradientLearner
-from crsklearn.learners._lattice_actor import LatticeActor
+from crsklearn.learners._losses import DECOMPOSITIONS, DISCRIMINANTS, RankingLoss
 
 
+@inherit_docs
 class CRank(GradientLearner):
     """Learn to rank the candidates of each decision by their costs.
 
@@ -53,29 +52,19 @@ default="most_violated_pair"
         How many further decisions a rollout takes.
     max_candidates : int, default=16
         How many candidates get a rollout. Half are the top-scored, and half are random.
-    optimizer : {"adagrad", "constant"}, default="adagrad"
-        "adagrad" divides each feature's rate by the root of its squared gradients so far.
-        "constant" applies `learning_rate` to the mean gradient of the episode's decisions.
     learning_rate : float or "auto", default="auto"
         The size of a step. "auto" is 0.4 for "softmax" on whole paths, and 0.12 otherwise.
         Where inputs have n < 20 features on average, it is ``(20 / n) ** (2 / 3)`` times that.
     damping : float or "auto", default="auto"
         Added to the squared gradients under "adagrad". More of it makes rare features learn
         no faster than common ones. "auto" is 30 for "softmax" on whole paths, and 5 otherwise.
-    average : bool, default=True
-        Predict with the average of the weights over training, in which later ones count more.
-    l1, l2 : float, default=0.0
-        The penalties ``l1 * |w|`` and ``l2 * w**2 / 2``, added to the loss of each episode.
-    dropout : float or "auto", default="auto"
-        The probability that training leaves an input feature out of a decision. "auto" is 0.1
-        for wide, dense input such as pixels and embeddings, whose features back each other up,
-        and 0 otherwise.
-    rare_dropout : float, default=1.0
-        Training also leaves out an input feature that occurs n times with probability
-        ``rare_dropout / (rare_dropout + n)``, which prepares the model for unseen ones.
+    l1 : float, default=0.0
+        Adds ``l1 * |w|`` to the loss of each episode.
+    l2 : float, default=0.0
+        Adds ``l2 * w**2 / 2`` to the loss of each episode.
     shrinking : bool, default=True
-        Save time on what is learned: decisions that were won by far, or examples without a loss,
-        sit out some epochs.
+        Save time on what is learned: for some epochs, training skips the decisions that it wins
+        by a wide margin, or the examples that have no loss.
 
     Examples
     --------
@@ -125,33 +114,35 @@ default="most_violated_pair"
         self.rare_dropout = rare_dropout
         self.shrinking = shrinking
 
-    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> Actor:
+    def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> Actor:
         self._check_params()
         user = "CRank with beam_size above 1"
         if self._learns_lattices(beam_size):
-            return LatticeActor(walker, heads, beam_size, user=user)
-        task, asks_task = walker.task, self._asks_task()
+            return LatticeActor(env, heads, beam_size, user=user)
+        task, asks_task = env.task, self._asks_task()
         loss = RankingLoss("hinge" if self.loss == "auto" else self.loss, self.decomposition)
         if beam_size > 1 and asks_task:
             margin = self.loss != "perceptron"
             return ViolationActor(
-                walker, heads, beam_size, loss, margin=margin, is_early=False, user=user
+                env, heads, beam_size, loss, margin=margin, is_early=False, user=user
             )
 
         rollouts = None
         looks_back = self._looks_back(task)
-        lacks_costs = self.supervision == "auto" and not (task.always_has_costs or looks_back)
+        lacks_costs = self.supervision == "auto" and not (
+            task.traits.always_has_costs or looks_back
+        )
         if not asks_task or lacks_costs:
             by_oracle = self.supervision == "heuristic"
-            rollouts = Rollouts(walker, self.horizon, self.max_candidates, by_oracle, seed)
+            rollouts = Rollouts(env, self.horizon, self.max_candidates, by_oracle, seed)
         exploration = self.exploration
         if exploration == "auto":
-            is_exact = task.knows_every_state and self.supervision != "trajectory"
+            is_exact = task.traits.knows_every_state and self.supervision != "trajectory"
             exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
         has_margin = self.loss in ("auto", "hinge") and exploration != "epsilon_greedy"
-        rests = self.shrinking and has_margin and task.steps_unseen()
-        return (RestingActor if rests else CRankActor)(
-            walker,
+        skips = self.shrinking and has_margin and task.traits.can_skip_describe
+        return (SkippingActor if skips else CRankActor)(
+            env,
             heads,
             loss,
             rollouts=rollouts,
@@ -190,7 +181,7 @@ default="most_violated_pair"
             )
 
     def _looks_back(self, task: Task) -> bool:
-        looks_back = task.has_hindsight and self.supervision == "auto"
+        looks_back = task.traits.has_hindsight and self.supervision == "auto"
         if looks_back and self.exploration == "optimal":
             raise ValueError(
                 f"CRank(exploration='optimal') follows costs, and those of {task.name_decision()} "

@@ -1,12 +1,15 @@
-from crsklearn._engine.episodes import Actor
-from crsklearn._engine.losses import RankingLoss
-from crsklearn._engine.rollouts import Rollouts
-from crsklearn._engine.walker import Walker
+from crsklearn._engine.decoding.episodes import Actor, Environment
+from crsklearn.learners._losses import RankingLoss
+
+class Rollouts:
+    def __init__(
+        self, env: Environment, horizon: int, max_candidates: int, follows_oracle: bool, seed: int
+    ) -> None: ...
 
 class CRankActor(Actor):
     def __init__(
         self,
-        walker: Walker,
+        env: Environment,
         heads: range,
         loss: RankingLoss,
         *,
@@ -19,4 +22,4 @@ class CRankActor(Actor):
         seed: int,
     ) -> None: ...
 
-class RestingActor(CRankActor): ...
+class SkippingActor(CRankActor): ...

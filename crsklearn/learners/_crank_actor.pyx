@@ -1,21 +1,117 @@
-"""CRank's work at each decision: rank the candidates by cost, then move on."""
+# cython: cdivision=True
+"""CRank's work at each decision: find the costs, rank the candidates by them, and move on."""
 
 cimport cython
+from libc.math cimport INFINITY, NAN
 from libc.stdint cimport UINT16_MAX, int64_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.episodes cimport Actor
-from crsklearn._engine.losses cimport Ranking, RankingLoss
-from crsklearn._engine.prefetch cimport prefetch
-from crsklearn._engine.random cimport random_fraction
-from crsklearn._engine.rollouts cimport Rollouts
-from crsklearn._engine.task cimport NOTICE
-from crsklearn._engine.walker cimport Walker
-from crsklearn._vector cimport vector
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.episodes cimport Actor, Environment
+from crsklearn._engine.decoding.task cimport PREFETCH_DISTANCE
+from crsklearn._native.prefetch cimport prefetch
+from crsklearn._native.random cimport mix, random_bits, random_fraction
+from crsklearn._native.vector cimport vector
+from crsklearn.learners._losses cimport Ranking, RankingLoss
 
-cdef double RESTS_PER_MARGIN = 4, LONGEST_REST = 20
-cdef Py_ssize_t FARTHEST_EPISODE = 4  # that is scouted
+# Returns that differ by less than this share of a decision's reward differ only by rounding.
+cdef double ROUNDING = 1e-6
+
+
+@cython.final
+cdef class Rollouts:
+    """Finds costs from rewards alone, by trying each candidate.
+
+    It plays on greedily, or by the oracle, for `horizon` decisions after the one in question.
+    """
+
+    cdef Environment env
+    cdef Candidates ahead  # of the decisions within a rollout
+    cdef int horizon
+    cdef size_t max_candidates
+    cdef bint follows_oracle
+    cdef uint64_t random_state
+    cdef vector[int] tried
+    cdef vector[double] returns  # of those
+
+    def __init__(
+        self, Environment env not None, int horizon, size_t max_candidates, bint follows_oracle, seed
+    ):
+        self.env = env
+        self.ahead = Candidates(env.rows)
+        self.horizon, self.max_candidates = horizon, max_candidates
+        self.follows_oracle = follows_oracle
+        self.random_state = mix(seed)
+        env.forks = True
+
+    cdef int fill_costs(self, int state, Candidates candidates) except -1 nogil:
+        cdef double cost, best = -INFINITY, regret = 0
+        cdef double rounding = ROUNDING * self.env.task.reward_unit
+        cdef size_t index, n_losers = 0
+        self.env.rows.keep()
+        self._choose_tried(state, candidates)
+        self.returns.assign(self.tried.size(), 0)
+        for index in range(self.tried.size() if self.tried.size() > 1 else 0):
+            self._roll_out(state, candidates.action(self.tried[index]), &self.returns[index])
+        for cost in self.returns:
+            best = max(best, cost)
+        for index in range(<size_t>candidates.size):
+            candidates.costs[index] = NAN
+        # One rollout is a poor guide to the order among the losers, so they share their mean.
+        for cost in self.returns:
+            if best - cost > rounding:
+                regret += (best - cost) / self.env.task.reward_unit
+                n_losers += 1
+        for index in range(self.tried.size()):
+            cost = regret / n_losers if best - self.returns[index] > rounding else 0
+            candidates.costs[self.tried[index]] = cost
+        return 0
+
+    cdef int _choose_tried(self, int state, Candidates candidates) except -1 nogil:
+        """Take the best-scored half of the quota, and the rest at random."""
+        cdef int candidate, oracle_choice = -1
+        cdef size_t place, other, chosen
+        if self.follows_oracle:
+            self.env.require_costs(state, candidates, "CRank(supervision='heuristic')")
+            oracle_choice = candidates.cheapest()
+        self.tried.clear()
+        for candidate in range(candidates.size):
+            if candidates.valid[candidate]:
+                self.tried.push_back(candidate)
+        if self.tried.size() <= self.max_candidates:
+            return 0
+        for place in range(self.max_candidates):
+            chosen = place
+            if 2 * place < self.max_candidates:
+                for other in range(place + 1, self.tried.size()):
+                    if candidates.scores[self.tried[other]] > candidates.scores[self.tried[chosen]]:
+                        chosen = other
+            else:
+                chosen += random_bits(&self.random_state) % (self.tried.size() - place)
+                for other in range(place, self.tried.size()):
+                    if self.tried[other] == oracle_choice:
+                        chosen = other
+            self.tried[place], self.tried[chosen] = self.tried[chosen], self.tried[place]
+        self.tried.resize(self.max_candidates)
+        return 0
+
+    cdef int _roll_out(self, int state, Action action, double* total) except -1 nogil:
+        cdef int choice
+        state = self.env.step(state, action, total)
+        for _ in range(self.horizon):
+            if self.env.task.is_final(state):
+                break
+            self.env.describe(state, self.ahead)
+            if self.follows_oracle and self.env.ask_costs(state, self.ahead):
+                choice = self.ahead.cheapest()
+            else:
+                choice = self.ahead.best()
+            state = self.env.step(state, self.ahead.action(choice), total)
+        return 0
+
+
+cdef double SKIPS_PER_MARGIN = 4, MOST_SKIPS = 20
+cdef Py_ssize_t FARTHEST_EPISODE = 4  # that is prefetched
 
 
 cdef class CRankActor(Actor):
@@ -36,7 +132,7 @@ cdef class CRankActor(Actor):
 
     def __init__(
         self,
-        Walker walker,
+        Environment env,
         heads,
         RankingLoss loss not None,
         *,
@@ -48,7 +144,7 @@ cdef class CRankActor(Actor):
         double epsilon,
         uint64_t seed,
     ):
-        super().__init__(walker, heads)
+        super().__init__(env, heads)
         self.ranking_loss, self.rollouts, self.looks_back = loss, rollouts, looks_back
         self.asks_task, self.is_binary, self.follows_costs = asks_task, is_binary, follows_costs
         self.epsilon, self.random_state = epsilon, seed
@@ -63,15 +159,15 @@ cdef class CRankActor(Actor):
 
     cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
         cdef int index = 0
-        while self.looks_back and has_ended and self.walker.look_back(index, self.candidates):
+        while self.looks_back and has_ended and self.env.look_back(index, self.candidates):
             self.learn(self.candidates)
             index += 1
         return self.rows.step(self.heads, n_decisions)
 
     cdef int find_costs(self, int state, Candidates candidates) except -1 nogil:
         if self.rollouts is None:
-            self.walker.require_costs(state, candidates, "CRank with this supervision")
-        elif not (self.asks_task and self.walker.ask_costs(state, candidates)):
+            self.env.require_costs(state, candidates, "CRank with this supervision")
+        elif not (self.asks_task and self.env.ask_costs(state, candidates)):
             self.rollouts.fill_costs(state, candidates)
         if self.is_binary:
             binarise_costs(candidates)
@@ -94,87 +190,87 @@ cdef class CRankActor(Actor):
         return self.rows.backpropagate()
 
 
-cdef struct Habit:
+cdef struct CachedDecision:
     uint16_t column
-    uint16_t rest  # for how many more episodes it is taken unseen
+    uint16_t n_skips  # in how many more episodes it is repeated without scoring
 
 
 @cython.final
-cdef class RestingActor(CRankActor):
-    """Repeats a decision unseen for some episodes, once it has won by more than the margin.
+cdef class SkippingActor(CRankActor):
+    """Skips the scoring of a decision for some episodes, once it has won by more than the margin.
 
-    That is safe only as long as an episode takes the course of the one before.
+    It repeats the last choice, which is safe only while all earlier choices are as they were.
     """
 
-    cdef vector[vector[Habit]] courses  # by example
-    cdef vector[Habit]* course
-    # Most decisions rest, so only this actor knows which ones the task should prepare for.
-    cdef const int64_t* scouted  # in `queue`
-    cdef size_t scouted_step
-    cdef int n_announced
+    cdef vector[vector[CachedDecision]] episodes  # by example
+    cdef vector[CachedDecision]* episode  # that of the current example
+    # Most decisions are skipped, so only this actor knows which ones the task should prefetch.
+    cdef const int64_t* next_example  # in `queue`: where the search for the next one goes on
+    cdef size_t next_step
+    cdef int n_prefetched  # and not yet taken
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
-        self.courses.resize(self.walker.task.n_examples)
-        self.course = &self.courses[example]
-        self.walker.task.is_forewarned = True
-        if self.n_announced == 0 or not self.queue <= self.scouted <= self.queue_end:
-            self.scout_from(0)
+        self.episodes.resize(self.env.task.traits.n_examples)
+        self.episode = &self.episodes[example]
+        self.rows.prefetches = True
+        if self.n_prefetched == 0 or not self.queue <= self.next_example <= self.queue_end:
+            self.prefetch_from(0)
         CRankActor.play(self, example)
-        self.walker.task.is_forewarned = False
+        self.rows.prefetches = False
         return 0
 
-    cdef void scout_from(self, size_t step) noexcept nogil:
-        self.scouted, self.scouted_step, self.n_announced = self.queue, step, 0
+    cdef void prefetch_from(self, size_t step) noexcept nogil:
+        self.next_example, self.next_step, self.n_prefetched = self.queue, step, 0
 
-    cdef void scout(self) noexcept nogil:
-        """Keep the task told of the next decisions that will not rest."""
+    cdef void prefetch_ahead(self) noexcept nogil:
+        """Have the task prefetch the next few decisions that will not be skipped."""
         cdef const int64_t* end = self.queue + min(self.queue_end - self.queue, FARTHEST_EPISODE)
-        cdef vector[Habit]* course
-        cdef size_t step = self.scouted_step
-        while self.n_announced <= NOTICE and self.scouted < end:
-            course = &self.courses[self.scouted[0]]
-            while step < course.size() and course.data()[step].rest:
+        cdef vector[CachedDecision]* episode
+        cdef size_t step = self.next_step
+        while self.n_prefetched <= PREFETCH_DISTANCE and self.next_example < end:
+            episode = &self.episodes[self.next_example[0]]
+            while step < episode.size() and episode.data()[step].n_skips:
                 step += 1
-            if self.walker.task.expect(self.scouted[0], step):
-                self.n_announced += 1
+            if self.env.task.prefetch(self.next_example[0], step):
+                self.n_prefetched += 1
                 step += 1
                 continue
-            self.scouted += 1
+            self.next_example += 1
             step = 0
-            if self.queue_end - self.scouted > 2:
-                prefetch(self.courses[self.scouted[1]].data())
-                prefetch(&self.courses[self.scouted[2]])
-        self.scouted_step = step
+            if self.queue_end - self.next_example > 2:
+                prefetch(self.episodes[self.next_example[1]].data())
+                prefetch(&self.episodes[self.next_example[2]])
+        self.next_step = step
 
     cdef int decide(self, int state, Action* action) except -1 nogil:
         cdef size_t step = self.n_decisions
-        cdef Habit* habit = NULL
+        cdef CachedDecision* cached = NULL
         cdef Action repeated
         cdef double earlier_loss = self.loss, surplus = 0
-        if step < self.course.size():
-            habit = self.course.data() + step
-        if habit != NULL and habit.rest:
-            habit.rest -= 1
+        if step < self.episode.size():
+            cached = self.episode.data() + step
+        if cached != NULL and cached.n_skips:
+            cached.n_skips -= 1
             # In one piece, as the loop reads it: reading two halves back as one would stall.
-            repeated = Action(0, habit.column)
+            repeated = Action(0, cached.column)
             memcpy(action, &repeated, sizeof(Action))
             return 0
-        self.scout()
-        self.n_announced = max(self.n_announced - 1, 0)
+        self.prefetch_ahead()
+        self.n_prefetched = max(self.n_prefetched - 1, 0)
         CRankActor.decide(self, state, action)
-        if action.column > UINT16_MAX or step > self.course.size():
-            self.course.resize(min(step, self.course.size()))
+        if action.column > UINT16_MAX or step > self.episode.size():
+            self.episode.resize(min(step, self.episode.size()))
             return 0
-        if habit != NULL and habit.column != action.column:
-            self.scout_from(step + 1)
-        if habit == NULL or habit.column != action.column:
-            self.course.resize(step)
-            self.course.push_back(Habit(action.column, 0))
+        if cached != NULL and cached.column != action.column:
+            self.prefetch_from(step + 1)
+        if cached == NULL or cached.column != action.column:
+            self.episode.resize(step)
+            self.episode.push_back(CachedDecision(action.column, 0))
         if self.loss == earlier_loss:
             surplus = self.candidates.lead(action.column) - 1
         if surplus > 0:
-            habit = self.course.data() + step
-            habit.rest = <uint16_t>min(RESTS_PER_MARGIN * surplus, LONGEST_REST)
+            cached = self.episode.data() + step
+            cached.n_skips = <uint16_t>min(SKIPS_PER_MARGIN * surplus, MOST_SKIPS)
         return 0
 
 

@@ -7,28 +7,24 @@ from itertools import repeat
 
 import numpy as np
 
-from crsklearn._engine.beam import BeamSearch
-from crsklearn._engine.episodes import Actor, Outcomes, SiteActors, run
-from crsklearn._engine.learner import Examples, Learner, LinearPolicy, Training
-from crsklearn._engine.optimizer import Optimizer
-from crsklearn._engine.rows import Rows
-from crsklearn._engine.task import Task
-from crsklearn._engine.walker import Walker
-from crsklearn._params import check_flag, check_option, check_real
-from crsklearn.learners._crank_actor import RestingActor
+from crsklearn._engine.decoding.beam import BeamSearch
+from crsklearn._engine.decoding.episodes import Actor, Environment, Outcomes, SiteActors, run
+from crsklearn._engine.decoding.rows import Rows
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.model.optimizer import Optimizer
+from crsklearn._engine.policy import ExampleIds, LinearPolicy, make_optimizers
+from crsklearn._estimator.learner import Learner, Training
+from crsklearn._estimator.params import check_flag, check_option, check_real
+from crsklearn.learners._crank_actor import SkippingActor
 
 
 class LinearLearner(Learner):
     """A learner that can take up weights where another has left them."""
 
-    def _start(self, task: Task, beam_size: int, seed: int) -> Training:
-        return self._train(task, [Optimizer(*head) for head in task.heads], beam_size, seed)
-
-    def _continue(self, task: Task, policy: LinearPolicy, beam_size: int, seed: int) -> Training:
-        optimizers = [Optimizer(*head) for head in task.heads]
-        for optimizer, weights in zip(optimizers, policy.heads, strict=True):
-            optimizer.resume(weights)
-        return self._train(task, optimizers, beam_size, seed)
+    def _start(
+        self, task: Task, beam_size: int, seed: int, earlier: LinearPolicy | None = None
+    ) -> Training:
+        return self._train(task, make_optimizers(task, earlier), beam_size, seed)
 
     def _stages(self) -> Iterator[tuple[Learner, bool]]:
         return repeat((self, False))
@@ -40,6 +36,26 @@ class LinearLearner(Learner):
 
 
 class GradientLearner(LinearLearner):
+    """A learner whose actor hands gradients to the engine's optimizer.
+
+    Parameters
+    ----------
+    optimizer : {"adagrad", "constant"}, default="adagrad"
+        "adagrad" divides each feature's rate by the root of its squared gradients so far.
+        "constant" applies `learning_rate` to the mean gradient of the episode's decisions.
+    learning_rate : float, default=0.12
+        The size of a step.
+    average : bool, default=True
+        Predict with the average of the weights over training, in which later ones count more.
+    dropout : float or "auto", default="auto"
+        The probability that training leaves an input feature out of a decision. "auto" is 0.1
+        for wide, dense input such as pixels and embeddings, whose features back each other up,
+        and 0 otherwise.
+    rare_dropout : float, default=1.0
+        Training also leaves out an input feature that occurs n times with probability
+        ``rare_dropout / (rare_dropout + n)``, which prepares the model for unseen ones.
+    """
+
     # The values for a subclass that does not make these its parameters.
     optimizer = "adagrad"
     learning_rate: float | str = 0.12
@@ -51,7 +67,7 @@ class GradientLearner(LinearLearner):
     rare_dropout = 1.0
     shrinking = False
 
-    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> Actor:
+    def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> Actor:
         """Check the subclass's own parameters, and return its actor."""
         raise NotImplementedError
 
@@ -61,13 +77,15 @@ class GradientLearner(LinearLearner):
         heads = range(len(optimizers))
         self._configure(optimizers, task, beam_size)
         rate, rare = self._dropout(task)
-        counts = np.maximum(task.input_counts()[0], 1)
+        counts = np.maximum(task.input_counts(), 1)
         drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
-        actor = self._make_actor(Walker(task, rows, is_learning=True), heads, beam_size, seed + 1)
-        # Where single decisions rest, resting whole examples saves little and costs accuracy.
-        if self.shrinking and not isinstance(actor, RestingActor):
-            return ShrinkingTraining(actor, optimizers, task.n_examples)
+        actor = self._make_actor(
+            Environment(task, rows, is_learning=True), heads, beam_size, seed + 1
+        )
+        # Where single decisions are skipped, skipping whole examples saves little and costs accuracy.
+        if self.shrinking and not isinstance(actor, SkippingActor):
+            return ShrinkingTraining(actor, optimizers, task.traits.n_examples)
         return LinearTraining(actor, optimizers)
 
     def _spares_unused(self) -> bool:
@@ -85,7 +103,7 @@ class GradientLearner(LinearLearner):
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")
         check_flag(self, "shrinking")
-        auto = self._auto_steps(task.usual_size() if self.learning_rate == "auto" else 0, beam_size)
+        auto = self._auto_steps(task.density()[0] if self.learning_rate == "auto" else 0, beam_size)
         auto = {name: value for name, value in auto.items() if getattr(self, name) == "auto"}
         if "learning_rate" not in auto:
             check_real(self, "learning_rate", 0, 1e6, "(]")
@@ -109,8 +127,8 @@ class GradientLearner(LinearLearner):
     def _dropout(self, task: Task) -> tuple[float, float]:
         if not isinstance(self.dropout, str):
             return self.dropout, self.rare_dropout
-        if (usual := task.usual_dropout()) is not None:
-            return usual, self.rare_dropout
+        if task.traits.dropout is not None:
+            return task.traits.dropout, self.rare_dropout
         n_active, n_features = task.density()
         is_dense = n_active >= max(16, n_features / 20)
         return 0.1 if is_dense else 0.0, self.rare_dropout
@@ -125,22 +143,22 @@ class BySite(LinearLearner):
     def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> LinearTraining:
-        size = len(optimizers) // len(task.sites)
+        size = len(optimizers) // len(task.traits.sites)
         shares = [range(first, first + size) for first in range(0, len(optimizers), size)]
-        learners = [self._learner_at(site) for site in task.sites]
+        learners = [self._learner_at(site) for site in task.traits.sites]
         dropouts = []
         for learner, heads in zip(learners, shares, strict=True):
             learner._configure([optimizers[head] for head in heads], task)
             dropouts += [learner._dropout(task)] * size
-        walker = Walker(task, Rows(optimizers, None, dropouts, seed), is_learning=True)
+        env = Environment(task, Rows(optimizers, None, dropouts, seed), is_learning=True)
         actors = [
-            learner._make_actor(walker, heads, 1, seed + 1 + heads.start)
+            learner._make_actor(env, heads, 1, seed + 1 + heads.start)
             for learner, heads in zip(learners, shares, strict=True)
         ]
-        for site, actor in zip(task.sites, actors, strict=True):
+        for site, actor in zip(task.traits.sites, actors, strict=True):
             if isinstance(actor, BeamSearch):
                 raise self._takes_whole_episodes(site)
-        return LinearTraining(SiteActors(walker, actors), optimizers)
+        return LinearTraining(SiteActors(env, actors), optimizers)
 
     def _learner_at(self, site: str | None) -> GradientLearner:
         learner = self.learners[site]
@@ -162,10 +180,10 @@ class LinearTraining:
         self.actor = actor
         self.optimizers = optimizers
 
-    def epoch(self, examples: Examples) -> Outcomes:
+    def epoch(self, examples: ExampleIds) -> Outcomes:
         return run(self.actor, examples)
 
-    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, LinearPolicy]:
+    def split_epoch(self, early: ExampleIds, late: ExampleIds) -> tuple[Outcomes, LinearPolicy]:
         first, policy = self.epoch(early), self.policy()
         return Outcomes(*np.hstack([first, self.epoch(late)])), policy
 
@@ -175,18 +193,18 @@ class LinearTraining:
 
 
 class ShrinkingTraining(LinearTraining):
-    """Lets an example whose last k episodes had no loss sit out the next k epochs."""
+    """Lets an example whose last k episodes had no loss skip the next k epochs."""
 
     def __init__(self, actor: Actor, optimizers: Sequence[Optimizer], n_examples: int) -> None:
         super().__init__(actor, optimizers)
         self._latest = np.zeros((len(Outcomes._fields), n_examples))
         self._streaks = np.zeros(n_examples, np.int64)
-        self._rests = np.zeros(n_examples, np.int64)
+        self._skips = np.zeros(n_examples, np.int64)
 
-    def epoch(self, examples: Examples) -> Outcomes:
-        self._rests[examples] -= 1
-        due = examples[self._rests[examples] < 0]
+    def epoch(self, examples: ExampleIds) -> Outcomes:
+        self._skips[examples] -= 1
+        due = examples[self._skips[examples] < 0]
         self._latest[:, due] = outcomes = super().epoch(due)
         self._streaks[due] = np.where(outcomes.losses == 0, self._streaks[due] + 1, 0)
-        self._rests[due] = self._streaks[due]
+        self._skips[due] = self._streaks[due]
         return Outcomes(*self._latest[:, examples])

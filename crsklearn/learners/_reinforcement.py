@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from crsklearn._engine.walker import Walker
-from crsklearn._params import check_flag, check_option, check_real
+from crsklearn._engine.decoding.episodes import Environment
+from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.params import check_flag, check_option, check_real
 from crsklearn.learners._gradient import GradientLearner
 from crsklearn.learners._reward_actors import (
     MonteCarloActor,
@@ -20,7 +21,25 @@ _REWARDS = ["per_decision", "per_episode"]
 
 
 class ValueLearner(GradientLearner):
-    """Scores are estimates of the discounted reward that follows each candidate."""
+    """Scores are estimates of the discounted reward that follows each candidate.
+
+    Parameters
+    ----------
+    discount : float or "auto", default="auto"
+        What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
+        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
+    exploration : {"softmax", "epsilon_greedy"}, default="softmax"
+        Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
+        for a random share `epsilon`.
+    temperature : float, default=0.15
+        How evenly "softmax" draws, in the units of the rewards.
+    epsilon : float, default=0.1
+        The share of random decisions under "epsilon_greedy".
+    rewards : {"per_decision", "per_episode"}, default="per_decision"
+        Take each reward when it comes, or all of them together at the end.
+    learning_rate : float or "auto", default="auto"
+        The size of a step. "auto" is 0.1, and less where an input has over 30 features.
+    """
 
     dropout = 0.0
     _auto_rate = 0.1
@@ -46,15 +65,15 @@ class ValueLearner(GradientLearner):
         self.learning_rate = learning_rate
         self.average = average
 
-    def _value_actor(self, kind: type[A], walker: Walker, heads: range, seed: int) -> A:
+    def _value_actor(self, kind: type[A], env: Environment, heads: range, seed: int) -> A:
         check_option(self, "exploration", ["softmax", "epsilon_greedy"])
         check_real(self, "temperature", 0, ends="()")
         check_real(self, "epsilon", 0, 1, "[]")
         check_option(self, "rewards", _REWARDS)
         return kind(
-            walker,
+            env,
             heads,
-            discount=_discount(self, "discount", walker, if_immediate=0.3),
+            discount=_discount(self, "discount", env, if_immediate=0.3),
             temperature=self.temperature if self.exploration == "softmax" else 0,
             epsilon=self.epsilon,
             defers_rewards=self.rewards == "per_episode",
@@ -62,29 +81,11 @@ class ValueLearner(GradientLearner):
         )
 
 
+@inherit_docs
 class Sarsa(ValueLearner):
     """Learn the value of each candidate from its reward and the value of the next one taken.
 
     The weights change after every decision.
-
-    Parameters
-    ----------
-    discount : float or "auto", default="auto"
-        What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
-        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
-    exploration : {"softmax", "epsilon_greedy"}, default="softmax"
-        Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
-        for a random share `epsilon`.
-    temperature : float, default=0.15
-    epsilon : float, default=0.1
-    rewards : {"per_decision", "per_episode"}, default="per_decision"
-        Take each reward when it comes, or all of them together at the end.
-    optimizer : {"adagrad", "constant"}, default="adagrad"
-        How the rate is set, as in `CRank`.
-    learning_rate : float or "auto", default="auto"
-        The size of a step. "auto" is 0.1, and less where an input has over 30 features.
-    average : bool, default=True
-        Predict with the average of the weights over training.
 
     Examples
     --------
@@ -96,33 +97,15 @@ class Sarsa(ValueLearner):
     [['noun', 'verb']]
     """
 
-    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
-        return self._value_actor(TemporalDifferenceActor, walker, heads, seed)
+    def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> RewardActor:
+        return self._value_actor(TemporalDifferenceActor, env, heads, seed)
 
 
+@inherit_docs
 class QLearning(ValueLearner):
     """Learn the value of each candidate from its reward and the value of the best next one.
 
     The weights change after every decision.
-
-    Parameters
-    ----------
-    discount : float or "auto", default="auto"
-        What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
-        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
-    exploration : {"softmax", "epsilon_greedy"}, default="softmax"
-        Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
-        for a random share `epsilon`.
-    temperature : float, default=0.15
-    epsilon : float, default=0.1
-    rewards : {"per_decision", "per_episode"}, default="per_decision"
-        Take each reward when it comes, or all of them together at the end.
-    optimizer : {"adagrad", "constant"}, default="adagrad"
-        How the rate is set, as in `CRank`.
-    learning_rate : float or "auto", default="auto"
-        The size of a step. "auto" is 0.1, and less where an input has over 30 features.
-    average : bool, default=True
-        Predict with the average of the weights over training.
 
     Examples
     --------
@@ -134,35 +117,17 @@ class QLearning(ValueLearner):
     [['noun', 'verb']]
     """
 
-    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
-        actor = self._value_actor(TemporalDifferenceActor, walker, heads, seed)
+    def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> RewardActor:
+        actor = self._value_actor(TemporalDifferenceActor, env, heads, seed)
         actor.is_off_policy = True
         return actor
 
 
+@inherit_docs
 class MonteCarloControl(ValueLearner):
     """Learn the value of each candidate from all the rewards that followed it.
 
     The weights change after every episode.
-
-    Parameters
-    ----------
-    discount : float or "auto", default="auto"
-        What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
-        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
-    exploration : {"softmax", "epsilon_greedy"}, default="softmax"
-        Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
-        for a random share `epsilon`.
-    temperature : float, default=0.15
-    epsilon : float, default=0.1
-    rewards : {"per_decision", "per_episode"}, default="per_decision"
-        Take each reward when it comes, or all of them together at the end.
-    optimizer : {"adagrad", "constant"}, default="adagrad"
-        How the rate is set, as in `CRank`.
-    learning_rate : float or "auto", default="auto"
-        The size of a step. "auto" is 0.1, and less where an input has over 30 features.
-    average : bool, default=True
-        Predict with the average of the weights over training.
 
     Examples
     --------
@@ -174,10 +139,11 @@ class MonteCarloControl(ValueLearner):
     [['noun', 'verb']]
     """
 
-    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
-        return self._value_actor(MonteCarloActor, walker, heads, seed)
+    def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> RewardActor:
+        return self._value_actor(MonteCarloActor, env, heads, seed)
 
 
+@inherit_docs
 class OLPOMDP(GradientLearner):
     """Draw candidates by the softmax of their scores, and climb the gradient of the reward.
 
@@ -198,15 +164,8 @@ class OLPOMDP(GradientLearner):
         that are only right now and then.
     rewards : {"per_decision", "per_episode"}, default="per_decision"
         Take each reward when it comes, or all of them together at the end.
-    optimizer : {"adagrad", "constant"}, default="adagrad"
-        How the rate is set, as in `CRank`.
     learning_rate : float or "auto", default="auto"
         The size of a step. "auto" is 0.5, and less where an input has over 30 features.
-    average : bool, default=True
-        Predict with the average of the weights over training.
-    dropout : float or "auto", default="auto"
-    rare_dropout : float, default=1.0
-        How often training leaves features out, as in `CRank`.
 
     Examples
     --------
@@ -243,14 +202,14 @@ class OLPOMDP(GradientLearner):
         self.dropout = dropout
         self.rare_dropout = rare_dropout
 
-    def _make_actor(self, walker: Walker, heads: range, beam_size: int, seed: int) -> RewardActor:
+    def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> RewardActor:
         check_flag(self, "baseline")
         check_real(self, "entropy", 0)
         check_option(self, "rewards", _REWARDS)
         actor = PolicyGradientActor(
-            walker,
+            env,
             heads,
-            discount=_discount(self, "beta", walker, if_immediate=0.1),
+            discount=_discount(self, "beta", env, if_immediate=0.1),
             temperature=1,
             epsilon=0,
             defers_rewards=self.rewards == "per_episode",
@@ -261,9 +220,13 @@ class OLPOMDP(GradientLearner):
 
 
 def _discount(
-    learner: ValueLearner | OLPOMDP, name: str, walker: Walker, if_immediate: float
+    learner: ValueLearner | OLPOMDP, name: str, env: Environment, if_immediate: float
 ) -> float:
     if getattr(learner, name) != "auto":
         check_real(learner, name, 0, 1, "[]")
         return float(getattr(learner, name))
-    return 0.8 if walker.task.rewards_lag() or learner.rewards == "per_episode" else if_immediate
+    return (
+        0.8
+        if not env.task.traits.rewards_at_once or learner.rewards == "per_episode"
+        else if_immediate
+    )

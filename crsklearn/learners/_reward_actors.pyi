@@ -1,10 +1,9 @@
-from crsklearn._engine.episodes import Actor
-from crsklearn._engine.walker import Walker
+from crsklearn._engine.decoding.episodes import Actor, Environment
 
 class RewardActor(Actor):
     def __init__(
         self,
-        walker: Walker,
+        env: Environment,
         heads: range,
         *,
         discount: float,

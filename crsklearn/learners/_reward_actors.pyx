@@ -5,11 +5,10 @@ cimport cython
 from libc.math cimport exp, fabs, isfinite, log
 from libc.stdint cimport uint64_t
 
-from crsklearn._engine.candidates cimport Candidates
-from crsklearn._engine.episodes cimport Actor
-from crsklearn._engine.random cimport random_fraction
-from crsklearn._engine.walker cimport Walker
-from crsklearn._vector cimport vector
+from crsklearn._engine.decoding.candidates cimport Candidates
+from crsklearn._engine.decoding.episodes cimport Actor, Environment
+from crsklearn._native.random cimport random_fraction
+from crsklearn._native.vector cimport vector
 
 cdef enum:
     N_PLACES = 16  # the last stands for all later ones
@@ -26,7 +25,7 @@ cdef struct Cell:
     float slope
 
 
-cdef struct Decision:
+cdef struct TakenDecision:
     size_t first_cell
     double value  # the score of the candidate taken
     double reward  # from here to this actor's next decision, and not yet learned from
@@ -40,20 +39,20 @@ cdef class RewardActor(Actor):
     cdef double epsilon
     cdef bint defers_rewards
     cdef uint64_t random_state
-    cdef vector[Decision] decisions
+    cdef vector[TakenDecision] decisions
     cdef vector[Cell] cells
-    cdef vector[double] chances  # of the latest candidates
+    cdef vector[double] probabilities  # of the latest candidates
     cdef double deferred
 
     def __init__(
-        self, Walker walker, heads, *, discount, temperature, epsilon, defers_rewards, seed
+        self, Environment env, heads, *, discount, temperature, epsilon, defers_rewards, seed
     ):
-        super().__init__(walker, heads)
+        super().__init__(env, heads)
         self.discount, self.temperature, self.epsilon = discount, temperature, epsilon
         self.defers_rewards, self.random_state = defers_rewards, seed
 
     cdef int observe(self, double reward) except -1 nogil:
-        reward /= self.walker.task.reward_unit
+        reward /= self.env.task.reward_unit
         if self.defers_rewards:
             self.deferred += reward
         elif not self.decisions.empty():
@@ -74,7 +73,7 @@ cdef class RewardActor(Actor):
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
         raise NotImplementedError
 
-    cdef Decision* latest(self) noexcept nogil:
+    cdef TakenDecision* latest(self) noexcept nogil:
         return &self.decisions.back()
 
     cdef int explore(self, Candidates candidates) except -1 nogil:
@@ -82,17 +81,17 @@ cdef class RewardActor(Actor):
         cdef double total = 0, draw = random_fraction(&self.random_state)
         if self.temperature == 0:
             return candidates.any_valid(&self.random_state) if draw < self.epsilon else best
-        self.chances.assign(candidates.size, 0)
+        self.probabilities.assign(candidates.size, 0)
         for index in range(candidates.size):
             if candidates.valid[index]:
-                self.chances[index] = exp(
+                self.probabilities[index] = exp(
                     (candidates.scores[index] - candidates.scores[best]) / self.temperature
                 )
-                total += self.chances[index]
+                total += self.probabilities[index]
         for index in range(candidates.size):
-            self.chances[index] /= total
+            self.probabilities[index] /= total
         for index in range(candidates.size):
-            draw -= self.chances[index]
+            draw -= self.probabilities[index]
             if draw < 0:
                 return index
         return best
@@ -100,14 +99,14 @@ cdef class RewardActor(Actor):
     cdef int record(self, Candidates candidates, int choice) except -1 nogil:
         """Note a decision, with the cell of the candidate taken first."""
         self.rows.keep()
-        self.decisions.push_back(Decision(self.cells.size(), candidates.scores[choice], 0))
+        self.decisions.push_back(TakenDecision(self.cells.size(), candidates.scores[choice], 0))
         return self.add_cell(candidates, choice, 1)
 
     cdef int add_cell(self, Candidates candidates, int index, float slope) except -1 nogil:
         self.cells.push_back(Cell(candidates.row(index), candidates.action(index).column, slope))
         return 0
 
-    cdef int regress(self, const Decision* decision, double target) except -1 nogil:
+    cdef int regress(self, const TakenDecision* decision, double target) except -1 nogil:
         """Add the gradient of half the squared error of a decision's value."""
         cdef const Cell* cell = &self.cells[decision.first_cell]
         cdef double error = decision.value - target
@@ -179,22 +178,22 @@ cdef class PolicyGradientActor(RewardActor):
             self.n_learned = 0
         self.record(candidates, choice)
         for index in range(candidates.size):
-            if self.chances[index] > NEGLIGIBLE:
-                self.add_cell(candidates, index, -self.chances[index])
+            if self.probabilities[index] > NEGLIGIBLE:
+                self.add_cell(candidates, index, -self.probabilities[index])
         if self.entropy > 0:
             self.favour_entropy(candidates)
         return choice
 
     cdef int favour_entropy(self, Candidates candidates) except -1 nogil:
-        cdef double chance, entropy = 0
+        cdef double probability, entropy = 0
         cdef int index
-        for chance in self.chances:
-            if chance > NEGLIGIBLE:
-                entropy -= chance * log(chance)
+        for probability in self.probabilities:
+            if probability > NEGLIGIBLE:
+                entropy -= probability * log(probability)
         for index in range(candidates.size):
-            chance = self.chances[index]
-            if chance > NEGLIGIBLE:
-                candidates.add_gradient(index, self.entropy * chance * (log(chance) + entropy))
+            probability = self.probabilities[index]
+            if probability > NEGLIGIBLE:
+                candidates.add_gradient(index, self.entropy * probability * (log(probability) + entropy))
         return 0
 
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
@@ -202,7 +201,7 @@ cdef class PolicyGradientActor(RewardActor):
         cdef double credit, gain = 0, total = 0
         cdef double[N_PLACES] gains, n_gains
         cdef int place
-        cdef Decision* decision
+        cdef TakenDecision* decision
         for place in range(N_PLACES):
             gains[place] = n_gains[place] = 0
         for index in range(self.decisions.size(), 0, -1):

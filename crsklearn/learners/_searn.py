@@ -7,9 +7,10 @@ from typing import Any
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.svm import LinearSVC
 
-from crsklearn._engine.learner import Learner
-from crsklearn._engine.task import Task
-from crsklearn._params import DefaultComponent, check_integer, check_option, check_real
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import LinearPolicy
+from crsklearn._estimator.learner import Learner
+from crsklearn._estimator.params import DefaultComponent, check_integer, check_option, check_real
 from crsklearn.learners._searn_training import SearnTraining
 
 
@@ -46,7 +47,7 @@ class Searn(DefaultComponent, Learner):
 
     A tagger's decision is one example, whose class is the cheapest label, and each pass has a
     classifier to itself. Where the candidates vary, as in trees and programs, each is an example
-    of a binary problem. Examples are weighted by what a mistake costs, or resampled if the
+    of a binary problem. ExampleIds are weighted by what a mistake costs, or resampled if the
     classifier takes no `sample_weight`. Candidates are ranked by `decision_function`, or else by
     `predict_proba`, or else by `predict`. The classifier gets a sparse matrix, unless it takes
     none or a quarter of the values are set.
@@ -84,7 +85,11 @@ class Searn(DefaultComponent, Learner):
         # to its default tolerance on separable decisions, such as those of trees.
         return LinearSVC(C=0.1, dual=False, tol=0.01)
 
-    def _start(self, task: Task, beam_size: int, seed: int) -> SearnTraining:
+    def _start(
+        self, task: Task, beam_size: int, seed: int, earlier: LinearPolicy | None = None
+    ) -> SearnTraining:
+        if earlier is not None:
+            raise TypeError("Searn cannot go on from a fitted model, since it learns no weights.")
         estimator = self._resolve_component()
         if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
             raise TypeError(

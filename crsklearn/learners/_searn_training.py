@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from crsklearn._engine.episodes import Outcomes
-from crsklearn._engine.learner import Examples
-from crsklearn._engine.stepper import Decision, FeatureIndex, Stepper
-from crsklearn._engine.task import Task
-from crsklearn.learners._classifiers import Floats, Lesson, Scorer
+from crsklearn._engine.decoding.episodes import Outcomes
+from crsklearn._engine.decoding.stepper import DecisionFeatures, FeatureIndex, Stepper
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import ExampleIds
+from crsklearn.learners._classifiers import ClassifierExamples, FittedClassifier, Floats
 from crsklearn.learners._lockstep import (
     ClassifierPolicy,
     Episode,
@@ -27,7 +27,7 @@ from crsklearn.learners._lockstep import (
 #: Returns that differ by less than this share of a decision's reward differ only by rounding.
 ROUNDING = 1e-6
 #: Fewer examples than this do not repay a further fit of the classifier.
-FEWEST_PROBES = 20
+SMALLEST_HOLDOUT = 20
 
 
 class Mixture:
@@ -42,8 +42,8 @@ class Mixture:
         return next((each for each in reversed(self.members) if random.random() < self.beta), None)
 
     def choose(
-        self, decisions: list[Decision], random: Random
-    ) -> Generator[Request, None, tuple[Decision, int]]:
+        self, decisions: list[DecisionFeatures], random: Random
+    ) -> Generator[Request, None, tuple[DecisionFeatures, int]]:
         """Return a candidate, as its decision and column. Chance stands in for a missing oracle."""
         if (scorers := self.draw(random)) is not None:
             return (yield from best_candidate(scorers, decisions))
@@ -74,30 +74,30 @@ class SearnTraining:
         self.mixture = Mixture(beta)
         self.index = FeatureIndex()
         self.random = Random(seed)
-        self.lessons: dict[int, list[Lesson]] = defaultdict(list)
+        self.batches: dict[int, list[ClassifierExamples]] = defaultdict(list)
 
-    def epoch(self, examples: Examples) -> Outcomes:
-        self.lessons.clear()
-        forks = self.supervision == "rollout" or not self.task.always_has_costs
+    def epoch(self, examples: ExampleIds) -> Outcomes:
+        self.batches.clear()
+        forks = self.supervision == "rollout" or not self.task.traits.always_has_costs
         outcomes = play_in_lockstep(
             self.task, examples, self.index, self._episode, is_training=True, forks=forks
         )
         random = np.random.default_rng(self.random.getrandbits(64))
         # A kind of decision that taught nothing this time keeps its classifier.
         scorers = dict(self.mixture.members[-1]) if self.mixture.members else {}
-        for kind, lessons in self.lessons.items():
-            scorers[kind] = Scorer.fit(self.estimator, lessons, random)
+        for kind, batches in self.batches.items():
+            scorers[kind] = FittedClassifier.fit(self.estimator, batches, random)
         self.mixture.members.append(scorers)
         return outcomes
 
-    def probed_epoch(self, early: Examples, late: Examples) -> tuple[Outcomes, ClassifierPolicy]:
-        if len(late) < FEWEST_PROBES:
+    def split_epoch(self, early: ExampleIds, late: ExampleIds) -> tuple[Outcomes, ClassifierPolicy]:
+        if len(late) < SMALLEST_HOLDOUT:
             return self.epoch(np.append(early, late)), self.policy()
-        rehearsal = copy(self)
-        rehearsal.mixture, rehearsal.random = Mixture(self.mixture.beta), copy(self.random)
-        rehearsal.mixture.members += self.mixture.members
-        rehearsal.epoch(early)
-        return self.epoch(np.append(early, late)), rehearsal.policy()
+        trial = copy(self)
+        trial.mixture, trial.random = Mixture(self.mixture.beta), copy(self.random)
+        trial.mixture.members += self.mixture.members
+        trial.epoch(early)
+        return self.epoch(np.append(early, late)), trial.policy()
 
     def policy(self) -> ClassifierPolicy:
         return ClassifierPolicy(self.index, self.mixture.members[-1])
@@ -118,18 +118,18 @@ class SearnTraining:
         return actions, loss
 
     def _learn(
-        self, stepper: Stepper, state: int, decision: Decision, column: int
+        self, stepper: Stepper, state: int, decision: DecisionFeatures, column: int
     ) -> Generator[Request, None, Floats]:
-        """Keep the lesson of a decision, and return its costs."""
+        """Keep the examples that a decision gives, and return its costs."""
         costs = decision.costs
         if costs is None or self.supervision == "rollout":
             costs = yield from self._rollout_costs(stepper, state, decision, column)
-        if lesson := Lesson.from_costs(decision, costs):
-            self.lessons[decision.kind].append(lesson)
+        if batch := ClassifierExamples.from_costs(decision, costs):
+            self.batches[decision.kind].append(batch)
         return costs
 
     def _rollout_costs(
-        self, stepper: Stepper, state: int, decision: Decision, column: int
+        self, stepper: Stepper, state: int, decision: DecisionFeatures, column: int
     ) -> Generator[Request, None, Floats]:
         """Cost `column`, the oracle's choice and some others at random. The rest are NaN."""
         columns = np.flatnonzero(decision.valid).tolist()

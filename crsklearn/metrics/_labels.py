@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from crsklearn._ragged import Label, check_lengths, read_labels
+from crsklearn._input.ragged import Label, check_lengths, read_labels
 
 
 def read_pair(

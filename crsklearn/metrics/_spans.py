@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crsklearn._ragged import Label
-from crsklearn._schemes import OUTSIDE, SCHEMES, Mark, Scheme, detect_scheme, parse_label
+from crsklearn._input.ragged import Label
+from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
 from crsklearn.metrics._labels import read_pair
 from crsklearn.metrics._scorers import TAGGING, documented_scorer
 
@@ -184,15 +184,15 @@ def _tally_by_kind(
 ) -> dict[str, _Tally]:
     truth, guesses = read_pair(y_true, y_pred)
     scheme = _named_scheme(strict)
-    marks = _read_marks(truth, "y_true", scheme) | _read_marks(guesses, "y_pred", scheme)
+    tags = _read_marks(truth, "y_true", scheme) | _read_marks(guesses, "y_pred", scheme)
     if strict and scheme is None:
-        scheme = _scheme_of(truth, marks)
+        scheme = _scheme_of(truth, tags)
     scored_guesses = [
         [None if true is None else guess for true, guess in zip(*pair, strict=True)]
         for pair in zip(truth, guesses, strict=True)
     ]
-    true_spans = set(_find_spans(truth, marks, scheme))
-    predicted_spans = set(_find_spans(scored_guesses, marks, scheme))
+    true_spans = set(_find_spans(truth, tags, scheme))
+    predicted_spans = set(_find_spans(scored_guesses, tags, scheme))
     true, predicted, right = (
         Counter(span.kind for span in spans)
         for spans in (true_spans, predicted_spans, true_spans & predicted_spans)
@@ -212,33 +212,33 @@ def _named_scheme(strict: bool | str) -> Scheme | None:
 
 def _read_marks(
     sequences: Sequence[list[Label]], name: str, scheme: Scheme | None
-) -> dict[Label, Mark]:
-    """Return the mark of each label that occurs."""
-    marks: dict[Label, Mark] = {None: OUTSIDE, "O": OUTSIDE}
+) -> dict[Label, SpanTag]:
+    """Return the tag of each label that occurs."""
+    tags: dict[Label, SpanTag] = {None: OUTSIDE, "O": OUTSIDE}
     for label in dict.fromkeys(chain.from_iterable(sequences)):
-        mark = marks.get(label) or parse_label(label)
-        if mark and (scheme is None or scheme.has(mark)):
-            marks[label] = mark
+        tag = tags.get(label) or parse_label(label)
+        if tag and (scheme is None or scheme.has(tag)):
+            tags[label] = tag
             continue
         i = next(i for i, labels in enumerate(sequences) if label in labels)
         place = f"The label {label!r} of sequence {i}, token {sequences[i].index(label)} in {name}"
-        if mark:
+        if tag:
             raise ValueError(f"{place} is not in the scheme that strict= names.")
         raise ValueError(
-            f"{place} marks no span. Span scores need labels such as 'B-PER', 'I-PER' and 'O' "
+            f"{place} tags no span. Span scores need labels such as 'B-PER', 'I-PER' and 'O' "
             "(IOB, IOE, IOBES or BILOU). For other labels, use token_accuracy."
         )
-    return marks
+    return tags
 
 
-def _scheme_of(truth: Sequence[list[Label]], marks: dict[Label, Mark]) -> Scheme:
+def _scheme_of(truth: Sequence[list[Label]], tags: dict[Label, SpanTag]) -> Scheme:
     neighbours = Counter(
-        (marks[first], marks[second])
+        (tags[first], tags[second])
         for labels in truth
         for first, second in pairwise(["O", *labels, "O"])
         if first is not None and second is not None
     )
-    scheme = detect_scheme(marks.values(), neighbours)
+    scheme = detect_scheme(tags.values(), neighbours)
     if scheme is None:
         raise ValueError(
             "strict=True found no scheme that y_true follows and that has all the labels of "
@@ -248,17 +248,17 @@ def _scheme_of(truth: Sequence[list[Label]], marks: dict[Label, Mark]) -> Scheme
 
 
 def _find_spans(
-    sequences: Sequence[list[Label]], marks: dict[Label, Mark], scheme: Scheme | None
+    sequences: Sequence[list[Label]], tags: dict[Label, SpanTag], scheme: Scheme | None
 ) -> Iterator[_Span]:
     """Yield the spans that conlleval finds, and with a scheme only the well-formed ones."""
     for i, labels in enumerate(sequences):
         start, last, well_begun = 0, OUTSIDE, True
-        for t, mark in enumerate([*map(marks.__getitem__, labels), OUTSIDE]):
-            if not mark.continues(last):
-                if last != OUTSIDE and well_begun and (not scheme or scheme.may_leave(last, mark)):
+        for t, tag in enumerate([*map(tags.__getitem__, labels), OUTSIDE]):
+            if not tag.continues(last):
+                if last != OUTSIDE and well_begun and (not scheme or scheme.may_leave(last, tag)):
                     yield _Span(i, start, t, last.kind)
-                start, well_begun = t, not scheme or scheme.may_enter(last, mark)
-            last = mark
+                start, well_begun = t, not scheme or scheme.may_enter(last, tag)
+            last = tag
 
 
 span_precision_scorer = documented_scorer(span_precision, TAGGING)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crsklearn._ragged import sequence_weights
+from crsklearn._input.ragged import sequence_weights
 from crsklearn.metrics._scorers import CONVERSION, documented_scorer
 
 if TYPE_CHECKING:
-    from crsklearn.trees._element import Element
+    from crsklearn.trees.values._element import Element
 
 # A label, and the children: each a tree or a text.
 _Tree = tuple[Hashable, list["_Tree | str"]]
@@ -150,7 +150,7 @@ def _read_pair(
 ) -> tuple[list[Element], list[Element], bool]:
     """Read both sides, check that they line up, and tell whether they are JSON."""
     # Imported late, since TreeTransformer imports this module for its score.
-    from crsklearn.trees._targets import read_targets
+    from crsklearn.trees.writing._targets import read_targets
 
     truth, true_format = read_targets(y_true, "y_true")
     predicted, predicted_format = read_targets(y_pred, "y_pred")

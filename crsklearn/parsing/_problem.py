@@ -8,16 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn.features._tokens import join_ranges
-from crsklearn.parsing._lexicon import Lexicon
 from crsklearn.parsing._relations import Relations
 from crsklearn.parsing._templates import Templates
 
 
 class ParsingProblem(NamedTuple):
-    lexicon: Lexicon
     relations: Relations
     templates: Templates
-    #: A row of `Lexicon.encode` for each word.
+    #: A row of `WordEncoder.encode` for each word.
     words: NDArray[np.uint32]
     #: A row for each episode: its first word and its end.
     spans: NDArray[np.int64]
@@ -29,13 +27,12 @@ class ParsingProblem(NamedTuple):
     counts: NDArray[np.int32] | None = None
 
     def part(self, examples: NDArray[np.int64]) -> ParsingProblem:
-        """Return a problem of these sentences alone, without the names of the words."""
+        """Return a problem of these sentences alone."""
         assert self.truth is not None
         assert self.weights is not None
         assert self.counts is not None
         offsets, rows = join_ranges(*self.spans[examples].T)
         return self._replace(
-            lexicon=Lexicon(self.lexicon.columns, self.lexicon.required),
             words=self.words[rows],
             spans=sentence_spans(offsets),
             truth=self.truth[rows],

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._arcs import Arc
-from crsklearn._ragged import Predictions, split_at
+from crsklearn._input.arcs import Arc
+from crsklearn._input.ragged import Predictions, split_at
 from crsklearn.parsing._projectivity import UNKNOWN, lift, lower
 
 #: Each label is a column to score. Rarer lifted arcs are taught with their plain relation.
 MOST_LIFTED_LABELS = 64
 
 
-class Label(NamedTuple):
+class ArcLabel(NamedTuple):
     relation: str
     is_root: bool = False
     #: For a lifted arc, the relation of the word's true head.
@@ -27,7 +27,7 @@ class Label(NamedTuple):
 class Relations:
     """The labels of arcs in the order of the weights' columns: the most frequent first."""
 
-    def __init__(self, labels: Sequence[Label] = ()) -> None:
+    def __init__(self, labels: Sequence[ArcLabel] = ()) -> None:
         self.labels = list(labels)
 
     def __len__(self) -> int:
@@ -58,7 +58,7 @@ class Relations:
                     (arc[1], head == 0, parent and parent[1]) if arc and is_known else None
                 )
         counts = Counter(filter(None, labels)).most_common()
-        columns = {None: UNKNOWN} | {label: self._column(Label(*label)) for label, _ in counts}
+        columns = {None: UNKNOWN} | {label: self._column(ArcLabel(*label)) for label, _ in counts}
         return np.column_stack([heads, list(map(columns.__getitem__, labels))]).astype(np.int32)
 
     def decode(
@@ -76,11 +76,11 @@ class Relations:
             )[1:]
         return split_at(list(zip(heads.tolist(), relations.tolist(), strict=True)), offsets)
 
-    def _column(self, label: Label) -> int:
+    def _column(self, label: ArcLabel) -> int:
         if label not in self.labels:
             n_lifted = sum(each.sought is not None for each in self.labels)
             if label.sought is not None and n_lifted >= MOST_LIFTED_LABELS:
-                return self._column(Label(label.relation))
+                return self._column(ArcLabel(label.relation))
             self.labels.append(label)
         return self.labels.index(label)
 
@@ -89,7 +89,7 @@ class Relations:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        labels = [Label(*label) for label in state["labels"]]
+        labels = [ArcLabel(*label) for label in state["labels"]]
         kinds = (str, bool, str | None)
         if not labels or not all(all(map(isinstance, label, kinds)) for label in labels):
             raise ValueError("its relations are not labels")

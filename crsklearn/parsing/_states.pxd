@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from crsklearn._engine.random cimport mix
+from crsklearn._native.random cimport mix
 
 # The columns of head 0. LEFT and RIGHT also number the heads that choose their arcs' relations.
 cdef enum:

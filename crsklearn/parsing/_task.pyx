@@ -12,38 +12,58 @@ import numpy as np
 
 cimport cython
 from libc.math cimport NAN
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 from libc.string cimport memcpy, memset
+from libcpp.algorithm cimport fill_n
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.rows cimport NO_ROW
-from crsklearn._engine.task cimport Task
-from crsklearn._vector cimport vector
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.rows cimport NO_ROW
+from crsklearn._engine.decoding.task cimport Task
+from crsklearn._native.vector cimport vector
 from crsklearn.parsing._states cimport (
-    LEFT, N_MOVES, NO_WORD, RIGHT, SHIFT, Side, State, Subtree, attach, fold
+    LEFT, NO_WORD, N_MOVES, RIGHT, SHIFT, Side, State, Subtree, attach, fold
 )
 
-# These two follow PLACES and ATTRIBUTES in `_templates.py`, which says what they mean.
-cdef enum:
-    S0, S1, S2, B0, B1, B2, B3, HEAD, BEFORE_S0, AFTER_S0, BEFORE_B0, AFTER_S1
-    S0_L, S0_L2, S0_R, S0_R2, S1_L, S1_L2, S1_R, S1_R2, B0_L, B0_L2
-    N_PLACES
-
-cdef enum:
-    FORM, LEMMA, POS, TAG, KIND, AGREEMENT, ENDING
-    RELATION, N_LEFT, N_RIGHT, LEFT_SET, RIGHT_SET, DISTANCE
-    N_ATTRIBUTES
-
-cdef enum:
+cpdef enum:
     NOTHING, ROOT, UNKNOWN  # the first values of a word's attributes
+
+cdef enum:
     LONGEST_UPDATE = 400  # decisions, or about 130 words
 
 # A move has so many overlapping features that at a value of 1 each update would overshoot.
 cdef float MOVE_VALUE = 0.5
 
 
+# `WORD_ATTRIBUTES` in `_encoder.py` says what these are.
 cdef struct Word:
-    uint32_t values[<int>RELATION]
+    uint32_t form, lemma, pos, tag, kind, agreement, ending
+
+
+# What a template can read at one place.
+cdef struct Place:
+    Word word
+    uint32_t relation  # of a dependent
+    uint32_t n_left, n_right  # how many dependents a word has so far
+    uint32_t left_set, right_set  # their relations; too wide to be the fourth atom of a template
+    uint32_t distance  # from s0 to b0, s1 to s0, s2 to s1, b0 to the end, or head to s0
+
+
+cdef struct Atoms:
+    Place s0, s1, s2  # the stack, from its top
+    Place b0, b1, b2, b3  # the buffer
+    Place head  # the one that s0 has just been given: b0 or s1
+    Place before_s0, after_s0, before_b0, after_s1  # neighbours in the sentence
+    # The outermost dependent on the left or right, and the next one in.
+    Place s0l, s0l2, s0r, s0r2, s1l, s1l2, s1r, s1r2, b0l, b0l2
+    uint32_t padding  # always 0, for templates of fewer than four atoms
+
+
+# Templates name atoms by these, so the structs above are the only list of them.
+cdef Atoms BLANK_ATOMS
+PLACES = tuple(<object>BLANK_ATOMS)[:-1]
+ATTRIBUTES = (*<object>BLANK_ATOMS.s0.word, *tuple(<object>BLANK_ATOMS.s0)[1:])
+#: By column. An arc's move is also the head that then scores its relation.
+MOVES = {SHIFT: "shift", LEFT: "left arc", RIGHT: "right arc"}
 
 
 cdef struct Template:
@@ -55,7 +75,6 @@ cdef struct Template:
 cdef class ParsingTask(Task):
     """A word's head earns half of its weight, and its relation, under that head, the other half."""
 
-    cdef object problem
     cdef const int64_t[:, ::1] spans
     cdef const uint32_t[:, ::1] all_words
     cdef const uint8_t[:, ::1] permitted
@@ -71,14 +90,14 @@ cdef class ParsingTask(Task):
     cdef int root
     cdef vector[Word] words
     cdef vector[State] states
-    cdef uint32_t atoms[<int>N_PLACES * <int>N_ATTRIBUTES + 1]  # the last pads short templates
+    cdef Atoms atoms  # of the state being described
     # The correct tree, by word. A head is NO_WORD where it is not known.
     cdef vector[int] true_heads, first_children, next_siblings
 
     def __init__(self, problem):
         cdef const int32_t[:, ::1] rows
         cdef int head
-        self.problem, self.spans, self.all_words = problem, problem.spans, problem.words
+        self.spans, self.all_words = problem.spans, problem.words
         self.permitted = problem.relations.permitted().view(np.uint8)
         self.templates.resize(N_MOVES)
         for head in range(<int>N_MOVES):
@@ -89,33 +108,23 @@ cdef class ParsingTask(Task):
         self.has_truth = problem.truth is not None
         if self.has_truth:
             self.truth, self.weights, self.counts = problem.truth, problem.weights, problem.counts
-        self.n_examples = len(problem.spans)
-        self.heads = ((0, N_MOVES), *[(0, len(problem.relations))] * 2)
-        self.always_has_costs = self.knows_every_state = True
-        self.flush_interval = LONGEST_UPDATE
+        self.traits.n_examples = len(problem.spans)
+        self.traits.heads = ((0, N_MOVES), *[(0, len(problem.relations))] * 2)
+        self.traits.always_has_costs = self.traits.knows_every_state = True
+        self.traits.flush_interval = LONGEST_UPDATE
 
     def arcs(self):
         """Return a row for each word: its head, and the column of its relation."""
         return np.asarray(self.output)
 
-    def best_rewards(self):
-        if not self.has_truth:
-            return None
-        totals = np.concatenate([[0], np.cumsum(self.problem.weights, dtype=float)])
-        return np.diff(totals[self.problem.spans])[:, 0]
-
-    def input_counts(self):
-        return np.zeros(0), self.all_words.shape[0]
-
     cdef int start(self, Py_ssize_t example) except -1 nogil:
-        cdef int word, attribute
+        cdef int word
         cdef State first
         self.origin = self.spans[example, 0] - 1
         self.root = self.spans[example, 1] - self.origin
         self.words.resize(self.root + 1)
-        for attribute in range(<int>RELATION):
-            self.words[NO_WORD].values[attribute] = NOTHING
-            self.words[self.root].values[attribute] = ROOT
+        fill_n(<uint32_t*>&self.words[NO_WORD], sizeof(Word) // 4, <uint32_t>NOTHING)
+        fill_n(<uint32_t*>&self.words[self.root], sizeof(Word) // 4, <uint32_t>ROOT)
         for word in range(1, self.root):
             memcpy(&self.words[word], &self.all_words[self.origin + word, 0], sizeof(Word))
         if self.has_truth:
@@ -128,12 +137,13 @@ cdef class ParsingTask(Task):
 
     cdef int hide_rare_words(self) except -1 nogil:
         """Draw dropout once for the sentence, so that all paths of a beam see the same words."""
-        cdef int word, attribute
+        cdef int word
         self.rows.open(SHIFT, NO_ROW)  # whose rates apply
         for word in range(1, self.root):
-            for attribute in range(<int>FORM, <int>LEMMA + 1):
-                if not self.rows.survives(self.counts[self.origin + word, attribute]):
-                    self.words[word].values[attribute] = UNKNOWN
+            if not self.rows.survives(self.counts[self.origin + word, 0]):
+                self.words[word].form = UNKNOWN
+            if not self.rows.survives(self.counts[self.origin + word, 1]):
+                self.words[word].lemma = UNKNOWN
         return 0
 
     cdef int link_true_tree(self) except -1 nogil:
@@ -174,14 +184,14 @@ cdef class ParsingTask(Task):
             is_forced = moves[SHIFT] + moves[LEFT] + moves[RIGHT] == 1
         # A forced move's score matters only to a beam, and to learners of values.
         if self.forks or self.has_truth or not is_forced:
-            self.look(now)
+            self.read_atoms(now)
             self.add_features(self.templates[now.pending], 1 if now.pending else MOVE_VALUE)
-        self.subject = self.origin + (now.top.word or now.front.word)
+        candidates.subject = self.origin + (now.top.word or now.front.word)
         memcpy(candidates.offer(group, row), valid, width)
         return 0
 
     cdef int add_features(self, const vector[Template]& templates, float value) except -1 nogil:
-        cdef const uint32_t* atoms = self.atoms
+        cdef const uint32_t* atoms = <uint32_t*>&self.atoms
         cdef const Template* each
         cdef size_t index
         cdef uint32_t kind
@@ -191,46 +201,45 @@ cdef class ParsingTask(Task):
             self.rows.add_keyed(kind, atoms[each.a], atoms[each.b], atoms[each.c], value)
         return 0
 
-    cdef void look(self, const State* now) noexcept nogil:
-        """Fill in `atoms`."""
+    cdef void read_atoms(self, const State* now) noexcept nogil:
+        cdef Atoms* atoms = &self.atoms
         cdef const State* below = &self.states[now.below]
         cdef const Subtree* s0 = &now.top
         cdef const Subtree* s1 = &below.top
         cdef const Subtree* b0 = &now.front
-        self.see_subtree(S0, s0, b0.word)
-        self.see_subtree(S1, s1, s0.word)
-        self.see_subtree(S2, &self.states[below.below].top, s1.word)
-        self.see_subtree(B0, b0, self.root)
+        self.read_subtree(&atoms.s0, s0, b0.word)
+        self.read_subtree(&atoms.s1, s1, s0.word)
+        self.read_subtree(&atoms.s2, &self.states[below.below].top, s1.word)
+        self.read_subtree(&atoms.b0, b0, self.root)
         if now.pending:
-            self.see_subtree(HEAD, b0 if now.pending == LEFT else s1, s0.word)
-        self.see(B1, b0.word + 1)
-        self.see(B2, b0.word + 2)
-        self.see(B3, b0.word + 3)
-        self.see(BEFORE_S0, s0.word - 1)
-        self.see(AFTER_S0, s0.word + 1)
-        self.see(BEFORE_B0, b0.word - 1)
-        self.see(AFTER_S1, s1.word + 1)
-        self.see_side(S0_L, &s0.left)
-        self.see_side(S0_R, &s0.right)
-        self.see_side(S1_L, &s1.left)
-        self.see_side(S1_R, &s1.right)
-        self.see_side(B0_L, &b0.left)
+            self.read_subtree(&atoms.head, b0 if now.pending == LEFT else s1, s0.word)
+        self.read_word(&atoms.b1, b0.word + 1)
+        self.read_word(&atoms.b2, b0.word + 2)
+        self.read_word(&atoms.b3, b0.word + 3)
+        self.read_word(&atoms.before_s0, s0.word - 1)
+        self.read_word(&atoms.after_s0, s0.word + 1)
+        self.read_word(&atoms.before_b0, b0.word - 1)
+        self.read_word(&atoms.after_s1, s1.word + 1)
+        self.read_side(&atoms.s0l, &atoms.s0l2, &s0.left)
+        self.read_side(&atoms.s0r, &atoms.s0r2, &s0.right)
+        self.read_side(&atoms.s1l, &atoms.s1l2, &s1.left)
+        self.read_side(&atoms.s1r, &atoms.s1r2, &s1.right)
+        self.read_side(&atoms.b0l, &atoms.b0l2, &b0.left)
 
-    cdef inline uint32_t* see(self, int place, int word) noexcept nogil:
-        cdef uint32_t* atoms = &self.atoms[place * N_ATTRIBUTES]
-        memcpy(atoms, &self.words[word if 0 < word <= self.root else NO_WORD], sizeof(Word))
-        return atoms
+    cdef inline void read_word(self, Place* place, int word) noexcept nogil:
+        place.word = self.words[word if 0 < word <= self.root else NO_WORD]
 
-    cdef inline void see_side(self, int place, const Side* side) noexcept nogil:
-        self.see(place, side.outer.word)[RELATION] = side.outer.relation
-        self.see(place + 1, side.inner.word)[RELATION] = side.inner.relation
+    cdef inline void read_side(self, Place* outer, Place* inner, const Side* side) noexcept nogil:
+        self.read_word(outer, side.outer.word)
+        self.read_word(inner, side.inner.word)
+        outer.relation, inner.relation = side.outer.relation, side.inner.relation
 
-    cdef inline void see_subtree(self, int place, const Subtree* tree, int other) noexcept nogil:
-        cdef uint32_t* atoms = self.see(place, tree.word)
+    cdef inline void read_subtree(self, Place* at, const Subtree* tree, int other) noexcept nogil:
         cdef int distance = max(other - tree.word, tree.word - other) if tree.word else 0
-        atoms[N_LEFT], atoms[LEFT_SET] = tree.left.size, tree.left.relations
-        atoms[N_RIGHT], atoms[RIGHT_SET] = tree.right.size, tree.right.relations
-        atoms[DISTANCE] = min(distance, 5) if distance < 10 else 10
+        self.read_word(at, tree.word)
+        at.n_left, at.left_set = tree.left.size, tree.left.relations
+        at.n_right, at.right_set = tree.right.size, tree.right.relations
+        at.distance = min(distance, 5) if distance < 10 else 10
 
     cdef inline int head(self, const State* now) noexcept nogil:
         """Find the head that the pending move gives to the top of the stack."""
@@ -239,15 +248,15 @@ cdef class ParsingTask(Task):
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
         cdef const State* now = &self.states[state]
         cdef int column, word = now.top.word
-        cdef float stake
+        cdef float head_reward
         if not self.has_truth:
             return False
         if now.pending:
-            stake = self.stake(now)
+            head_reward = self.head_reward(now)
             for column in range(self.permitted.shape[1]):
-                costs[column] = stake if valid[column] else NAN
+                costs[column] = head_reward if valid[column] else NAN
             column = self.truth[self.origin + word, 1]
-            if stake > 0 and valid[column]:
+            if head_reward > 0 and valid[column]:
                 costs[column] = 0
         else:
             costs[SHIFT] = self.shift_cost(now) if valid[SHIFT] else NAN
@@ -290,7 +299,7 @@ cdef class ParsingTask(Task):
     cdef inline float weight(self, int word) noexcept nogil:
         return self.weights[self.origin + word]
 
-    cdef inline float stake(self, const State* now) noexcept nogil:
+    cdef inline float head_reward(self, const State* now) noexcept nogil:
         """Find what the pending move has earned, which the right relation would earn again."""
         if self.has_truth and self.true_heads[now.top.word] == self.head(now):
             return self.weight(now.top.word) / 2
@@ -303,7 +312,7 @@ cdef class ParsingTask(Task):
         now.parent = state
         if now.pending:
             if self.has_truth and self.truth[self.origin + word, 1] == action.column:
-                reward[0] += self.stake(&now)
+                reward[0] += self.head_reward(&now)
             now.top, now.below, now.below_key = below.top, below.below, below.below_key
             attach(&now.front.left if now.pending == LEFT else &now.top.right, word, action.column)
             now.pending, now.relation = SHIFT, action.column
@@ -316,7 +325,7 @@ cdef class ParsingTask(Task):
             now.n_moves += 1
         else:
             now.pending = action.column
-            reward[0] += self.stake(&now)
+            reward[0] += self.head_reward(&now)
         self.states.push_back(now)
         return self.states.size() - 1
 

@@ -11,24 +11,12 @@ from functools import cache
 
 import numpy as np
 
-from crsklearn.parsing._lexicon import WORD_ATTRIBUTES, Lexicon, stand_in
+from crsklearn.parsing._encoder import WORD_ATTRIBUTES, WordEncoder, nearest_attribute
 from crsklearn.parsing._relations import Relations
+from crsklearn.parsing._task import ATTRIBUTES, PLACES
 
-PLACES = (
-    *("s0", "s1", "s2"),  # the stack, from its top
-    *("b0", "b1", "b2", "b3"),  # the buffer
-    "head",  # the one that s0 has just been given: b0 or s1
-    *("s0-1", "s0+1", "b0-1", "s1+1"),  # neighbours in the sentence
-    # The outermost dependent on the left or right, and the next one in.
-    *("s0l", "s0l2", "s0r", "s0r2", "s1l", "s1l2", "s1r", "s1r2", "b0l", "b0l2"),
-)
-ATTRIBUTES = (
-    *WORD_ATTRIBUTES,
-    "relation",  # of a dependent
-    *("n_left", "n_right"),  # how many dependents a word has so far
-    *("left_set", "right_set"),  # their relations; too wide to be the fourth atom of a template
-    "distance",  # from s0 to b0, s1 to s0, s2 to s1, b0 to the end, or head to s0
-)
+#: Templates spell these places of the task in a shorter way.
+_NEIGHBOURS = {"s0-1": "before_s0", "s0+1": "after_s0", "b0-1": "before_b0", "s1+1": "after_s1"}
 
 MOVE_TEMPLATES = """
     s0.form s0.pos;  b0.form b0.pos;  s1.lemma s1.pos;  b1.lemma b1.pos;  b2.lemma;  b0.tag b1.tag
@@ -74,7 +62,7 @@ _PADDING = len(PLACES) * len(ATTRIBUTES)
 
 
 class Templates:
-    """The templates for words with `columns`, where stand-ins replace the attributes they lack."""
+    """The templates for words with `columns`, where others replace the attributes that they lack."""
 
     def __init__(self, columns: Sequence[str]) -> None:
         moves, relations = (_parse(text, columns) for text in (MOVE_TEMPLATES, RELATION_TEMPLATES))
@@ -88,10 +76,10 @@ class Templates:
         #: For the task, a row for each template: its number, and the indices of four atoms.
         self.moves, self.relations = np.split(np.array(rows, np.int32), [len(moves)])
 
-    def name(self, key: Sequence[int], lexicon: Lexicon, relations: Relations) -> str:
+    def name(self, key: Sequence[int], encoder: WordEncoder, relations: Relations) -> str:
         first, *values = map(int, key)
         return " ".join(
-            f"{place}.{attribute}={_name_value(attribute, value, lexicon, relations)}"
+            f"{place}.{attribute}={_name_value(attribute, value, encoder, relations)}"
             for (place, attribute), value in zip(
                 self.atoms[first & 255], [*values, first >> 8], strict=False
             )
@@ -115,16 +103,19 @@ def _parse(text: str, columns: Sequence[str]) -> list[list[Atom]]:
 def _atom(name: str, columns: Sequence[str]) -> Atom:
     """Split a name. The attribute is empty if nothing can stand in for it."""
     place, attribute = name.split(".")
-    return place, stand_in(attribute, columns) or "" if attribute in WORD_ATTRIBUTES else attribute
+    return place, nearest_attribute(
+        attribute, columns
+    ) or "" if attribute in WORD_ATTRIBUTES else attribute
 
 
 def _index(atom: Atom) -> int:
-    return PLACES.index(atom[0]) * len(ATTRIBUTES) + ATTRIBUTES.index(atom[1])
+    place, name = atom
+    return PLACES.index(_NEIGHBOURS.get(place, place)) * len(ATTRIBUTES) + ATTRIBUTES.index(name)
 
 
-def _name_value(attribute: str, value: int, lexicon: Lexicon, relations: Relations) -> str:
+def _name_value(attribute: str, value: int, encoder: WordEncoder, relations: Relations) -> str:
     if attribute in WORD_ATTRIBUTES:
-        return lexicon.name(attribute, value)
+        return encoder.name(attribute, value)
     if attribute == "relation":
         return relations.name(value - 1) if value else "<none>"
     if attribute.endswith("_set"):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._ragged import read_sequences
+from crsklearn._input.ragged import read_sequences
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
 BLANK = "_"

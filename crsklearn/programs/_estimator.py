@@ -4,29 +4,32 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from copy import copy
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._engine.learner import Examples, LinearPolicy
-from crsklearn._params import check_integer
-from crsklearn._parts import in_processes
-from crsklearn._ragged import Predictions, relative_weights
+from crsklearn._engine.policy import LinearPolicy
+from crsklearn._estimator.by_site import SiteEstimator
+from crsklearn._estimator.callbacks import NoTargets
+from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.params import check_integer
+from crsklearn._input.ragged import Predictions, relative_weights
+from crsklearn._parallel.prediction import in_processes
+from crsklearn._user_code.estimator import UserCodeEstimator, UserCodeModel, UserCodeTrainingSet
 from crsklearn._user_code.examples import read_examples, read_weights
-from crsklearn._user_code.lexicon import Lexicon
-from crsklearn._user_code.shards import NamingShard, only, survive_copying
-from crsklearn.programs._by_site import SiteEstimator
-from crsklearn.programs._narrator import ProgramNarrator
+from crsklearn._user_code.shards import equal_their_copies
+from crsklearn._user_code.symbols import SymbolTable
+from crsklearn.programs._explainer import ProgramExplainer
 from crsklearn.programs._problem import ProgramProblem
 from crsklearn.programs._task import ProgramTask
 
 
-class ProgramEstimator(SiteEstimator):
+@inherit_docs
+class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
     """Learn to make the choices of a program.
 
     A program is a generator function that yields `choose` and `reward`, and returns its
@@ -39,32 +42,15 @@ class ProgramEstimator(SiteEstimator):
     program : callable
         The generator function. It is pickled by reference, like any function.
     beam_size : int, default=1
-        How many courses of the program are followed at once.
+        How many runs of the program are followed at once.
     max_steps : int, default=100_000
         The most choices that one call may make. More is an error.
     learner : learner or dict, default=None
         One of `crsklearn.learners`, or a dict with one for each `site` of the program, in which
         the unnamed site is None. None is ``CRank()``. A dict's nested parameters are named as in
         ``learner__SITE__loss``.
-    max_iter : int, default=10
-        The number of epochs.
-    early_stopping : bool, default=False
-        Hold some examples out, stop when their reward stalls, and keep the best epoch.
-    validation_fraction : float, default=0.1
-        The share of examples that `early_stopping` holds out.
-    n_iter_no_change : int, default=5
-        How many epochs without a gain `early_stopping` waits.
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new features, choices and sites.
-    n_shards : int, default=1
-        Into how many parts `fit` divides the examples, to learn from at once and mix each epoch.
-    n_jobs : int, default=None
-        How many processes `predict` and `score` use, and how many shards run at once. -1 is every
-        processor. It never changes a result.
-    random_state : int, RandomState or None, default=None
-        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
-    verbose : int, default=0
-        Show a progress bar if not 0.
 
     Attributes
     ----------
@@ -72,8 +58,6 @@ class ProgramEstimator(SiteEstimator):
         For each epoch its number ("epoch"), the mean "loss" of a decision, the mean reward from
         an episode's first choice on ("train_score") and, under `early_stopping`, the same for
         the held-out examples ("validation_score").
-    n_iter_ : int
-        The number of epochs that were run.
 
     Examples
     --------
@@ -93,7 +77,7 @@ class ProgramEstimator(SiteEstimator):
     2.0
     """
 
-    _narrator = ProgramNarrator
+    _explainer = ProgramExplainer
 
     def __init__(
         self,
@@ -144,25 +128,9 @@ class ProgramEstimator(SiteEstimator):
         -------
         self
         """
-        self._check_engine_params(y)
-        arguments = _read_arguments(X, y)
-        weights = relative_weights(read_weights(sample_weight, len(arguments)))
-        lexicon = Lexicon(self.learner if isinstance(self.learner, Mapping) else ())
-        if self._resumes():
-            if lexicon.learner_sites != self._lexicon.learner_sites:
-                raise ValueError(
-                    "warm_start needs a learner for the same sites as before, in the same order: "
-                    f"{list(self._lexicon.learner_sites) or 'one for all'}."
-                )
-            lexicon = self._lexicon.copy()
-        problem = self._problem(arguments, weights, lexicon, grow=True)
-
-        def cut(examples: Examples) -> NamingShard:
-            part = replace(problem, arguments=only(arguments, examples))
-            return NamingShard(examples, ProgramTask, part)
-
-        self._train_naming(ProgramTask(problem), cut, lexicon)
-        if isinstance(self._policy, LinearPolicy) and _is_blank(self._policy):
+        self._fit(X, y, sample_weight)
+        policy = self._current_model().policy
+        if isinstance(policy, LinearPolicy) and all(weights.is_zero() for weights in policy.heads):
             warnings.warn(
                 "Nothing was learned, so the first choice will always be taken. The program must "
                 "`yield choose(...)` with features, and either give it an oracle or costs, or "
@@ -210,11 +178,27 @@ class ProgramEstimator(SiteEstimator):
         weights = read_weights(sample_weight, len(arguments))
         return float(np.average([total for _, total in self._run(arguments)], weights=weights))
 
+    def _training_set(
+        self, X: Any, y: Any, sample_weight: Any, earlier: UserCodeModel | None
+    ) -> UserCodeTrainingSet:
+        arguments = _read_arguments(X, y)
+        weights = relative_weights(read_weights(sample_weight, len(arguments)))
+        symbols = SymbolTable(self.learner if isinstance(self.learner, Mapping) else ())
+        if earlier:
+            if symbols.learner_sites != earlier.symbols.learner_sites:
+                raise ValueError(
+                    "warm_start needs a learner for the same sites as before, in the same order: "
+                    f"{list(earlier.symbols.learner_sites) or 'one for all'}."
+                )
+            symbols = earlier.symbols.copy()
+        problem = self._problem(arguments, weights, symbols, grow=True)
+        return UserCodeTrainingSet(ProgramTask, problem)
+
     def _problem(
         self,
         arguments: list[tuple[Any, ...]],
         weights: NDArray[np.float32],
-        lexicon: Lexicon,
+        symbols: SymbolTable,
         *,
         grow: bool,
     ) -> ProgramProblem:
@@ -224,33 +208,29 @@ class ProgramEstimator(SiteEstimator):
                 f"yet called. Got {self.program!r} instead."
             )
         check_integer(self, "max_steps", 1, 2**31 - 1)
-        return ProgramProblem(self.program, arguments, weights, lexicon, int(self.max_steps), grow)
+        return ProgramProblem(self.program, arguments, weights, symbols, int(self.max_steps), grow)
 
     def _run(self, arguments: list[tuple[Any, ...]]) -> list[tuple[Any, float]]:
         """Return the result and the total reward of each call."""
-        check_is_fitted(self)
+        snapshot = copy(self)  # so that every part has the same model
+        model = snapshot._current_model()
         is_divisible = self.n_jobs is not None and len(arguments) > 1
-        if is_divisible and survive_copying(chain.from_iterable(self._lexicon.choices)):
-            return in_processes(self, self._run_from, arguments)
-        return self._run_from(arguments, 0)
+        if is_divisible and equal_their_copies(chain.from_iterable(model.symbols.choices)):
+            return in_processes(self, snapshot._run_from, arguments)
+        return snapshot._run_from(arguments, 0)
 
     def _run_from(self, arguments: list[Any], first: int) -> list[tuple[Any, float]]:
         """Likewise, for examples that errors are to number from `first`."""
-        arguments = [None] * first + arguments
+        model, arguments = self._current_model(), [None] * first + arguments
         weights = np.ones(len(arguments), np.float32)
-        task = ProgramTask(self._problem(arguments, weights, self._lexicon, grow=False))
-        self._play(task, first)
-        endings = task.endings
-        return [endings[example] for example in range(first, len(arguments))]
-
-
-def _is_blank(policy: LinearPolicy) -> bool:
-    return not any(weights.to_state()["cells"].any() for weights in policy.heads)
+        task = ProgramTask(self._problem(arguments, weights, model.symbols, grow=False))
+        model.play(task, first)
+        return [task.endings[example] for example in range(first, len(arguments))]
 
 
 def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:
     inputs = read_examples(X, "X")
-    if y is None:
+    if y is None or isinstance(y, NoTargets):
         return [(x,) for x in inputs]
     targets = read_examples(y, "y")
     if len(inputs) != len(targets):

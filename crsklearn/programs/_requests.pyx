@@ -1,3 +1,4 @@
+# cython: binding=True
 """What a program yields: `choose` and `reward`."""
 
 cimport cython
@@ -6,7 +7,6 @@ from libc.math cimport isfinite
 
 @cython.final
 @cython.freelist(4)
-@cython.auto_pickle(False)
 cdef class Choose:
     def __repr__(self):
         return f"choose({self.choices!r}, site={self.site!r})"
@@ -14,7 +14,6 @@ cdef class Choose:
 
 @cython.final
 @cython.freelist(4)
-@cython.auto_pickle(False)
 cdef class Reward:
     def __repr__(self):
         return f"reward({self.value!r})"
@@ -43,7 +42,7 @@ def choose(
     site : str, default=None
         A name for this kind of decision. Each site has its own weights.
     state : hashable, default=None
-        All that the rest of the call depends on, such as the last two labels. Of the courses that
+        All that the rest of the call depends on, such as the last two labels. Of the runs that
         come to this site with equal states after equally many choices, a beam keeps only the best.
         None merges nothing.
 

@@ -7,7 +7,7 @@ from crsklearn.programs._requests cimport Choose
 
 # One call of a program, paused at a `choose` or ended.
 @cython.final
-cdef class Run:
+cdef class ProgramRun:
     cdef object generator
     cdef Py_ssize_t example
     cdef Py_ssize_t max_steps
@@ -20,7 +20,7 @@ cdef class Run:
     cdef int resume(self, answer, double* reward) except -1
     cdef int take(self, int index, double* reward) except -1
     # Raise an error unless it stands where an earlier run did after the same choices.
-    cdef int check_course(self, Choose earlier) except -1
+    cdef int check_replay(self, Choose earlier) except -1
     # Number some features of the request, which may be None.
     cdef TokenRow read(self, FeatureReader reader, features) except *
     # Write each choice's cost, times `weight`. Return whether the request has an oracle or costs.

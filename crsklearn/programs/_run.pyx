@@ -1,18 +1,20 @@
 """Driving a program's generator from one `choose` to the next, and reading what it asks."""
 
+from collections.abc import Generator, Mapping, Sized
+
 cimport cython
-from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
+from cpython.object cimport PyObject, PyObject_RichCompareBool, Py_EQ
 from cpython.ref cimport Py_DECREF
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
+from libcpp.algorithm cimport min_element
 
-from crsklearn._vector cimport vector
+from crsklearn._native.vector cimport vector
+from crsklearn._user_code.reader cimport FeatureReader
 from crsklearn.programs._requests cimport Reward
 
-from collections.abc import Generator, Mapping, Sized
-
+from crsklearn._user_code.symbols import SymbolTable
 from crsklearn.features._checks import InputError
-
 
 cdef extern from "Python.h":
     enum:
@@ -27,8 +29,7 @@ cdef enum:
 
 
 @cython.final
-@cython.auto_pickle(False)
-cdef class Run:
+cdef class ProgramRun:
     def __init__(self, program, tuple arguments, Py_ssize_t example, Py_ssize_t max_steps):
         cdef double reward = 0
         self.example, self.max_steps = example, max_steps
@@ -77,7 +78,7 @@ cdef class Run:
             f"{self.example}. It must end whatever is chosen, since training makes bad choices too."
         )
 
-    cdef int check_course(self, Choose earlier) except -1:
+    cdef int check_replay(self, Choose earlier) except -1:
         cdef Choose now = self.request
         if now is None or earlier is None:
             if now is earlier:
@@ -197,3 +198,45 @@ cdef bint may_be_equal(one, other) except -1:
         if not may_be_equal(one[index], other[index]):
             return False
     return True
+
+
+cdef enum:
+    MOST_EXAMPLES = 25
+    MOST_DECISIONS = 500
+
+
+def mean_feature_count(problem):
+    """Return the mean number of features behind a choice, early in some of the examples."""
+    cdef FeatureReader reader = FeatureReader(SymbolTable(), bytearray(), grow=True)
+    cdef ProgramRun run
+    cdef double reward = 0, total = 0
+    cdef Py_ssize_t n_decisions = 0
+    examples = [example for example, given in enumerate(problem.arguments) if given is not None]
+    examples = examples[::len(examples) // MOST_EXAMPLES + 1]
+    for example in examples:
+        run = ProgramRun(problem.program, problem.arguments[example], example, problem.max_steps)
+        while run.request is not None and run.n_steps < MOST_DECISIONS // len(examples):
+            total += count_features(run, reader)
+            n_decisions += 1
+            run.take(cheapest(run), &reward)
+    return total / max(n_decisions, 1)
+
+
+cdef double count_features(ProgramRun run, FeatureReader reader) except -1:
+    cdef double total = 0
+    of_state, of_choices = run.request.features, run.request.choice_features
+    if of_choices is not None:
+        for features in run.by_choice(of_choices, "choice_features"):
+            total += run.read(reader, features).size
+        total /= len(run.request.choices)
+    return total + run.read(reader, of_state() if callable(of_state) else of_state).size
+
+
+cdef int cheapest(ProgramRun run) except -1:
+    cdef vector[float] costs
+    costs.resize(len(run.request.choices))
+    try:
+        run.costs(1, costs.data())
+    except Exception:  # a fault only to a learner that reads them, and that one will report it
+        return 0
+    return min_element(costs.data(), costs.data() + costs.size()) - costs.data()

@@ -1,7 +1,11 @@
 from typing import Any
 
-from crsklearn._engine.task import Task
+from crsklearn._engine.decoding.task import Task
 from crsklearn.programs._problem import ProgramProblem
+
+SHARED: int
+N_HEADS: int
+BAND: int
 
 class ProgramTask(Task):
     endings: dict[int, tuple[Any, float]]

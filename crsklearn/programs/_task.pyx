@@ -1,24 +1,22 @@
 # cython: cdivision=True
 """A user's program as a task of the engine. Its states are copied by replaying their choices."""
 
-import numpy as np
-
 cimport cython
 from cpython.tuple cimport PyTuple_GET_ITEM
 from libc.stdint cimport int64_t, uint8_t
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.rewinding cimport RewindingTask, Visit
-from crsklearn._engine.rows cimport NO_ROW, Term
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.rows cimport NO_ROW, Term
+from crsklearn._engine.decoding.task cimport RewindingTask, Visit
+from crsklearn._native.vector cimport vector
 from crsklearn._user_code.reader cimport FeatureReader
-from crsklearn._vector cimport vector
 from crsklearn.features._named cimport TokenRow
 from crsklearn.programs._requests cimport Choose
-from crsklearn.programs._run cimport Run
+from crsklearn.programs._run cimport ProgramRun
 
-from crsklearn.programs._survey import usual_size
+from crsklearn.programs._run import mean_feature_count
 
-cdef enum:
+cpdef enum:
     # The heads of a learner. Keys are (site, band of choices, 1 + feature), with 0 for the bias.
     JOINED = 0
     SHARED = 1
@@ -28,7 +26,6 @@ cdef enum:
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Site:
     """A kind of decision, which remembers its latest choices: the next are often the same."""
 
@@ -41,7 +38,7 @@ cdef class Site:
     def __init__(self, int id, dict known):
         self.id, self.known, self.choices = id, known, ()
 
-    cdef int number(self, tuple choices, bint grow, Run run) except -1:
+    cdef int number(self, tuple choices, bint grow, ProgramRun run) except -1:
         cdef int id, index
         cdef vector[int] rows  # by band
         if choices is self.choices or are_identical(choices, self.choices):
@@ -77,53 +74,46 @@ cdef class ProgramTask(RewindingTask):
 
     cdef readonly dict endings  # the return value and total reward of each finished example
     cdef object problem
-    cdef object size
+    cdef object n_active  # for `density`, once it is asked for
     cdef const float[::1] weights
     cdef bint grow
     cdef dict site_ids
     cdef list choice_ids
-    cdef dict met_sites  # a Site for each name
+    cdef dict known_sites  # a Site for each name
     cdef FeatureReader reader
     cdef int64_t[::1] n_counted
 
-    cdef Run run
+    cdef ProgramRun run
     cdef bint has_ended
     cdef list requests  # by state, if there will be replays to check
     cdef dict state_keys  # a number above 0 for each state that this episode has declared
     cdef bint is_counting  # the features of the decision in hand
 
     def __init__(self, problem):
-        lexicon = problem.lexicon
+        symbols = problem.symbols
         self.problem, self.weights, self.grow = problem, problem.weights, problem.grow
-        self.site_ids, self.choice_ids = lexicon.sites, lexicon.choices
-        self.reader = FeatureReader(lexicon, problem.counts, grow=problem.grow)
+        self.site_ids, self.choice_ids = symbols.sites, symbols.choices
+        self.reader = FeatureReader(symbols, problem.counts, grow=problem.grow)
         self.n_counted = problem.counted
-        self.endings, self.met_sites = {}, {}
-        self.n_examples = len(problem.arguments)
-        self.sites = lexicon.learner_sites
-        self.heads = ((0, BAND), (0, 1)) * max(len(self.sites), 1)
-        self.knows_every_state = True
-        self.flush_interval = 256
+        self.endings, self.known_sites = {}, {}
+        self.traits.n_examples = len(problem.arguments)
+        self.traits.sites = symbols.learner_sites
+        self.traits.heads = ((0, BAND), (0, 1)) * max(len(self.traits.sites), 1)
+        self.traits.knows_every_state = True
+        self.traits.flush_interval = 256
+        self.traits.calls_python = self.traits.can_skip_describe = True
+        self.traits.dropout = 0.0
 
-    def input_counts(self):
-        return np.empty(0, np.int64), 0
-
-    def usual_size(self):
-        if self.size is None:
-            self.size = usual_size(self.problem)
-        return self.size
-
-    def calls_python(self):
-        return True
-
-    def steps_unseen(self):
-        return True
+    cpdef tuple density(self):
+        if self.n_active is None:
+            self.n_active = mean_feature_count(self.problem)
+        return self.n_active, 0
 
     def request(self):
         """Return the site and the choices of the `choose` at which the program stands."""
         return self.run.request.site, self.run.request.choices
 
-    def name_decision(self):
+    cpdef str name_decision(self):
         return f"the choose at {self.run.place()}"
 
     cdef int begin(self, Py_ssize_t example) except -1 nogil:
@@ -135,12 +125,12 @@ cdef class ProgramTask(RewindingTask):
     cdef int rewind(self, int depth) except -1 nogil:
         with gil:
             self.call(self.run.example)
-            self.run.check_course(self.requests[0])
+            self.run.check_replay(self.requests[0])
         return 0
 
     cdef int call(self, Py_ssize_t example) except -1:
         problem = self.problem
-        self.run = Run(problem.program, problem.arguments[example], example, problem.max_steps)
+        self.run = ProgramRun(problem.program, problem.arguments[example], example, problem.max_steps)
         self.has_ended = self.run.request is None
         return 0
 
@@ -151,7 +141,7 @@ cdef class ProgramTask(RewindingTask):
             reward[0] += earned * self.weights[self.run.example]
             self.has_ended = self.run.request is None
             if self.forks and self.is_replaying:
-                self.run.check_course(self.requests[self._path.back()])
+                self.run.check_replay(self.requests[self._path.back()])
             elif self.forks:
                 self.requests.append(self.run.request)
         return 0
@@ -197,11 +187,11 @@ cdef class ProgramTask(RewindingTask):
         cdef int index, row, n_choices = len(request.choices), first_shared = NO_ROW
         cdef int first_joined = self.rows.rows.size()
         cdef TokenRow found
-        cdef Site site = self.met_sites.get(request.site) or self.meet_site(request.site)
+        cdef Site site = self.known_sites.get(request.site) or self.add_site(request.site)
         if site is None:
             return self.rows.open_sums(n_choices)
         cdef bint is_joined = request.features is not None or request.choice_features is None
-        learner[0] = site.id if self.sites else 0
+        learner[0] = site.id if self.traits.sites else 0
         self.start_counting()
         if is_joined:
             site.number(request.choices, self.grow, self.run)
@@ -220,13 +210,13 @@ cdef class ProgramTask(RewindingTask):
             self.rows.add_term(index, first_shared + index, 0)
         return row
 
-    cdef Site meet_site(self, name):
+    cdef Site add_site(self, name):
         """Return None for one that training never saw."""
         if name not in self.site_ids:
-            if self.sites:
+            if self.traits.sites:
                 raise ValueError(
                     f"The 'learner' dict has no entry for site {name!r}, which the program reached "
-                    f"at {self.run.place()}. Its sites are {list(self.sites)}; an unnamed one is "
+                    f"at {self.run.place()}. Its sites are {list(self.traits.sites)}; an unnamed one is "
                     "None."
                 )
             if not self.grow:
@@ -234,7 +224,7 @@ cdef class ProgramTask(RewindingTask):
             self.site_ids[name] = len(self.site_ids)
             self.choice_ids.append({})
         id = self.site_ids[name]
-        return self.met_sites.setdefault(name, Site(id, self.choice_ids[id]))
+        return self.known_sites.setdefault(name, Site(id, self.choice_ids[id]))
 
     cdef int describe_state(self, features, int head, Site site) except -1:
         """Open a row for each band that has a choice on offer. All get the same features."""

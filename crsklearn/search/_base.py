@@ -5,37 +5,59 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from operator import methodcaller
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._engine.learner import Examples
-from crsklearn._engine.rows import Rows
-from crsklearn._params import check_integer
-from crsklearn._parts import in_processes
-from crsklearn._ragged import Predictions, relative_weights
-from crsklearn._user_code.estimator import UserCodeEstimator
+from crsklearn._engine.decoding.episodes import Outcomes
+from crsklearn._engine.decoding.rows import Rows
+from crsklearn._estimator.params import check_integer
+from crsklearn._input.ragged import Predictions, relative_weights
+from crsklearn._parallel.prediction import in_processes
+from crsklearn._user_code.estimator import UserCodeEstimator, UserCodeModel, UserCodeTrainingSet
 from crsklearn._user_code.examples import read_examples, read_weights
-from crsklearn._user_code.lexicon import Lexicon
-from crsklearn._user_code.shards import NamingShard, only
-from crsklearn.search._narrator import SearchNarrator
+from crsklearn._user_code.symbols import SymbolTable
+from crsklearn.search._explainer import SearchExplainer
 from crsklearn.search._problem import SearchProblem
 from crsklearn.search._results import SearchResult
-from crsklearn.search._space import Space, check_problem
+from crsklearn.search._space import SearchSpace, check_problem
 from crsklearn.search._task import SearchTask
-from crsklearn.search._tree import Tree
+from crsklearn.search._tree import SearchTree
 
 _MOST_NODES = 2**31 - 2
 
 
 class Search(UserCodeEstimator):
-    _narrator = SearchNarrator
+    """A search whose order of opening nodes is learned.
+
+    Parameters
+    ----------
+    problem : SearchProblem
+        Gives the successors, goal test and features of nodes.
+    max_nodes : int, default=1000
+        The most nodes that a search opens, with the start. A node is tested as a goal when it is
+        opened.
+    n_solutions : int or None, default=1
+        How many goals end a search. None goes on to `max_nodes`.
+    learner : learner, default=None
+        None is ``CRank()``, which after each search ranks the nodes on the way to its goals above
+        those that vied with them. Learners that need only rewards work too; those that need an
+        oracle do not.
+    warm_start : bool, default=False
+        Let `fit` go on from the fitted model, for instance with harder problems.
+
+    Attributes
+    ----------
+    history_ : list of dict
+        For each epoch its number ("epoch"), the "loss" for each node opened, the `score` of its
+        searches ("train_score") and, under `early_stopping`, that of the held-out instances
+        ("validation_score").
+    """
+
+    _explainer = SearchExplainer
     _task_type: ClassVar[type[SearchTask]]
 
     def __init__(
@@ -85,21 +107,8 @@ class Search(UserCodeEstimator):
         -------
         self
         """
-        self._check_engine_params(y)
-        starts = read_examples(X, "X")
-        weights = relative_weights(read_weights(sample_weight, len(starts)))
-        lexicon = self._lexicon.copy() if self._resumes() else Lexicon()
-        space = Space(self.problem, starts, weights, lexicon, is_training=True)
-        make_task, shards = self._task_maker(), []
-
-        def cut(examples: Examples) -> NamingShard:
-            part = replace(space, starts=only(starts, examples))
-            shards.append(NamingShard(examples, make_task, part))
-            return shards[-1]
-
-        task = make_task(space)
-        self._train_naming(task, cut, lexicon)
-        if not (task.has_solved or any(shard.has_solved for shard in shards)):
+        data = self._fit(X, y, sample_weight)
+        if not any(each.has_solved for each in [data.task, *data.made_shards]):
             warnings.warn(
                 f"No search reached a goal within max_nodes={self.max_nodes}, so none has shown "
                 "the way to one. Raise max_nodes, or add easier instances to X.",
@@ -122,7 +131,7 @@ class Search(UserCodeEstimator):
         -------
         list of SearchResult
         """
-        return Predictions(in_processes(self, self._results, read_examples(X, "X")))
+        return Predictions(in_processes(self, copy(self)._results, read_examples(X, "X")))
 
     def score(self, X: Iterable[Any], y: Any = None, sample_weight: Any = None) -> float:
         """Return the mean reward of a search, which is higher the sooner it finds good solutions.
@@ -145,7 +154,7 @@ class Search(UserCodeEstimator):
         """
         starts = read_examples(X, "X")
         weights = read_weights(sample_weight, len(starts))
-        return float(np.average(in_processes(self, self._rewards, starts), weights=weights))
+        return float(np.average(in_processes(self, copy(self)._rewards, starts), weights=weights))
 
     def get_heuristic(self) -> Callable[[Any], float]:
         """Return the learned heuristic, for use in a search of your own.
@@ -156,28 +165,38 @@ class Search(UserCodeEstimator):
             A function from a node to a number: the lower, the sooner it is opened. It only orders
             nodes, and is no estimate of a distance. It pickles, and later fits do not change it.
         """
-        self._linear_policy("get_heuristic")
         return Heuristic(copy(self))
 
-    def _fitted_space(self, starts: list[Any]) -> Space:
-        check_is_fitted(self)
-        weights: NDArray[np.float32] = np.ones(len(starts), np.float32)
-        return Space(self.problem, starts, weights, self._lexicon, is_training=False)
+    def _training_set(
+        self, X: Any, y: Any, sample_weight: Any, earlier: UserCodeModel | None
+    ) -> UserCodeTrainingSet:
+        starts = read_examples(X, "X")
+        weights = relative_weights(read_weights(sample_weight, len(starts)))
+        symbols = earlier.symbols.copy() if earlier else SymbolTable()
+        space = SearchSpace(self.problem, starts, weights, symbols, is_training=True)
+        return UserCodeTrainingSet(self._task_maker(), space)
+
+    def _space(self, model: UserCodeModel, starts: list[Any]) -> SearchSpace:
+        weights = np.ones(len(starts), np.float32)
+        return SearchSpace(self.problem, starts, weights, model.symbols, is_training=False)
+
+    def _search(self, starts: list[Any], first: int) -> tuple[SearchTask, Outcomes]:
+        """Search from `starts`, which errors are to number from `first`.
+
+        Callers use a copy of the estimator, so that every part of their input has the same model.
+        """
+        model = self._current_model()
+        task = self._task_maker()(self._space(model, [None] * first + starts))
+        return task, model.play(task, first)
 
     def _results(self, starts: list[Any], first: int) -> list[SearchResult]:
-        """Search from `starts`, which errors are to number from `first`."""
-        task = self._task(self._fitted_space([None] * first + starts))
-        self._play(task, first)
-        return [task.results[example] for example in range(first, task.n_examples)]
+        results = self._search(starts, first)[0].results
+        return [results[first + index] for index in range(len(starts))]
 
     def _rewards(self, starts: list[Any], first: int) -> list[float]:
-        task = self._task(self._fitted_space([None] * first + starts))
-        return list(self._play(task, first).rewards)
+        return list(self._search(starts, first)[1].rewards)
 
-    def _task(self, space: Space) -> SearchTask:
-        return self._task_maker()(space)
-
-    def _task_maker(self) -> Callable[[Space], SearchTask]:
+    def _task_maker(self) -> Callable[[SearchSpace], SearchTask]:
         check_problem(self.problem, type(self).__name__)
         check_integer(self, "max_nodes", 1, _MOST_NODES)
         if self.n_solutions is not None:
@@ -190,13 +209,14 @@ class Heuristic:
     """Minus the score of a node. Calls share no scratch space, so threads may share one."""
 
     def __init__(self, search: Search) -> None:
-        self._search, self._space = search, search._fitted_space([])
-        policy = search._linear_policy("get_heuristic")
-        policy._walker(search._task(self._space))  # which refuses damaged weights
+        model = search._current_model()
+        policy = model.linear_policy("get_heuristic")
+        self._search, self._space = search, search._space(model, [])
+        policy.environment(search._task_maker()(self._space))  # which refuses damaged weights
         self._heads = policy.heads
 
     def __call__(self, node: Any) -> float:
-        return -Tree(self._space).score(node, Rows(self._heads))
+        return -SearchTree(self._space).score(node, Rows(self._heads))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return methodcaller("get_heuristic"), (self._search,)

@@ -5,24 +5,24 @@ cimport cython
 from libc.limits cimport INT_MAX
 from libc.stdint cimport uint8_t
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.rows cimport NO_ROW
-from crsklearn._vector cimport vector
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.rows cimport NO_ROW
+from crsklearn._native.vector cimport vector
 from crsklearn.search._task cimport SearchTask
-from crsklearn.search._tree cimport NO_NODE, ROOT, Node, Tree
+from crsklearn.search._tree cimport NO_NODE, ROOT, Node, SearchTree
 
 cdef enum:
     # The most siblings in a group. A step's time thus does not grow with a node's successors.
     GROUP_SIZE = 64
 
-CHANGED_COURSE = (
+REPLAY_DIFFERS = (
     "The problem has given other answers about the same nodes the second time. Searn searches each "
     "instance twice, so its methods must not depend on chance or on earlier calls."
 )
 
 
-# A node's stay on the frontier, by the numbers of its first and last decisions.
-cdef struct Stay:
+# A node's wait on the frontier, by the numbers of its first and last decisions.
+cdef struct Wait:
     int entered
     int left  # INT_MAX while it waits
 
@@ -39,24 +39,24 @@ cdef class BestFirstTask(SearchTask):
     """Siblings form a group on the agenda, so a learner sees more than two nodes at a time."""
 
     cdef vector[int] queued  # every node that has entered the frontier
-    cdef vector[Stay] stays  # parallel to it
+    cdef vector[Wait] waits  # parallel to it
     cdef vector[Group] groups
     cdef vector[Action] taken
 
     def __init__(self, space, size_t max_nodes, size_t n_solutions):
         super().__init__(space, max_nodes, n_solutions)
-        self.uses_agenda = True
+        self.traits.uses_agenda = True
 
     def on_offer(self, size_t index):
         cdef Group group = self.groups.at(index)
-        return spell_out(self.tree, self.queued.data() + group.first, group.size)
+        return list_nodes(self.tree, self.queued.data() + group.first, group.size)
 
     cdef int offer_root(self) except -1:
         self.queued.clear()
-        self.stays.clear()
+        self.waits.clear()
         self.groups.clear()
         self.taken.clear()
-        self.is_met[self.tree.nodes[ROOT].state] = True
+        self.is_seen[self.tree.nodes[ROOT].state] = True
         self.batch.assign(1, ROOT)
         return self.enqueue_batch()
 
@@ -64,8 +64,8 @@ cdef class BestFirstTask(SearchTask):
         cdef int child
         self.batch.clear()
         for child in range(self.tree.nodes[node].first_child, self.tree.nodes[node].end_child):
-            if not self.is_met[self.tree.nodes[child].state]:
-                self.is_met[self.tree.nodes[child].state] = True
+            if not self.is_seen[self.tree.nodes[child].state]:
+                self.is_seen[self.tree.nodes[child].state] = True
                 self.batch.push_back(child)
         self.tree.describe(self.batch)
         return self.enqueue_batch()
@@ -78,7 +78,7 @@ cdef class BestFirstTask(SearchTask):
                 self.agenda.announce(self.groups.size())
                 self.groups.push_back(Group(self.queued.size(), size, size))
             self.queued.push_back(self.batch[index])
-            self.stays.push_back(Stay(self.opened.size(), INT_MAX))
+            self.waits.push_back(Wait(self.opened.size(), INT_MAX))
         return 0
 
     cdef int describe(self, int state, int index, Candidates candidates) except -1 nogil:
@@ -86,17 +86,17 @@ cdef class BestFirstTask(SearchTask):
         cdef uint8_t* valid = self.offer(index, &self.queued[group.first], group.size, candidates)
         cdef int column
         for column in range(group.size):
-            valid[column] = self.stays[group.first + column].left == INT_MAX
+            valid[column] = self.waits[group.first + column].left == INT_MAX
         return 0
 
     cdef int take(self, Action action) except -1:
         if <size_t>action.group >= self.groups.size():
-            raise RuntimeError(CHANGED_COURSE)
+            raise RuntimeError(REPLAY_DIFFERS)
         cdef Group* group = &self.groups[action.group]
         cdef int place = group.first + action.column
-        if action.column >= group.size or self.stays[place].left != INT_MAX:
-            raise RuntimeError(CHANGED_COURSE)
-        self.stays[place].left = self.opened.size()
+        if action.column >= group.size or self.waits[place].left != INT_MAX:
+            raise RuntimeError(REPLAY_DIFFERS)
+        self.waits[place].left = self.opened.size()
         self.taken.push_back(action)
         group.n_waiting -= 1
         if group.n_waiting:
@@ -109,13 +109,13 @@ cdef class BestFirstTask(SearchTask):
         cdef Action action = self.taken.back()
         cdef Group* group = &self.groups[action.group]
         self.taken.pop_back()
-        self.stays[group.first + action.column].left = INT_MAX
+        self.waits[group.first + action.column].left = INT_MAX
         group.n_waiting += 1
         self.agenda.announce(action.group)
         while self.tree.nodes[self.queued.back()].parent == node:
-            self.is_met[self.tree.nodes[self.queued.back()].state] = False
+            self.is_seen[self.tree.nodes[self.queued.back()].state] = False
             self.queued.pop_back()
-            self.stays.pop_back()
+            self.waits.pop_back()
             if <size_t>self.groups.back().first == self.queued.size():
                 self.groups.pop_back()
                 self.agenda.withdraw(self.groups.size())
@@ -128,11 +128,11 @@ cdef class BestFirstTask(SearchTask):
         cdef size_t place = 0
         while self.queued[place] != node:
             place += 1
-        cdef Stay stay = self.stays[place]
+        cdef Wait wait = self.waits[place]
         for place in range(self.queued.size()):
-            if self.stays[place].entered > stay.left:
+            if self.waits[place].entered > wait.left:
                 break
-            if self.stays[place].left >= stay.entered:
+            if self.waits[place].left >= wait.entered:
                 self.batch.push_back(self.queued[place])
         return 0
 
@@ -144,7 +144,7 @@ cdef class DepthFirstTask(SearchTask):
     cdef vector[int] choices
 
     def on_offer(self, size_t index):
-        return spell_out(self.tree, self.choices.data(), self.choices.size())
+        return list_nodes(self.tree, self.choices.data(), self.choices.size())
 
     cdef int offer_root(self) except -1:
         self.choices.assign(1, ROOT)
@@ -160,7 +160,7 @@ cdef class DepthFirstTask(SearchTask):
     cdef int list_choices(self, int node) except -1 nogil:
         cdef int child
         for child in range(self.tree.nodes[node].first_child, self.tree.nodes[node].end_child):
-            if not self.is_met[self.tree.nodes[child].state]:
+            if not self.is_seen[self.tree.nodes[child].state]:
                 self.choices.push_back(child)
         return 0
 
@@ -170,12 +170,12 @@ cdef class DepthFirstTask(SearchTask):
 
     cdef int take(self, Action action) except -1:
         if <size_t>action.column >= self.choices.size():
-            raise RuntimeError(CHANGED_COURSE)
-        self.is_met[self.tree.nodes[self.choices[action.column]].state] = True
+            raise RuntimeError(REPLAY_DIFFERS)
+        self.is_seen[self.tree.nodes[self.choices[action.column]].state] = True
         return self.choices[action.column]
 
     cdef int put_back(self, int node) except -1 nogil:
-        self.is_met[self.tree.nodes[node].state] = False
+        self.is_seen[self.tree.nodes[node].state] = False
         self.choices.assign(node == ROOT, ROOT)
         return 0 if node == ROOT else self.list_choices(self.tree.nodes[node].parent)
 
@@ -191,6 +191,6 @@ cdef class DepthFirstTask(SearchTask):
         return 0
 
 
-cdef list spell_out(Tree tree, const int* nodes, int size):
+cdef list list_nodes(SearchTree tree, const int* nodes, int size):
     """Give each node's number, that of its parent, and the user's object."""
     return [(node, tree.nodes[node].parent, tree.values[node]) for node in nodes[:size]]

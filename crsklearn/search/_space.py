@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import inf
 from numbers import Real
@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn._user_code.lexicon import Lexicon
+from crsklearn._user_code.examples import only
+from crsklearn._user_code.symbols import SymbolTable
 from crsklearn.features._checks import InputError, as_csr
 from crsklearn.search._problem import SearchProblem
 
@@ -22,16 +23,19 @@ _BLOCK = "features"
 
 
 @dataclass
-class Space:
-    """What a task shares with its twins."""
+class SearchSpace:
+    """What a task shares with its copies."""
 
     problem: SearchProblem
     starts: list[Any]
     weights: NDArray[np.float32]
-    lexicon: Lexicon
+    symbols: SymbolTable
     is_training: bool
     counts: bytearray = field(default_factory=bytearray)  # an int64 for each feature, for dropout
     counted: set[int] = field(default_factory=set)  # the instances that they cover
+
+    def part(self, examples: NDArray[np.int64]) -> SearchSpace:
+        return replace(self, starts=only(self.starts, examples))
 
     def successors(self, node: Any) -> list[Any]:
         answer = self.problem.successors(node)

@@ -1,26 +1,26 @@
 from libc.stdint cimport uint8_t
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.rewinding cimport RewindingTask
-from crsklearn._vector cimport vector
-from crsklearn.search._tree cimport Tree
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.task cimport RewindingTask
+from crsklearn._native.vector cimport vector
+from crsklearn.search._tree cimport SearchTree
 
 
 cdef class SearchTask(RewindingTask):
     cdef readonly dict results  # by example, outside training
     cdef readonly bint has_solved
-    cdef Tree tree
+    cdef SearchTree tree
     cdef float weight  # of the example in hand
     cdef size_t max_nodes, n_solutions
 
     cdef vector[int] opened
     cdef vector[int] solved_at  # the places of the goals in `opened`
-    cdef vector[uint8_t] is_met  # by state: whether a further node in it is a repeat
+    cdef vector[uint8_t] is_seen  # by state: whether a further node in it is a repeat
     cdef vector[int] batch
 
     # For looking back
     cdef vector[int] on_paths  # the nodes on the way to a goal
-    cdef vector[double] worth  # by state: the best quality it led to, as a share of the best of all
+    cdef vector[double] value  # by state: the best quality it led to, as a share of the best of all
 
     # A subclass keeps the frontier.
     cdef int offer_root(self) except -1
@@ -37,8 +37,8 @@ cdef class SearchTask(RewindingTask):
         self, int group, const int* nodes, int size, Candidates candidates
     ) except NULL nogil
     cdef int open(self, int node, double* reward) except -1
-    cdef place(self, error)
+    cdef add_note(self, error)
     cdef bint goes_on(self) noexcept nogil
     cdef int rank_failure(self, Candidates candidates) except -1 nogil
     cdef int trace_solutions(self) except -1
-    cdef double worth_of(self, int node) noexcept nogil
+    cdef double value_of(self, int node) noexcept nogil

@@ -3,14 +3,12 @@
 
 from operator import attrgetter
 
-import numpy as np
-
 from libc.stdint cimport uint8_t
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.rewinding cimport Visit
-from crsklearn._engine.rows cimport NO_ROW
-from crsklearn._vector cimport vector
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.rows cimport NO_ROW
+from crsklearn._engine.decoding.task cimport Visit
+from crsklearn._native.vector cimport vector
 from crsklearn.search._tree cimport ROOT
 
 from crsklearn.search._results import SearchResult, Solution
@@ -28,32 +26,26 @@ cdef class SearchTask(RewindingTask):
     """
 
     def __init__(self, space, size_t max_nodes, size_t n_solutions):
-        self.tree = Tree(space)
+        self.tree = SearchTree(space)
         self.max_nodes, self.n_solutions = max_nodes, n_solutions
         self.results = {}
-        self.n_examples = len(space.starts)
-        self.heads = ((0, 1),)
-        self.has_hindsight = True
+        self.traits.n_examples = len(space.starts)
+        self.traits.heads = ((0, 1),)
+        self.traits.has_hindsight = self.traits.calls_python = True
 
-    def input_counts(self):
-        return np.empty(0, np.int64), 0
-
-    def calls_python(self):
-        return True
-
-    def name_decision(self):
+    cpdef str name_decision(self):
         return "a search's choice of a node"
 
     cdef int begin(self, Py_ssize_t example) except -1 nogil:
         self.opened.clear()
         self.solved_at.clear()
-        self.is_met.assign(1, False)
+        self.is_seen.assign(1, False)
         with gil:
             self.weight = self.tree.space.weights[example]
             try:
-                self.tree.plant(example, self.rows)
+                self.tree.reset(example, self.rows)
             except Exception as error:
-                self.place(error)
+                self.add_note(error)
                 raise
             self.offer_root()
         return 0
@@ -63,7 +55,7 @@ cdef class SearchTask(RewindingTask):
             try:
                 self.open(self.take(action), reward)
             except Exception as error:
-                self.place(error)
+                self.add_note(error)
                 raise
         return 0
 
@@ -76,11 +68,11 @@ cdef class SearchTask(RewindingTask):
         self.opened.push_back(node)
         if self.goes_on():
             self.tree.expand(node)
-            self.is_met.resize(self.tree.n_states)
+            self.is_seen.resize(self.tree.n_states)
             self.offer_successors(node)
         return 0
 
-    cdef place(self, error):
+    cdef add_note(self, error):
         error.add_note(f"This happened in the search from X[{self.tree.example}].")
 
     cdef int rewind(self, int depth) except -1 nogil:
@@ -125,22 +117,22 @@ cdef class SearchTask(RewindingTask):
                 try:
                     self.trace_solutions()
                 except Exception as error:
-                    self.place(error)
+                    self.add_note(error)
                     raise
         if index == 0 and self.on_paths.empty():
             return self.rank_failure(candidates)
         if <size_t>index >= self.on_paths.size():
             return False
         cdef int rival, column, size = 1, node = self.on_paths[index]
-        cdef double worth = self.worth_of(node)
+        cdef double value = self.value_of(node)
         self.batch.assign(1, node)
         self.add_rivals(node)
         for column in range(1, self.batch.size()):
             self.batch[size] = rival = self.batch[column]
-            size += self.worth_of(rival) < worth
+            size += self.value_of(rival) < value
         self.offer(0, self.batch.data(), size, candidates)
         for column in range(size):
-            candidates.costs[column] = (worth - self.worth_of(self.batch[column])) * self.weight
+            candidates.costs[column] = (value - self.value_of(self.batch[column])) * self.weight
         return True
 
     cdef int rank_failure(self, Candidates candidates) except -1 nogil:
@@ -170,7 +162,7 @@ cdef class SearchTask(RewindingTask):
     cdef int trace_solutions(self) except -1:
         """Goals that were passed over count too, or a search would learn only what it can do."""
         cdef int node
-        cdef double worth, best = 0
+        cdef double value, best = 0
         self.batch.clear()
         for node in range(self.tree.nodes.size()):
             if self.tree.nodes[node].row != NO_ROW and self.tree.test(node) > 0:
@@ -178,18 +170,18 @@ cdef class SearchTask(RewindingTask):
                 best = max(best, self.tree.nodes[node].quality)
         self.has_solved |= best > 0
         self.on_paths.clear()
-        self.worth.assign(self.tree.n_states, 0)
+        self.value.assign(self.tree.n_states, 0)
         for node in self.batch:
-            worth = self.tree.nodes[node].quality / best
-            while node != ROOT and self.worth_of(node) < worth:
-                if self.worth_of(node) == 0:
+            value = self.tree.nodes[node].quality / best
+            while node != ROOT and self.value_of(node) < value:
+                if self.value_of(node) == 0:
                     self.on_paths.push_back(node)
-                self.worth[self.tree.nodes[node].state] = worth
+                self.value[self.tree.nodes[node].state] = value
                 node = self.tree.nodes[node].parent
         return 0
 
-    cdef double worth_of(self, int node) noexcept nogil:
-        return self.worth[self.tree.nodes[node].state]
+    cdef double value_of(self, int node) noexcept nogil:
+        return self.value[self.tree.nodes[node].state]
 
     cdef uint8_t* offer(
         self, int group, const int* nodes, int size, Candidates candidates

@@ -1,8 +1,8 @@
 cimport cython
 
-from crsklearn._engine.rows cimport Rows
+from crsklearn._engine.decoding.rows cimport Rows
+from crsklearn._native.vector cimport vector
 from crsklearn._user_code.reader cimport FeatureReader
-from crsklearn._vector cimport vector
 
 cdef enum:
     ROOT = 0
@@ -21,7 +21,7 @@ cdef struct Node:
 # The nodes that one episode has met, by number. The problem is asked about each only once, even
 # if the search goes back and takes another course.
 @cython.final
-cdef class Tree:
+cdef class SearchTree:
     cdef object space
     cdef FeatureReader reader
     cdef Rows rows
@@ -32,7 +32,7 @@ cdef class Tree:
     cdef dict states  # by key
     cdef int n_states
 
-    cdef int plant(self, Py_ssize_t example, Rows rows) except -1
+    cdef int reset(self, Py_ssize_t example, Rows rows) except -1
     cdef int expand(self, int node) except -1
     cdef double test(self, int node) except -1
     # Give each node a row of its features, which lasts for the episode.

@@ -1,8 +1,8 @@
 from typing import Any
 
-from crsklearn._engine.rows import Rows
-from crsklearn.search._space import Space
+from crsklearn._engine.decoding.rows import Rows
+from crsklearn.search._space import SearchSpace
 
-class Tree:
-    def __init__(self, space: Space) -> None: ...
+class SearchTree:
+    def __init__(self, space: SearchSpace) -> None: ...
     def score(self, value: Any, rows: Rows) -> float: ...

@@ -2,25 +2,24 @@
 
 cimport cython
 
-from crsklearn._engine.rows cimport NO_ROW
+from crsklearn._engine.decoding.rows cimport NO_ROW
 from crsklearn.features._named cimport TokenRow
 
 from crsklearn.features._checks import InputError
 
 
 @cython.final
-@cython.auto_pickle(False)
-cdef class Tree:
+cdef class SearchTree:
     def __init__(self, space):
         self.space = space
-        self.reader = FeatureReader(space.lexicon, space.counts, grow=space.is_training)
+        self.reader = FeatureReader(space.symbols, space.counts, grow=space.is_training)
 
     def score(self, value, Rows rows not None):
         """Score a node outside any episode."""
         self.rows = rows
         return rows.scores(self._open_row(value, self.space.features([value])[0]))[0]
 
-    cdef int plant(self, Py_ssize_t example, Rows rows) except -1:
+    cdef int reset(self, Py_ssize_t example, Rows rows) except -1:
         self.example, self.rows = example, rows
         self.is_new = example not in self.space.counted
         self.space.counted.add(example)

@@ -8,18 +8,18 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._base import MOST_PROBES, Probe
-from crsklearn._calibration import Scores, fit_temperature, score_spread
-from crsklearn._engine.learner import Policy
-from crsklearn._engine.task import Task
-from crsklearn.taggers._problem import TaggingProblem
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import Policy
+from crsklearn._estimator.training import LARGEST_HOLDOUT, Holdout
+from crsklearn._labelling.calibration import Scores, fit_temperature, score_spread
+from crsklearn._labelling.problem import LabellingProblem
 
-N_TRIALS = 4096  # the latest tokens that the temperature is fitted on
+SAMPLE_SIZE = 4096  # the latest tokens that the temperature is fitted on
 N_RIVALS = 64  # the best scores that are kept of each
 N_FINGERPRINTS = 1024
 
 
-class Trials(NamedTuple):
+class CalibrationSample(NamedTuple):
     """The scores of the latest tokens that the model met before it had learned from them.
 
     Scores spread out as training goes on, and the best temperature grows with about the root of
@@ -33,7 +33,7 @@ class Trials(NamedTuple):
     fingerprints: NDArray[np.uint32]
 
     @classmethod
-    def none(cls) -> Self:
+    def empty(cls) -> Self:
         return cls(np.empty((0, 0), np.float32), np.empty(0, bool), np.empty(0, np.uint32))
 
     def are_new(self, fingerprints: NDArray[np.uint32]) -> NDArray[np.bool_]:
@@ -44,13 +44,13 @@ class Trials(NamedTuple):
 
     def extended(
         self, scores: Scores, truth: NDArray[np.int32], fingerprints: NDArray[np.uint32]
-    ) -> Trials:
+    ) -> CalibrationSample:
         best = -np.sort(-scores, axis=1)[:, :N_RIVALS] / np.sqrt(score_spread(scores) or 1)
         n_new_labels = best.shape[1] - self.scores.shape[1]
         earlier = np.pad(self.scores, [(0, 0), (0, n_new_labels)], constant_values=-np.inf)
-        return Trials(
-            np.concatenate([earlier, best], dtype=np.float32)[-N_TRIALS:].copy(),
-            np.append(self.is_right, scores.argmax(axis=1) == truth)[-N_TRIALS:].copy(),
+        return CalibrationSample(
+            np.concatenate([earlier, best], dtype=np.float32)[-SAMPLE_SIZE:].copy(),
+            np.append(self.is_right, scores.argmax(axis=1) == truth)[-SAMPLE_SIZE:].copy(),
             np.union1d(self.fingerprints, fingerprints)[:N_FINGERPRINTS].copy(),
         )
 
@@ -67,18 +67,17 @@ class Trials(NamedTuple):
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        trials = cls(**state)
-        if [array.ndim for array in trials] != [2, 1, 1] or len(trials.scores) != len(
-            trials.is_right
-        ):
+        sample = cls(**state)
+        n_tokens = len(sample.is_right)
+        if [array.ndim for array in sample] != [2, 1, 1] or len(sample.scores) != n_tokens:
             raise ValueError("its arrays do not fit together")
-        return trials
+        return sample
 
 
-class Evidence(NamedTuple):
+class CalibrationScores(NamedTuple):
     """What a fit has shown of how far scores can be trusted."""
 
-    #: Of tokens that were new to the probe's policy, with their true labels.
+    #: Of tokens that were new to the holdout's policy, with their true labels.
     first_scores: Scores
     truth: NDArray[np.int32]
     fingerprints: NDArray[np.uint32]
@@ -88,27 +87,27 @@ class Evidence(NamedTuple):
     @classmethod
     def gather(
         cls,
-        problem: TaggingProblem,
+        problem: LabellingProblem,
         task: Task,
         policy: Policy,
-        probe: Probe,
+        holdout: Holdout,
         *,
-        trials: Trials,
+        sample: CalibrationSample,
         beam_size: int,
-        most: int = MOST_PROBES,
+        most: int = LARGEST_HOLDOUT,
     ) -> Self:
         assert problem.truth is not None
         fingerprints = fingerprint_pieces(problem)
-        new = probe.examples[trials.are_new(fingerprints[probe.examples])]
+        new = holdout.examples[sample.are_new(fingerprints[holdout.examples])]
         (tokens, first_scores), (_, scores) = (
             each.record(task, examples[:most], beam_size).last_scores(problem.n_labels)
-            for each, examples in [(probe.policy, new), (policy, probe.examples)]
+            for each, examples in [(holdout.policy, new), (policy, holdout.examples)]
         )
         truth, lowest = problem.truth[tokens], np.unique(fingerprints)[:N_FINGERPRINTS]
         return cls(first_scores[truth >= 0], truth[truth >= 0], lowest, scores)
 
 
-def fingerprint_pieces(problem: TaggingProblem) -> NDArray[np.uint32]:
+def fingerprint_pieces(problem: LabellingProblem) -> NDArray[np.uint32]:
     """Hash each piece's sparse features and its first dense row."""
     tokens, bounds = problem.tokens, problem.pieces[:, :2]
     entries = [slice(*ends) for ends in tokens.indptr[bounds].tolist()]

@@ -8,18 +8,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from crsklearn._engine.learner import Learner
-from crsklearn._params import check_flag, check_integer, check_real
-from crsklearn._ragged import Predictions
+from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.learner import Learner
+from crsklearn._estimator.params import check_flag, check_integer, check_real
+from crsklearn._input.ragged import Predictions
 from crsklearn.taggers._base import BaseTagger
 from crsklearn.taggers._order_free import OrderFreeTask
 from crsklearn.taggers._passes import PassesTask
-from crsklearn.taggers._problem import TaggingProblem
 
 Transitions = Literal["auto"] | Collection[tuple[Any, Any]] | None
 ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 
+@inherit_docs
 class LeftToRightTagger(BaseTagger):
     """Label each token in turn, from its features and the labels before it.
 
@@ -31,47 +32,6 @@ class LeftToRightTagger(BaseTagger):
         How many earlier labels a decision sees.
     beam_size : int, default=1
         How many partial labellings are kept at each token. 1 is greedy.
-    transitions : "auto", None or list of (label, label), default="auto"
-        Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
-        has one. None allows anything.
-    joined_features : list of str, default=None
-        Keys of input features, such as "word", that also get weights together with each
-        neighbouring label.
-    class_weight : dict or "balanced", default=None
-        Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
-    learner : learner, default=None
-        How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
-    max_iter : int, default=10
-        The number of epochs.
-    early_stopping : bool, default=False
-        Hold some sequences out, stop when their accuracy stalls, and keep the best epoch.
-    validation_fraction : float, default=0.1
-        The share of sequences that `early_stopping` holds out.
-    n_iter_no_change : int, default=5
-        How many epochs without a gain `early_stopping` waits.
-    warm_start : bool, default=False
-        Let `fit` go on from the fitted model, also with new features and labels.
-    n_shards : int, default=1
-        Into how many parts `fit` divides the sequences, to learn from at once and mix each epoch.
-    n_jobs : int, default=None
-        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
-        It never changes a result.
-    random_state : int, RandomState or None, default=None
-        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
-    verbose : int, default=0
-        Show a progress bar if not 0.
-
-    Attributes
-    ----------
-    classes_ : ndarray
-        The labels, sorted.
-    history_ : list of dict
-        For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
-        training ("train_score") and, under `early_stopping`, the "validation_score".
-    n_iter_ : int
-        The number of epochs that were run.
-    temperature_ : float
-        What `predict_proba` divides the scores by.
 
     Examples
     --------
@@ -81,6 +41,8 @@ class LeftToRightTagger(BaseTagger):
     >>> LeftToRightTagger(random_state=0).fit(X, y).predict(X[:1])
     [['B-LOC', 'I-LOC', 'O']]
     """
+
+    _task_type = PassesTask
 
     def __init__(
         self,
@@ -147,23 +109,21 @@ class LeftToRightTagger(BaseTagger):
         >>> [labels for labels, score in tagger.predict_nbest([[{"word": "dogs"}]], 3)[0]]
         [['noun'], ['verb']]
         """
-        policy = self._linear_policy("predict_nbest")
+        model = self._current_model()
+        policy = model.linear_policy("predict_nbest")
         if isinstance(n, bool) or not isinstance(n, Integral) or not 0 < int(n) < 2**31:
             raise ValueError(f"predict_nbest needs an integer n from 1 to 2**31 - 1. Got {n!r}.")
-        _, task = self._pose(X, known, allowed)
-        examples = np.arange(task.n_examples, dtype=np.int64)
+        task = self._make_task(model, model.problem(X, known, allowed))
+        examples = np.arange(task.traits.n_examples, dtype=np.int64)
         ranked: list[list[tuple[list[Any], float]]] = [[] for _ in examples]
-        for scores in policy.rank(task, examples, self._beam_size, int(n)):
-            labels = task.named_labels(self._labels)
+        for scores in policy.rank(task, examples, model.beam_size, int(n)):
+            labels = task.named_labels(model.labels)
             for sequence, score in scores.items():
                 ranked[sequence].append((labels[sequence], score))
         return Predictions(ranked)
 
-    @staticmethod
-    def _make_task(problem: TaggingProblem, **params: Any) -> PassesTask:
-        return PassesTask(problem, n_passes=1, **params)
 
-
+@inherit_docs
 class OrderFreeTagger(BaseTagger):
     """Label the surest token first, so that the hard ones are decided with more context.
 
@@ -173,47 +133,6 @@ class OrderFreeTagger(BaseTagger):
         How many labels a decision sees on each side.
     completion : bool, default=False
         Give the features further weights for each number of neighbours already labelled.
-    transitions : "auto", None or list of (label, label), default="auto"
-        Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
-        has one. None allows anything.
-    joined_features : list of str, default=None
-        Keys of input features, such as "word", that also get weights together with each
-        neighbouring label.
-    class_weight : dict or "balanced", default=None
-        Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
-    learner : learner, default=None
-        How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
-    max_iter : int, default=10
-        The number of epochs.
-    early_stopping : bool, default=False
-        Hold some sequences out, stop when their accuracy stalls, and keep the best epoch.
-    validation_fraction : float, default=0.1
-        The share of sequences that `early_stopping` holds out.
-    n_iter_no_change : int, default=5
-        How many epochs without a gain `early_stopping` waits.
-    warm_start : bool, default=False
-        Let `fit` go on from the fitted model, also with new features and labels.
-    n_shards : int, default=1
-        Into how many parts `fit` divides the sequences, to learn from at once and mix each epoch.
-    n_jobs : int, default=None
-        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
-        It never changes a result.
-    random_state : int, RandomState or None, default=None
-        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
-    verbose : int, default=0
-        Show a progress bar if not 0.
-
-    Attributes
-    ----------
-    classes_ : ndarray
-        The labels, sorted.
-    history_ : list of dict
-        For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
-        training ("train_score") and, under `early_stopping`, the "validation_score".
-    n_iter_ : int
-        The number of epochs that were run.
-    temperature_ : float
-        What `predict_proba` divides the scores by.
 
     Examples
     --------
@@ -223,6 +142,8 @@ class OrderFreeTagger(BaseTagger):
     >>> OrderFreeTagger(random_state=0).fit(X, y).predict(X[:1])
     [['B-LOC', 'I-LOC', 'O']]
     """
+
+    _task_type = OrderFreeTask
 
     def __init__(
         self,
@@ -259,15 +180,12 @@ class OrderFreeTagger(BaseTagger):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _check_task_params(self) -> dict[str, Any]:
+    def _task_params(self) -> dict[str, Any]:
         check_flag(self, "completion")
-        return super()._check_task_params() | {"completion": bool(self.completion)}
-
-    @staticmethod
-    def _make_task(problem: TaggingProblem, **params: Any) -> OrderFreeTask:
-        return OrderFreeTask(problem, **params)
+        return super()._task_params() | {"completion": bool(self.completion)}
 
 
+@inherit_docs
 class MultiPassTagger(BaseTagger):
     """Label from left to right, then revise with the labels on both sides in view.
 
@@ -280,47 +198,6 @@ class MultiPassTagger(BaseTagger):
     pass_cost : float, default=None
         Learn to stop early: a further pass over a sequence must be expected to mend this share of
         its labels, such as 0.002. None takes every pass.
-    transitions : "auto", None or list of (label, label), default="auto"
-        Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
-        has one. None allows anything.
-    joined_features : list of str, default=None
-        Keys of input features, such as "word", that also get weights together with each
-        neighbouring label.
-    class_weight : dict or "balanced", default=None
-        Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
-    learner : learner, default=None
-        How to learn: an object from `crsklearn.learners`. None means ``CRank()``.
-    max_iter : int, default=10
-        The number of epochs.
-    early_stopping : bool, default=False
-        Hold some sequences out, stop when their accuracy stalls, and keep the best epoch.
-    validation_fraction : float, default=0.1
-        The share of sequences that `early_stopping` holds out.
-    n_iter_no_change : int, default=5
-        How many epochs without a gain `early_stopping` waits.
-    warm_start : bool, default=False
-        Let `fit` go on from the fitted model, also with new features and labels.
-    n_shards : int, default=1
-        Into how many parts `fit` divides the sequences, to learn from at once and mix each epoch.
-    n_jobs : int, default=None
-        How many threads `predict` uses, and how many shards run at once. -1 is every processor.
-        It never changes a result.
-    random_state : int, RandomState or None, default=None
-        Seeds the shuffling, dropout and exploration. The same integer gives the same model.
-    verbose : int, default=0
-        Show a progress bar if not 0.
-
-    Attributes
-    ----------
-    classes_ : ndarray
-        The labels, sorted.
-    history_ : list of dict
-        For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
-        training ("train_score") and, under `early_stopping`, the "validation_score".
-    n_iter_ : int
-        The number of epochs that were run.
-    temperature_ : float
-        What `predict_proba` divides the scores by.
 
     Examples
     --------
@@ -330,6 +207,8 @@ class MultiPassTagger(BaseTagger):
     >>> MultiPassTagger(random_state=0).fit(X, y).predict(X[:1])
     [['B-LOC', 'I-LOC', 'O']]
     """
+
+    _task_type = PassesTask
 
     def __init__(
         self,
@@ -368,14 +247,10 @@ class MultiPassTagger(BaseTagger):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _check_task_params(self) -> dict[str, Any]:
+    def _task_params(self) -> dict[str, Any]:
         check_integer(self, "n_passes", 1, 100)
-        params = super()._check_task_params() | {"n_passes": int(self.n_passes)}
+        params = super()._task_params() | {"n_passes": int(self.n_passes)}
         if self.pass_cost is None:
             return params
         check_real(self, "pass_cost", 0, 1, "[]")
         return params | {"pass_cost": float(self.pass_cost)}
-
-    @staticmethod
-    def _make_task(problem: TaggingProblem, **params: Any) -> PassesTask:
-        return PassesTask(problem, **params)

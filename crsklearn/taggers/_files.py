@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from math import ceil
 from operator import methodcaller
 from os import PathLike
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._base import MOST_PROBES, Probe
-from crsklearn._engine.learner import Examples, LinearPolicy, Policy
-from crsklearn._engine.task import Task
-from crsklearn._shards import Parcel, Shard, Shards, State, Workers
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import ExampleIds, Policy
+from crsklearn._estimator.stored import checksum
+from crsklearn._estimator.training import LARGEST_HOLDOUT, Holdout
+from crsklearn._labelling.counts import CorpusCounts
+from crsklearn._labelling.problem import LabellingProblem, training_pieces
+from crsklearn._labelling.targets import Targets, label_array
+from crsklearn._parallel.shards import Shard, ShardJob, Workers
 from crsklearn.features._encoder import Encoder, Tokens
-from crsklearn.taggers._census import Census
-from crsklearn.taggers._confidence import Evidence, Trials
-from crsklearn.taggers._options import Labelled, read_labelled
-from crsklearn.taggers._problem import TaggingProblem, training_pieces
+from crsklearn.taggers._confidence import CalibrationSample, CalibrationScores
+from crsklearn.taggers._model import TaggerModel
+from crsklearn.taggers._options import read_labelled
+from crsklearn.taggers._training import TaggerTrainingSet
 
-MakeTask = Callable[[TaggingProblem], Task]
+MakeTask = Callable[[LabellingProblem], Task]
 
 
-class Survey(NamedTuple):
+class FileSummary(NamedTuple):
     """What a file holds, under its own numbers for features and labels."""
 
     encoder: Encoder
     labels: list[Any]
-    census: Census
+    counts: CorpusCounts
     totals: NDArray[np.float64]  # the weight of each piece
     n_weighted: int  # how many tokens have any
     digest: int
@@ -42,30 +45,28 @@ class File(NamedTuple):
     read: Callable[[Any], Any]
     class_weight: Mapping[Any, float] | None
 
-    def survey(self) -> Survey:
-        encoder, found, pieces, digest = self._load(())
-        totals = np.append(0, np.cumsum(found.weights))[pieces[:, :2]]
-        census = Census.take(found.tokens, encoder.n_features, found.truth)
-        n_weighted = int(np.count_nonzero(found.weights))
-        return Survey(encoder, found.labels, census, np.diff(totals)[:, 0], n_weighted, digest)
+    def summarise(self) -> FileSummary:
+        encoder, tokens, (labels, truth, weights), pieces, digest = self._load()
+        totals = np.diff(np.append(0, np.cumsum(weights))[pieces[:, :2]])[:, 0]
+        counts = CorpusCounts.count(tokens, encoder.n_features, truth)
+        return FileSummary(encoder, labels, counts, totals, int(np.count_nonzero(weights)), digest)
 
-    def pose(
-        self, outline: TaggingProblem, labels: list[Any], unit: float, digest: int
-    ) -> TaggingProblem:
-        """Read the file again, into a problem that has all but its tokens."""
-        _, found, pieces, new_digest = self._load(labels)
-        if new_digest != digest or found.labels != labels:
+    def problem(
+        self, outline: LabellingProblem, *, columns: list[int], unit: float, digest: int
+    ) -> LabellingProblem:
+        """Read the file again. `columns` has the model's number for each of its labels."""
+        _, tokens, targets, pieces, new_digest = self._load()
+        if new_digest != digest:
             raise ValueError(
                 f"Reading {self.path!r:.200} gave other data than the first time. A file must not "
                 "change during the fit, and `read` must not depend on chance or on the order of a "
                 "set."
             )
-        weights = (found.weights / unit).astype(np.float32)
-        return outline._replace(
-            tokens=found.tokens, pieces=pieces, truth=found.truth, weights=weights
-        )
+        truth = np.array([*columns, -1], np.int32)[targets.truth]
+        weights = (targets.weights / unit).astype(np.float32)
+        return outline._replace(tokens=tokens, pieces=pieces, truth=truth, weights=weights)
 
-    def _load(self, labels: Sequence[Any]) -> tuple[Encoder, Labelled, NDArray[np.int64], int]:
+    def _load(self) -> tuple[Encoder, Tokens, Targets, NDArray[np.int64], int]:
         encoder = Encoder()
         try:
             data = self.read(self.path)
@@ -73,77 +74,64 @@ class File(NamedTuple):
                 raise TypeError(
                     f"`read` must return (X, y) or (X, y, sample_weight). Got {data!r:.60}."
                 )
-            found = read_labelled(self, encoder, labels, *data)
+            tokens, targets = read_labelled(self, encoder, (), *data)
         except Exception as error:
             error.add_note(f"This happened in reading {self.path!r:.200}.")
             raise
-        pieces = training_pieces(found.tokens.offsets, (found.weights > 0).astype(np.float32))
-        # All that the numbers of the features and of the pieces rest on.
-        names = encoder.to_state()["vocabulary"]["text"]
-        digest = crc32(names.data, crc32(pieces.tobytes(), encoder.n_features))
-        return encoder, found, pieces, crc32(found.tokens.indices.tobytes(), digest)
+        pieces = training_pieces(tokens.offsets, (targets.weights > 0).astype(np.float32))
+        digest = checksum([encoder.to_state(), *tokens, repr(targets.labels), *targets[1:]])
+        return encoder, tokens, targets, pieces, digest
 
 
-class Corpus:
-    """Surveys files, and merges their features, labels and counts with those that came before."""
+class FileTrainingSet(TaggerTrainingSet):
+    """Merges the files' features, labels and counts with those that came before."""
 
-    def __init__(
-        self,
-        files: Sequence[File],
-        workers: Workers,
-        encoder: Encoder,
-        labels: Sequence[Any],
-        census: Census | None,
-    ) -> None:
-        self.encoder, self._workers = encoder, workers
-        self._files: list[tuple[File, NDArray[np.int32], NDArray[np.float64], int]] = []
-        self._n_weighted = 0
-        self._members: list[FileShard] = []
-        ids = {label: index for index, label in enumerate(labels)}
-        surveys: Iterable[Survey] = workers.map(lambda file: file.survey, files)
-        for file, survey in zip(files, surveys, strict=True):
+    def __init__(self, tagger: Any, earlier: TaggerModel | None, files: list[File]) -> None:
+        self._workers = Workers(int(tagger.n_shards), tagger.n_jobs, needs_processes=True)
+        encoder, counts = (earlier.encoder.copy(), earlier.counts) if earlier else (Encoder(), None)
+        ids = {label: index for index, label in enumerate(earlier.labels if earlier else ())}
+        usable, n_weighted = [], 0
+        summaries: Iterable[FileSummary] = self._workers.map(lambda file: file.summarise, files)
+        for file, summary in zip(files, summaries, strict=True):
             try:
-                inputs = encoder.adopt(survey.encoder)
+                inputs = encoder.adopt(summary.encoder)
             except ValueError as error:
                 error.add_note(f"This happened in reading {file.path!r:.200}.")
                 raise
-            columns = [ids.setdefault(label, len(ids)) for label in survey.labels]
-            counted = survey.census.renumbered(inputs, encoder.n_features, columns)
-            census = counted if census is None else counted.after(census)
-            self._n_weighted += survey.n_weighted
-            if len(survey.totals):
-                self._files.append((file, inputs, survey.totals, survey.digest))
-        assert census is not None
-        self.labels, self.census = list(ids), census
+            columns = [ids.setdefault(label, len(ids)) for label in summary.labels]
+            counted = summary.counts.renumbered(inputs, encoder.n_features, columns)
+            counts = counted if counts is None else counted.add(counts)
+            n_weighted += summary.n_weighted
+            if len(summary.totals):
+                problem = partial(file.problem, columns=columns, digest=summary.digest)
+                usable.append((problem, inputs, summary.totals))
+        label_array(list(ids) if usable else [])  # which refuses labels that cannot be learned
+        assert counts is not None
+        super().__init__(tagger, earlier, encoder, list(ids), counts)
 
-    def is_empty(self) -> bool:
-        return not self._files
-
-    def mean_weight(self) -> float:
-        return float(sum(totals.sum() for _, _, totals, _ in self._files)) / self._n_weighted
-
-    def outline(self, *options: Any) -> TaggingProblem:
-        """Return the problem without its tokens. `options` are the fields that follow `pieces`."""
-        nothing = np.zeros(1, np.int64)
-        tokens = Tokens.from_indicators(nothing, nothing, np.empty(0, np.int32))
-        sizes = self.encoder.n_features, len(self.labels)
-        problem = TaggingProblem(tokens, *sizes, np.empty((0, 5), np.int64), *options)
-        return problem._replace(census=self.census)
-
-    def shards(self, outline: TaggingProblem, make_task: MakeTask, unit: float) -> Shards:
-        members, first = self._members, 0
-        for file, inputs, totals, digest in self._files:
+        total = float(sum(totals.sum() for _, _, totals in usable))
+        self.weight_unit = unit = (earlier and earlier.weight_unit) or total / n_weighted
+        self.best_rewards = np.concatenate([totals for _, _, totals in usable]) / unit
+        self.task, self._shards, first = self.make_task(self.outline), [], 0
+        for problem, inputs, totals in usable:
             examples = np.arange(first, first := first + len(totals), dtype=np.int64)
-            pose = partial(file.pose, labels=self.labels, unit=unit, digest=digest)
-            members.append(FileShard(examples, inputs, outline, pose, make_task))
-        totals = np.concatenate([totals for _, _, totals, _ in self._files]) / unit
-        return Shards(members, make_task(outline).heads, totals, calls_python=True)
+            self._shards.append(FileShard(self, examples, inputs, partial(problem, unit=unit)))
 
-    def gather(self, policy: Policy, probe: Probe, *, trials: Trials, beam_size: int) -> Evidence:
-        """Ask the `shards` for the scores that calibration needs."""
-        job_for = methodcaller("examination", beam_size, trials, policy, probe)
-        parts = zip(*self._workers.map(job_for, self._members), strict=True)
-        return Evidence(*map(np.concatenate, parts))
+    def n_examples(self) -> int:
+        return sum(len(shard.examples) for shard in self._shards)
+
+    def shards(self, n_shards: int, seed: int) -> list[Shard]:
+        return list(self._shards)
+
+    def needs_processes(self) -> bool:
+        return True
+
+    def calibration_scores(
+        self, policy: Policy, holdout: Holdout, sample: CalibrationSample, beam_size: int
+    ) -> CalibrationScores:
+        job_for = methodcaller("scoring_job", policy, holdout, sample=sample, beam_size=beam_size)
+        parts = zip(*self._workers.map(job_for, self._shards), strict=True)
+        return CalibrationScores(*map(np.concatenate, parts))
 
 
 class FileShard(Shard):
@@ -151,37 +139,35 @@ class FileShard(Shard):
 
     def __init__(
         self,
-        examples: Examples,
+        corpus: FileTrainingSet,
+        examples: ExampleIds,
         inputs: NDArray[np.int32],
-        outline: TaggingProblem,
-        pose: Callable[[TaggingProblem], TaggingProblem],
-        make_task: MakeTask,
+        problem: Callable[[LabellingProblem], LabellingProblem],
     ) -> None:
-        self.examples, self.inputs = examples, inputs
-        self._outline, self._pose, self._make_task = outline, pose, make_task
+        self.examples, self.inputs, self._problem = examples, inputs, problem
+        self._outline, self._make_task = corpus.outline, corpus.make_task
 
-    def parcel(self) -> Parcel:
-        return partial(_open, self._reader(), self._make_task)
+    def job(self) -> ShardJob:
+        return ShardJob(partial(_read_task, self._reader(), self._make_task))
 
-    def examination(
-        self, beam_size: int, trials: Trials, policy: Policy, probe: Probe
-    ) -> Callable[[], Evidence]:
+    def scoring_job(
+        self, policy: Policy, holdout: Holdout, **options: Any
+    ) -> Callable[[], CalibrationScores]:
         """Return a job that gives this file's share of the scores for calibration."""
-        examples = probe.examples[np.isin(probe.examples, self.examples)]
+        examples = holdout.examples[np.isin(holdout.examples, self.examples)]
         return partial(
-            _examine,
+            _score,
             self._reader(),
             self._make_task,
             self.inputs,
-            [self.lend(policy), self.lend(probe.policy)],
-            self.places(examples),
-            trials=trials,
-            beam_size=beam_size,
-            most=ceil(MOST_PROBES * len(examples) / len(probe.examples)),
+            self.local_policy(policy),
+            Holdout(self.local_policy(holdout.policy), self.local_ids(examples)),
+            most=ceil(LARGEST_HOLDOUT * len(examples) / len(holdout.examples)),
+            **options,
         )
 
-    def _reader(self) -> Callable[[], TaggingProblem]:
-        return partial(self._pose, self._outline.narrowed(self.inputs))
+    def _reader(self) -> Callable[[], LabellingProblem]:
+        return partial(self._problem, self._outline.narrowed(self.inputs))
 
 
 def list_files(paths: Any, read: Any, class_weight: Any) -> list[File]:
@@ -198,20 +184,20 @@ def list_files(paths: Any, read: Any, class_weight: Any) -> list[File]:
 # What the workers run.
 
 
-def _open(read: Callable[[], TaggingProblem], make_task: MakeTask) -> tuple[Task, Any]:
-    return make_task(read()), lambda: None
+def _read_task(read: Callable[[], LabellingProblem], make_task: MakeTask) -> Task:
+    return make_task(read())
 
 
-def _examine(
-    read: Callable[[], TaggingProblem],
+def _score(
+    read: Callable[[], LabellingProblem],
     make_task: MakeTask,
     inputs: NDArray[np.int32],
-    states: list[State],
-    examples: Examples,
+    policy: Policy,
+    holdout: Holdout,
     **options: Any,
-) -> Evidence:
-    problem, (policy, earlier) = read(), map(LinearPolicy.from_state, states)
+) -> CalibrationScores:
+    problem = read()
     task = make_task(problem)
     # Fingerprints are of the features' ids in the whole model.
     problem = problem._replace(tokens=problem.tokens.renumber(inputs))
-    return Evidence.gather(problem, task, policy, Probe(earlier, examples), **options)
+    return CalibrationScores.gather(problem, task, policy, holdout, **options)

@@ -6,45 +6,39 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 from math import isfinite
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._params import refuse
-from crsklearn._tagging import Targets
+from crsklearn._estimator.params import refuse
+from crsklearn._labelling.counts import CorpusCounts
+from crsklearn._labelling.problem import Transitions
+from crsklearn._labelling.targets import Targets
 from crsklearn.features._encoder import Encoder, Tokens
-from crsklearn.taggers._census import Census
-from crsklearn.taggers._transitions import Table, listed_transitions, scheme_transitions
-
-
-class Labelled(NamedTuple):
-    tokens: Tokens
-    labels: list[Any]
-    truth: NDArray[np.int32]
-    weights: NDArray[np.float64]
+from crsklearn.taggers._transitions import listed_transitions, scheme_transitions
 
 
 def read_labelled(
     tagger: Any, encoder: Encoder, earlier: Sequence[Any], X: Any, y: Any, sample_weight: Any = None
-) -> Labelled:
+) -> tuple[Tokens, Targets]:
     """Encode the arguments of `fit`. New labels come after the `earlier` ones."""
     tokens = encoder.encode(X, grow=True)
     labels, truth, weights = Targets.read(y, sample_weight, tokens.offsets, earlier)
     if weights.any():
         weights *= label_weights(tagger, labels, truth, weights)[truth]
-    return Labelled(tokens, labels, truth, weights)
+    return tokens, Targets(labels, truth, weights)
 
 
 def allowed_transitions(
-    tagger: Any, labels: Sequence[Any], census: Census
-) -> tuple[Table | None, bool]:
-    """Return what `transitions` allows, and whether the user insists on it."""
+    tagger: Any, labels: Sequence[Any], counts: CorpusCounts
+) -> tuple[Transitions | None, bool]:
+    """Return what `transitions` allows, and whether it is the user's own list."""
     transitions = tagger.transitions
     if transitions is None:
         return None, False
     if isinstance(transitions, str) and transitions == "auto":
-        return scheme_transitions(labels, *census.transitions(len(labels))), False
+        return scheme_transitions(labels, *counts.transitions(len(labels))), False
     # An iterator would be empty in the next fit.
     if isinstance(transitions, str) or not isinstance(transitions, Collection):
         refuse(tagger, "transitions", "'auto', None or a list of (label, next label) pairs")
@@ -75,7 +69,7 @@ def class_weights(tagger: Any) -> Mapping[Any, float]:
     return option
 
 
-def warn_of_stray_weights(tagger: Any, labels: Sequence[Any]) -> None:
+def warn_of_stray_weights(tagger: Any, labels: Sequence[Any], stacklevel: int) -> None:
     """Point out a key of `class_weight` that may be meant for a label which has none.
 
     It is no error, since a fold of cross-validation may lack a rare label.
@@ -86,16 +80,16 @@ def warn_of_stray_weights(tagger: Any, labels: Sequence[Any]) -> None:
         warnings.warn(
             f"class_weight has {stray!r:.80}, but y has no such label. The labels "
             f"{unweighted!r:.200} have the weight 1.",
-            stacklevel=4,
+            stacklevel=stacklevel,
         )
 
 
 def number_joined(
-    tagger: Any, encoder: Encoder, earlier: NDArray[np.uint32] | None, *, insist: bool
+    tagger: Any, encoder: Encoder, earlier: NDArray[np.uint32] | None, *, strict: bool
 ) -> NDArray[np.uint32] | None:
     """Number the features of `joined_features` from 1, in a way that later features keep.
 
-    With `insist`, a key that no feature has is an error.
+    With `strict`, a key that no feature has is an error.
     """
     keys = tagger.joined_features
     if keys is None:
@@ -105,7 +99,7 @@ def number_joined(
     is_joined = np.zeros(encoder.n_features, bool)
     for key in keys:
         found = encoder.features_of([key])
-        if insist and not found.any():
+        if strict and not found.any():
             raise ValueError(
                 f"joined_features names {key!r}, but no feature has that key. The first features "
                 f"are {encoder.feature_names()[:8]}."

@@ -1,5 +1,5 @@
-from crsklearn.taggers._problem import TaggingProblem
-from crsklearn.taggers._task import TaggingTask
+from crsklearn._labelling.problem import LabellingProblem
+from crsklearn._labelling.task import LabellingTask
 
-class OrderFreeTask(TaggingTask):
-    def __init__(self, problem: TaggingProblem, context: int, completion: bool) -> None: ...
+class OrderFreeTask(LabellingTask):
+    def __init__(self, problem: LabellingProblem, context: int, completion: bool) -> None: ...

@@ -4,15 +4,15 @@
 cimport cython
 from libc.stdint cimport uint8_t
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.rewinding cimport Visit
-from crsklearn._engine.rows cimport NO_ROW
-from crsklearn._vector cimport vector
-from crsklearn.taggers._task cimport MAX_CONTEXT, UNKNOWN, TaggingTask
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.rows cimport NO_ROW
+from crsklearn._engine.decoding.task cimport Visit
+from crsklearn._labelling.task cimport MAX_CONTEXT, UNKNOWN, LabellingTask
+from crsklearn._native.vector cimport vector
 
 
 @cython.final
-cdef class OrderFreeTask(TaggingTask):
+cdef class OrderFreeTask(LabellingTask):
     """Each unlabelled position is a group.
 
     With `completion`, the token and its context also have weights for each number of labelled
@@ -27,7 +27,7 @@ cdef class OrderFreeTask(TaggingTask):
     def __init__(self, problem, int context, bint completion):
         super().__init__(problem, context, n_heads=2 * context + 2 if completion else 1)
         self.completion = completion
-        self.uses_agenda = True
+        self.traits.uses_agenda = True
 
     cdef int begin(self, Py_ssize_t example) except -1 nogil:
         cdef int position
@@ -82,7 +82,7 @@ cdef class OrderFreeTask(TaggingTask):
             row = self.rows.open(1 + n_labelled, row)
             self.add_token(position)
             self.add_context(position, centre)
-        self.subject = self.first_token + position
+        candidates.subject = self.first_token + position
         cdef uint8_t* valid = candidates.offer(position, row)
         if self.constrained:
             self.domains.flag(position, UNKNOWN, valid)

@@ -1,7 +1,18 @@
-from crsklearn.taggers._problem import TaggingProblem
-from crsklearn.taggers._task import TaggingTask
+from crsklearn._labelling.problem import LabellingProblem
+from crsklearn._labelling.task import LabellingTask
 
-class PassesTask(TaggingTask):
+STOP: int
+GO_ON: int
+BY_PASS: int
+BY_CHANGES: int
+WIDEST_LEAD: int
+N_GRADES: int
+
+class PassesTask(LabellingTask):
     def __init__(
-        self, problem: TaggingProblem, context: int, n_passes: int, pass_cost: float | None = None
+        self,
+        problem: LabellingProblem,
+        context: int,
+        n_passes: int = 1,
+        pass_cost: float | None = None,
     ) -> None: ...

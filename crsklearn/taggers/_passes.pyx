@@ -3,15 +3,15 @@
 
 cimport cython
 from libc.math cimport log2, pow
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint64_t, uint8_t
 from libc.string cimport memset
 
-from crsklearn._engine.candidates cimport Action, Candidates
-from crsklearn._engine.prefetch cimport prefetch
-from crsklearn._engine.random cimport mix
-from crsklearn._engine.rows cimport NO_ROW
-from crsklearn._vector cimport vector
-from crsklearn.taggers._task cimport MAX_CONTEXT, UNKNOWN, TaggingTask
+from crsklearn._engine.decoding.candidates cimport Action, Candidates
+from crsklearn._engine.decoding.rows cimport NO_ROW
+from crsklearn._labelling.task cimport MAX_CONTEXT, UNKNOWN, LabellingTask
+from crsklearn._native.prefetch cimport prefetch
+from crsklearn._native.random cimport mix
+from crsklearn._native.vector cimport vector
 
 
 # States point back to their parents, so stepping from one leaves it as it was.
@@ -29,22 +29,23 @@ cdef enum:
     MOST_CONTEXT_SCORES = 1 << 20
 
 
-cdef enum:
+cpdef enum:
+    # The columns of the decision on another pass.
     STOP = 0
     GO_ON = 1
     # The kinds of key for that decision.
     BY_PASS = 0
     BY_CHANGES = 1
     BY_DOUBT = 2
+    # A label that leads by less than WIDEST_LEAD is in doubt, in one of so many grades.
+    WIDEST_LEAD = 2
     N_GRADES = 8
 
-# Beyond this lead in score, a label is not in doubt under any loss.
-cdef float WIDEST_LEAD = 2
 cdef State BLANK_STATE
 
 
 @cython.final
-cdef class PassesTask(TaggingTask):
+cdef class PassesTask(LabellingTask):
     """A later pass sees its own labels on the left, and those of the pass before on the right.
 
     Each pass has a head of weights to itself. With a `pass_cost`, one more head decides after each
@@ -57,10 +58,10 @@ cdef class PassesTask(TaggingTask):
     cdef vector[float] leads  # by state: how far its best label's score was ahead of the next
     cdef vector[int] passes
     cdef bint shares_contexts  # whether the tokens that follow the same labels share a row for them
-    cdef Py_ssize_t expected_example
+    cdef Py_ssize_t prefetched_example
     cdef vector[int] token_rows  # by pass and position, where several states share them
 
-    def __init__(self, problem, int context, int n_passes, pass_cost=None):
+    def __init__(self, problem, int context, int n_passes=1, pass_cost=None):
         super().__init__(problem, context, n_heads=n_passes)
         self.n_passes = n_passes
         self.shares_contexts = (
@@ -68,13 +69,8 @@ cdef class PassesTask(TaggingTask):
         )
         self.pass_cost = -1 if pass_cost is None else pass_cost
         if pass_cost is not None:
-            self.heads += ((0, 2),)
-
-    def steps_unseen(self):
-        return self.pass_cost < 0
-
-    def rewards_lag(self):
-        return self.pass_cost >= 0
+            self.traits.heads += ((0, 2),)
+        self.traits.can_skip_describe = self.traits.rewards_at_once = pass_cost is None
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         self.enter(example)
@@ -85,18 +81,18 @@ cdef class PassesTask(TaggingTask):
         return 0
 
     @cython.cdivision(True)
-    cdef bint expect(self, Py_ssize_t example, size_t decision) noexcept nogil:
+    cdef bint prefetch(self, Py_ssize_t example, size_t decision) noexcept nogil:
         cdef size_t first = self.pieces[example, 0], length = self.pieces[example, 1] - first
         cdef size_t token
-        if example != self.expected_example:
-            self.expected_example = example
+        if example != self.prefetched_example:
+            self.prefetched_example = example
             for token in range(first, first + length, 16):
                 prefetch(&self.truth[token])
                 prefetch(&self.weights[token])
                 prefetch(&self.output[token])
         if decision >= self.n_passes * length:
             return False
-        self.expect_token(decision // length, first + decision % length)
+        self.prefetch_token(decision // length, first + decision % length)
         return True
 
     cdef bint is_final(self, int state) noexcept nogil:
@@ -132,7 +128,7 @@ cdef class PassesTask(TaggingTask):
             row = self.rows.open(now.n_passes_done, NO_ROW)
             self.add_token(now.position)
             self.add_context(now.position, centre)
-        self.subject = self.first_token + now.position
+        candidates.subject = self.first_token + now.position
         cdef uint8_t* valid = candidates.offer(group, row)
         if self.constrained:
             self.domains.flag(now.position, now.label if now.position else UNKNOWN, valid)
@@ -152,13 +148,12 @@ cdef class PassesTask(TaggingTask):
             state = now.parent
             n_changed += now.label != self.label_before(&self.states[state], position)
             for grade in range(N_GRADES):
-                n_close[grade] += self.leads[state] < (grade + 1) * WIDEST_LEAD / N_GRADES
+                n_close[grade] += self.leads[state] < (grade + 1.0) * <int>WIDEST_LEAD / <int>N_GRADES
             now = &self.states[state]
         self.rows.add_keyed(BY_PASS, n_done, 0, 0, 1)
         self.rows.add_keyed(BY_CHANGES, n_done > 1, self.grade_share(n_changed), 0, 1)
         for grade in range(N_GRADES):
             self.rows.add_keyed(BY_DOUBT, n_done > 1, self.grade_share(n_close[grade]), grade, 1)
-        self.subject = -1
         candidates.offer(0, row)
         return 0
 

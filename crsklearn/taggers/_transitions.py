@@ -1,8 +1,4 @@
-"""Which label may follow which.
-
-A table of transitions is a square boolean matrix over label ids, with one more index for the edge
-of the sequence: ``allowed[a, b]`` says whether b may follow a.
-"""
+"""Which label may follow which."""
 
 from __future__ import annotations
 
@@ -15,12 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._schemes import OUTSIDE, Mark, Scheme, detect_scheme, parse_label
+from crsklearn._input.schemes import OUTSIDE, Scheme, SpanTag, detect_scheme, parse_label
+from crsklearn._labelling.problem import Transitions
 
-Table = NDArray[np.bool_]
 
-
-def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Table:
+def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Transitions:
     """Allow only `pairs`. Those that name a label absent from the data are never needed."""
     ids = {label: index for index, label in enumerate(labels)}
     allowed = np.zeros((len(labels) + 1,) * 2, dtype=bool)
@@ -40,47 +35,49 @@ def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Table:
 
 def scheme_transitions(
     labels: Sequence[Any], first: NDArray[Any], second: NDArray[Any], counts: NDArray[Any]
-) -> Table | None:
+) -> Transitions | None:
     """Find the span scheme that these pairs of labels follow, if any, and return what it allows."""
-    marks = [*_marks(labels), OUTSIDE]
-    if len({mark.prefix for mark in marks} - {"O"}) < 2:
+    tags = [*_span_tags(labels), OUTSIDE]
+    if len({tag.prefix for tag in tags} - {"O"}) < 2:
         return None
-    pairs: Counter[tuple[Mark, Mark]] = Counter()
+    pairs: Counter[tuple[SpanTag, SpanTag]] = Counter()
     for a, b, count in zip(first.tolist(), second.tolist(), counts.tolist(), strict=True):
-        pairs[marks[a], marks[b]] += count
-    scheme = detect_scheme(marks, pairs)
+        pairs[tags[a], tags[b]] += count
+    scheme = detect_scheme(tags, pairs)
     if scheme is None:
         return None
-    allowed = _table(scheme, marks)
+    allowed = _table(scheme, tags)
     _free_stranded_labels(allowed, first, second)
     return allowed
 
 
-def _marks(labels: Sequence[Any]) -> list[Mark]:
-    """Give each label a mark. One that belongs to no scheme is outside every span."""
-    marks = [parse_label(label) for label in labels]
-    if None in marks:  # then a bare "B" is a letter like the others
-        marks = [mark if mark and mark.kind else None for mark in marks]
-    return [mark or OUTSIDE for mark in marks]
+def _span_tags(labels: Sequence[Any]) -> list[SpanTag]:
+    """Give each label a tag. One that belongs to no scheme is outside every span."""
+    tags = [parse_label(label) for label in labels]
+    if None in tags:  # then a bare "B" is a letter like the others
+        tags = [tag if tag and tag.kind else None for tag in tags]
+    return [tag or OUTSIDE for tag in tags]
 
 
-def _table(scheme: Scheme, marks: list[Mark]) -> Table:
+def _table(scheme: Scheme, tags: list[SpanTag]) -> Transitions:
     # The scheme is asked about each two prefixes, of one kind and of two, not each two labels.
     letters = scheme.prefixes
     cases = product(("", "another kind"), letters, letters)
-    answers = [scheme.allows(Mark(a, ""), Mark(b, kind)) for kind, a, b in cases]
+    answers = [scheme.allows(SpanTag(a, ""), SpanTag(b, kind)) for kind, a, b in cases]
     rules = np.reshape(answers, (2, len(letters), len(letters)))
-    prefixes = np.array([letters.index(mark.prefix) for mark in marks])
-    _, kinds = np.unique(np.array([mark.kind for mark in marks], object), return_inverse=True)
-    allowed: Table = rules[(kinds[:, None] != kinds).astype(np.intp), prefixes[:, None], prefixes]
+    prefixes = np.array([letters.index(tag.prefix) for tag in tags])
+    _, kinds = np.unique(np.array([tag.kind for tag in tags], object), return_inverse=True)
+    allowed: Transitions = rules[
+        (kinds[:, None] != kinds).astype(np.intp), prefixes[:, None], prefixes
+    ]
     return allowed
 
 
-def _free_stranded_labels(allowed: Table, first: NDArray[Any], second: NDArray[Any]) -> None:
+def _free_stranded_labels(allowed: Transitions, first: NDArray[Any], second: NDArray[Any]) -> None:
     """Let a label that nothing else may precede, or follow, keep the neighbours that it has.
 
     An I-X in data that have no B-X could otherwise never be predicted.
     """
-    others: Table = allowed & ~np.eye(len(allowed), dtype=bool)
+    others: Transitions = allowed & ~np.eye(len(allowed), dtype=bool)
     stranded = (others.sum(axis=0)[second] == 0) | (others.sum(axis=1)[first] == 0)
     allowed[first[stranded], second[stranded]] = True

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.trees._example import Example, Node, Value
-from crsklearn.trees._extraction import Extraction
-from crsklearn.trees._features import LeafEncoder
-from crsklearn.trees._schema import Move, Route, Schema
-from crsklearn.trees._source import Source
+from crsklearn.trees.decoding._tree import TEXT
+from crsklearn.trees.features._encoder import LeafEncoder
+from crsklearn.trees.induction._example import Example, Node, Value
+from crsklearn.trees.induction._extraction import Extraction
+from crsklearn.trees.induction._schema import Move, Route, Schema
+from crsklearn.trees.reading._source import Source
 
 Indices = NDArray[np.int32]
-_TEXT = -1  # in place of an item's label
 _NO_TEXT = -1  # the id of a text that no piece has
 _UNPLACED = 0, 0, 0  # the route of a piece that belongs nowhere
 
@@ -33,7 +33,7 @@ class TreeProblem(NamedTuple):
     pieces: list[str]
 
 
-class Truth(NamedTuple):
+class AlignedTargets(NamedTuple):
     """The fields are described in `_oracle.pxd`."""
 
     text_ids: Indices
@@ -78,7 +78,7 @@ def encode_targets(
     problem: TreeProblem,
     extraction: Extraction,
     schema: Schema,
-) -> Truth:
+) -> AlignedTargets:
     text_ids: dict[str, int] = {}
     piece_ids = _indices(text_ids.setdefault(piece, len(text_ids)) for piece in problem.pieces)
     items = [_items(example, schema, text_ids) for example in examples]
@@ -107,7 +107,7 @@ def encode_targets(
                 steps += move
             routes[turns[-1][1] + origin.piece] = route.n_kept, *step_ranges[move]
 
-    return Truth(
+    return AlignedTargets(
         piece_ids,
         _starts(list(map(len, items))).astype(np.int32),
         np.array([item for found in items for item in found], np.int32),
@@ -127,7 +127,7 @@ def _items(
     def add(item: Node | Value, parent: int) -> None:
         if isinstance(item, Value):
             if item.text:
-                items.append((parent, _TEXT, text_ids.get(item.text, _NO_TEXT)))
+                items.append((parent, TEXT, text_ids.get(item.text, _NO_TEXT)))
             return
         index = len(items)
         items.append((parent, schema.label_ids[item.label], 0))
@@ -138,7 +138,7 @@ def _items(
                 ranks[c.label] for c in item.children if isinstance(c, Node) and c.label in ranks
             ]
             if order != sorted(order):  # no prediction can match it, since those are sorted
-                items.append((index, _TEXT, _NO_TEXT))
+                items.append((index, TEXT, _NO_TEXT))
 
     add(example.root, -1)
     return items

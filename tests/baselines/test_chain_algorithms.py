@@ -7,7 +7,7 @@ from scipy.special import softmax
 from sklearn_crfsuite import CRF
 
 from crsklearn.baselines import CRFTagger
-from crsklearn.baselines._examples import Examples
+from crsklearn.baselines._examples import LabelledTokens
 from crsklearn.baselines._lattice import Lattice
 from crsklearn.baselines._losses import FrankWolfe, Likelihood, Perceptron
 from crsklearn.baselines._margin import labelled_pieces
@@ -31,7 +31,7 @@ class Problem:
         parts = x[:, :n_dense].copy(), sparse.csr_array(x * (np.arange(N_FEATURES) >= n_dense))
         tokens = Tokens.side_by_side([Tokens.from_matrix(offsets, part) for part in parts])
         truth = random.integers(n_labels, size=len(x), dtype=np.int32)
-        self.examples = Examples(tokens, None, None, truth, np.ones(len(x)))
+        self.examples = LabelledTokens(tokens, None, None, truth, np.ones(len(x)))
         self.X, self.y = np.split(x, offsets[1:-1]), np.split(truth, offsets[1:-1])
 
         has_cell = random.random((N_FEATURES, n_labels)) < share

@@ -138,7 +138,7 @@ def test_many_labels_take_no_matrix_of_features_by_labels(tagger):
     y = [[label] for label in range(300)]
     tagger.set_params(max_iter=2).fit(X, y)
     assert tagger.score(X, y) > 0.9
-    assert len(tagger._weights.cells) <= 300 * 20
+    assert len(tagger._fitted_model.weights.cells) <= 300 * 20
 
 
 def test_model_selection(tagger):

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crsklearn._engine.keys import KeyTable
+from crsklearn._engine.model.keys import KeyTable
 
 SMALL = st.integers(0, 3)
 

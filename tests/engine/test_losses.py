@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crsklearn._engine.losses import RankingLoss
+from crsklearn.learners._losses import RankingLoss
 from tests.reference.losses import LOSSES, ranking_loss
 
 

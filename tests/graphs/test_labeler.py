@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.model_selection import GridSearchCV
 
 from crsklearn import GraphLabeler
-from crsklearn._tagging import Targets
+from crsklearn._labelling.targets import Targets
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs
 from crsklearn.graphs._problem import GraphProblem

@@ -17,8 +17,8 @@ from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.inspection import trace
 from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
-from crsklearn.trees import _operations as ops
-from crsklearn.trees._narrator import name_operation
+from crsklearn.trees._explainer import name_operation
+from crsklearn.trees.values import _operations as ops
 from tests.inspection.models import SENTENCES, TAGS, VARIANTS, fitted, guesser, word_tagger
 from tests.stored.recipes import ReachOne
 from tests.toys import entities, noisy_chain

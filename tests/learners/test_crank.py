@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
-from crsklearn._engine.weights import N_PADDING_CELLS, Weights
+from crsklearn._engine.model.matrix import PADDING
+from crsklearn._engine.model.weights import Weights
+from crsklearn._engine.policy import LinearPolicy
 from crsklearn.learners import CRank
 from tests.reference import tagging
 from tests.reference.losses import LOSSES
@@ -78,7 +82,8 @@ def test_l1_leaves_the_average_sparse_and_accurate():
         LeftToRightTagger(learner=CRank(l1=l1), random_state=0).fit(X, y) for l1 in (0, 0.005)
     )
     n_plain, n_sparse = (
-        np.count_nonzero(m._policy.heads[0].to_dense()[0]) for m in (plain, sparse)
+        np.count_nonzero(m._fitted_model.policy.heads[0].to_coo().toarray())
+        for m in (plain, sparse)
     )
     assert n_sparse < n_plain / 2
     assert sparse.score(*entities(200, seed=1)) > plain.score(*entities(200, seed=1)) - 0.02
@@ -89,7 +94,7 @@ def test_no_loss_diverges(loss, decomposition):
     X, y = noisy_chain(30, noise=5)
     learner = CRank(loss=loss, decomposition=decomposition, optimizer="constant", learning_rate=1e6)
     tagger = LeftToRightTagger(learner=learner, random_state=0).fit([x * 3e38 for x in X], y)
-    assert np.isfinite(tagger._policy.heads[0].to_dense()[0]).all()
+    assert np.isfinite(tagger._fitted_model.policy.heads[0].to_coo().toarray()).all()
     assert np.isfinite([epoch["loss"] for epoch in tagger.history_]).all()
 
 
@@ -110,7 +115,7 @@ def test_dropout_leaves_out_the_stated_share(settings, kept):
     y = [[i % 2] for i in range(4000)]
     learner = CRank(loss="logistic", **settings)
     tagger = LeftToRightTagger(learner=learner, max_iter=1, random_state=0).fit(X, y)
-    learned = tagger._policy.heads[0].to_dense()[0][:4000].any(axis=1)
+    learned = tagger._fitted_model.policy.heads[0].to_coo().toarray()[:4000].any(axis=1)
     assert learned.mean() == pytest.approx(kept, abs=0.03)
 
 
@@ -161,11 +166,11 @@ def test_a_score_that_overflows_to_nan_does_not_win(tagger):
     X, y = [np.eye(3)[[label]] for label in range(3)], [[label] for label in range(3)]
     model = tagger(learner=CRank(learning_rate=0.1), random_state=0).fit(X, y)
     heads = []
-    for weights in model._policy.heads:
+    for weights in model._fitted_model.policy.heads:
         state = weights.to_state()
         state["starts"] = np.minimum(3 * np.arange(len(state["starts"])), 9).astype(np.uint32)
         rows = [[1e-30, -10, 0], [0, 10, 0], [0, 0, 0]]  # -inf + inf, unless multiply-add is fused
-        state["cells"] = np.pad(np.float32(rows).ravel(), (0, N_PADDING_CELLS))
+        state["cells"] = np.pad(np.float32(rows).ravel(), (0, PADDING))
         heads.append(Weights.from_state(state))
-    model._policy = model._policy._replace(heads=heads)
+    model._fitted_model = replace(model._fitted_model, policy=LinearPolicy(heads))
     assert model.predict([np.array([[3e38, 3e38, 0]])]) == [[0]]

@@ -46,8 +46,8 @@ def test_olpomdp_follows_the_eligibility_trace(settings):
 @pytest.mark.parametrize("learner", [Sarsa, QLearning, MonteCarloControl, OLPOMDP])
 def test_too_high_a_rate_leaves_the_weights_finite(learner):
     tagger = LeftToRightTagger(learner=learner(optimizer="constant", learning_rate=1e6))
-    weights = tagger.set_params(random_state=0).fit(*noisy_chain(30))._policy.heads[0]
-    assert np.isfinite(weights.to_dense()[0]).all()
+    weights = tagger.set_params(random_state=0).fit(*noisy_chain(30))._fitted_model.policy.heads[0]
+    assert np.isfinite(weights.to_coo().toarray()).all()
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def fit(X, y, learner=None, tagger=LeftToRightTagger, sample_weight=None, **para
 
 
 def classifier_of(model):
-    (scorer,) = model._policy.scorers.values()
+    (scorer,) = model._fitted_model.policy.scorers.values()
     return scorer.classifier
 
 

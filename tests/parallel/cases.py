@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crsklearn import DependencyParser, GraphLabeler, ProgramEstimator, TreeTransformer
-from crsklearn._persistence import same_state
+from crsklearn._estimator.stored import same_state
 from crsklearn.search import BestFirstSearch, DepthFirstSearch, SearchProblem
 from tests.learners.test_every_task import chains, graphs, notes, tag
 from tests.parsing.treebanks import clauses

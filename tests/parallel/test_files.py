@@ -10,7 +10,7 @@ from joblib import parallel_config
 from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
-from crsklearn._persistence import same_state
+from crsklearn._estimator.stored import same_state
 from crsklearn.features import TokenFeatures
 from crsklearn.learners import Searn
 from tests.parallel.cases import same_model, sentences
@@ -38,11 +38,15 @@ def test_files_teach_what_their_contents_do(tagger, n_shards):
     plain = clone(tagger).fit(*joined(map(sentences, SEEDS)))
     tagger.set_params(n_shards=n_shards).fit_files(iter(SEEDS), sentences)
     found, expected = tagger.__getstate__(), plain.__getstate__()
-    assert tagger._encoder.feature_names() == plain._encoder.feature_names()
-    for name in "_labels", "_census", "_allowed", "_joined", "classes_":
+    assert (
+        tagger._fitted_model.encoder.feature_names() == plain._fitted_model.encoder.feature_names()
+    )
+    for name in "_labels", "_counts", "_allowed", "_joined", "classes_":
         assert same_state(found[name], expected[name]), name
-    assert tagger._weight_unit == pytest.approx(plain._weight_unit)
-    np.testing.assert_array_equal(tagger._trials.fingerprints, plain._trials.fingerprints)
+    assert tagger._fitted_model.weight_unit == pytest.approx(plain._fitted_model.weight_unit)
+    np.testing.assert_array_equal(
+        tagger._fitted_model.calibration.fingerprints, plain._fitted_model.calibration.fingerprints
+    )
     assert tagger.score(*sentences(0)) > plain.score(*sentences(0)) - 0.07
     scores = [model.history_[-1]["train_score"] for model in (tagger, plain)]
     assert scores[0] == pytest.approx(scores[1], abs=0.07)
@@ -69,7 +73,9 @@ def test_token_features_fitted_on_each_file_agree_by_name(tmp_path):
     tagger = LeftToRightTagger(max_iter=3).fit_files(sorted(tmp_path.iterdir()), read)
     words, _ = joined(map(as_words, SEEDS))
     features, (new_words, y) = TokenFeatures().fit(words), as_words(0)
-    assert set(tagger._encoder.feature_names()) == set(features.get_feature_names_out())
+    assert set(tagger._fitted_model.encoder.feature_names()) == set(
+        features.get_feature_names_out()
+    )
     assert tagger.score(TokenFeatures().fit_transform(new_words), y) > 0.7
 
 

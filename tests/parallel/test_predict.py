@@ -13,7 +13,9 @@ import pytest
 from joblib import parallel_config
 from sklearn.base import clone
 
-from crsklearn import DependencyParser, LeftToRightTagger, ProgramEstimator, _parts, choose
+from crsklearn import DependencyParser, LeftToRightTagger, ProgramEstimator, choose
+from crsklearn._estimator.training import EngineModel
+from crsklearn._parallel import prediction
 from crsklearn.features import TokenFeatures
 from tests.parallel.cases import for_every_estimator, sentences
 from tests.toys import noisy_chain
@@ -21,7 +23,7 @@ from tests.toys import noisy_chain
 
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
-    monkeypatch.setattr(_parts, "LEAST_TOKENS", 10)
+    monkeypatch.setattr(prediction, "LEAST_TOKENS", 10)
 
 
 @for_every_estimator
@@ -29,10 +31,10 @@ def test_jobs_share_the_work_and_change_nothing(estimator, data, monkeypatch):
     model = clone(estimator).set_params(max_iter=1, random_state=0).fit(*data(0))
     X, _ = data(1)
     expected, score = model.predict(X), model.score(*data(1))
-    players, play = [], type(model)._play
+    players, play = [], EngineModel.play
     monkeypatch.setattr(
-        type(model),
-        "_play",
+        EngineModel,
+        "play",
         lambda *args: players.append(threading.current_thread()) or play(*args),
     )
     with parallel_config(backend="threading"):  # the tests on a cluster use processes
@@ -129,7 +131,9 @@ def test_calls_from_four_threads_agree_and_leak_nothing():
         with ThreadPoolExecutor(4) as pool:
             assert all(pool.map(agrees, range(4)))
         gc.collect()
-        return tracemalloc.get_traced_memory()[0], sys.getrefcount(tagger._policy.heads[0])
+        return tracemalloc.get_traced_memory()[0], sys.getrefcount(
+            tagger._fitted_model.policy.heads[0]
+        )
 
     tracemalloc.start()
     try:
@@ -157,7 +161,7 @@ def test_calls_from_four_threads_agree_and_leak_nothing():
     ],
 )
 def test_arrays_read_in_one_step_mean_what_they_do_one_by_one(odd):
-    encoder = LeftToRightTagger(max_iter=1).fit(*noisy_chain(3))._encoder
+    encoder = LeftToRightTagger(max_iter=1).fit(*noisy_chain(3))._fitted_model.encoder
 
     def read(X):
         try:

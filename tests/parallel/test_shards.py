@@ -11,11 +11,11 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, choose, reward
-from crsklearn._base import EngineEstimator
-from crsklearn._engine.learner import LinearPolicy
-from crsklearn._engine.optimizer import Optimizer
-from crsklearn._engine.weights import N_PADDING_CELLS, Weights
-from crsklearn._shards import Shards
+from crsklearn._engine.model.keys import KeyTable
+from crsklearn._engine.model.optimizer import Optimizer
+from crsklearn._engine.model.weights import Weights
+from crsklearn._estimator.base import EngineEstimator
+from crsklearn._estimator.training import TrainingSet
 from crsklearn.learners import OLPOMDP, Chain, CRank, Searn
 from crsklearn.search import BestFirstSearch
 from tests.learners.test_every_task import LEARNERS, chains
@@ -62,21 +62,21 @@ def test_shards_learn_as_well_and_threads_change_nothing(estimator, data):
 
 @for_every_estimator
 def test_a_shard_plays_like_the_whole_task_and_is_smaller(estimator, data, monkeypatch):
-    dealt, deal = [], Shards.deal
-    monkeypatch.setattr(Shards, "deal", lambda *args: dealt.append(args) or deal(*args))
+    seen, shards = [], TrainingSet.shards
+    monkeypatch.setattr(TrainingSet, "shards", lambda *args: seen.append(args[0]) or shards(*args))
     clone(estimator).set_params(n_shards=2, max_iter=1, random_state=0).fit(*data(0))
-    ((task, cut, *_),) = dealt
-    everything = np.arange(task.n_examples)
+    task, cut = seen[0].task, seen[0].shard
+    everything = np.arange(task.traits.n_examples)
     training = CRank()._start(task, 1, 0)
     training.epoch(everything[:3])
     policy, examples = training.policy(), everything[-4:]
 
     shard = cut(examples)
-    stored = pickle.dumps(shard.parcel())
-    own_task, _ = pickle.loads(stored)()
-    found = LinearPolicy.from_state(shard.lend(policy)).play(own_task, shard.places(examples), 1)
+    stored = pickle.dumps(shard.job())
+    own_task = pickle.loads(stored).make_task()
+    found = shard.local_policy(policy).play(own_task, shard.local_ids(examples), 1)
     np.testing.assert_array_equal(found, policy.play(task, examples, 1))
-    assert len(stored) < len(pickle.dumps(cut(everything).parcel()))
+    assert len(stored) < len(pickle.dumps(cut(everything).job()))
 
 
 @for_every_estimator
@@ -100,16 +100,9 @@ def test_shards_stop_early_and_start_warm(estimator, data):
 def snapshot(current, average, squares, scales, n_steps, keys=()):
     current, sizes = np.float32(current), [len(row) for row in current]
     progress = {"current": current.ravel(), "n_steps": n_steps}
-    return Weights.from_rows(
-        {
-            "width": current.shape[1],
-            "keys": np.uint32([[key, 0, 0, 0] for key in keys]).reshape(-1, 4),
-            "sizes": np.uint16(sizes),
-            "cells": np.pad(np.float32(average).ravel(), (0, N_PADDING_CELLS)),
-            "columns": np.empty(0, np.uint16),
-            "progress": progress | {"squares": np.float32(squares), "scales": np.float32(scales)},
-        }
-    )
+    progress |= {"squares": np.float32(squares), "scales": np.float32(scales)}
+    table = KeyTable(np.uint32([[key, 0, 0, 0] for key in keys]).reshape(-1, 4))
+    return Weights.from_rows(current.shape[1], table, sizes, np.ravel(average), progress=progress)
 
 
 @pytest.mark.parametrize("width", [3, 40])
@@ -137,7 +130,7 @@ def test_mixing_weights_each_feature_by_the_squares_that_it_gained(width):
         np.testing.assert_allclose(current, mixed(a, b, start[3]), atol=1e-5)
     # Steps 1 and 2 of the four count 3 in 10, and the weights have stood still since.
     expected = mixed(a_mean, b_mean, 0.3 * start_mean[3] + 0.7 * start[3])
-    np.testing.assert_allclose(found.to_dense()[0], expected, atol=1e-5)
+    np.testing.assert_allclose(found.to_coo().toarray(), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -161,12 +154,16 @@ def test_a_chain_takes_its_learners_in_turn():
         for learner in (CRank(), chain)
     )
     assert both.n_iter_ == 5
-    weights = [tagger._policy.heads[0].to_dense()[0][:3] for tagger in (first, both)]
+    weights = [
+        tagger._fitted_model.policy.heads[0].to_coo().toarray()[:3] for tagger in (first, both)
+    ]
     np.testing.assert_allclose(*weights, atol=1e-5)
 
 
 def test_a_beam_still_scores_whole_paths():
-    assert LeftToRightTagger(beam_size=3, n_shards=2).fit(*chains(0))._policy.scores_paths
+    assert (
+        LeftToRightTagger(beam_size=3, n_shards=2).fit(*chains(0))._fitted_model.policy.scores_paths
+    )
 
 
 def test_partial_fit_takes_shards_with_new_features_and_labels():

@@ -173,8 +173,8 @@ def test_a_compact_model_is_small_and_loads_read_only(parser, tmp_path):
         ("_relations", {"labels": []}),
         ("_relations", {"labels": [["root", True, None]]}),
         ("_relations", {"labels": [[1, 2, 3]]}),
-        ("_lexicon", {"columns": ["head"]}),
-        ("_lexicon", {"vocabularies": []}),
+        ("_encoder", {"columns": ["head"]}),
+        ("_encoder", {"vocabularies": []}),
     ],
 )
 def test_damage_is_reported(parser, part, damage):

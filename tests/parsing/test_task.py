@@ -1,30 +1,32 @@
 """The moves and their costs, against exhaustive search."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crsklearn import DependencyParser
-from crsklearn._engine.episodes import Expert, run
-from crsklearn._engine.learner import LinearPolicy
-from crsklearn._engine.rows import Rows
-from crsklearn._engine.stepper import FeatureIndex, Stepper
-from crsklearn._engine.walker import Walker
-from crsklearn._engine.weights import N_PADDING_CELLS, Weights
-from crsklearn.parsing._task import ParsingTask
+from crsklearn._engine.decoding.episodes import Environment, Expert, run
+from crsklearn._engine.decoding.rows import Rows
+from crsklearn._engine.decoding.stepper import FeatureIndex, Stepper
+from crsklearn._engine.model.matrix import PADDING
+from crsklearn._engine.model.weights import Weights
+from crsklearn._engine.policy import LinearPolicy, make_optimizers
+from crsklearn.parsing._model import ParserTrainingSet
 from tests.parsing.treebanks import all_trees, is_projective, is_tree, trees
 
 
-def pose(y, sample_weight=None):
+def training_set(y, sample_weight=None):
     X = [[f"w{t}" for t in range(len(arcs))] for arcs in y]
-    problem = DependencyParser()._pose_training(X, y, sample_weight)
-    return problem, ParsingTask(problem)
+    data = ParserTrainingSet(X, y, sample_weight, None)
+    return data, data.task
 
 
 def stepper_for(task, index=None):
     index = FeatureIndex() if index is None else index
-    return Stepper(task, LinearPolicy.blank(task).heads, index, is_training=True, forks=True)
+    return Stepper(task, make_optimizers(task), index, is_training=True, forks=True)
 
 
 def best_return(stepper, state):
@@ -55,14 +57,14 @@ def test_costs_are_exact_in_every_state(n_words, stride, relations, share_unknow
         ]
         for heads in list(filter(is_projective, all_trees(n_words)))[::stride]
     ]
-    _, task = pose(y, random.uniform(0.2, 2, (len(y), n_words)))
+    data, task = training_set(y, random.uniform(0.2, 2, (len(y), n_words)))
     stepper = stepper_for(task)
-    for example, best in enumerate(task.best_rewards()):
+    for example, best in enumerate(data.best_rewards):
         assert best_return(stepper, stepper.start(example)) == pytest.approx(best)
 
 
 def test_the_moves_build_exactly_the_projective_trees():
-    _, task = pose([[(0, "root"), (1, "a"), (1, "a"), (1, "a")]])
+    data, task = training_set([[(0, "root"), (1, "a"), (1, "a"), (1, "a")]])
     stepper = stepper_for(task)
 
     def paths(state):
@@ -82,11 +84,11 @@ def test_the_moves_build_exactly_the_projective_trees():
 @given(trees())
 def test_the_oracle_rebuilds_any_tree_whose_relations_tell_its_words_apart(heads):
     y = [[(head, f"r{t}") for t, head in enumerate(heads)]]
-    problem, task = pose(y)
-    run(Expert(Walker(task, Rows(LinearPolicy.blank(task).heads))), np.zeros(1, np.int64))
-    assert task.arcs().tolist() == problem.truth.tolist()
+    data, task = training_set(y)
+    run(Expert(Environment(task, Rows(make_optimizers(task)))), np.zeros(1, np.int64))
+    assert task.arcs().tolist() == data.problem.truth.tolist()
     assert is_projective(task.arcs()[:, 0].tolist())
-    assert problem.relations.decode(task.arcs(), np.array([0, len(heads)])) == y
+    assert data.problem.relations.decode(task.arcs(), np.array([0, len(heads)])) == y
 
 
 @pytest.fixture(scope="module")
@@ -100,11 +102,12 @@ def tangled():
 @given(st.text("wxyz?", min_size=1, max_size=25), st.integers(0, 2**31), st.integers(1, 4))
 def test_any_weights_give_one_tree(tangled, letters, seed, beam_size):
     random, heads = np.random.RandomState(seed), []
-    for weights in tangled._policy.heads:
-        state = weights.to_rows()
-        cells = random.standard_cauchy(len(state["cells"]) - N_PADDING_CELLS).astype(np.float32)
-        heads.append(Weights.from_rows(state | {"cells": np.pad(cells, (0, N_PADDING_CELLS))}))
-    tangled._policy, tangled._beam_size = LinearPolicy(heads, seed % 2), beam_size
+    for weights in tangled._fitted_model.policy.heads:
+        state = weights.to_state()
+        cells = random.standard_cauchy(len(state["cells"]) - PADDING).astype(np.float32)
+        heads.append(Weights.from_state(state | {"cells": np.pad(cells, (0, PADDING))}))
+    policy = LinearPolicy(heads, seed % 2)
+    tangled._fitted_model = replace(tangled._fitted_model, policy=policy, beam_size=beam_size)
     (arcs,) = tangled.predict([list(letters)])
     assert len(arcs) == len(letters)
     assert is_tree([head for head, _ in arcs])
@@ -120,19 +123,19 @@ def test_features_columns_and_subjects_have_names():
     ]
     y = [[(2, "det"), (3, "nsubj"), (0, "root")]]
     parser = DependencyParser(max_iter=1, random_state=0).fit(X, y)
-    task, index = ParsingTask(parser._pose_training(X, y, None)), FeatureIndex()
-    narrator = parser._narrator(parser)
+    task, index = ParserTrainingSet(X, y, None, None).task, FeatureIndex()
+    explainer = parser._explainer(parser)
     stepper, taken = stepper_for(task, index), []
     state = stepper.start(0)
     while not stepper.is_final(state):
         (decision,) = stepper.describe(state)
         column = np.nanargmin(decision.costs)
-        taken.append((decision.subject, narrator.name_column(decision.kind, 0, column)))
+        taken.append((decision.subject, explainer.name_column(decision.kind, 0, column)))
         state, _ = stepper.step(state, 0, column)
     assert taken == [
         (t, name) for t, arc in enumerate(y[0]) for name in ("shift", "left arc", arc[1])
     ]
-    assert {narrator.name_key(0, key) for key in index.to_arrays()[0]} >= {
+    assert {explainer.name_key(0, key) for key in index.to_arrays()[0]} >= {
         "s0.form=dogs",
         "s0.lemma=bark b0.lemma=<root>",
         "s0.left_set={det} s0.kind=NOUN/Case=Nom head.pos=VERB",

@@ -7,7 +7,7 @@ from crsklearn import LeftToRightTagger, ProgramEstimator, choose, learners, rew
 from crsklearn.learners import OLPOMDP, Chain, CRank, Sarsa
 from tests.programs.toys import TAGS, WORDS, tag, tag_by_rewards, two_sites
 from tests.reference import tagging
-from tests.toys import assert_same_weights, noisy_chain
+from tests.toys import assert_same_weights, dense, noisy_chain
 
 
 def fit(program, X, y=None, sample_weight=None, **params):
@@ -16,8 +16,8 @@ def fit(program, X, y=None, sample_weight=None, **params):
 
 def joined_weights(model, n_choices):
     """Name the weights of a program with one site, whose choices came in the order 0, 1, ..."""
-    names = ["bias", *model._lexicon.vocabulary]
-    matrix, keys = model._policy.heads[0].to_dense()
+    names = ["bias", *model._fitted_model.symbols.vocabulary]
+    matrix, keys = dense(model._fitted_model.policy.heads[0])
     named = {}
     for (_, band, feature, _), row in zip(keys.tolist(), matrix, strict=True):
         named.setdefault(names[feature], np.zeros(64))[16 * band : 16 * band + 16] = row
@@ -142,7 +142,7 @@ def test_forgetting_unused_features_changes_no_prediction(learner, monkeypatch):
     small = fit(program, X, y, learner=learner)
     monkeypatch.setattr("crsklearn._user_code.estimator.forget_unused", lambda *both: both)
     whole = fit(program, X, y, learner=learner)
-    assert len(small._lexicon.vocabulary) < len(whole._lexicon.vocabulary)
+    assert len(small._fitted_model.symbols.vocabulary) < len(whole._fitted_model.symbols.vocabulary)
     assert small.predict(range(300)) == whole.predict(range(300))
 
 
@@ -195,7 +195,7 @@ def test_costs_and_choice_features_come_in_three_forms(form):
 
     model = fit(largest, [[1, 5, 2], [7, 3], [4, 6]] * 3)
     assert model.predict([[30, 90, 60]]) == [90]
-    assert model._lexicon.choices == [{}]
+    assert model._fitted_model.symbols.choices == [{}]
 
 
 def test_choices_may_be_unhashable_and_made_anew_by_each_replay():

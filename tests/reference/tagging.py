@@ -4,6 +4,7 @@ import numpy as np
 
 from tests.reference.losses import ranking_loss
 from tests.reference.weights import Model
+from tests.toys import dense
 
 EDGE = 65535
 
@@ -105,8 +106,8 @@ def train(procedure, X, y, weights, learner, max_iter, seed, **params):
 def learned_weights(tagger):
     """Return a fitted tagger's weights under the names of `features`."""
     named = {}
-    for head, weights in enumerate(tagger._policy.heads):
-        matrix, keys = weights.to_dense()
+    for head, weights in enumerate(tagger._fitted_model.policy.heads):
+        matrix, keys = dense(weights)
         names = [(head, column) for column in range(weights.n_inputs)]
         for size, place, high, low in keys.tolist():
             labels = [(high << 32 | low) >> 16 * k & 0xFFFF for k in reversed(range(size))]

@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from crsklearn._persistence import _entry_checksum
+from crsklearn._estimator.stored import _entry_checksum
 
 STRANGERS = [None, True, -1, 0, 1, 2**31 - 1, 2**31, 2**70, 0.5, np.nan, "", "x", [], {}]
 

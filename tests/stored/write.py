@@ -8,7 +8,7 @@ import pickle
 from copy import deepcopy
 from pathlib import Path
 
-from crsklearn._persistence import FORMAT_VERSION
+from crsklearn._estimator.migrations import FORMAT_VERSION
 from tests.stored import recipes
 
 FOLDER = Path(__file__).parent / f"format-{FORMAT_VERSION}"

@@ -62,4 +62,4 @@ def test_memory_follows_the_weights_in_use():
     X = [[[labels[0], *(f"{i}/{j}" for j in range(20))]] for i, labels in enumerate(y)]
     tagger = LeftToRightTagger(random_state=0).fit(X, y)
     assert tagger.score(X, y) > 0.99
-    assert len(tagger._policy.heads[0].to_state()["cells"]) < 10 * 61_000
+    assert len(tagger._fitted_model.policy.heads[0].to_state()["cells"]) < 10 * 61_000

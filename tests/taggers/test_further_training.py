@@ -103,13 +103,13 @@ def test_compact_forgets_the_names_of_unused_features():
     X, y = entities(300)
     X = [[token | {"rare": f"{i}/{t}"} for t, token in enumerate(x)] for i, x in enumerate(X)]
     model = LeftToRightTagger(joined_features=["word"], random_state=0).fit(X, y)
-    n_features, before = model._encoder.n_features, model.predict(X)
-    assert model.compact()._encoder.n_features < 0.7 * n_features
+    n_features, before = model._fitted_model.encoder.n_features, model.predict(X)
+    assert model.compact()._fitted_model.encoder.n_features < 0.7 * n_features
     assert model.score(X, before) > 0.99
 
 
 def test_a_stream_keeps_only_the_latest_history(monkeypatch):
-    monkeypatch.setattr("crsklearn._base.LONGEST_HISTORY", 3)
+    monkeypatch.setattr("crsklearn._estimator.training.LONGEST_HISTORY", 3)
     tagger = LeftToRightTagger()
     for _ in range(5):
         tagger.partial_fit([[{"word": "a"}, {"word": "b"}]], [["x", "y"]])

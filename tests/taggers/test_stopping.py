@@ -16,8 +16,8 @@ def riddles(n_sequences):
 
 
 def passes_taken(tagger, X):
-    _, task = tagger._pose(X, None, None)
-    return np.ceil(tagger._play(task).n_decisions / 4)
+    task = tagger._make_task(tagger._fitted_model, tagger._fitted_model.problem(X, None, None))
+    return np.ceil(tagger._fitted_model.play(task).n_decisions / 4)
 
 
 def test_further_passes_go_to_the_sequences_that_need_them():

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 from crsklearn.learners import OLPOMDP, CRank
-from crsklearn.taggers._base import BaseTagger
+from crsklearn.taggers._training import SequenceTrainingSet
 
 
 def batches(n_labels, n_batches=4):
@@ -30,7 +31,7 @@ def batches(n_labels, n_batches=4):
 
 
 def all_weights(model):
-    return [weights.to_dense()[0] for weights in model._policy.heads]
+    return [weights.to_coo().toarray() for weights in model._fitted_model.policy.heads]
 
 
 @pytest.mark.parametrize("n_labels", [3, 50])
@@ -55,7 +56,7 @@ def test_an_excerpt_learns_what_the_whole_model_would(make, n_labels, monkeypatc
         return model
 
     found = stream()
-    monkeypatch.setattr(BaseTagger, "_learns_on_excerpt", lambda *_: False)
+    monkeypatch.setattr(SequenceTrainingSet, "_can_leave_other_rows", lambda *_: False)
     expected = stream()
     for one, other in zip(all_weights(found), all_weights(expected), strict=True):
         np.testing.assert_allclose(one, other, atol=1e-5)
@@ -102,6 +103,7 @@ def test_a_model_ignores_the_names_of_a_refused_batch():
 def test_weights_with_more_features_or_labels_than_the_model_are_called_damaged(X, y):
     batch = [[["a"], ["b"]]], [[0, 1]]
     model = LeftToRightTagger().fit(*batch)
-    model._policy = LeftToRightTagger().fit(X, y)._policy
+    other = LeftToRightTagger().fit(X, y)._fitted_model.policy
+    model._fitted_model = replace(model._fitted_model, policy=other)
     with pytest.raises(ValueError, match="damaged: its weights do not match"):
         model.partial_fit(*batch)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from crsklearn import TreeTransformer, metrics
+from crsklearn.trees._training import TreeTrainingSet
 from tests.trees.conversions import CONVERSIONS, draw
 
 every_conversion = pytest.mark.parametrize("name", CONVERSIONS)
@@ -23,7 +24,7 @@ def test_is_learned_exactly(name, collapsed):
 @both_ways
 def test_oracle_rebuilds_the_targets(name, collapsed):
     X, y = draw(name, 30, seed=2)
-    assert TreeTransformer(collapsed=collapsed)._rebuild(X, y) == y
+    assert TreeTrainingSet(TreeTransformer(collapsed=collapsed), X, y, None).rebuild() == y
 
 
 # Writing JSON drops what does not fit a field's type, after the last reward.
@@ -35,8 +36,8 @@ def test_rewards_add_up_to_the_score(name, collapsed):
     model = TreeTransformer(collapsed=collapsed, max_iter=1, random_state=0)
     with warnings.catch_warnings(action="ignore"):
         model.fit(X, y)
-    _, lesson = model._study(X, y, None)
-    rewards = model._policy.play(lesson.task, np.arange(len(X)), 1).rewards
+    data = TreeTrainingSet(model, X, y, None)
+    rewards = model._fitted_model.policy.play(data.task, np.arange(len(X)), 1).rewards
     scores = [
         metrics.structure_f1([true], [predicted], attributes=True)
         for true, predicted in zip(y, model.predict(X), strict=True)

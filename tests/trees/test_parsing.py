@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn.trees import _libxml
-from crsklearn.trees._parsing import detect_format, parse_source, read_documents
+from crsklearn.trees.reading import _libxml
+from crsklearn.trees.reading._parsing import detect_format, parse_source, read_documents
 
 XHTML = (
     '<?xml version="1.0"?><!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "x.dtd">'

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from crsklearn import TreeTransformer
+from crsklearn.trees._training import TreeTrainingSet
 from tests.stored.damage import forge
 from tests.trees.conversions import draw
 
@@ -66,7 +67,7 @@ def test_any_examples_give_well_formed_output(data, sources, targets, collapsed)
     X = [*X, data.draw(documents)]
     predictions = model.predict(X)
     assert pickle.loads(pickle.dumps(model)).predict(X) == predictions
-    for prediction in predictions + model._rebuild(X[:-1], y):
+    for prediction in predictions + TreeTrainingSet(model, X[:-1], y, None).rebuild():
         if isinstance(y[0], str):
             etree.fromstring(prediction)
         else:

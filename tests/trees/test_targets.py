@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn.trees._element import Element, Number, canonical_number
-from crsklearn.trees._json_writer import ITEM, ROOT
-from crsklearn.trees._targets import TargetFormat, read_targets
+from crsklearn.trees.values._element import Element, Number, canonical_number
+from crsklearn.trees.writing._json_writer import ITEM, ROOT
+from crsklearn.trees.writing._targets import TargetFormat, read_targets
 
 
 def round_trip(targets):

@@ -1,0 +1,1 @@
+"""Tasks, and the episodes and beams that take their decisions."""

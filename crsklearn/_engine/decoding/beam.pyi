@@ -1,0 +1,15 @@
+from collections.abc import Iterable
+
+from crsklearn._engine.decoding.episodes import Actor, Environment
+
+class BeamSearch(Actor):
+    def __init__(
+        self, env: Environment, width: int, normalises: bool = False, heads: Iterable[int] = ()
+    ) -> None: ...
+
+class NBestSearch(BeamSearch):
+    def __init__(self, env: Environment, width: int, normalises: bool, n: int) -> None: ...
+    def scores(self) -> list[dict[int, float]]: ...
+
+class Replay(Actor):
+    def __init__(self, env: Environment, search: NBestSearch, place: int) -> None: ...

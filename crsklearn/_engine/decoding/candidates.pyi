@@ -1,0 +1,6 @@
+from crsklearn._engine.decoding.rows import Rows
+
+class Candidates:
+    def __init__(self, rows: Rows) -> None: ...
+
+class Agenda: ...

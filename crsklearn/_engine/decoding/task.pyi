@@ -1,0 +1,22 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class Traits:
+    n_examples: int
+    heads: tuple[tuple[int, int], ...]
+    sites: tuple[str | None, ...]
+    always_has_costs: bool
+    knows_every_state: bool
+    has_hindsight: bool
+    rewards_at_once: bool
+    can_skip_describe: bool
+    calls_python: bool
+    dropout: float | None
+
+class Task:
+    traits: Traits
+    def input_counts(self) -> NDArray[np.int64]: ...
+    def density(self) -> tuple[float, int]: ...
+    def name_decision(self) -> str: ...
+
+class RewindingTask(Task): ...

@@ -1,0 +1,1 @@
+"""Linear weights: how they are stored, scored, learned and edited."""

@@ -1,0 +1,141 @@
+"""Policies: the ways in which a fitted model takes a task's decisions."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.decoding.beam import BeamSearch, NBestSearch, Replay
+from crsklearn._engine.decoding.decisions import DecisionHook, Decisions
+from crsklearn._engine.decoding.episodes import Actor, Environment, Outcomes, run
+from crsklearn._engine.decoding.recording import BeamRecorder, Recorder, Tracer, winning_actions
+from crsklearn._engine.decoding.rows import Rows
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.model.optimizer import Optimizer
+from crsklearn._engine.model.weights import Ids, Weights
+
+#: Some of a task's examples, by number.
+ExampleIds = NDArray[np.int64]
+
+
+class Policy(ABC):
+    #: Tells the subclass of a stored policy.
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def play(self, task: Task, examples: ExampleIds, beam_size: int) -> Outcomes:
+        """Take the decisions of `examples`, so that the task holds their outputs."""
+
+    @abstractmethod
+    def record(self, task: Task, examples: ExampleIds, beam_size: int) -> Decisions:
+        """Play likewise, and return the decisions with their scores."""
+
+    @abstractmethod
+    def trace(self, task: Task, beam_size: int, hook: DecisionHook) -> None:
+        """Play the first example likewise, and show each decision of its outcome to `hook`."""
+
+    @abstractmethod
+    def to_state(self) -> dict[str, Any]: ...
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Policy:
+        return {each.kind: each for each in Policy.__subclasses__()}[state["kind"]].from_state(
+            state
+        )
+
+
+@dataclass(frozen=True)
+class LinearPolicy(Policy):
+    kind = "linear"
+
+    heads: Sequence[Weights]
+    #: Whether it was trained to score whole paths, rather than each decision on its own.
+    scores_paths: bool = False
+
+    def play(self, task: Task, examples: ExampleIds, beam_size: int) -> Outcomes:
+        env = self.environment(task)
+        if beam_size > 1:
+            return run(BeamSearch(env, beam_size, normalises=not self.scores_paths), examples)
+        return run(Actor(env), examples)
+
+    def record(self, task: Task, examples: ExampleIds, beam_size: int) -> Decisions:
+        env, normalises = self.environment(task), not self.scores_paths
+        recorder = BeamRecorder(env, beam_size, normalises) if beam_size > 1 else Recorder(env)
+        run(recorder, examples)
+        return recorder.log.decisions()
+
+    def trace(self, task: Task, beam_size: int, hook: DecisionHook) -> None:
+        env, first, actions = self.environment(task), np.zeros(1, np.int64), None
+        if beam_size > 1:
+            search = BeamSearch(env, beam_size, normalises=not self.scores_paths)
+            run(search, first)
+            actions = winning_actions(search)
+        run(Tracer(env, hook, actions), first)
+
+    def rank(
+        self, task: Task, examples: ExampleIds, beam_size: int, n: int
+    ) -> Iterator[dict[int, float]]:
+        """Finish each example's best path, then its second best, and so on up to the `n`th.
+
+        After each round, yield the score of each example that had a path for it: the task then
+        holds those outputs. The beam is widened to `n` if it is narrower.
+        """
+        search = NBestSearch(self.environment(task), max(beam_size, n), not self.scores_paths, n)
+        run(search, examples)
+        for place, scores in enumerate(search.scores()):
+            run(Replay(self.environment(task), search, place), examples)
+            yield scores
+
+    def environment(self, task: Task) -> Environment:
+        if tuple((weights.n_inputs, weights.width) for weights in self.heads) != task.traits.heads:
+            raise ValueError("This model is damaged: its weights do not match its other parts.")
+        return Environment(task, Rows(self.heads))
+
+    def used_inputs(self) -> NDArray[np.bool_]:
+        """Tell which input features have weights in any head."""
+        is_used = np.zeros(max(weights.n_inputs for weights in self.heads), bool)
+        for weights in self.heads:
+            is_used[: weights.n_inputs] |= weights.used_inputs()
+        return is_used
+
+    # These do to every head what `Weights` does.
+
+    def take(self, inputs: Ids) -> LinearPolicy:
+        return replace(self, heads=[weights.take(inputs) for weights in self.heads])
+
+    def merge(self, part: LinearPolicy, inputs: NDArray[np.int32], n_inputs: int) -> LinearPolicy:
+        pairs = zip(self.heads, part.heads, strict=True)
+        return replace(part, heads=[old.merge(new, inputs, n_inputs) for old, new in pairs])
+
+    def prune(self, negligible: float) -> LinearPolicy:
+        return replace(self, heads=[weights.prune(negligible) for weights in self.heads])
+
+    def without_progress(self) -> LinearPolicy:
+        return replace(self, heads=[weights.without_progress() for weights in self.heads])
+
+    def to_state(self) -> dict[str, Any]:
+        heads = [weights.to_state() for weights in self.heads]
+        return {"kind": self.kind, "heads": heads, "scores_paths": self.scores_paths}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> LinearPolicy:
+        return cls(list(map(Weights.from_state, state["heads"])), bool(state["scores_paths"]))
+
+
+def make_optimizers(task: Task, earlier: LinearPolicy | None = None) -> list[Optimizer]:
+    """Return weights that can learn, for each head: zeros, or those of an `earlier` policy."""
+    optimizers = [Optimizer(*head) for head in task.traits.heads]
+    if earlier is not None:
+        for optimizer, weights in zip(optimizers, earlier.heads, strict=True):
+            optimizer.resume(weights)
+    return optimizers
+
+
+def untrained_environment(task: Task) -> Environment:
+    """Return an environment in which every candidate scores 0."""
+    return Environment(task, Rows(make_optimizers(task)))

@@ -1,2 +1,0 @@
-cdef extern from "../_engine/prefetch.h" namespace "crsklearn" nogil:
-    void prefetch(const void* address)

@@ -1,3 +1,0 @@
-from crsklearn._engine.task import Task
-
-class RewindingTask(Task): ...

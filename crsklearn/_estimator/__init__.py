@@ -1,0 +1,1 @@
+"""What estimators share: parameters, the fit loop, fitted models and their stored form."""

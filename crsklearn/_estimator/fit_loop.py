@@ -1,0 +1,84 @@
+"""The loop over epochs, with its history, progress bar and callbacks."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from tqdm.auto import tqdm
+
+from crsklearn._estimator.callbacks import CallbackSupport
+from crsklearn._estimator.fitted import Model, ModelEstimator
+from crsklearn._estimator.params import check_integer
+
+History = list[dict[str, float]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class IterativeModel(Model):
+    history_: History
+    n_iter_: int
+
+
+M_co = TypeVar("M_co", bound=IterativeModel, covariant=True)
+M = TypeVar("M", bound=IterativeModel)
+
+
+class Trainer(Protocol[M_co]):
+    """A fit in progress."""
+
+    n_epochs: int  # at most
+    #: Whether another epoch would be in vain.
+    has_converged: bool
+
+    def run_epoch(self) -> dict[str, float]:
+        """Learn once more, and return the figures for the history."""
+
+    def make_model(self, so_far: IterativeModel) -> M_co:
+        """Return the model that stopping now would give."""
+
+
+class IterativeEstimator(CallbackSupport, ModelEstimator[M]):
+    """An estimator that learns in epochs.
+
+    Parameters
+    ----------
+    verbose : int, default=0
+        Show a progress bar if not 0.
+
+    Attributes
+    ----------
+    n_iter_ : int
+        The number of epochs that were run.
+    """
+
+    max_iter: int
+    verbose: int
+
+    def _check_params(self, y: Any) -> None:
+        if y is None and self.__sklearn_tags__().target_tags.required:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        check_integer(self, "max_iter", 1)
+
+    def _run_epochs(self, trainer: Trainer[M], X: Any, y: Any, earlier: M | None = None) -> None:
+        """Train, and only then replace the fitted model. `X` and `y` are for the callbacks."""
+        history, n_iter = (earlier.history_[:], earlier.n_iter_) if earlier else ([], 0)
+
+        def make_model() -> M:
+            return trainer.make_model(IterativeModel(history_=history[:], n_iter_=n_iter))
+
+        name, total = type(self).__name__, trainer.n_epochs
+        with (
+            self._reporting(total, X, y) as reporter,
+            tqdm(desc=name, total=total, unit="epoch", disable=not self.verbose) as bar,
+        ):
+            for _ in range(total):
+                reporter.begin_epoch()
+                figures = trainer.run_epoch()
+                n_iter += 1
+                history.append({"epoch": n_iter, **figures})
+                bar.set_postfix(figures, refresh=False)
+                bar.update()
+                if reporter.end_epoch(make_model) or trainer.has_converged:
+                    break
+            self._fitted_model = make_model()

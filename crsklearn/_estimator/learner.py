@@ -1,0 +1,58 @@
+"""What the fit loop asks of a learner, and what it gets back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from sklearn.base import BaseEstimator
+
+from crsklearn._engine.decoding.episodes import Outcomes
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
+from crsklearn._estimator.stored import Versioned
+
+
+class Training(Protocol):
+    """A learner at work on one task."""
+
+    #: Whether an epoch builds on the weights of the last, rather than learning a new policy.
+    accumulates: bool
+
+    def epoch(self, examples: ExampleIds) -> Outcomes:
+        """Learn from `examples`, in that order."""
+
+    def split_epoch(self, early: ExampleIds, late: ExampleIds) -> tuple[Outcomes, Policy]:
+        """Learn from both, and also return a policy that has not learned from `late`."""
+
+    def policy(self) -> Policy:
+        """Return what has been learned so far."""
+
+
+class Learner(Versioned, BaseEstimator):
+    """The parameters of a way to learn. It holds no state, so estimators may share one."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Format 1 stored a learner's parameters alone.
+        super().__setstate__({"_format_version": 1, "_checksums": {}} | state)
+
+    def _start(
+        self, task: Task, beam_size: int, seed: int, earlier: LinearPolicy | None = None
+    ) -> Training:
+        """Check the parameters and set up training. `task` may have grown since `earlier`."""
+        raise NotImplementedError
+
+    def _stages(self) -> Iterator[tuple[Learner, bool]]:
+        """Give each epoch's learner of weights, and whether it starts its optimizers afresh."""
+        raise TypeError(
+            f"{type(self).__name__} cannot learn from shards, since it has no weights to mix. Use "
+            "another learner, or `fit` with n_shards=1."
+        )
+
+    def _spares_unused(self) -> bool:
+        """Tell whether the weights of features that it never meets only go on being averaged."""
+        return False
+
+    def _n_epochs(self, max_iter: int, partial: bool) -> int:
+        """Return how many epochs `fit` takes, or with `partial`, `partial_fit`."""
+        return 1 if partial else max_iter

@@ -1,0 +1,199 @@
+"""An estimator's side of a fit on the engine, and the epochs that make a model of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_random_state
+
+from crsklearn._engine.decoding.episodes import Outcomes
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
+from crsklearn._estimator.fit_loop import IterativeModel
+from crsklearn._estimator.fitted import check_range
+from crsklearn._estimator.learner import Training
+from crsklearn._parallel.shards import Shard, ShardedTraining, Workers, deal
+
+WIDEST_BEAM = 10**6
+#: A few hundred examples are enough to see how a policy does on new ones.
+LARGEST_HOLDOUT = 200
+#: How many epochs `history_` keeps under `partial_fit`, whose stream may never end.
+LONGEST_HISTORY = 1000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EngineModel(IterativeModel):
+    """A policy. A subclass adds what it takes to turn input into a task, and a task into output."""
+
+    #: The share of all features' importance that `compact` may drop.
+    negligible: ClassVar[float] = 0.002
+
+    policy: Policy
+    beam_size: int
+
+    def __post_init__(self) -> None:
+        check_range("beam_size", self.beam_size, range(1, WIDEST_BEAM + 1))
+
+    def play(self, task: Task, first: int = 0) -> Outcomes:
+        """Take the decisions of a task's examples, from `first` on."""
+        examples = np.arange(first, task.traits.n_examples, dtype=np.int64)
+        return self.policy.play(task, examples, self.beam_size)
+
+    def linear_policy(self, user: str) -> LinearPolicy:
+        if not isinstance(self.policy, LinearPolicy):
+            raise TypeError(
+                f"{user} needs linear weights, but this model was trained by Searn, which leaves "
+                "classifiers. Any other learner will do."
+            )
+        return self.policy
+
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        """Return the model with a pruned policy, and without what that has no use for."""
+        return replace(self, policy=policy)
+
+
+M = TypeVar("M", bound=EngineModel)
+
+
+class Holdout(NamedTuple):
+    """A policy, and examples that it has not learned from in this fit, if any could be spared."""
+
+    policy: Policy
+    examples: ExampleIds
+
+
+class TrainingSet(Generic[M]):
+    """The examples of one fit. An estimator sets `task` and implements the first two methods."""
+
+    task: Task
+    #: The total reward of each example's correct output, if that is known. Scores are its share.
+    best_rewards: NDArray[np.float64] | None = None
+    #: The examples for `early_stopping`, where a random few would not do.
+    validation: ExampleIds | None = None
+    #: A number for each example. Those with the same one had better share a shard.
+    groups: NDArray[np.int64] | None = None
+    #: Whether `make_model` uses its holdout. If so, an epoch stops before its last examples.
+    needs_holdout = False
+
+    def make_model(self, trained: EngineModel, holdout: Holdout) -> M:
+        """Add the estimator's own fields to those that the engine has learned."""
+        raise NotImplementedError
+
+    def shard(self, examples: ExampleIds) -> Shard:
+        raise NotImplementedError
+
+    def n_examples(self) -> int:
+        return self.task.traits.n_examples
+
+    def shards(self, n_shards: int, seed: int) -> list[Shard]:
+        """Divide the examples, or return no shard to train on `task` itself."""
+        parts = deal(self.n_examples(), self.groups, n_shards, seed) if n_shards > 1 else []
+        return list(map(self.shard, parts))
+
+    def needs_processes(self) -> bool:
+        """Tell whether shards would hold the GIL, so that threads would not run them at once."""
+        return self.task.traits.calls_python
+
+    def initial_policy(self, earlier: LinearPolicy) -> LinearPolicy:
+        """Return the weights to go on from. `task` numbers features as they do, new ones last."""
+        return earlier
+
+
+class EngineTrainer(Generic[M]):
+    """Lets an estimator's learner train on a training set, with shuffling and early stopping."""
+
+    def __init__(
+        self, estimator: Any, data: TrainingSet[M], earlier: M | None, partial: bool
+    ) -> None:
+        learner = estimator._learner()
+        self._data, self._partial, self._resumes = data, partial, earlier is not None
+        self._beam_size = beam_size = int(getattr(estimator, "beam_size", 1))
+        self._random = check_random_state(estimator.random_state)
+        initial = None
+        if earlier is not None:
+            initial = data.initial_policy(earlier.linear_policy("fit"))
+            # Or else an integer seed would repeat the same shuffles and dropout.
+            self._random = np.random.RandomState([self._random.randint(2**31 - 1), earlier.n_iter_])
+        seed = int(self._random.randint(2**31 - 1))
+
+        self._training: Training
+        if shards := data.shards(int(estimator.n_shards), seed):
+            workers = Workers(int(estimator.n_shards), estimator.n_jobs, data.needs_processes())
+            sharded = ShardedTraining(learner, data.task, shards, workers, initial, beam_size, seed)
+            self._training, self._play = sharded, sharded.play
+        else:
+            self._training = learner._start(data.task, beam_size, seed, initial)
+            self._play = lambda policy, examples: policy.play(data.task, examples, beam_size)
+        self.n_epochs: int = learner._n_epochs(estimator.max_iter, partial)
+        self.has_converged = False
+
+        self._examples, self._validation = np.arange(data.n_examples(), dtype=np.int64), None
+        if estimator.early_stopping and not partial:
+            if data.validation is None:
+                share = estimator.validation_fraction
+                self._examples, self._validation = hold_out(self._examples, share, self._random)
+            else:
+                self._examples = np.setdiff1d(self._examples, data.validation)
+                self._validation = data.validation
+        self._patience, self._epoch = estimator.n_iter_no_change, 0
+        self._best: Policy | None = None
+        self._best_score, self._best_epoch = -np.inf, 0
+        self._holdout: Holdout | None = None
+
+    def run_epoch(self) -> dict[str, float]:
+        self._epoch += 1
+        order = self._random.permutation(self._examples)
+        if n_late := self._holdout_size():
+            outcomes, policy = self._training.split_epoch(order[:-n_late], order[-n_late:])
+            self._holdout = Holdout(policy, order[-n_late:])
+        else:
+            outcomes = self._training.epoch(order)
+        figures = {
+            "loss": float(outcomes.losses.sum() / max(outcomes.n_decisions.sum(), 1)),
+            "train_score": self._score(outcomes, self._examples),
+        }
+        if self._validation is not None:
+            policy = self._training.policy()
+            score = self._score(self._play(policy, self._validation), self._validation)
+            figures["validation_score"] = score
+            if score > self._best_score:
+                self._best, self._best_score, self._best_epoch = policy, score, self._epoch
+            self.has_converged = self._epoch - self._best_epoch >= self._patience
+        return figures
+
+    def make_model(self, so_far: IterativeModel) -> M:
+        policy = self._best or self._training.policy()
+        history = so_far.history_[-LONGEST_HISTORY if self._partial else 0 :]
+        trained = EngineModel(
+            policy=policy, beam_size=self._beam_size, history_=history, n_iter_=so_far.n_iter_
+        )
+        unseen = self._examples if self._validation is None else self._validation
+        return self._data.make_model(trained, self._holdout or Holdout(policy, unseen))
+
+    def _holdout_size(self) -> int:
+        """Tell how many of this epoch's last examples are to be a holdout. They must be new."""
+        is_due = self._epoch == (1 if self._training.accumulates else self.n_epochs)
+        if not (is_due and self._data.needs_holdout and self._validation is None):
+            return 0
+        size = len(self._examples)
+        return size if self._resumes else min(size // 5, LARGEST_HOLDOUT)
+
+    def _score(self, outcomes: Outcomes, examples: ExampleIds) -> float:
+        """Return the share of the best possible reward, or the mean reward if that is not known."""
+        totals = self._data.best_rewards
+        best = len(examples) if totals is None else float(totals[examples].sum())
+        return float(outcomes.rewards.sum()) / best if best else 1.0
+
+
+def hold_out(
+    examples: ExampleIds, share: float, random: np.random.RandomState
+) -> tuple[ExampleIds, ExampleIds]:
+    """Return the examples to train on, and those for `early_stopping`."""
+    if len(examples) < 2:
+        raise ValueError("early_stopping needs at least two labelled examples: one to hold out.")
+    size = np.clip(round(share * len(examples)), 1, len(examples) - 1)
+    random.shuffle(examples)
+    return examples[size:], examples[:size]

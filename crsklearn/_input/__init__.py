@@ -1,0 +1,1 @@
+"""Reading what users pass: ragged data, constraints, span schemes and arcs."""

@@ -1,0 +1,1 @@
+"""What the estimators share that give each token or node a label."""

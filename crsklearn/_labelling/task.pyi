@@ -1,0 +1,17 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.decoding.task import Task
+
+CONSTANT: int
+EDGE: int
+JOINED: int
+MAX_CONTEXT: int
+
+def whole_sequences(offsets: NDArray[np.int64]) -> NDArray[np.int64]: ...
+
+class LabellingTask(Task):
+    def labels(self) -> NDArray[np.int32]: ...
+    def named_labels(self, names: list[Any]) -> list[list[Any]]: ...

@@ -1,0 +1,1 @@
+"""Containers and processor helpers for the compiled modules."""

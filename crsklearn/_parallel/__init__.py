@@ -1,0 +1,1 @@
+"""Training on shards, and predicting in threads or processes."""

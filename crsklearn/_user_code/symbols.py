@@ -1,0 +1,98 @@
+"""The numbers given to what a user's code names."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.decoding.decisions import Key
+from crsklearn._engine.policy import LinearPolicy
+from crsklearn._estimator.explainer import BIAS
+from crsklearn.features._vocabulary import Vocabulary
+
+# A weight's key is (site, band of choices, 1 + feature, 0).
+SITE, BAND, FEATURE = range(3)
+_BIAS = 0
+
+
+class SymbolTable:
+    """Numbers features, sites and each site's choices, by first appearance."""
+
+    def __init__(self, learner_sites: Iterable[str | None] = ()) -> None:
+        #: If there are any, these are all the sites, and each has a learner to itself.
+        self.learner_sites = tuple(learner_sites)
+        self.sites = {site: index for index, site in enumerate(self.learner_sites)}
+        self.choices: list[dict[Hashable, int]] = [{} for _ in self.sites]
+        self.vocabulary = Vocabulary()
+        self.widths: dict[bytes, int] = {}  # of the dense blocks
+
+    def name_feature(self, key: Key) -> str:
+        return BIAS if key[FEATURE] == _BIAS else self.vocabulary[key[FEATURE] - 1]
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.sites, twin.choices = dict(self.sites), list(map(dict, self.choices))
+        twin.vocabulary, twin.widths = self.vocabulary.copy(), dict(self.widths)
+        return twin
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "by_site": bool(self.learner_sites),
+            "sites": list(self.sites),
+            "choices": [list(ids) for ids in self.choices],
+            "vocabulary": self.vocabulary.to_state(),
+            "widths": list(self.widths.items()),  # skops takes no bytes as keys
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        symbols = cls(state["sites"] if state["by_site"] else ())
+        symbols.sites = _numbered(state["sites"])
+        symbols.choices = [_numbered(choices) for choices in state["choices"]]
+        if len(symbols.choices) != len(symbols.sites):
+            raise ValueError("its choices do not match its sites")
+        symbols.vocabulary = Vocabulary.from_state(state["vocabulary"])
+        symbols.widths = dict(state["widths"])
+        return symbols
+
+
+def forget_unused(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPolicy, SymbolTable]:
+    """Keep only the names of features that have weights.
+
+    Most features never take part in an update. Without them a model is smaller and faster. The
+    rest are numbered in the order of the largest head's keys, so that `KeyTable` finds most of
+    those without a lookup.
+    """
+    keys = [weights.keys.to_array() for weights in policy.heads]
+    largest = int(np.argmax(list(map(len, keys))))
+    order = _firsts_by_site(keys[largest])
+    met = np.concatenate([[_BIAS], *(each[:, FEATURE] for each in [keys[largest][order], *keys])])
+    used = met[np.sort(np.unique(met, return_index=True)[1])]
+    renumbered = np.zeros(1 + len(symbols.vocabulary), np.uint32)
+    renumbered[used] = np.arange(len(used))
+
+    heads = []
+    for head, weights in enumerate(policy.heads):
+        keys[head][:, FEATURE] = renumbered[keys[head][:, FEATURE]]
+        heads.append(weights.renumber(keys[head], order if head == largest else None))
+    smaller = copy(symbols)
+    smaller.vocabulary = Vocabulary()
+    smaller.vocabulary.adopt(symbols.vocabulary, used[1:].astype(np.int64) - 1)
+    return replace(policy, heads=heads), smaller
+
+
+def _firsts_by_site(keys: NDArray[np.uint32]) -> NDArray[np.intp]:
+    """Order keys so that each feature's first one in band 0 leads, site by site."""
+    order = np.lexsort((keys[:, FEATURE] != _BIAS, keys[:, SITE], keys[:, BAND]))
+    is_first = np.zeros(len(keys), bool)
+    is_first[np.unique(keys[order, FEATURE], return_index=True)[1]] = True
+    return np.concatenate([order[is_first], order[~is_first]])
+
+
+def _numbered(items: Iterable[Any]) -> dict[Any, int]:
+    return {item: index for index, item in enumerate(items)}

@@ -1,0 +1,3 @@
+from crsklearn.programs._problem import ProgramProblem
+
+def mean_feature_count(problem: ProgramProblem) -> float: ...

@@ -1,3 +1,0 @@
-from crsklearn.programs._problem import ProgramProblem
-
-def usual_size(problem: ProgramProblem) -> float: ...

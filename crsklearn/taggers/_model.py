@@ -1,0 +1,56 @@
+"""A fitted tagger."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.policy import LinearPolicy
+from crsklearn._input.constraints import read_constraints
+from crsklearn._labelling.counts import CorpusCounts
+from crsklearn._labelling.model import LabellingModel
+from crsklearn._labelling.problem import LabellingProblem, Transitions
+from crsklearn._labelling.task import whole_sequences
+from crsklearn.taggers._confidence import CalibrationSample
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TaggerModel(LabellingModel):
+    temperature_: float
+    #: The tagger's parameters that shaped its task.
+    task_params: dict[str, Any]
+    #: As in `LabellingProblem`, like the next two.
+    allowed: Transitions | None
+    strict: bool
+    joined: NDArray[np.uint32] | None
+    # Only further training needs the rest.
+    counts: CorpusCounts | None = None
+    calibration: CalibrationSample | None = None
+    #: The sample weight that counts as 1.
+    weight_unit: float | None = None
+
+    def problem(self, X: Any, known: Any, allowed: Any) -> LabellingProblem:
+        """Read the arguments of `predict`."""
+        tokens = self.encoder.encode(X, grow=False)
+        return LabellingProblem(
+            tokens,
+            self.encoder.n_features,
+            len(self.labels),
+            whole_sequences(tokens.offsets),
+            self.allowed,
+            self.strict,
+            self.joined,
+            read_constraints(known, allowed, self.labels, tokens.offsets),
+        )
+
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        model = replace(self, policy=policy, counts=None, calibration=None, weight_unit=None)
+        if not self.encoder.is_named:
+            return model
+        keep, joined = policy.used_inputs(), self.joined
+        if joined is not None:
+            keep |= joined > 0
+            joined = joined[keep]
+        policy, encoder = policy.take(np.flatnonzero(keep)), self.encoder.select(keep)
+        return replace(model, policy=policy, encoder=encoder, joined=joined)

@@ -1,0 +1,1 @@
+"""The compiled task that builds a target, with its oracle."""

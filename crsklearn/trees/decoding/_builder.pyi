@@ -1,0 +1,3 @@
+STOP: int
+CHOOSE_ROOT: int
+CHOOSE_OPERATION: int

@@ -1,0 +1,27 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.decoding.task import Task
+from crsklearn.trees._problem import AlignedTargets, TreeProblem
+from crsklearn.trees.decoding._grammar import Grammar
+from crsklearn.trees.induction._extraction import Extraction
+
+ROOTS: int
+OPERATIONS: int
+LATER_MOVES: int
+LOCAL_MOVES: int
+STAYING: int
+PARTS: dict[str, tuple[str, ...]]
+
+class TreeTask(Task):
+    def __init__(
+        self,
+        problem: TreeProblem,
+        extraction: Extraction,
+        grammar: Grammar,
+        n_features: int,
+        truth: AlignedTargets | None = None,
+        counts: tuple[NDArray[np.int64], int] | None = None,
+    ) -> None: ...
+    def output(self, document: int) -> NDArray[np.int32]: ...
+    def snapshot(self) -> tuple[dict[str, int], list[dict[str, int]], list[int], int]: ...

@@ -1,0 +1,194 @@
+"""The input features of a source's leaves."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.model.keys import KeyTable
+from crsklearn.features._vocabulary import Vocabulary
+from crsklearn.trees.features._atoms import BAGS, COLUMNS, FIRST_BAG, SourceAtoms, combine
+from crsklearn.trees.features._markup import MarkupProfile
+from crsklearn.trees.reading._source import TEXT, Source
+
+# A template combines up to three atoms. "<" and ">" step to the text before and after the leaf.
+# Stored models number templates by position, so new ones go last.
+TEMPLATES = [
+    *COLUMNS,
+    *(f"{step}{column}" for step in "<>" for column in ("text", "word1", "word-1", "pattern")),
+    *(f"{step}{column}" for step in "<>" for column in ("char1", "char-1", "length", "node")),
+    *(f"{step}{column}" for step in ("<<", ">>") for column in ("text", "pattern", "node")),
+    "<word-2 <word-1",
+    "<brackets",
+    "<suffix",
+    ">prefix",
+    "word1 word2",
+    "<char-1 char1",
+    "char-1 >char1",
+    "<char-1 pattern >char1",
+    "<word-1 pattern",
+    "<pattern pattern",
+    "pattern >pattern",
+    "pattern >pattern >>pattern",
+    "<<pattern <pattern pattern",
+    "char1 char-1 length",
+    "kind node parent",
+    "node parent grandparent",
+    "kind tag parent_tag",
+    "node text",
+    "node pattern",
+    "node <text",
+    "node <node >node",
+    "path index parent_index",
+    "path same_path",
+    "path <text",
+    "path >text",
+    "path caption",
+    "path pattern",
+    "path <path",
+    "path >path",
+    "ups downs",
+    "fork entered",
+    "fork left entered",
+    "node ups downs",
+    "node >ups >downs",
+    "path >fork >entered",
+    # Repeated, or with few examples the many features of a leaf's surroundings outvote its markup.
+    *["node", "path", "node <text"] * 3,
+]
+#: The atoms that the task combines with its own state, in the order in which it expects them.
+SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
+
+_STEPS = ("", "<", ">", "<<", ">>")
+
+
+def _compile(template: str) -> list[tuple[int, int]]:
+    parts = re.findall(r"([<>]*)(\S+)", template)
+    numbered = [(_STEPS.index(step), COLUMNS.index(column)) for step, column in parts]
+    return numbered + [(-1, -1)] * (3 - len(parts))
+
+
+_TEMPLATES = np.array([_compile(template) for template in TEMPLATES], np.int32)
+_SUMMARY = [COLUMNS.index(column) for column in SUMMARY]
+
+
+class LeafFeatures(NamedTuple):
+    counts: NDArray[np.int64]  # by leaf
+    ids: NDArray[np.int32]
+    leaves: NDArray[np.int32]  # a row for each: its node, then its SUMMARY
+    nodes: NDArray[np.int32]  # a row for each: its parent, first leaf and signature
+
+
+class LeafEncoder:
+    """Numbers the atoms and features of sources, and remembers the numbers."""
+
+    def __init__(self, markup: MarkupProfile, fixed_widths: dict[str, int]) -> None:
+        self._markup = markup
+        self._fixed_widths = fixed_widths
+        self._atoms = Vocabulary()
+        #: Once atoms have been dropped, the number that each of the others had, and then -1.
+        self._atom_numbers: NDArray[np.int32] | None = None
+        self._features = KeyTable()
+
+    @property
+    def n_features(self) -> int:
+        return len(self._features)
+
+    def encode(self, source: Source, *, grow: bool) -> LeafFeatures:
+        described = SourceAtoms(source, self._markup, self._fixed_widths)
+        n_cells = len(source.texts) * len(COLUMNS)
+        numbers = self._atoms.ids(described.atoms, grow=grow)
+        if self._atom_numbers is not None:
+            numbers = self._atom_numbers[numbers]
+        atoms, signatures, bagged = np.split(numbers, [n_cells, n_cells + len(source.tags)])
+        atoms = atoms.reshape(-1, len(COLUMNS))
+        counts, ids = combine(
+            self._features, _TEMPLATES, atoms, _neighbours(source), described.owners, bagged, grow
+        )
+        leaves = np.column_stack([np.array(source.nodes, np.int32), atoms.take(_SUMMARY, 1)])
+        parents = np.array(source.parents, np.int32)
+        nodes = np.column_stack([parents, described.first_leaves, signatures])
+        return LeafFeatures(counts, ids, leaves, nodes)
+
+    def name_atom(self, number: int) -> str:
+        if number < 0:
+            return "<none>"
+        if self._atom_numbers is not None:
+            number = int(self._atom_numbers[:-1].searchsorted(number))
+        atom = self._atoms[number]
+        return "<long>" if atom == "\0" else f'"{atom}"'
+
+    def name_feature(self, key: Sequence[int]) -> str:
+        """Spell out a row of `feature_keys`, such as ``node="b" before.text="price:"``."""
+        kind, *atoms = key
+        parts = [BAGS[kind - FIRST_BAG]] if kind >= FIRST_BAG else TEMPLATES[kind].split()
+        return " ".join(
+            f"{part.replace('<', 'before.').replace('>', 'after.')}={self.name_atom(atom)}"
+            for part, atom in zip(parts, atoms, strict=False)
+        )
+
+    def feature_keys(self) -> NDArray[np.int32]:
+        """Give each feature's template and atoms. A repeated template has its first number."""
+        keys = self._features.to_array().view(np.int32)
+        is_template = keys[:, 0] < FIRST_BAG
+        keys[is_template, 0] = np.take(list(map(TEMPLATES.index, TEMPLATES)), keys[is_template, 0])
+        return keys
+
+    def select(self, keep: NDArray[np.bool_], keys: Sequence[NDArray[np.uint32]]) -> Self:
+        """Return an encoder with only the features in `keep`, which can no longer grow.
+
+        It knows the atoms that those features or the task's own `keys` may name. They keep their
+        numbers, since only the task can tell which parts of its keys are atoms.
+        """
+        features = self._features.to_array()[keep]
+        numbers = np.arange(len(self._atoms), dtype=np.int32)
+        if self._atom_numbers is not None:
+            numbers = self._atom_numbers[:-1]
+        kept = np.flatnonzero(np.isin(numbers, np.concatenate([features, *keys])[:, 1:]))
+        encoder = type(self)(self._markup, self._fixed_widths)
+        encoder._atoms.adopt(self._atoms, kept.astype(np.int64))
+        encoder._atom_numbers = np.append(numbers[kept], np.int32(-1))
+        encoder._features = KeyTable(features)
+        return encoder
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "marks": sorted(self._markup.marks),
+            "naming_marks": sorted(self._markup.naming_marks),
+            "fixed_widths": self._fixed_widths,
+            "atoms": self._atoms.to_state(),
+            "atom_numbers": self._atom_numbers,
+            "features": self._features.to_state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        markup = MarkupProfile(frozenset(state["marks"]), frozenset(state["naming_marks"]))
+        encoder = cls(markup, dict(state["fixed_widths"]))
+        encoder._atoms = Vocabulary.from_state(state["atoms"])
+        encoder._atom_numbers = numbers = state["atom_numbers"]
+        expected = np.int32, (len(encoder._atoms) + 1,)
+        if numbers is not None and (numbers.dtype, numbers.shape) != expected:
+            raise ValueError("the atoms do not match their numbers")
+        encoder._features = KeyTable.from_state(state["features"])
+        return encoder
+
+
+def _neighbours(source: Source) -> NDArray[np.int32]:
+    """Give each leaf the leaves that `_STEPS` lead to, or -1."""
+    is_text = np.array([kind == TEXT for kind in source.kinds])
+    texts = np.concatenate([[-1, -1], np.flatnonzero(is_text), [-1, -1]])
+    after = np.cumsum(is_text) + 2
+    before = after - is_text - 1
+    steps = [
+        np.arange(len(is_text)),
+        texts[before],
+        texts[after],
+        texts[before - 1],
+        texts[after + 1],
+    ]
+    return np.column_stack(steps).astype(np.int32)

@@ -1,0 +1,1 @@
+"""What the examples show before any training: alignments, the schema and spacing."""

@@ -1,0 +1,182 @@
+"""A training pair, with its target flattened into the values that the source must explain."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from crsklearn.trees.features._markup import recurrence
+from crsklearn.trees.reading._dtd import Declaration
+from crsklearn.trees.reading._source import Source, local_name
+from crsklearn.trees.values._element import Element, Number
+from crsklearn.trees.values._operations import Operation
+from crsklearn.trees.writing._json_writer import ROOT
+
+_MOST_CATEGORIES = 40
+
+
+class NodeLabel(NamedTuple):
+    """A tag with its categorical attributes. Any other attribute is a child tagged "@name"."""
+
+    tag: str
+    attributes: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.tag.startswith("@")
+
+
+#: The labels of an element's parent and of itself.
+Place = tuple[NodeLabel | None, NodeLabel]
+
+
+class Node:
+    __slots__ = ("chain", "children", "gaps", "label", "parent")
+
+    def __init__(self, label: NodeLabel, parent: Node | None) -> None:
+        self.label = label
+        self.parent = parent
+        #: The nodes from the root to this one.
+        self.chain: tuple[Node, ...] = (*parent.chain, self) if parent else (self,)
+        self.children: list[Node | Value] = []
+        #: For each child, the white space or separator between it and the one before.
+        self.gaps: list[str] = []
+
+    @property
+    def place(self) -> Place:
+        return self.parent.label if self.parent else None, self.label
+
+
+class Origin(NamedTuple):
+    leaf: int
+    operation: Operation
+    piece: int = 0
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """A text of the target. An empty element holds an empty one."""
+
+    text: str
+    raw: str
+    holder: Node
+    origin: Origin | None = None
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.raw, Number)
+
+    def path(self) -> str:
+        """Name the value's field for people, who did not write the root of a JSON target."""
+        tags = (node.label.tag for node in self.holder.chain)
+        return "/".join(local_name(tag) for tag in tags if tag != ROOT)
+
+
+class Example:
+    def __init__(
+        self,
+        source: Source,
+        paths: list[str],
+        target: Element,
+        categorical: Collection[tuple[str, str]],
+    ) -> None:
+        self.source = source
+        self.paths = paths
+        self.nodes: list[Node] = []
+        self.values: list[Value] = []
+        self.root = self._add(target, None, categorical)
+
+    def _add(
+        self, element: Element, parent: Node | None, categorical: Collection[tuple[str, str]]
+    ) -> Node:
+        attributes = element.attributes.items()
+        fixed = tuple((k, v) for k, v in attributes if (element.tag, k) in categorical or not v)
+        node = self._open(NodeLabel(element.tag, fixed), parent, "")
+        for name, value in attributes:
+            if (name, value) not in fixed:
+                self._add_value(value, self._open(NodeLabel(f"@{name}"), node, ""), "")
+        gap = ""
+        for child in element.children:
+            if not isinstance(child, str):
+                self._add(child, node, categorical)
+                node.gaps[-1], gap = gap, ""
+            elif child.strip():
+                self._add_value(child, node, " " * child[0].isspace())
+                gap = " " * child[-1].isspace()
+            elif child:
+                gap = " "
+        if not node.children and parent:
+            self._add_value("", node, "")
+        return node
+
+    def _open(self, label: NodeLabel, parent: Node | None, gap: str) -> Node:
+        self.nodes.append(Node(label, parent))
+        if parent:
+            parent.children.append(self.nodes[-1])
+            parent.gaps.append(gap)
+        return self.nodes[-1]
+
+    def _add_value(self, raw: str, holder: Node, gap: str) -> None:
+        self.values.append(Value(" ".join(raw.split()), raw, holder))
+        holder.children.append(self.values[-1])
+        holder.gaps.append(gap)
+
+    @cached_property
+    def explained(self) -> list[tuple[Origin, Value]]:
+        """The result of `in_source_order`, for use once the alignment is final."""
+        return self.in_source_order()
+
+    def in_source_order(self) -> list[tuple[Origin, Value]]:
+        """List the explained values in the order in which the task will place them."""
+        found = [(value.origin, value) for value in self.values if value.origin]
+        if all(one.leaf < other.leaf for (one, _), (other, _) in pairwise(found)):
+            return found
+        first_use: dict[tuple[int, Operation, int], int] = {}
+        n_uses: Counter[Origin] = Counter()
+        keys = []
+        for origin, _ in found:
+            turn = first_use.setdefault((*origin[:2], n_uses[origin]), len(first_use))
+            n_uses[origin] += 1
+            keys.append((origin.leaf, turn, origin.piece))
+        return [found[i] for i in sorted(range(len(found)), key=keys.__getitem__)]
+
+
+def repeating_places(examples: Sequence[Example]) -> set[Place]:
+    """Find where some example has two siblings of one label."""
+    counts = Counter((node.parent, node.label) for example in examples for node in example.nodes)
+    return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
+
+
+def categorical_attributes(
+    sources: Sequence[Source], targets: Sequence[Element], dtd: dict[str, Declaration]
+) -> set[tuple[str, str]]:
+    """Find the (tag, attribute) pairs whose values are chosen from a few, rather than copied."""
+    documents: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    n_in_source: Counter[tuple[str, str]] = Counter()
+    for source, target in zip(sources, targets, strict=True):
+        texts = set(source.texts)
+        for key, value in set(_attributes(target)):
+            documents[key][value] += 1
+            n_in_source[key] += value in texts
+    categorical = set()
+    for key, counts in documents.items():
+        n_recurring = sum(n for n in counts.values() if n >= recurrence(targets))
+        is_copied = len(counts) > 1 and n_in_source[key] >= 0.95 * counts.total()
+        is_choice = len(counts) <= _MOST_CATEGORIES and n_recurring >= 0.75 * counts.total()
+        tag, name = map(local_name, key)
+        if (is_choice and not is_copied) or (tag in dtd and name in dtd[tag].enumerated):
+            categorical.add(key)
+    return categorical
+
+
+def _attributes(element: Element) -> Iterator[tuple[tuple[str, str], str]]:
+    waiting = [element]
+    while waiting:
+        element = waiting.pop()
+        for name, value in element.attributes.items():
+            yield (element.tag, name), value
+        waiting += [child for child in element.children if not isinstance(child, str)]

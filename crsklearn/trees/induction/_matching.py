@@ -1,0 +1,221 @@
+"""Finding the leaves of one source that each value of its target could have come from."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, islice, product, starmap
+
+from crsklearn.trees.induction._example import Example, Origin, Value
+from crsklearn.trees.reading._source import TEXT
+from crsklearn.trees.values._operations import Copy, numerals
+from crsklearn.trees.values._proposals import is_boundary
+
+COPY = Copy()
+
+#: So many equal texts in a row are no coincidence.
+_RUN = 4
+#: A search looks this far on each side at least, and further in a document with few values, so
+#: that the time stays linear.
+_REACH, _REACH_BUDGET = 10_000, 20_000_000
+_HITS, _HITS_BUDGET = 6, 300
+#: How many leaves may lie between two that are joined, and how long their separator may be.
+_JOIN_REACH, _LONGEST_SEPARATOR = 30, 4
+
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_TRAILING_PUNCTUATION = re.compile(r"(?<=\w)\W+$")
+
+
+class Matcher:
+    def __init__(self, example: Example, fixed_widths: dict[str, int]) -> None:
+        self.example = example
+        self.source = example.source
+        self.fixed_widths = fixed_widths
+        self.equal: defaultdict[str, list[int]] = defaultdict(list)
+        for leaf, text in enumerate(self.source.texts):
+            self.equal[text].append(leaf)
+        n_values = max(len(example.values), 1)
+        self.reach = max(_REACH, _REACH_BUDGET // n_values)
+        self.n_hits = max(_HITS, _HITS_BUDGET // n_values)
+
+    def match(self) -> dict[Value, list[int]]:
+        """Settle what runs can, split joined values, and list the leaves for each of the rest."""
+        self._settle_runs()
+        options: dict[Value, list[int]] = {}
+        values = []
+        for value, centres in zip(self.example.values, self._centres(), strict=True):
+            parts = [value]
+            if value.text and not value.origin:
+                options[value] = self._leaves_with(value.text, centres)
+                if not options[value]:
+                    joined = self._split_joined(value, centres[0])
+                    options |= joined
+                    parts = list(joined) or parts
+            values += parts
+        self.example.values = values
+        return {value: options[value] for value in values if value in options}
+
+    def is_fixed(self, leaf: int) -> bool:
+        return self.fixed_widths.get(self.example.paths[leaf]) == len(self.source.raws[leaf])
+
+    def _settle_runs(self) -> None:
+        leaves = [leaf for leaf, kind in enumerate(self.source.kinds) if kind == TEXT]
+        values = [v for v in self.example.values if v.text and not v.holder.label.is_attribute]
+        have: list[str | None] = [self.source.texts[leaf] for leaf in leaves]
+        want = [None if value.is_number else value.text for value in values]
+        run = _RUN if have != want else 1
+        starts: defaultdict[tuple[str | None, ...], list[int]] = defaultdict(list)
+        for i in range(len(have) - run + 1):
+            starts[tuple(have[i : i + run])].append(i)
+
+        def length_at(i: int, j: int) -> int:
+            size = 0
+            while i + size < len(have) and j + size < len(want) and want[j + size]:
+                if have[i + size] != want[j + size]:
+                    break
+                size += 1
+            return size
+
+        i = j = 0
+        while j < len(want):
+            near = nearest(starts.get(tuple(want[j : j + run]), []), i, _HITS)
+            size, _, start = max(
+                ((length_at(k, j), -abs(k - i), k) for k in near), default=(0,) * 3
+            )
+            if size < run:
+                j += 1
+                continue
+            for i in range(start, start + size):
+                values[j].origin, have[i] = Origin(leaves[i], COPY), None
+                j += 1
+
+    def _centres(self) -> list[list[int]]:
+        """Guess where in the source each value is, by the nearest sure values on either side."""
+        values = self.example.values
+        sure = {}
+        for index, value in enumerate(values):
+            if value.origin or (value.text and len(self.equal.get(value.text, ())) == 1):
+                sure[index] = value.origin.leaf if value.origin else self.equal[value.text][0]
+        indices, n_leaves = list(sure), len(self.source.texts)
+        return [
+            [sure[other] for other in nearest(indices, index, 1)]
+            or [index * n_leaves // len(values)]
+            for index in range(len(values))
+        ]
+
+    def _leaves_with(self, text: str, centres: Sequence[int]) -> list[int]:
+        found = set()
+        for centre in centres:
+            found.update(nearest(self.equal.get(text, []), centre, self.n_hits))
+            if _NUMBER.fullmatch(text):
+                found.update(nearest(self._by_number.get(text, []), centre, self.n_hits))
+            for backwards in (False, True):
+                found.update(islice(self._search(text, centre, backwards), self.n_hits))
+        return sorted(found)
+
+    def _search(self, text: str, centre: int, backwards: bool) -> Iterator[int]:
+        """Yield the leaves that have `text` as whole words, or anywhere if of a fixed width."""
+        joined, offsets = self._joined
+        low = high = offsets[centre]
+        low, high = (max(low - self.reach, 0), high) if backwards else (low, high + self.reach)
+        for _ in range(8 * self.n_hits):
+            at = (
+                joined.rfind(text, low, high)
+                if backwards
+                else joined.find(text, low, high + len(text))
+            )
+            if at < 0:
+                return
+            leaf = bisect_left(offsets, at + 1) - 1
+            if self.is_fixed(leaf) or (
+                is_boundary(joined, at) and is_boundary(joined, at + len(text))
+            ):
+                yield leaf
+            low, high = (low, at) if backwards else (at + 1, high)
+
+    def _split_joined(self, value: Value, centre: int) -> dict[Value, list[int]]:
+        """Replace a value that strings several leaves together by one value for each."""
+        beginnings = [self._by_beginning.get(value.text[:size], []) for size in (1, 2, 3)]
+        firsts = {leaf for leaves in beginnings for leaf in nearest(leaves, centre, self.n_hits)}
+        parts = min(
+            filter(None, starmap(self._parts, product(_spellings(value), sorted(firsts)))),
+            key=lambda parts: (len(parts), parts[-1][2] - parts[0][2]),
+            default=[],
+        )
+        if len(parts) < 2:
+            return {}
+        # The value's own white space goes back in, so that lines can be joined as lines.
+        spaces = iter(re.findall(r"\s+", value.raw.strip()))
+        values, separators = {}, []
+        for separator, text, leaf in parts:
+            separators.append(_respace(separator, spaces))
+            values[Value(text, _respace(text, spaces), value.holder)] = [leaf]
+        at = value.holder.children.index(value)
+        value.holder.children[at : at + 1] = values
+        value.holder.gaps[at + 1 : at + 1] = separators[1:]
+        return values
+
+    def _parts(self, text: str, first: int) -> list[tuple[str, str, int]]:
+        """Spell `text` with leaves from `first` on, as (separator, part, leaf), or return []."""
+        parts: list[tuple[str, str, int]] = []
+        at, leaves = 0, range(first, first + 1)
+        while at < len(text):
+            found = next(self._continuations(text, at, leaves), None)
+            if not found:
+                return []
+            parts.append(found)
+            at += len(found[0]) + len(found[1])
+            leaves = range(found[2] + 1, min(found[2] + _JOIN_REACH, len(self.source.texts)))
+        return parts
+
+    def _continuations(self, text: str, at: int, leaves: range) -> Iterator[tuple[str, str, int]]:
+        for leaf in leaves:
+            whole = self.source.texts[leaf]
+            bare = len(_TRAILING_PUNCTUATION.sub("", whole))
+            for start in range(at, at + 1 + (_LONGEST_SEPARATOR if at else 0)):
+                for size in range(len(whole), max(bare - 1, 0), -1):
+                    if whole[size - 1] != " " and text.startswith(whole[:size], start):
+                        yield text[at:start], whole[:size], leaf
+                if text[start : start + 1].isalnum():
+                    break
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        lengths = (len(text) + 1 for text in self.source.texts)
+        return "\n".join(self.source.texts) + "\n", list(accumulate(lengths, initial=0))
+
+    @cached_property
+    def _by_beginning(self) -> dict[str, list[int]]:
+        leaves = defaultdict(list)
+        for leaf, text in enumerate(self.source.texts):
+            leaves[_TRAILING_PUNCTUATION.sub("", text[:3])].append(leaf)
+        return leaves
+
+    @cached_property
+    def _by_number(self) -> dict[str, list[int]]:
+        leaves = defaultdict(list)
+        for leaf, text in enumerate(self.source.texts):
+            ways = product(".,", (False, True))
+            for number in {number for way in ways for number in numerals(text, *way)}:
+                leaves[number].append(leaf)
+        return leaves
+
+
+def _respace(text: str, spaces: Iterator[str]) -> str:
+    return re.sub(" ", lambda _: next(spaces), text)
+
+
+def _spellings(value: Value) -> list[str]:
+    """List what joined leaves may spell. A number is only split at its point, as prices are."""
+    if not value.is_number:
+        return [value.text]
+    return [value.text, value.text + "0"] if "." in value.text else []
+
+
+def nearest(positions: list[int], centre: int, size: int) -> list[int]:
+    """Take up to `size` of the sorted `positions` from each side of `centre`."""
+    at = bisect_left(positions, centre)
+    return positions[max(at - size, 0) : at + size]

@@ -1,0 +1,1 @@
+"""From markup to the leaves of a source."""

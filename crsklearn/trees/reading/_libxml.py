@@ -1,0 +1,99 @@
+"""Parsing with libxml2, such that it fetches nothing and drops nothing in silence."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from crsklearn.trees.reading._encodings import decode
+
+MAX_SIZE = 256 * 2**20
+# libxml2's own limit once `huge_tree` is set.
+MAX_DEPTH = 2048
+# `huge_tree` admits deep pages and long texts, but before 2.11 it also unbounded entities.
+_HUGE_XML_IS_SAFE = etree.LIBXML_VERSION >= (2, 11)
+_END_OF_PAGE = re.compile(rb"</(?:body|html)(?:\s[^<>]*)?>|<html(?:\s[^<>]*)?/>", re.IGNORECASE)
+
+
+def describe(document: object, index: int, name: str = "X") -> str:
+    """Name a document for an error message."""
+    return f"Document {index} of {name}" + (f" ({document})" if isinstance(document, Path) else "")
+
+
+def read_markup(document: str | bytes | Path, place: str) -> str | bytes:
+    """Return the content of a document, unless it is too large."""
+    size = document.stat().st_size if isinstance(document, Path) else len(document)
+    if size > MAX_SIZE:
+        raise ValueError(f"{place} is larger than the limit of {MAX_SIZE >> 20} MiB. Split it.")
+    return document.read_bytes() if isinstance(document, Path) else document
+
+
+def too_deep(place: str, limit: int) -> ValueError:
+    """Return the error for a document that is nested beyond `limit`."""
+    return ValueError(f"{place} is nested deeper than the limit of {limit:,} levels.")
+
+
+def parse_xml(markup: str | bytes, place: str) -> etree._Element:
+    """Parse XML, expanding its internal entities and leaving out comments and instructions."""
+    options: dict[str, Any] = {"resolve_entities": "internal", "huge_tree": _HUGE_XML_IS_SAFE}
+    if isinstance(markup, str):
+        # The text is decoded already, so whatever encoding it declares no longer holds.
+        markup, options["encoding"] = markup.encode(errors="surrogatepass"), "utf-8"
+    # A parser for each document: its error log is then this thread's alone.
+    parser = etree.XMLParser(remove_comments=True, remove_pis=True, no_network=True, **options)
+    try:
+        root = etree.fromstring(markup, parser)
+    except etree.XMLSyntaxError as error:
+        faults = _faults(parser, "ERROR", "FATAL")
+        if faults:
+            raise _xml_error(faults[0], place) from None
+        raise ValueError(f"{place} is not well-formed XML: line {error.lineno}: {error}") from None
+    # An entity that an unread DTD might define is no error to libxml2, which drops it.
+    for fault in _faults(parser, "WARNING", "ERROR"):
+        if "UNDECLARED_ENTITY" in fault.type_name:
+            raise _xml_error(fault, place)
+    return root
+
+
+def parse_html(markup: str | bytes, place: str) -> etree._Element:
+    """Parse HTML, however faulty, leaving out comments and instructions."""
+    # Browsers ignore NUL in text, while libxml2 may stop at it.
+    data = decode(markup).replace("\0", "").encode(errors="replace")
+    root = _parse_utf8_html(data, place)
+    if root.getnext() is not None or not len(root):
+        # Browsers add what follows the root to the body, while libxml2 sets it aside.
+        root = _parse_utf8_html(_END_OF_PAGE.sub(b"", data), place)
+    return root
+
+
+def _parse_utf8_html(data: bytes, place: str) -> etree._Element:
+    options: dict[str, Any] = {"huge_tree": True, "collect_ids": False}
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, **options)
+    root = etree.fromstring(data, parser) if data else None
+    # libxml2 recovers from bad HTML, but at a fatal fault it returns the page so far.
+    for fault in _faults(parser, "FATAL"):
+        if "depth" in fault.message:
+            raise too_deep(place, MAX_DEPTH)
+        raise ValueError(f"{place} cannot be read past line {fault.line}: {fault.message}")
+    return etree.Element("html") if root is None else root
+
+
+def _faults(parser: Any, *levels: str) -> list[Any]:
+    return [fault for fault in parser.error_log if fault.level_name in levels]
+
+
+def _xml_error(fault: Any, place: str) -> ValueError:
+    message = fault.message.strip().rstrip(".")
+    if "amplification" in message or "entity nesting" in message:
+        return ValueError(
+            f"{place} has entities that expand beyond the limit: to over 1 MB and five times "
+            "the document's size, or through 40 levels."
+        )
+    if "Excessive depth" in message:
+        return too_deep(place, MAX_DEPTH)
+    if "UNDECLARED_ENTITY" in fault.type_name:
+        message += ". External DTDs, external entities and parameter entities are never read"
+    return ValueError(f"{place} is not well-formed XML: line {fault.line}: {message}.")

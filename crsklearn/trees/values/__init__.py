@@ -1,0 +1,1 @@
+"""Targets' values, and the operations that take them out of a leaf."""

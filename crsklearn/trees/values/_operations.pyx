@@ -1,0 +1,199 @@
+"""The ways to get values out of a leaf."""
+
+import re
+
+import numpy as np
+
+from libc.stdint cimport int32_t, uint8_t
+
+from crsklearn.trees.reading._source cimport Source
+
+from crsklearn.trees.values._element import canonical_number
+
+
+cdef class Operation:
+    """Takes a leaf's collapsed and raw text to its pieces, of which there may be none."""
+
+    def __cinit__(self, *arguments):
+        self.arguments = arguments
+
+    def __eq__(self, other):
+        return type(self) is type(other) and self.arguments == other.arguments
+
+    def __hash__(self):
+        return hash(self.arguments)
+
+    def __repr__(self):
+        return f"{type(self).__name__}({', '.join(map(repr, self.arguments))})"
+
+    def to_state(self):
+        return [type(self).__name__, *self.arguments]
+
+    @staticmethod
+    def from_state(state):
+        return {kind.__name__: kind for kind in KINDS}[state[0]](*state[1:])
+
+    cpdef tuple pieces(self, str text, str raw):
+        raise NotImplementedError
+
+
+cdef class Copy(Operation):
+    cpdef tuple pieces(self, str text, str raw):
+        return (text,) if text else ()
+
+
+cdef class Constant(Operation):
+    """A fixed text, whatever the leaf. The empty one makes an empty element."""
+
+    cpdef tuple pieces(self, str text, str raw):
+        return self.arguments
+
+
+cdef class Trim(Operation):
+    """The text without trailing characters from a set."""
+
+    cdef str characters
+
+    def __init__(self, str characters not None):
+        self.characters = characters + " "
+
+    cpdef tuple pieces(self, str text, str raw):
+        return stripped(text.rstrip(self.characters))
+
+
+cdef class Cut(Operation):
+    """What lies between two literals, each at its first or last place. "" is an end of the text."""
+
+    cdef str left, right
+    cdef bint last_left, last_right
+
+    def __init__(self, str left not None, str right not None, bint last_left, bint last_right):
+        self.left, self.right, self.last_left, self.last_right = left, right, last_left, last_right
+
+    cpdef tuple pieces(self, str text, str raw):
+        cdef Py_ssize_t end = len(text)
+        cdef Py_ssize_t start = text.rfind(self.left) if self.last_left else text.find(self.left)
+        if start < 0:
+            return ()
+        start += len(self.left)
+        if self.right:
+            end = text.rfind(self.right, start) if self.last_right else text.find(self.right, start)
+        return stripped(text[start:end]) if end > start else ()
+
+
+cdef class Part(Operation):
+    """One part of a split. A negative index counts from the end."""
+
+    cdef str separator
+    cdef Py_ssize_t index
+
+    def __init__(self, str separator not None, Py_ssize_t index):
+        self.separator, self.index = separator, index
+
+    cpdef tuple pieces(self, str text, str raw):
+        if self.separator not in text:
+            return ()
+        cdef list parts = text.split(self.separator)
+        return stripped(parts[self.index]) if -len(parts) <= self.index < len(parts) else ()
+
+
+cdef class EveryPart(Operation):
+    """All parts of a split, however many: of the text, or of the `Cut` with the given arguments."""
+
+    cdef str separator
+    cdef readonly Cut cut
+
+    def __init__(self, str separator not None, *cut):
+        self.separator, self.cut = separator, Cut(*cut) if cut else None
+
+    cpdef tuple pieces(self, str text, str raw):
+        if self.cut is not None:
+            text = "".join(self.cut.pieces(text, raw))
+        cdef tuple parts = tuple(map(str.strip, text.split(self.separator)))
+        return parts if all(parts) else ()
+
+
+cdef class Slice(Operation):
+    """Some columns of a leaf of a fixed width."""
+
+    cdef Py_ssize_t width, start, end
+
+    def __init__(self, Py_ssize_t width, Py_ssize_t start, Py_ssize_t end):
+        self.width, self.start, self.end = width, start, end
+
+    cpdef tuple pieces(self, str text, str raw):
+        if len(raw) != self.width:
+            return ()
+        return stripped(" ".join(raw[self.start:self.end].split()))
+
+
+NUMERALS = {
+    mark: re.compile(
+        rf"""
+        (?: (?<![\w{mark}]) - )?
+        (?: \d{{1,3}} (?: [{grouping}'\ ] \d{{3}} )+ (?!\d)  # in thousands
+          | \d\d? (?: [{grouping}] \d\d )+ [{grouping}] \d{{3}} (?!\d)  # in lakhs
+          | \d+
+        )
+        (?: [{mark}] \d+ )?
+        """,
+        re.VERBOSE,
+    )
+    for mark, grouping in (".,", ",.")
+}
+ASCII_SIGNS = str.maketrans({
+    "\N{MINUS SIGN}": "-",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{ARABIC DECIMAL SEPARATOR}": ".",
+    "\N{ARABIC THOUSANDS SEPARATOR}": ",",
+    "\N{FULLWIDTH FULL STOP}": ".",
+})
+
+
+cpdef list numerals(str text, str mark, bint canonical):
+    """List the numbers in a text whose decimal mark is `mark`, in ASCII and ungrouped."""
+    cdef list found = []
+    cdef dict kept = {"-": "-", mark: "."}
+    for numeral in NUMERALS[mark].findall(text if text.isascii() else text.translate(ASCII_SIGNS)):
+        numeral = "".join([str(int(c)) if c.isdecimal() else kept.get(c, "") for c in numeral])
+        found.append(str(canonical_number(numeral)) if canonical else numeral)
+    return found
+
+
+cdef class Numeral(Operation):
+    """One of the numbers in a text, however it is written. A negative index counts from the end."""
+
+    cpdef tuple pieces(self, str text, str raw):
+        mark, canonical, index = self.arguments
+        cdef list found = numerals(text, mark, canonical)
+        return (found[index],) if -len(found) <= index < len(found) else ()
+
+
+KINDS = (Copy, Constant, Trim, Cut, Part, EveryPart, Slice, Numeral)
+
+
+cdef inline tuple stripped(str text):
+    text = text.strip()
+    return (text,) if text else ()
+
+
+def apply_all(
+    list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] kinds, Source source not None
+):
+    """Apply each operation to each leaf, if `usable[kind of leaf, operation]`.
+
+    Return the number of pieces by leaf and operation, and all of the pieces in that order.
+    """
+    cdef int32_t[:, ::1] counts = np.zeros((len(source.texts), len(operations)), np.int32)
+    cdef Py_ssize_t leaf, index
+    cdef list pieces = []
+    cdef Operation operation
+    cdef tuple found
+    for leaf in range(counts.shape[0]):
+        for index in range(counts.shape[1]):
+            if usable[kinds[leaf], index]:
+                operation = operations[index]
+                found = operation.pieces(source.texts[leaf], source.raws[leaf])
+                counts[leaf, index] = len(found)
+                pieces += found
+    return np.asarray(counts), pieces

@@ -1,0 +1,1 @@
+"""The form of the targets, and writing predictions in it."""

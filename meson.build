@@ -1,0 +1,91 @@
+project(
+  'crsklearn',
+  'cpp',
+  meson_version: '>=1.10',
+  default_options: ['buildtype=release', 'cpp_std=c++14'],
+)
+
+# The Cython modules of each package.
+modules = {
+  '_engine/decoding': [
+    'beam', 'candidates', 'episodes', 'expansions', 'recording', 'rows', 'stepper', 'task',
+  ],
+  '_engine/model': ['keys', 'matrix', 'optimizer'],
+  '_labelling': ['domains', 'task'],
+  '_native': ['hash_table'],
+  '_user_code': ['reader'],
+  'baselines': ['_lattice', '_losses', '_owlqn'],
+  'features': [
+    '_buffers', '_filler', '_matrices', '_named', '_ngrams', '_spellings', '_templates',
+    '_vocabulary', '_words',
+  ],
+  'graphs': ['_task'],
+  'learners': ['_beam_actors', '_crank_actor', '_losses', '_reward_actors'],
+  'parsing': ['_task'],
+  'programs': ['_requests', '_run', '_task'],
+  'search': ['_frontiers', '_task', '_tree'],
+  'taggers': ['_order_free', '_passes'],
+  'trees/decoding': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
+  'trees/features': ['_atoms'],
+  'trees/reading': ['_source'],
+  'trees/values': ['_operations'],
+  'trees/writing': ['_assembly', '_xml_writer'],
+}
+
+py = import('python').find_installation(pure: false)
+cpp = meson.get_compiler('cpp')
+
+# A fused multiply-add rounds only once, so a seed would give another model on Arm. MSVC fuses none.
+add_project_arguments(cpp.get_supported_arguments('-ffp-contract=off'), language: 'cpp')
+
+# Parsing the standard headers is a quarter of a module's compile time, so GCC does it once. Meson's
+# own `cpp_pch` would repeat it for each module. Under other flags, GCC reads the plain header.
+headers = []
+if cpp.get_id() == 'gcc' and get_option('buildtype') == 'release'
+  headers = declare_dependency(
+    sources: custom_target(
+      input: 'crsklearn/_native/precompiled.h',
+      output: 'precompiled.h.gch',
+      command: [
+        cpp.cmd_array(), '-x', 'c++-header', '@INPUT@', '-o', '@OUTPUT@', '-I', py.get_path('include'),
+        '-std=' + get_option('cpp_std'), '-O3', '-fPIC', '-DNDEBUG', '-D_FILE_OFFSET_BITS=64',
+      ],
+    ),
+    compile_args: ['-include', 'precompiled.h'],
+    include_directories: 'crsklearn/_native',
+  )
+endif
+
+paths = []
+foreach package, names : modules
+  foreach name : names
+    paths += 'crsklearn' / package / name
+  endforeach
+endforeach
+
+outputs = ['_cyutility.cpp']
+foreach path : paths
+  outputs += path.underscorify() + '.cpp'
+endforeach
+translated = custom_target(
+  'cythonize',
+  output: outputs,
+  depfile: 'cythonize.d',
+  command: [py, files('cythonize.py'), '@DEPFILE@', paths],
+)
+
+fs = import('fs')
+index = 0
+foreach path : ['crsklearn/_cyutility'] + paths
+  py.extension_module(
+    fs.name(path),
+    translated[index],
+    dependencies: headers,
+    build_subdir: 'compiled' / fs.parent(path),
+    subdir: fs.parent(path),
+    install: true,
+  )
+  index += 1
+endforeach
+
+install_subdir('crsklearn', install_dir: py.get_install_dir())
