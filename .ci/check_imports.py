@@ -7,6 +7,7 @@ is a Python file of just its imports, with `cimport` as `import`.
 import configparser
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -44,17 +45,10 @@ def main() -> int | str:
         for module in copy_imports(Path(folder)):
             if not any(f"{module}.".startswith(f"{layer}.") for layer in layers):
                 return f"crsklearn.{module} is in no layer of .importlinter."
+        shutil.copy(ROOT / ".importlinter", folder)
         # Without `site`, an editable install cannot hide the copy.
         run = "from importlinter.cli import lint_imports_command as main; main()"
-        command = [
-            sys.executable,
-            "-S",
-            "-c",
-            run,
-            "--no-cache",
-            "--config",
-            ROOT / ".importlinter",
-        ]
+        command = [sys.executable, "-S", "-c", run, "--no-cache", "--no-logo"]
         path = os.pathsep.join([folder, *sys.path])
         return subprocess.call(command, cwd=folder, env=os.environ | {"PYTHONPATH": path})
 

@@ -1,7 +1,13 @@
 import re
+import shutil
+import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
+
+import crsklearn
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,6 +23,26 @@ def test_python_blocks_run(page, tmp_path, monkeypatch):
     namespace = {}
     for block in python_blocks(page):
         exec(block, namespace)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("c++"), reason="needs a compiler")
+def test_the_task_of_the_architecture_page_compiles_and_learns(tmp_path):
+    pytest.importorskip("Cython")
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    page = page.replace("crsklearn.spacing", "spacing")
+    task, package, use = re.findall(r"^```(?:cython|py)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    (tmp_path / "spacing").mkdir()
+    (tmp_path / "spacing" / "__init__.py").write_text(package)
+    (tmp_path / "spacing" / "_task.pyx").write_text(task)
+    headers = ["-I", Path(crsklearn.__file__).parent.parent]
+    translate = [sys.executable, "-m", "cython", "--cplus", "--shared=crsklearn._cyutility"]
+    build = ["c++", "-shared", "-fPIC", "-I", sysconfig.get_path("include")]
+    for command in (
+        [*translate, *headers, "spacing/_task.pyx"],
+        [*build, *headers, "spacing/_task.cpp", "-o", "spacing/_task.so"],
+        [sys.executable, "-c", use],
+    ):
+        subprocess.run(command, cwd=tmp_path, check=True)
 
 
 def test_ci_calls_the_test_command_of_the_readme():

@@ -3,9 +3,11 @@ import pickle
 import threading
 
 import pytest
+from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger
 from crsklearn.learners import CRank
+from tests.stored.recipes import RECIPES, fitted
 from tests.toys import TAGGERS, entities, noisy_chain
 
 
@@ -83,6 +85,20 @@ def test_callbacks_see_each_epoch_and_can_stop():
     assert fitted.n_iter_ == 3
     plain = [LeftToRightTagger(max_iter=n, random_state=0).fit(X, y) for n in (1, 2, 3)]
     assert scores == [tagger.score(X, y) for tagger in plain]
+
+
+@pytest.mark.parametrize("wrap", [list, iter])
+@pytest.mark.parametrize(
+    "name", [name for name in RECIPES if hasattr(RECIPES[name][0], "max_iter")]
+)
+def test_the_scoring_monitor_gets_each_epochs_score(name, wrap):
+    callback = pytest.importorskip("sklearn.callback")
+    model, X, y = fitted(name)
+    monitor = callback.ScoringMonitor(scoring={"own": lambda each, X, y: each.score(X, y)})
+    clone(model).set_callbacks(monitor).fit(wrap(X), y and wrap(y))
+    scores = [row["own"] for row in monitor.get_logs().data if row["task_name"] == "epoch"]
+    assert len(scores) == model.n_iter_
+    assert scores[-1] == model.score(X, y)
 
 
 @pytest.mark.parametrize(

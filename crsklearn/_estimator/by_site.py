@@ -1,7 +1,5 @@
 """A dict of learners as a parameter, with keys such as ``learner__SITE__loss``."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Self
 

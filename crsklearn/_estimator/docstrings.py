@@ -1,10 +1,12 @@
-"""Parameters and attributes that several classes share are described once, in their base class."""
+"""Parameters and attributes that several estimators share are described only once."""
 
 import inspect
 import re
+from collections.abc import Callable
 from typing import TypeVar
 
 T = TypeVar("T", bound=type)
+F = TypeVar("F")
 
 _SECTION = re.compile(r"^(\w+)\n-{3,}\n", re.MULTILINE)
 _ENTRY = re.compile(r"^(\w+).*(?:\n .*)*", re.MULTILINE)
@@ -29,6 +31,16 @@ def inherit_docs(cls: T) -> T:
     parts = (f"{title}\n{'-' * len(title)}\n{text}" for title, text in sections.items() if text)
     cls.__doc__ = "\n\n".join([summary, *parts])
     return cls
+
+
+def with_sections(sections: str) -> Callable[[F], F]:
+    """Add `sections` to the end of a method's docstring."""
+
+    def extend(method: F) -> F:
+        method.__doc__ = method.__doc__ and f"{inspect.cleandoc(method.__doc__)}\n{sections}"
+        return method
+
+    return extend
 
 
 def _sections(doc: str) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """What a task tells people: the names of its weights, and what its decisions are about."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Parameter handling that scikit-learn leaves to the estimator."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from math import inf, isfinite
 from numbers import Integral, Real
@@ -41,6 +39,13 @@ class DefaultComponent:
             params[self._component] = self._default_component()
         super().set_params(**params)  # type: ignore[misc]
         return self
+
+
+def store_params(arguments: dict[str, Any]) -> None:
+    """Make an attribute of each argument of a constructor. It passes its ``locals()``."""
+    for name, value in arguments.items():
+        if name != "self":
+            setattr(arguments["self"], name, value)
 
 
 def check_option(owner: object, name: str, options: Collection[str]) -> None:

@@ -1,7 +1,5 @@
 """An estimator's side of a fit on the engine, and the epochs that make a model of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 

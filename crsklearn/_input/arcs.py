@@ -1,7 +1,5 @@
 """Dependency trees as users give them: a (head, relation) pair for each word."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The `known` and `allowed` arguments of `predict`, as a mask over labels."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any

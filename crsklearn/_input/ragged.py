@@ -1,7 +1,5 @@
 """Reading and returning ragged data: one list for each sequence, one item for each token."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence, Set, Sized
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -29,19 +27,19 @@ class Predictions(list[T]):
 
 def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[list[Any]]:
     """Copy an argument that has an item for each token into lists. Errors call it `name`."""
-    if not _is_sequence(y):
+    if not is_sequence(y):
         raise TypeError(f"{name} must be a list of {item} sequences, not {type(y).__name__}.")
     sequences = []
     for i, sequence in enumerate(y):
         if type(sequence) is list:
             sequences.append(sequence.copy())
             continue
-        if not _is_sequence(sequence):
+        if not is_sequence(sequence):
             raise TypeError(
                 f"{name} must hold a list of {item}s for each sequence, but sequence {i} is "
-                f"{_describe(sequence)}. If {name} is a single sequence, pass [{name}]."
+                f"{describe_value(sequence)}. If {name} is a single sequence, pass [{name}]."
             )
-        items = _to_list(sequence)
+        items = to_list(sequence)
         if hasattr(sequence, "isna"):  # pandas stores None as NaN or NA
             for token in np.flatnonzero(sequence.isna()):
                 items[token] = None
@@ -103,7 +101,7 @@ def sequence_weights(sample_weight: Any, n_sequences: int) -> NDArray[np.float64
     if sample_weight is None:
         return np.ones(n_sequences)
     entries = _weight_entries(sample_weight, n_sequences)
-    if any(map(_is_sequence, entries)):
+    if any(map(is_sequence, entries)):
         raise ValueError("sample_weight must hold one number for each sequence, not each token.")
     return np.array([_read_weight(entry, i) for i, entry in enumerate(entries)], dtype=np.float64)
 
@@ -124,7 +122,22 @@ def split_at(items: Any, offsets: NDArray[np.int64]) -> Predictions[Any]:
     return Predictions([items[start:end] for start, end in pairwise(offsets.tolist())])
 
 
-def _is_sequence(value: object) -> bool:
+def offsets_of(sizes: Any) -> NDArray[np.int64]:
+    """Lay items of these sizes end to end. Return where each begins, and then their end."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def join_ranges(starts: Any, ends: Any) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Put ranges end to end. Return where each begins in the result, and the result."""
+    offsets = offsets_of(ends - starts)
+    members = np.repeat(starts - offsets[:-1], ends - starts)
+    members += np.arange(offsets[-1])
+    return offsets, members
+
+
+def is_sequence(value: object) -> bool:
     """Tell whether iterating over `value` gives its items, in order."""
     if type(value) is list:
         return True
@@ -136,11 +149,11 @@ def _is_sequence(value: object) -> bool:
     return isinstance(value, Iterable) and not hasattr(value, "columns")
 
 
-def _to_list(sequence: Any) -> list[Any]:
+def to_list(sequence: Any) -> list[Any]:
     return list(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
 
 
-def _describe(value: object) -> str:
+def describe_value(value: object) -> str:
     return f"{value!r:.40} ({type(value).__name__})"
 
 
@@ -149,17 +162,16 @@ def _read_label(label: object, name: str, sequence: int, token: int) -> Label:
     if value is None or isinstance(value, str | int):
         return value
     raise TypeError(
-        f"The label of sequence {sequence}, token {token} in {name} is {_describe(label)}. "
+        f"The label of sequence {sequence}, token {token} in {name} is {describe_value(label)}. "
         "A label is a string or an integer, or None where it is not known."
     )
 
 
 def _weight_entries(sample_weight: Any, n_sequences: int) -> list[Any]:
-    if not _is_sequence(sample_weight):
-        raise TypeError(
-            f"sample_weight must have an entry for each sequence. Got {_describe(sample_weight)}."
-        )
-    entries = _to_list(sample_weight)
+    if not is_sequence(sample_weight):
+        got = describe_value(sample_weight)
+        raise TypeError(f"sample_weight must have an entry for each sequence. Got {got}.")
+    entries = to_list(sample_weight)
     if len(entries) != n_sequences:
         raise ValueError(
             f"There are {n_sequences} sequences, but sample_weight has {len(entries)} entries."
@@ -170,12 +182,12 @@ def _weight_entries(sample_weight: Any, n_sequences: int) -> list[Any]:
 def _read_weight(entry: Any, sequence: int) -> NDArray[Any]:
     """Return a sequence's weight as a 0-D array, or its tokens' weights as a 1-D array."""
     try:
-        weight = np.asarray(_to_list(entry) if _is_sequence(entry) else entry)
+        weight = np.asarray(to_list(entry) if is_sequence(entry) else entry)
     except ValueError:  # unevenly nested
         weight = None
     if weight is None or weight.ndim > 1 or weight.dtype.kind not in "biuf":
         raise TypeError(
-            f"The sample_weight of sequence {sequence} is {_describe(entry)}, "
+            f"The sample_weight of sequence {sequence} is {describe_value(entry)}, "
             "not a number or a list of numbers."
         )
     valid = np.isfinite(weight) & (weight >= 0)

@@ -3,8 +3,6 @@
 The method is from Guo, Pleiss, Sun and Weinberger, "On Calibration of Modern Neural Networks".
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -20,7 +20,7 @@ class CorpusCounts(NamedTuple):
     pair_counts: NDArray[np.int64]
 
     @classmethod
-    def count(cls, tokens: Tokens, n_features: int, truth: NDArray[np.int32]) -> Self:
+    def of(cls, tokens: Tokens, n_features: int, truth: NDArray[np.int32]) -> Self:
         counts = np.zeros(n_features, np.int64)
         np.add.at(counts, tokens.indices, 1)
         for start in range(0, len(tokens.dense), 4096):  # by parts, to need no copy of the block

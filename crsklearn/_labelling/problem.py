@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._input.ragged import join_ranges
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn.features._encoder import Tokens
-from crsklearn.features._tokens import join_ranges
 
 #: ``allowed[a, b]`` says whether label b may follow label a. The last index is the sequence's edge.
 Transitions = NDArray[np.bool_]
 
 #: Training cuts longer sequences up, so that they are shuffled and learned from like sentences.
+#: A baseline loses one transition at each cut.
 LONGEST_PIECE = 128
 
 
@@ -86,13 +87,15 @@ class LabellingProblem(NamedTuple):
 
 def training_pieces(offsets: NDArray[np.int64], weights: NDArray[np.float32]) -> NDArray[np.int64]:
     """Cut sequences into even pieces, and keep those that have something to teach."""
-    lengths = np.diff(offsets)
-    n_pieces = -(-lengths // LONGEST_PIECE)
-    sequence = np.repeat(np.arange(len(lengths)), n_pieces)
-    rank = np.arange(len(sequence)) - (np.cumsum(n_pieces) - n_pieces)[sequence]
-    start, end = (
-        offsets[sequence] + lengths[sequence] * cut // n_pieces[sequence]
-        for cut in (rank, rank + 1)
-    )
-    pieces = np.column_stack([start, end, rank == 0, end == offsets[sequence + 1], sequence])
+    sequence, start, end = cut_evenly(offsets[:-1], np.diff(offsets))
+    is_first, is_last = start == offsets[sequence], end == offsets[sequence + 1]
+    pieces = np.column_stack([start, end, is_first, is_last, sequence])
     return np.ascontiguousarray(pieces[np.maximum.reduceat(weights, start) > 0], np.int64)
+
+
+def cut_evenly(starts: NDArray[Any], lengths: NDArray[Any]) -> tuple[NDArray[np.int64], ...]:
+    """Cut ranges of tokens into pieces. Return each piece's range, its start and its end."""
+    n_pieces = -(-lengths // LONGEST_PIECE)
+    of = np.repeat(np.arange(len(starts)), n_pieces)
+    _, rank = join_ranges(np.zeros_like(n_pieces), n_pieces)
+    return of, *(starts[of] + lengths[of] * cut // n_pieces[of] for cut in (rank, rank + 1))

@@ -19,8 +19,9 @@ cdef struct QueuedToken:
     Py_ssize_t token
 
 
-# What the tasks share that label tokens or nodes. An example is a piece of a sequence, and positions count from it.
-# A subclass whose states are cheap to keep overrides the `Task` methods, and never rewinds.
+# What the tasks share that label tokens or nodes. An example is a piece of a sequence, and
+# positions count from its start. A subclass whose states are cheap to keep overrides the methods of
+# `Task`, and never rewinds.
 cdef class LabellingTask(RewindingTask):
     # The arrays of the `LabellingProblem` and its `Tokens`, which describe them.
     cdef const int64_t[::1] indptr
@@ -46,7 +47,7 @@ cdef class LabellingTask(RewindingTask):
     cdef int before  # what stands left of it: EDGE or UNKNOWN
     cdef int after
     cdef bint constrained  # whether `domains` applies
-    cdef QueuedToken[PREFETCH_DISTANCE] prefetch_queue  # the latest first
+    cdef QueuedToken[PREFETCH_DISTANCE] queued  # the latest first
 
     cdef int enter(self, Py_ssize_t example) except -1 nogil
     cdef int _refuse(self, Py_ssize_t example) except -1

@@ -125,14 +125,14 @@ cdef class LabellingTask(RewindingTask):
         cdef const int32_t* ids = first_id(self)
         cdef size_t size = bounds[1] - bounds[0]
         cdef const float* values = NULL
-        cdef bint is_borrowed = self.values is None and self.rows.borrow_inputs(ids + bounds[0], size)
+        cdef bint borrows = self.values is None and self.rows.borrow_inputs(ids + bounds[0], size)
         if self.values is not None and size:
             values = &self.values[bounds[0]]
-        if not is_borrowed:
+        if not borrows:
             self.rows.add_inputs(ids + bounds[0], values, size)
         if self.dense.shape[1]:
             self.rows.add_inputs(&self.dense_ids[0], &self.dense[token, 0], self.dense.shape[1])
-        if is_borrowed or self.rows.prefetches:
+        if borrows or self.rows.prefetches:
             return 0
         # Tokens mostly come in order.
         cdef int head = self.rows.rows.back().head
@@ -146,17 +146,17 @@ cdef class LabellingTask(RewindingTask):
     cdef void prefetch_token(self, int head, Py_ssize_t token) noexcept nogil:
         """Start to fetch a token's features, and take those before it a stage further."""
         cdef const int32_t* ids = first_id(self)
-        cdef const int64_t* bounds = &self.indptr[self.prefetch_queue[2].token]
-        self.rows.prefetch_weights(self.prefetch_queue[2].head, ids + bounds[0], bounds[1] - bounds[0])
-        bounds = &self.indptr[self.prefetch_queue[1].token]
-        self.rows.prefetch_inputs(self.prefetch_queue[1].head, ids + bounds[0], bounds[1] - bounds[0])
-        bounds = &self.indptr[self.prefetch_queue[0].token]
+        cdef const int64_t* bounds = &self.indptr[self.queued[2].token]
+        self.rows.prefetch_weights(self.queued[2].head, ids + bounds[0], bounds[1] - bounds[0])
+        bounds = &self.indptr[self.queued[1].token]
+        self.rows.prefetch_inputs(self.queued[1].head, ids + bounds[0], bounds[1] - bounds[0])
+        bounds = &self.indptr[self.queued[0].token]
         prefetch(ids + bounds[0])
         prefetch(ids + (bounds[0] + bounds[1]) // 2)
         prefetch(ids + bounds[1])
         prefetch(&self.indptr[token])
-        self.prefetch_queue[2], self.prefetch_queue[1] = self.prefetch_queue[1], self.prefetch_queue[0]
-        self.prefetch_queue[0] = QueuedToken(head, token)
+        self.queued[2], self.queued[1] = self.queued[1], self.queued[0]
+        self.queued[0] = QueuedToken(head, token)
 
     cdef int add_context(self, int position, const int* centre) except -1 nogil:
         """Add a bias, each label around `centre`, and each run of labels that touches it.

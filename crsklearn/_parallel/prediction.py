@@ -1,7 +1,5 @@
 """Predicting parts of the input at the same time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -15,7 +13,7 @@ from scipy import sparse
 
 from crsklearn._engine.decoding.interrupts import check_stop_flag, stoppable
 from crsklearn._estimator.params import refuse
-from crsklearn._input.ragged import Predictions, _is_sequence
+from crsklearn._input.ragged import Predictions, is_sequence
 from crsklearn.features._batch import SequenceBatch
 
 T = TypeVar("T")
@@ -107,7 +105,7 @@ def _sliceable(items: Any) -> Any:
     """List an iterable. Anything else is left for `predict` to refuse."""
     if isinstance(items, list | SequenceBatch) or sparse.issparse(items):
         return items
-    return list(items) if _is_sequence(items) else items
+    return list(items) if is_sequence(items) else items
 
 
 def _can_be_split(items: Any) -> bool:

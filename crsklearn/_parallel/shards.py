@@ -4,8 +4,6 @@ The method is from McDonald, Hall and Mann, "Distributed Training Strategies for
 Perceptron". Workers keep nothing between rounds, so any joblib backend gives the same model.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple

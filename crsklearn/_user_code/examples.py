@@ -1,7 +1,5 @@
 """Reading examples that may be any objects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 

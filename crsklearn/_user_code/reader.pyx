@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False
-"""Reading the features that a user's code gives in the course of an episode."""
+"""Reading the features that a user's code gives during an episode."""
 
 from collections.abc import Mapping
 

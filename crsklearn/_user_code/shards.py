@@ -1,7 +1,5 @@
 """Shards of a task that numbers its features and choices as it meets them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable
 from copy import copy, deepcopy
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The numbers given to what a user's code names."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from copy import copy
 from dataclasses import replace

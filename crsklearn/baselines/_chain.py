@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from crsklearn._estimator.fit_loop import IterativeEstimator, IterativeModel
 from crsklearn._input.constraints import read_constraints
 from crsklearn._input.ragged import Label, Predictions, split_at
+from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.targets import TaggerMixin
 from crsklearn.baselines._examples import (
     LabelledTokens,
@@ -89,70 +90,30 @@ class ChainTagger(TaggerMixin, IterativeEstimator[ChainModel]):
     def _start(self, examples: LabelledTokens) -> Solver:
         raise NotImplementedError
 
+    @fit_docs
     def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
-        """Learn to tag.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            Each is a list of feature dicts, a list of lists of feature names, a 2-D array, a
-            sparse matrix or a DataFrame, with an entry or row for each token.
-        y : iterable of label sequences
-            A string or an integer for each token, or None where it is not known.
-        sample_weight : iterable, default=None
-            A weight for each sequence, or a sequence of weights for its tokens. A label of
-            weight 0 counts as not known.
-
-        Returns
-        -------
-        self
-        """
+        """Learn to tag. A label of weight 0 counts as not known."""
         self._check_params(y)
         X, y = self._rereadable(X), self._rereadable(y)
         self._run_epochs(ChainTrainer(self, X, y, sample_weight), X, y)
         return self
 
+    @predict_docs
     def predict(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
     ) -> Predictions[list[Label]]:
-        """Find the best labelling of each sequence, exactly.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            The tokens' features, of the same kind as in `fit`. Unseen features are ignored.
-        known : iterable of label sequences, default=None
-            For each token, the label that it must get, or None.
-        allowed : iterable of sequences, default=None
-            For each token, the set of labels that it may get, or None for any.
-
-        Returns
-        -------
-        list of lists
-            The labels of each sequence.
-        """
+        """Find the best labelling of each sequence, exactly."""
         model = self._current_model()
         lattice, mask, offsets = model.lattice(X, known, allowed)
         return split_at(model.classes_[lattice.decode(mask)].tolist(), offsets)
 
+    @predict_proba_docs
     def predict_proba(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
     ) -> Predictions[NDArray[np.float64]]:
         """Give each label's probability at each token, summed over all labellings.
 
         The likeliest label of a token need not be the one in the best labelling.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            The tokens' features, of the same kind as in `fit`.
-        known, allowed : iterable of sequences, default=None
-            As in `predict`. A label that they rule out has the probability 0.
-
-        Returns
-        -------
-        list of ndarray of shape (n_tokens, n_classes)
-            An array for each sequence, with columns in the order of `classes_`.
         """
         lattice, mask, offsets = self._current_model().lattice(X, known, allowed)
         return split_at(lattice.marginals(mask), offsets)

@@ -1,13 +1,11 @@
 """The linear-chain conditional random field."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
 from crsklearn._estimator.docstrings import inherit_docs
-from crsklearn._estimator.params import check_real
+from crsklearn._estimator.params import check_real, store_params
 from crsklearn.baselines._chain import ChainTagger, Solver
 from crsklearn.baselines._examples import LabelledTokens
 from crsklearn.baselines._losses import Likelihood
@@ -77,11 +75,7 @@ class CRFTagger(ChainTagger):
         tol: float = 1e-5,
         verbose: int = 0,
     ) -> None:
-        self.l1 = l1
-        self.l2 = l2
-        self.max_iter = max_iter
-        self.tol = tol
-        self.verbose = verbose
+        store_params(locals())
 
     def _check_params(self, y: Any) -> None:
         super()._check_params(y)

@@ -1,7 +1,5 @@
 """A chain's weights, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 from typing import Any, NoReturn
 

@@ -1,7 +1,5 @@
 """Tagging with an ordinary classifier, one token at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -22,6 +20,7 @@ from crsklearn._input.ragged import (
     Predictions,
     split_at,
 )
+from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.targets import TaggerMixin, Targets
 from crsklearn.baselines._examples import find_scales
 from crsklearn.features._encoder import Encoder, Tokens
@@ -102,23 +101,11 @@ class IndependentTagger(TaggerMixin, DefaultComponent, ModelEstimator[Independen
     def _default_component(self) -> LogisticRegression:
         return LogisticRegression(max_iter=1000)
 
+    @fit_docs
     def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Fit the classifier on every labelled token.
 
-        Parameters
-        ----------
-        X : iterable of sequences
-            Each a list of feature dicts or of lists of feature names, a 2-D array, a sparse
-            matrix or a DataFrame, with an item or row for each token.
-        y : iterable of label sequences
-            Strings or integers, and None where a label is not known.
-        sample_weight : iterable, default=None
-            A weight for each sequence, or a sequence of weights for its tokens. The classifier
-            must take `sample_weight` too.
-
-        Returns
-        -------
-        self
+        Weights need a classifier that takes them.
         """
         encoder = Encoder()
         tokens = encoder.encode(X, grow=True)
@@ -139,25 +126,14 @@ class IndependentTagger(TaggerMixin, DefaultComponent, ModelEstimator[Independen
         )
         return self
 
+    @predict_docs
     def predict(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
     ) -> Predictions[list[Label]]:
         """Tag sequences.
 
-        Parameters
-        ----------
-        X : iterable of sequences
-            The tokens' features, of the same kind as in `fit`.
-        known : iterable of label sequences, default=None
-            For each token, the label that it must get, or None.
-        allowed : iterable of sequences, default=None
-            For each token, the set of labels that it may get, or None for any. To choose among
-            them, the classifier needs `decision_function` or `predict_proba`.
-
-        Returns
-        -------
-        list of lists
-            The labels of each sequence.
+        To choose among `allowed` labels, the classifier needs `decision_function` or
+        `predict_proba`.
         """
         model = self._current_model()
         matrix, offsets = model.encode(X)
@@ -171,23 +147,11 @@ class IndependentTagger(TaggerMixin, DefaultComponent, ModelEstimator[Independen
         return split_at(labels.tolist(), offsets)
 
     @available_if(lambda self: hasattr(self._resolve_component(), "predict_proba"))  # type: ignore[untyped-decorator]
+    @predict_proba_docs
     def predict_proba(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
     ) -> Predictions[NDArray[np.floating[Any]]]:
-        """Give each label's probability at each token, if the classifier can.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            The tokens' features, of the same kind as in `fit`.
-        known, allowed : iterable of sequences, default=None
-            As in `predict`. A label that they rule out has the probability 0.
-
-        Returns
-        -------
-        list of ndarray of shape (n_tokens, n_classes)
-            An array for each sequence, with columns in the order of `classes_`.
-        """
+        """Give each label's probability at each token, if the classifier can."""
         model = self._current_model()
         matrix, offsets = model.encode(X)
         no_rows = np.empty((0, len(model.classes_)))

@@ -55,5 +55,5 @@ cdef class Lattice:
         self, double weight, double* marginals, double* pairs, double* log_sum
     ) except -1 nogil
     # Lets Ctrl-C in, every so many arithmetic operations.
-    cdef int check_signals(self, int64_t work) except -1 nogil
+    cdef int add_work(self, int64_t work) except -1 nogil
     cdef int _sum_forward(self, double* log_sum) except -1 nogil

@@ -6,9 +6,8 @@ import numpy as np
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, exp, log
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport uint8_t
 
-from crsklearn._native.vector cimport vector
 from crsklearn.baselines._vectors cimport add_combination, dot, keep_larger
 
 #: The sums over paths neither overflow nor lose a path that matters while no two transitions'
@@ -52,7 +51,7 @@ cdef class Lattice:
             # Where all values are 1, the tokens share them.
             free.full_values += free.n_full * self.has_values
             free.partial_values += free.n_partial * self.has_values
-            self.check_signals(8 * (free.n_full + free.n_partial))
+            self.add_work(8 * (free.n_full + free.n_partial))
         self.features = space
         self.cached.swap(cached)
 
@@ -132,7 +131,7 @@ cdef class Lattice:
                 feature = found.partial_ids[index]
                 for cell in range(self.starts[feature], self.starts[feature + 1]):
                     row[self.labels[cell]] += found.partial_values[index] * self.cells[cell]
-            self.check_signals((found.n_full + found.n_partial + 1) * (width + 8) + self.dense.shape[1])
+            self.add_work((found.n_full + found.n_partial + 1) * (width + 8) + self.dense.shape[1])
         return 0
 
     cdef double path_score(self, const int32_t* path) noexcept nogil:
@@ -157,7 +156,7 @@ cdef class Lattice:
             top = largest(&self.scores[t * width], width)
             for label in range(width):
                 best[label] = (best[label] if t else 0) + (self.scores[t * width + label] - top)
-            self.check_signals(width * width)
+            self.add_work(width * width)
         for t in reversed(range(self.length)):
             best = &self.forward[t * width]
             for label in range(width if t + 1 < self.length else 0):
@@ -186,7 +185,7 @@ cdef class Lattice:
             log_sum[0] += top
             for label in range(width):
                 self.ahead[t * width + label] = exp(self.scores[t * width + label] - top)
-            self.check_signals(16 * width)
+            self.add_work(16 * width)
         for t in range(self.length):
             sums, own = &self.forward[t * width], &self.ahead[t * width]
             if t:
@@ -200,7 +199,7 @@ cdef class Lattice:
             if not 1e-100 < scales < 1e100 or t == self.length - 1:
                 log_sum[0] -= log(scales)
                 scales = 1
-            self.check_signals(width * width)
+            self.add_work(width * width)
         return 0
 
     cdef int add_marginals(
@@ -226,16 +225,16 @@ cdef class Lattice:
                 add_combination(
                     &self.factors_back[0, 0], rows, ahead + t * width, 1, width, width, sums - width
                 )
-            self.check_signals(width * width)
+            self.add_work(width * width)
         for label in range(width if pairs != NULL else 0):
             add_combination(
                 ahead + width, rows, forward + label, width, self.length - 1, width,
                 pairs + label * width,
             )
-            self.check_signals(self.length * width)
+            self.add_work(self.length * width)
         return 0
 
-    cdef int check_signals(self, int64_t work) except -1 nogil:
+    cdef int add_work(self, int64_t work) except -1 nogil:
         self.work += work
         if self.work > WORK_BETWEEN_SIGNALS:
             self.work = 0

@@ -111,7 +111,7 @@ cdef class Likelihood:
             feature = found.partial_ids[index]
             for cell in range(starts[feature], starts[feature + 1]):
                 gradient[cell] += found.partial_values[index] * residuals[self.lattice.labels[cell]]
-        return self.lattice.check_signals((found.n_full + found.n_partial) * width)
+        return self.lattice.add_work((found.n_full + found.n_partial) * width)
 
 
 cdef inline void keep_only(double* scores, Py_ssize_t width, int32_t kept) noexcept nogil:
@@ -167,8 +167,8 @@ cdef class PathLearner:
         """Learn from the piece that the lattice holds, and add the visit's mass."""
         return 0
 
-    cdef int set_direction(self, int64_t start, const int32_t* to, const int32_t* away) except -1 nogil:
-        """Set the direction."""
+    cdef int subtract(self, int64_t start, const int32_t* to, const int32_t* away) except -1 nogil:
+        """Set the direction to the features of one labelling less those of another."""
         cdef const Features* found
         cdef Py_ssize_t t, index, cell, feature, width = self.lattice.n_labels
         cdef Py_ssize_t transitions = self.lattice.cells.shape[0]
@@ -218,7 +218,7 @@ cdef class Perceptron(PathLearner):
                 n_wrong += 1
                 cost += self.importance[start + t]
         if n_wrong:
-            self.set_direction(start, &self.truth[start], self.best.data())
+            self.subtract(start, &self.truth[start], self.best.data())
             self.step(cost / n_wrong)
         self.loss += cost
         self.mass += 1
@@ -290,7 +290,7 @@ cdef class FrankWolfe(PathLearner):
         if most == paths.size():
             paths.push_back(self.best)
             shares.push_back(0)
-        self.set_direction(start, paths[least].data(), self.best.data())
+        self.subtract(start, paths[least].data(), self.best.data())
         cdef double size = shares[least], norm = self.squared_norm()
         if size * norm > gap:
             size = gap / norm

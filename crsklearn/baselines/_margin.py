@@ -1,7 +1,5 @@
 """The structured perceptron and the structured SVM, which learn from best labellings."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -11,19 +9,17 @@ from sklearn.utils import check_random_state
 
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.params import check_real
+from crsklearn._input.ragged import join_ranges
 from crsklearn._labelling.calibration import fit_temperature
+from crsklearn._labelling.problem import cut_evenly
 from crsklearn.baselines._chain import ChainTagger, Solver
 from crsklearn.baselines._examples import LabelledTokens
 from crsklearn.baselines._lattice import TRANSITION_RANGE, Lattice
 from crsklearn.baselines._losses import FrankWolfe, PathLearner, Perceptron
 from crsklearn.baselines._weights import ChainWeights, zero_weights
-from crsklearn.features._tokens import join_ranges
 
 #: A (start, end) row for each run of tokens.
 Pieces = NDArray[np.int64]
-
-#: A piece makes one update, so a longer run is cut up, at the price of a transition a cut.
-_LONGEST_PIECE = 128
 
 #: The temperature is fitted on this share of the pieces, or on as many as have this many tokens.
 _HELD_OUT_SHARE, _HELD_OUT_TOKENS = 0.1, 10_000
@@ -202,11 +198,7 @@ def labelled_pieces(examples: LabelledTokens) -> Pieces:
     is_joined[examples.tokens.offsets] = False
     starts = np.flatnonzero(is_known[1:] & ~is_joined)
     lengths = np.flatnonzero(is_known[:-1] & ~is_joined) - starts
-    n_pieces = -(-lengths // _LONGEST_PIECE)
-    run = np.repeat(np.arange(len(starts)), n_pieces)
-    _, rank = join_ranges(np.zeros_like(n_pieces), n_pieces)
-    cuts = [starts[run] + lengths[run] * cut // n_pieces[run] for cut in (rank, rank + 1)]
-    return np.column_stack(cuts).astype(np.int64)
+    return np.column_stack(cut_evenly(starts, lengths)[1:]).astype(np.int64)
 
 
 def chain_temperature(weights: ChainWeights, unseen: LabelledTokens) -> float:

@@ -1,7 +1,5 @@
 """The weights of a linear chain, kept only for the (feature, label) pairs that need one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn._input.ragged import offsets_of
 from crsklearn.baselines._examples import LabelledTokens
 
 #: A feature gets a full row in training if it occurs once for this many labels. Full rows are
@@ -51,11 +50,11 @@ class ChainWeights:
         """Return the weights of the features as they were before scaling, less most zeros."""
         sizes = np.diff(self.starts)
         keep = self.cells != 0
-        n_nonzero = np.diff(_running_total(keep)[self.starts])
+        n_nonzero = np.diff(offsets_of(keep)[self.starts])
         keep |= np.repeat(2 * n_nonzero > self.n_labels, sizes)
         cells = (self.cells * np.repeat(scales, sizes))[keep]
         parameters = np.concatenate([cells, self.transitions.ravel()])
-        starts = _running_total(keep)[self.starts]
+        starts = offsets_of(keep)[self.starts]
         return type(self)(self.n_labels, starts, self.labels[keep], parameters)
 
     def without_empty_rows(self) -> Self:
@@ -94,7 +93,7 @@ def zero_weights(examples: LabelledTokens) -> tuple[ChainWeights, NDArray[np.int
     n_attested = np.diff(counts.indptr)
     is_full = _LABELS_PER_OCCURRENCE * counts.sum(axis=1) >= n_labels
     sizes = np.where(is_full, n_labels, n_attested)
-    starts = _running_total(sizes)
+    starts = offsets_of(sizes)
     ranks = np.arange(counts.nnz) - np.repeat(counts.indptr[:-1], n_attested)
     places = np.where(np.repeat(is_full, n_attested), counts.indices, ranks)
     places += np.repeat(starts[:-1], n_attested)
@@ -126,9 +125,3 @@ def _count_pairs(examples: LabelledTokens) -> sparse.csr_array:
         )
     counts.sum_duplicates()
     return counts
-
-
-def _running_total(sizes: NDArray[Any]) -> NDArray[np.int64]:
-    totals = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=totals[1:])
-    return totals

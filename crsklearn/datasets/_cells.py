@@ -1,7 +1,5 @@
 """What both CoNLL formats share: how a line divides into cells, and what a cell can hold."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """CoNLL column files: a token on each line, and a blank line after each sequence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain

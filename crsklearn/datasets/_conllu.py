@@ -1,7 +1,5 @@
 """CoNLL-U treebanks as the X and y of a parser or a tagger, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from os import PathLike

@@ -1,7 +1,5 @@
 """The lines of a CoNLL-U file, checked and divided into sentences."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A sequence labelling task made from the handwritten digits that ship with scikit-learn."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.datasets import load_digits

@@ -1,7 +1,5 @@
 """The layouts of `make_shop_pages`. Each renders a product among some related ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from html import escape
 from typing import Any

@@ -1,7 +1,5 @@
 """Invented products, each as a shop's page and as the record to extract from it."""
 
-from __future__ import annotations
-
 from numbers import Integral
 from typing import Any
 

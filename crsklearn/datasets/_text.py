@@ -1,7 +1,5 @@
 """Between a file, compressed or not, and its lines of text."""
 
-from __future__ import annotations
-
 import bz2
 import codecs
 import errno

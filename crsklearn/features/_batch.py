@@ -1,7 +1,5 @@
 """Many sequences in one matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
@@ -11,8 +9,9 @@ from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
+from crsklearn._input.ragged import join_ranges
 from crsklearn.features._checks import InputError, as_csr, as_float32
-from crsklearn.features._tokens import Tokens, join_ranges
+from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
 
 

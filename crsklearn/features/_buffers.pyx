@@ -6,8 +6,6 @@ cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.unicode cimport PyUnicode_GetLength, PyUnicode_KIND, PyUnicode_READ
-from libc.stdint cimport uint32_t
-from libc.string cimport memcpy
 
 cdef extern from "Python.h":
     # Cython's own declaration lets a failed allocation pass.

@@ -1,7 +1,5 @@
 """What is wrong with an input, and where."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Set
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads sequences given as arrays or sparse matrices, whose columns have no names."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -213,7 +213,8 @@ cdef class TemplateFiller:
         for k in range(self.plan.streams.size()):
             stream = self.plan.streams[k]
             if stream.column == column and stream.length > 1:
-                (<NgramTable>self.plan.tables[k]).number(spellings.spell(stream.form), numbers.data())
+                words = spellings.spell(stream.form)
+                (<NgramTable>self.plan.tables[k]).number(words, numbers.data())
                 for place in range(count):
                     memos[codes[place]][stream.entry] = numbers[place]
         for place in range(count):

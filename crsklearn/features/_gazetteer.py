@@ -1,7 +1,5 @@
 """Finds listed phrases among the words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

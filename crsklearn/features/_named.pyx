@@ -12,13 +12,12 @@ from cpython.list cimport PyList_GET_ITEM
 from cpython.object cimport PyObject
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 from crsklearn._native.hash_table cimport ABSENT
 from crsklearn._native.prefetch cimport prefetch
-from crsklearn.features._buffers cimport Ascii, Buffer, Names, Pair, ascii_of, decode, is_ascii
-from crsklearn.features._vocabulary cimport Vocabulary
+from crsklearn.features._buffers cimport Ascii, Pair, ascii_of, decode, is_ascii
 
 from crsklearn.features._checks import InputError, as_float32, not_a_token
 
@@ -35,7 +34,7 @@ cdef struct Value:
 
 cdef enum:
     MOST_PAIRS = 64  # adjacent items of ASCII text that are copied together
-    # BoundTemplate and looking up take turns. Long turns let the processor prefetch for each.
+    # Reading and looking up take turns. Long turns let the processor prefetch for each.
     MOST_PENDING = 4096
     # Strings made in a row tend to lie in a row, so those of later tokens are about this far on.
     STRINGS_AHEAD = 2048

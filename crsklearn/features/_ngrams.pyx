@@ -18,8 +18,8 @@ cdef enum:
 cdef class NgramTable:
     """An index of the features that are named by a prefix and `length` words joined by bars.
 
-    One cache miss gives an n-gram's id for every prefix, where each name would cost three. It is made
-    from the names alone, so a model does not store it.
+    One cache miss gives an n-gram's id for every prefix, where each name would cost three. It is
+    made from the names alone, so a model does not store it.
     """
 
     def __cinit__(self, int length, prefixes):

@@ -1,7 +1,5 @@
 """Any scikit-learn transformer, applied to every token."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Self
@@ -35,7 +33,7 @@ class PerTokenModel(Model):
     names: Vocabulary  # of the output
 
 
-class PerToken(BatchTransformerMixin, ModelEstimator[PerTokenModel], auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class PerToken(BatchTransformerMixin, ModelEstimator[PerTokenModel], auto_wrap_output_keys=None):
     """Apply a scikit-learn transformer to the tokens of all sequences, as its samples.
 
     The transformer gets the tokens end to end, in the form that the sequences have: one array,

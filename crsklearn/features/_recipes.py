@@ -1,7 +1,5 @@
 """Which templates the parameters of `TokenFeatures` stand for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Features from raw words."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._estimator.fitted import Model, ModelEstimator
-from crsklearn._estimator.params import check_flag, check_integer
+from crsklearn._estimator.params import check_flag, check_integer, store_params
 from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch
 from crsklearn.features._extractor import Extractor
 from crsklearn.features._gazetteer import index_phrases
@@ -28,7 +26,7 @@ class TokenFeaturesModel(Model):
 
 class TokenFeatures(
     BatchTransformerMixin, ModelEstimator[TokenFeaturesModel], auto_wrap_output_keys=None
-):  # type: ignore[call-arg]
+):
     """Describe each word by its spelling and its neighbours.
 
     A token is a word, or a tuple of columns that starts with the word. A further column of
@@ -88,13 +86,7 @@ class TokenFeatures(
         gazetteers: Mapping[str, Collection[str]] | None = None,
         word_features: Callable[[str], Any] | None = None,
     ) -> None:
-        self.window = window
-        self.affixes = affixes
-        self.shapes = shapes
-        self.conjunctions = conjunctions
-        self.positions = positions
-        self.gazetteers = gazetteers
-        self.word_features = word_features
+        store_params(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn which features occur.

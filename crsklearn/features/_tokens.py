@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn._input.ragged import join_ranges
 from crsklearn.features._matrices import renumber_rows
 
 
@@ -133,15 +134,3 @@ def interleave(
         if values is not None and part.values is not None:
             values[entries] = part.values
     return indptr, indices, values
-
-
-def join_ranges(
-    starts: NDArray[np.int64], ends: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Put ranges end to end. Returns where each begins in the result, and the result."""
-    lengths = ends - starts
-    bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
-    members = np.repeat(starts - bounds[:-1], lengths)
-    members += np.arange(bounds[-1])
-    return bounds, members

@@ -1,7 +1,5 @@
 """The graph labeler's weights and decisions, in words."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from crsklearn._engine.decoding.decisions import Key

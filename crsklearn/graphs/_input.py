@@ -1,7 +1,5 @@
 """Reading graphs, and joining them into one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The public estimator for graphs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, Self
@@ -9,7 +7,7 @@ from typing import Any, Self
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.learner import Learner
-from crsklearn._estimator.params import check_integer, check_option, refuse
+from crsklearn._estimator.params import check_integer, check_option, refuse, store_params
 from crsklearn._input.ragged import Predictions
 from crsklearn._labelling.targets import TaggerMixin
 from crsklearn._parallel.prediction import in_threads
@@ -86,20 +84,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator[GraphModel]):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.order = order
-        self.n_passes = n_passes
-        self.n_hops = n_hops
-        self.hidden_fractions = hidden_fractions
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Learn to label nodes.

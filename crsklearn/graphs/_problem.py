@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn._input.ragged import relative_weights
+from crsklearn._input.ragged import join_ranges, relative_weights
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.targets import Targets
 from crsklearn._labelling.task import whole_sequences
 from crsklearn.features._encoder import Tokens
-from crsklearn.features._tokens import join_ranges
 
 #: Episodes that hide nearly all labels differ little, so a share gets no more of them than this.
 MOST_TURNS = 5
@@ -65,7 +64,7 @@ class GraphProblem(NamedTuple):
             whole_sequences(offsets)[table[:, 0]],
             truth=truth,
             weights=relative_weights(targets.weights),
-            counts=CorpusCounts.count(nodes, n_features, truth),
+            counts=CorpusCounts.of(nodes, n_features, truth),
         )
         order, ranks = shuffle_nodes(offsets), rank_nodes(offsets, shown, seed)
         return cls(tagging, edges, truth, table[:, 1:].copy(), held_out, order, ranks)

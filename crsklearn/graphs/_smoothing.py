@@ -3,8 +3,6 @@
 After Wu, Souza, Zhang, Fifty, Yu and Weinberger, "Simplifying Graph Convolutional Networks".
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import sparse
 

@@ -1,7 +1,5 @@
 """The learning curve of one fit."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 

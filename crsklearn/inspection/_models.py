@@ -1,7 +1,5 @@
 """Finding the estimator inside whatever the user has fitted."""
 
-from __future__ import annotations
-
 from numbers import Integral
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A trace as one HTML page. Users' text goes in as JSON, and the script sets it only as text."""
 
-from __future__ import annotations
-
 import json
 from base64 import b64encode
 from collections.abc import Sequence

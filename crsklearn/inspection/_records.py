@@ -1,7 +1,5 @@
 """What a trace holds of each decision."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A trace as plain text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import islice

@@ -1,7 +1,5 @@
 """A model's greatest weights, by name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Following one prediction, decision by decision, for any task."""
 
-from __future__ import annotations
-
 import html
 from collections import defaultdict
 from collections.abc import Iterator

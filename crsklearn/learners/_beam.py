@@ -1,10 +1,8 @@
 """The learners that correct a beam search."""
 
-from __future__ import annotations
-
 from crsklearn._engine.decoding.episodes import Environment
 from crsklearn._estimator.docstrings import inherit_docs
-from crsklearn._estimator.params import check_option
+from crsklearn._estimator.params import check_option, store_params
 from crsklearn.learners._beam_actors import LaSOActor, ViolationActor
 from crsklearn.learners._gradient import GradientLearner
 from crsklearn.learners._losses import RankingLoss
@@ -44,12 +42,7 @@ class IncrementalPerceptron(GradientLearner):
         dropout: float | str = "auto",
         rare_dropout: float = 1.0,
     ) -> None:
-        self.update = update
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.average = average
-        self.dropout = dropout
-        self.rare_dropout = rare_dropout
+        store_params(locals())
 
     def _make_actor(
         self, env: Environment, heads: range, beam_size: int, seed: int
@@ -99,12 +92,7 @@ class LaSO(GradientLearner):
         dropout: float | str = "auto",
         rare_dropout: float = 1.0,
     ) -> None:
-        self.update = update
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.average = average
-        self.dropout = dropout
-        self.rare_dropout = rare_dropout
+        store_params(locals())
 
     def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> LaSOActor:
         check_option(self, "update", ["large_margin", "perceptron"])

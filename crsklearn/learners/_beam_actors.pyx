@@ -257,8 +257,8 @@ cdef class LatticeActor(BeamSearch):
             total = add_masses(total, self.nodes[self.extended[index]].mass)
         if self.n_regrets == 0 or not NEGLIGIBLE < total.all - total.good < INFINITY:
             return 0
-        cdef double cost_scale = self.total_regret / self.n_regrets
-        self.loss += cost_scale * (total.all - total.good)
+        cdef double scale = self.total_regret / self.n_regrets
+        self.loss += scale * (total.all - total.good)
 
         for index in range(first_end + 1, self.extended.size()):
             path = self.extended[index]
@@ -267,11 +267,11 @@ cdef class LatticeActor(BeamSearch):
             rest = Masses(rest.all - share.all, rest.good - share.good)
         self.nodes[self.good[0]].share = rest
         while not self.extended.empty():
-            self.pass_back(self.extended.back(), cost_scale)
+            self.pass_back(self.extended.back(), scale)
             self.extended.pop_back()
         return 0
 
-    cdef int pass_back(self, int path, double cost_scale) except -1 nogil:
+    cdef int pass_back(self, int path, double scale) except -1 nogil:
         """Divide a state's probability among the decisions that lead to it."""
         cdef const Node* node = &self.nodes[path]
         cdef Masses share, rest = node.share
@@ -280,12 +280,12 @@ cdef class LatticeActor(BeamSearch):
             return 0
         while rival >= 0:
             share = self.portion(node.share, self.nodes[rival].own, node.mass)
-            self.credit(rival, share, cost_scale)
+            self.credit(rival, share, scale)
             rest = Masses(rest.all - share.all, rest.good - share.good)
             rival = self.nodes[rival].next_rival
-        return self.credit(path, rest, cost_scale)
+        return self.credit(path, rest, scale)
 
-    cdef int credit(self, int index, Masses share, double cost_scale) except -1 nogil:
+    cdef int credit(self, int index, Masses share, double scale) except -1 nogil:
         """Give the last decision of a path its probability, and pass that on to its parent."""
         cdef const Path* path = &self.paths[index]
         if index < self.first_unsettled:
@@ -294,7 +294,7 @@ cdef class LatticeActor(BeamSearch):
         before.all += share.all
         before.good += share.good
         if fabs(share.all - share.good) > ROUNDING:
-            self.rows.add_gradient(path.row, path.action.column, cost_scale * (share.all - share.good))
+            self.rows.add_gradient(path.row, path.action.column, scale * (share.all - share.good))
         return 0
 
     cdef Masses portion(self, Masses share, Masses part, Masses whole) noexcept nogil:

@@ -1,7 +1,5 @@
 """The reduction of decisions with costs to classification, and back to scores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 

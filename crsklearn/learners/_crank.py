@@ -1,11 +1,9 @@
 """CRank's parameters."""
 
-from __future__ import annotations
-
 from crsklearn._engine.decoding.episodes import Actor, Environment
 from crsklearn._engine.decoding.task import Task
 from crsklearn._estimator.docstrings import inherit_docs
-from crsklearn._estimator.params import check_integer, check_option, check_real
+from crsklearn._estimator.params import check_integer, check_option, check_real, store_params
 from crsklearn.learners._beam_actors import LatticeActor, ViolationActor
 from crsklearn.learners._crank_actor import CRankActor, Rollouts, SkippingActor
 from crsklearn.learners._gradient import GradientLearner
@@ -97,22 +95,7 @@ default="most_violated_pair"
         rare_dropout: float = 1.0,
         shrinking: bool = True,
     ) -> None:
-        self.loss = loss
-        self.decomposition = decomposition
-        self.exploration = exploration
-        self.epsilon = epsilon
-        self.supervision = supervision
-        self.horizon = horizon
-        self.max_candidates = max_candidates
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.damping = damping
-        self.average = average
-        self.l1 = l1
-        self.l2 = l2
-        self.dropout = dropout
-        self.rare_dropout = rare_dropout
-        self.shrinking = shrinking
+        store_params(locals())
 
     def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> Actor:
         self._check_params()

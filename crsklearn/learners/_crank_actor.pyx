@@ -35,7 +35,7 @@ cdef class Rollouts:
     cdef vector[double] returns  # of those
 
     def __init__(
-        self, Environment env not None, int horizon, size_t max_candidates, bint follows_oracle, seed
+        self, Environment env, int horizon, size_t max_candidates, bint follows_oracle, seed
     ):
         self.env = env
         self.ahead = Candidates(env.rows)
@@ -231,7 +231,7 @@ cdef class SkippingActor(CRankActor):
             episode = &self.episodes[self.next_example[0]]
             while step < episode.size() and episode.data()[step].n_skips:
                 step += 1
-            if self.env.task.prefetch(self.next_example[0], step):
+            if self.env.task.prefetch_decision(self.next_example[0], step):
                 self.n_prefetched += 1
                 step += 1
                 continue

@@ -1,7 +1,5 @@
 """Episodes that advance together, since a call of a classifier costs far more than a row does."""
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from copy import copy

@@ -1,12 +1,10 @@
 """The learners that need nothing but rewards."""
 
-from __future__ import annotations
-
 from typing import TypeVar
 
 from crsklearn._engine.decoding.episodes import Environment
 from crsklearn._estimator.docstrings import inherit_docs
-from crsklearn._estimator.params import check_flag, check_option, check_real
+from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
 from crsklearn.learners._gradient import GradientLearner
 from crsklearn.learners._reward_actors import (
     MonteCarloActor,
@@ -56,14 +54,7 @@ class ValueLearner(GradientLearner):
         learning_rate: float | str = "auto",
         average: bool = True,
     ) -> None:
-        self.discount = discount
-        self.exploration = exploration
-        self.temperature = temperature
-        self.epsilon = epsilon
-        self.rewards = rewards
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.average = average
+        store_params(locals())
 
     def _value_actor(self, kind: type[A], env: Environment, heads: range, seed: int) -> A:
         check_option(self, "exploration", ["softmax", "epsilon_greedy"])
@@ -192,15 +183,7 @@ class OLPOMDP(GradientLearner):
         dropout: float | str = "auto",
         rare_dropout: float = 1.0,
     ) -> None:
-        self.beta = beta
-        self.baseline = baseline
-        self.entropy = entropy
-        self.rewards = rewards
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.average = average
-        self.dropout = dropout
-        self.rare_dropout = rare_dropout
+        store_params(locals())
 
     def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> RewardActor:
         check_flag(self, "baseline")

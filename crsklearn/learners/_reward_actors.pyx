@@ -185,15 +185,15 @@ cdef class PolicyGradientActor(RewardActor):
         return choice
 
     cdef int favour_entropy(self, Candidates candidates) except -1 nogil:
-        cdef double probability, entropy = 0
+        cdef double p, entropy = 0
         cdef int index
-        for probability in self.probabilities:
-            if probability > NEGLIGIBLE:
-                entropy -= probability * log(probability)
+        for p in self.probabilities:
+            if p > NEGLIGIBLE:
+                entropy -= p * log(p)
         for index in range(candidates.size):
-            probability = self.probabilities[index]
-            if probability > NEGLIGIBLE:
-                candidates.add_gradient(index, self.entropy * probability * (log(probability) + entropy))
+            p = self.probabilities[index]
+            if p > NEGLIGIBLE:
+                candidates.add_gradient(index, self.entropy * p * (log(p) + entropy))
         return 0
 
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:

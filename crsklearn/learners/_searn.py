@@ -1,7 +1,5 @@
 """SEARN's parameters."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier
@@ -10,7 +8,13 @@ from sklearn.svm import LinearSVC
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.learner import Learner
-from crsklearn._estimator.params import DefaultComponent, check_integer, check_option, check_real
+from crsklearn._estimator.params import (
+    DefaultComponent,
+    check_integer,
+    check_option,
+    check_real,
+    store_params,
+)
 from crsklearn.learners._searn_training import SearnTraining
 
 
@@ -74,11 +78,7 @@ class Searn(DefaultComponent, Learner):
         horizon: int = 20,
         max_candidates: int = 16,
     ) -> None:
-        self.estimator = estimator
-        self.beta = beta
-        self.supervision = supervision
-        self.horizon = horizon
-        self.max_candidates = max_candidates
+        store_params(locals())
 
     def _default_component(self) -> LinearSVC:
         # The dual solver draws from a generator that all threads share. The primal one crawls

@@ -1,7 +1,5 @@
 """SEARN's iterations: play by a mixture of policies, cost the decisions, fit a classifier."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Generator
 from copy import copy

@@ -1,7 +1,5 @@
 """The share of tokens, or of whole sequences, that are labelled correctly."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any

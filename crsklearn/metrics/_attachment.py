@@ -1,7 +1,5 @@
 """Attachment scores: the share of words whose arc in a dependency tree is right."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any

@@ -1,7 +1,5 @@
 """The input of every sequence metric: true and predicted labels, token for token."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any

@@ -1,7 +1,5 @@
 """Scores in the form that scikit-learn's model selection takes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Precision, recall and F1 over labelled spans, strict or as conlleval counts them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,18 +1,15 @@
 """F1 between documents, over their subtrees, their paths to a text, or their labelled texts."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from crsklearn._input.ragged import sequence_weights
 from crsklearn.metrics._scorers import CONVERSION, documented_scorer
-
-if TYPE_CHECKING:
-    from crsklearn.trees.values._element import Element
+from crsklearn.trees.values._element import Element
+from crsklearn.trees.writing._targets import read_targets
 
 # A label, and the children: each a tree or a text.
 _Tree = tuple[Hashable, list["_Tree | str"]]
@@ -149,9 +146,6 @@ def _read_pair(
     y_true: Iterable[Any], y_pred: Iterable[Any]
 ) -> tuple[list[Element], list[Element], bool]:
     """Read both sides, check that they line up, and tell whether they are JSON."""
-    # Imported late, since TreeTransformer imports this module for its score.
-    from crsklearn.trees.writing._targets import read_targets
-
     truth, true_format = read_targets(y_true, "y_true")
     predicted, predicted_format = read_targets(y_pred, "y_pred")
     if len(truth) != len(predicted):

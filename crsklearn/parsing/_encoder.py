@@ -1,7 +1,5 @@
 """What the parser sees of a word, as numbers."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache

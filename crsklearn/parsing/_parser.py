@@ -1,7 +1,5 @@
 """The dependency parser: from users' sentences to a task, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -10,6 +8,7 @@ from sklearn.utils import Tags
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.learner import Learner
+from crsklearn._estimator.params import store_params
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.metrics import las
@@ -68,17 +67,7 @@ class DependencyParser(EngineEstimator[ParserModel]):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.beam_size = beam_size
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

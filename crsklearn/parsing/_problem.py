@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.features._tokens import join_ranges
+from crsklearn._input.ragged import join_ranges
 from crsklearn.parsing._relations import Relations
 from crsklearn.parsing._templates import Templates
 

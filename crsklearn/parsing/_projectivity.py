@@ -4,8 +4,6 @@ This is the "head" scheme of Nivre and Nilsson, "Pseudo-Projective Dependency Pa
 indexed by word, from 1, and their entry 0 is unused.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 UNKNOWN = -1

@@ -1,7 +1,5 @@
 """Users' trees as the projective ones that the task builds, and back."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self

@@ -4,8 +4,6 @@ Most follow Zhang and Nivre, "Transition-based Dependency Parsing with Rich Non-
 Stored weights name a template by its number, so any change here is a change of the stored format.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 
@@ -62,7 +60,7 @@ _PADDING = len(PLACES) * len(ATTRIBUTES)
 
 
 class Templates:
-    """The templates for words with `columns`, where others replace the attributes that they lack."""
+    """The templates for words with `columns`. The nearest attribute replaces a missing one."""
 
     def __init__(self, columns: Sequence[str]) -> None:
         moves, relations = (_parse(text, columns) for text in (MOVE_TEMPLATES, RELATION_TEMPLATES))

@@ -1,7 +1,5 @@
 """Users' sentences, read into CoNLL-U columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from itertools import chain, repeat
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The estimator that learns the choices of a user's program."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
@@ -16,7 +14,7 @@ from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.by_site import SiteEstimator
 from crsklearn._estimator.callbacks import NoTargets
 from crsklearn._estimator.docstrings import inherit_docs
-from crsklearn._estimator.params import check_integer
+from crsklearn._estimator.params import check_integer, store_params
 from crsklearn._input.ragged import Predictions, relative_weights
 from crsklearn._parallel.prediction import in_processes
 from crsklearn._user_code.estimator import UserCodeEstimator, UserCodeModel, UserCodeTrainingSet
@@ -96,19 +94,7 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.program = program
-        self.beam_size = beam_size
-        self.max_steps = max_steps
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def fit(
         self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None

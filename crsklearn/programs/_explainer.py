@@ -1,7 +1,5 @@
 """A program's weights and decisions, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import Any
 

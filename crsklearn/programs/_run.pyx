@@ -10,7 +10,6 @@ from libc.math cimport fabs
 from libcpp.algorithm cimport min_element
 
 from crsklearn._native.vector cimport vector
-from crsklearn._user_code.reader cimport FeatureReader
 from crsklearn.programs._requests cimport Reward
 
 from crsklearn._user_code.symbols import SymbolTable
@@ -86,7 +85,7 @@ cdef class ProgramRun:
         elif now.site == earlier.site and may_be_equal(now.choices, earlier.choices):
             return 0
         raise RuntimeError(
-            f"Replayed with the same choices, the program took another course at {self.place()}: "
+            f"Replayed with the same choices, the program went another way at {self.place()}: "
             f"it came to {now or 'its end'!s:.200} in place of {earlier or 'its end'!s:.200}. "
             "A program must not draw random numbers, change its arguments or keep state "
             "between calls."

@@ -129,8 +129,8 @@ cdef class ProgramTask(RewindingTask):
         return 0
 
     cdef int call(self, Py_ssize_t example) except -1:
-        problem = self.problem
-        self.run = ProgramRun(problem.program, problem.arguments[example], example, problem.max_steps)
+        arguments = self.problem.arguments[example]
+        self.run = ProgramRun(self.problem.program, arguments, example, self.problem.max_steps)
         self.has_ended = self.run.request is None
         return 0
 
@@ -216,8 +216,8 @@ cdef class ProgramTask(RewindingTask):
             if self.traits.sites:
                 raise ValueError(
                     f"The 'learner' dict has no entry for site {name!r}, which the program reached "
-                    f"at {self.run.place()}. Its sites are {list(self.traits.sites)}; an unnamed one is "
-                    "None."
+                    f"at {self.run.place()}. Its sites are {list(self.traits.sites)}; an unnamed "
+                    "one is None."
                 )
             if not self.grow:
                 return None

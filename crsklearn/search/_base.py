@@ -1,7 +1,5 @@
 """What the searches share: fitting, predicting, and the learned heuristic."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterable
 from copy import copy
@@ -14,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from crsklearn._engine.decoding.episodes import Outcomes
 from crsklearn._engine.decoding.rows import Rows
-from crsklearn._estimator.params import check_integer
+from crsklearn._estimator.params import check_integer, store_params
 from crsklearn._input.ragged import Predictions, relative_weights
 from crsklearn._parallel.prediction import in_processes
 from crsklearn._user_code.estimator import UserCodeEstimator, UserCodeModel, UserCodeTrainingSet
@@ -77,19 +75,7 @@ class Search(UserCodeEstimator):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.problem = problem
-        self.max_nodes = max_nodes
-        self.n_solutions = n_solutions
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def fit(self, X: Iterable[Any], y: Any = None, sample_weight: Any = None) -> Self:
         """Learn to search, by searching.

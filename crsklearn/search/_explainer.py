@@ -1,7 +1,5 @@
 """A search's weights and decisions, in words."""
 
-from __future__ import annotations
-
 from typing import Any, cast
 
 from crsklearn._engine.decoding.decisions import Key, ScoredGroup

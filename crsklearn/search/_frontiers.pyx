@@ -21,7 +21,7 @@ REPLAY_DIFFERS = (
 )
 
 
-# A node's wait on the frontier, by the numbers of its first and last decisions.
+# The first and the last decision at which a node was on the frontier.
 cdef struct Wait:
     int entered
     int left  # INT_MAX while it waits

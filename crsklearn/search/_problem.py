@@ -1,7 +1,5 @@
 """What a user says about a search space."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from typing import Any
 

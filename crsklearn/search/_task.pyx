@@ -3,12 +3,8 @@
 
 from operator import attrgetter
 
-from libc.stdint cimport uint8_t
-
-from crsklearn._engine.decoding.candidates cimport Action, Candidates
 from crsklearn._engine.decoding.rows cimport NO_ROW
 from crsklearn._engine.decoding.task cimport Visit
-from crsklearn._native.vector cimport vector
 from crsklearn.search._tree cimport ROOT
 
 from crsklearn.search._results import SearchResult, Solution

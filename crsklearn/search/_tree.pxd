@@ -19,7 +19,7 @@ cdef struct Node:
 
 
 # The nodes that one episode has met, by number. The problem is asked about each only once, even
-# if the search goes back and takes another course.
+# if the search goes back and tries another way.
 @cython.final
 cdef class SearchTree:
     cdef object space

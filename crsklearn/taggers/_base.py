@@ -1,7 +1,5 @@
 """What the taggers on the engine share: from users' sequences to a task, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -14,6 +12,7 @@ from crsklearn._estimator.params import check_integer
 from crsklearn._estimator.training import EngineTrainer
 from crsklearn._input.ragged import Predictions, split_at
 from crsklearn._labelling.calibration import probabilities
+from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.targets import TaggerMixin, label_array
 from crsklearn._labelling.task import MAX_CONTEXT, LabellingTask
@@ -55,45 +54,19 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
     _explainer = TaggingExplainer
     _task_type: ClassVar[Callable[..., LabellingTask]]
 
+    @fit_docs
     def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
-        """Learn to tag.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            Each is a list of feature dicts, a list of lists of feature names, a 2-D array, a
-            sparse matrix or a DataFrame, with an entry or row for each token.
-        y : iterable of label sequences
-            A string or an integer for each token, or None where it is not known.
-        sample_weight : iterable, default=None
-            A weight for each sequence, or a sequence of weights for its tokens. Only their
-            proportions matter.
-
-        Returns
-        -------
-        self
-        """
+        """Learn to tag. Only the proportions of the weights matter."""
         return self._fit_sequences(X, y, sample_weight, is_batch=False)
 
+    @fit_docs
     def partial_fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Take one epoch over a batch, going on from what was learned before.
 
         A batch may bring new features and new labels. A call also takes time in proportion to the
         model, so batches of some hundred sequences are the most efficient. `history_` keeps the
         last 1,000 calls. A batch with nothing to learn from leaves a fitted model as it is.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            The tokens' features, as in `fit`.
-        y : iterable of label sequences
-            A string or an integer for each token, or None where it is not known.
-        sample_weight : iterable, default=None
-            As in `fit`. The mean weight of the first batch is the unit for all.
-
-        Returns
-        -------
-        self
+        The mean weight of the first batch is the unit for all later ones.
         """
         self._refuse_balanced("partial_fit")
         return self._fit_sequences(X, y, sample_weight, is_batch=True)
@@ -137,47 +110,21 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         self._run_epochs(EngineTrainer(self, data, earlier, partial=False), None, None, earlier)
         return self
 
+    @predict_docs
     def predict(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
     ) -> Predictions[list[Any]]:
-        """Tag sequences.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            The tokens' features, of the same kind as in `fit`. Unseen features are ignored.
-        known : iterable of label sequences, default=None
-            For each token the label that it must have, or None.
-        allowed : iterable of sequences, default=None
-            For each token the set of labels that it may have, or None for any.
-
-        Returns
-        -------
-        list of lists
-            The labels of each sequence.
-        """
+        """Tag sequences."""
         model = self._current_model()
         if self.n_jobs is None:  # the detour would show in a call on one sentence
             return self._predict(model, X, known, allowed)
         return in_threads(self, partial(self._predict, model), X, known, allowed)
 
+    @predict_proba_docs
     def predict_proba(
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
     ) -> Predictions[NDArray[np.float64]]:
-        """Give each label's probability at each token. The top one is what `predict` gives.
-
-        Parameters
-        ----------
-        X : iterable of sequences
-            The tokens' features, of the same kind as in `fit`.
-        known, allowed : iterable of sequences, default=None
-            As in `predict`. A label that they rule out has the probability 0.
-
-        Returns
-        -------
-        list of ndarray of shape (n_tokens, n_classes)
-            An array for each sequence, whose columns follow `classes_`.
-        """
+        """Give each label's probability at each token. The top one is what `predict` gives."""
         predict = partial(self._predict_proba, self._current_model())
         return in_threads(self, predict, X, known, allowed)
 

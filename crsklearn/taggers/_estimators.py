@@ -1,7 +1,5 @@
 """The public taggers. They differ only in the task that they set the engine."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal
@@ -10,7 +8,7 @@ import numpy as np
 
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.learner import Learner
-from crsklearn._estimator.params import check_flag, check_integer, check_real
+from crsklearn._estimator.params import check_flag, check_integer, check_real, store_params
 from crsklearn._input.ragged import Predictions
 from crsklearn.taggers._base import BaseTagger
 from crsklearn.taggers._order_free import OrderFreeTask
@@ -63,21 +61,7 @@ class LeftToRightTagger(BaseTagger):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.context = context
-        self.beam_size = beam_size
-        self.transitions = transitions
-        self.joined_features = joined_features
-        self.class_weight = class_weight
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def predict_nbest(
         self, X: Iterable[Any], n: int, *, known: Any = None, allowed: Any = None
@@ -164,21 +148,7 @@ class OrderFreeTagger(BaseTagger):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.context = context
-        self.completion = completion
-        self.transitions = transitions
-        self.joined_features = joined_features
-        self.class_weight = class_weight
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def _task_params(self) -> dict[str, Any]:
         check_flag(self, "completion")
@@ -230,22 +200,7 @@ class MultiPassTagger(BaseTagger):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.context = context
-        self.n_passes = n_passes
-        self.pass_cost = pass_cost
-        self.transitions = transitions
-        self.joined_features = joined_features
-        self.class_weight = class_weight
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def _task_params(self) -> dict[str, Any]:
         check_integer(self, "n_passes", 1, 100)

@@ -1,7 +1,5 @@
 """The taggers' weights and decisions, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any

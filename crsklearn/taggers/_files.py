@@ -1,7 +1,5 @@
 """A corpus in files that only the workers read."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from math import ceil
@@ -48,7 +46,7 @@ class File(NamedTuple):
     def summarise(self) -> FileSummary:
         encoder, tokens, (labels, truth, weights), pieces, digest = self._load()
         totals = np.diff(np.append(0, np.cumsum(weights))[pieces[:, :2]])[:, 0]
-        counts = CorpusCounts.count(tokens, encoder.n_features, truth)
+        counts = CorpusCounts.of(tokens, encoder.n_features, truth)
         return FileSummary(encoder, labels, counts, totals, int(np.count_nonzero(weights)), digest)
 
     def problem(

@@ -1,7 +1,5 @@
 """The taggers' parameters that have a meaning only beside the training data."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from math import isfinite

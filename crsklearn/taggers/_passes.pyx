@@ -41,6 +41,7 @@ cpdef enum:
     WIDEST_LEAD = 2
     N_GRADES = 8
 
+cdef float GRADE_WIDTH = <float>WIDEST_LEAD / <float>N_GRADES
 cdef State BLANK_STATE
 
 
@@ -81,7 +82,7 @@ cdef class PassesTask(LabellingTask):
         return 0
 
     @cython.cdivision(True)
-    cdef bint prefetch(self, Py_ssize_t example, size_t decision) noexcept nogil:
+    cdef bint prefetch_decision(self, Py_ssize_t example, size_t decision) noexcept nogil:
         cdef size_t first = self.pieces[example, 0], length = self.pieces[example, 1] - first
         cdef size_t token
         if example != self.prefetched_example:
@@ -148,7 +149,7 @@ cdef class PassesTask(LabellingTask):
             state = now.parent
             n_changed += now.label != self.label_before(&self.states[state], position)
             for grade in range(N_GRADES):
-                n_close[grade] += self.leads[state] < (grade + 1.0) * <int>WIDEST_LEAD / <int>N_GRADES
+                n_close[grade] += self.leads[state] < (grade + 1) * GRADE_WIDTH
             now = &self.states[state]
         self.rows.add_keyed(BY_PASS, n_done, 0, 0, 1)
         self.rows.add_keyed(BY_CHANGES, n_done > 1, self.grade_share(n_changed), 0, 1)

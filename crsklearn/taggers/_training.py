@@ -1,5 +1,6 @@
 """What a tagger learns from."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -66,7 +67,7 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         found = self.calibration_scores(trained.policy, holdout, sample, trained.beam_size)
         sample = sample.extended(found.first_scores, found.truth, found.fingerprints)
         return TaggerModel(
-            **vars(trained) | {"policy": self.whole_policy(trained.policy)},
+            **vars(replace(trained, policy=self.whole_policy(trained.policy))),
             classes_=np.sort(label_array(self.labels)),
             labels=self.labels,
             encoder=self.encoder,
@@ -96,7 +97,7 @@ class SequenceTrainingSet(TaggerTrainingSet):
         *,
         is_batch: bool,
     ) -> None:
-        counts = CorpusCounts.count(tokens, encoder.n_features, targets.truth)
+        counts = CorpusCounts.of(tokens, encoder.n_features, targets.truth)
         if earlier and earlier.counts:
             counts = counts.add(earlier.counts)
         super().__init__(tagger, earlier, encoder, targets.labels, counts, is_batch=is_batch)

@@ -1,7 +1,5 @@
 """Which label may follow which."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import product

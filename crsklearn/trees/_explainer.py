@@ -1,7 +1,5 @@
 """A tree transformer's weights and decisions, in words."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A fitted tree transformer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -57,7 +55,7 @@ class Conversion:
             for i, source in enumerate(sources)
         ]
 
-    def equals(self, other: Conversion) -> bool:
+    def equals(self, other: Self) -> bool:
         return same_state(self.to_state(), other.to_state())
 
     def to_state(self) -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """Documents and their aligned targets as the arrays that the compiled task reads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._input.ragged import offsets_of
 from crsklearn.trees.decoding._tree import TEXT
 from crsklearn.trees.features._encoder import LeafEncoder
 from crsklearn.trees.induction._example import Example, Node, Value
@@ -51,17 +50,17 @@ def encode_sources(
 ) -> TreeProblem:
     features = [encoder.encode(source, grow=grow) for source in sources]
     kinds, n_pieces, pieces = zip(*map(extraction.apply, sources), strict=True)
-    first_leaves = _starts([len(found.leaves) for found in features])
-    first_nodes = _starts([len(found.nodes) for found in features])
+    first_leaves = offsets_of([len(found.leaves) for found in features])
+    first_nodes = offsets_of([len(found.nodes) for found in features])
     for found, first_leaf, first_node in zip(features, first_leaves, first_nodes, strict=False):
         found.leaves[:, 0] += first_node
         found.nodes[:, :2] += [first_node, first_leaf]
     counts, indices, leaves, nodes = map(np.concatenate, zip(*features, strict=True))
-    first_pieces = _starts(np.concatenate(n_pieces).ravel()).astype(np.int32)
+    first_pieces = offsets_of(np.concatenate(n_pieces).ravel()).astype(np.int32)
     all_pieces = [piece for of_source in pieces for piece in of_source]
     return TreeProblem(
         first_leaves,
-        _starts(counts),
+        offsets_of(counts),
         indices,
         leaves,
         nodes,
@@ -109,9 +108,9 @@ def encode_targets(
 
     return AlignedTargets(
         piece_ids,
-        _starts(list(map(len, items))).astype(np.int32),
+        offsets_of(list(map(len, items))).astype(np.int32),
         np.array([item for found in items for item in found], np.int32),
-        _starts(n_turns).astype(np.int32),
+        offsets_of(n_turns).astype(np.int32),
         np.array(turns, np.int32).reshape(-1, 2),
         np.array(routes, np.int32).reshape(-1, 3),
         _indices(steps),
@@ -142,12 +141,6 @@ def _items(
 
     add(example.root, -1)
     return items
-
-
-def _starts(sizes: Any) -> NDArray[np.int64]:
-    starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
-    return starts
 
 
 def _indices(values: Iterable[int]) -> Indices:

@@ -1,7 +1,5 @@
 """What a tree transformer learns from: its examples, aligned and encoded."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import partial
 from typing import Any
@@ -132,8 +130,8 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
                     missing[value.path()].append((document, value.text))
         n_values = sum(len(example.values) for example in self.examples)
         lines = [
-            f"{sum(map(len, missing.values()))} of the targets' {n_values} values could not be traced "
-            "to their sources, so they are not learned:"
+            f"{sum(map(len, missing.values()))} of the targets' {n_values} values could not be "
+            "traced to their sources, so they are not learned:"
         ]
         for path, found in sorted(missing.items(), key=lambda item: -len(item[1]))[:8]:
             documents = list(dict.fromkeys(str(document) for document, _ in found))

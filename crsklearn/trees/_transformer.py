@@ -1,7 +1,5 @@
 """The public estimator for trees."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable
 from typing import Any, Self
@@ -13,7 +11,7 @@ from crsklearn import metrics
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.learner import Learner
-from crsklearn._estimator.params import check_flag, check_option
+from crsklearn._estimator.params import check_flag, check_option, store_params
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.trees._collector import collector_paused
@@ -24,7 +22,7 @@ from crsklearn.trees.reading._parsing import read_documents
 
 
 @inherit_docs
-class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_output_keys=None):
     """Learn from examples to convert HTML, XML or text segments into XML or records.
 
     It reads a source's leaves in order. For each it decides which values to take out of it, if
@@ -87,20 +85,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.source_format = source_format
-        self.schema = schema
-        self.collapsed = collapsed
-        self.beam_size = beam_size
-        self.learner = learner
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.n_shards = n_shards
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -139,3 +139,36 @@ def test_a_file_that_changes_is_refused():
 def test_bad_arguments_are_refused_before_any_reading(params, paths, read, message):
     with pytest.raises((TypeError, ValueError), match=message):
         LeftToRightTagger(**params).fit_files(paths, read)
+
+
+def first_label_changed(X, y, weights):
+    return X, [["O" if y[0][0] != "O" else "B-PER", *y[0][1:]], *y[1:]], weights
+
+
+def labels_swapped(X, y, weights):
+    swap = {"B-PER": "B-LOC", "B-LOC": "B-PER", "I-PER": "I-LOC", "I-LOC": "I-PER", "O": "O"}
+    return X, [[swap[label] for label in labels] for labels in y], weights
+
+
+def last_token_with(**features):
+    return lambda X, y, weights: ([*X[:-1], [*X[-1][:-1], X[-1][-1] | features]], y, weights)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        first_label_changed,
+        labels_swapped,
+        last_token_with(size=2.5),
+        last_token_with(vector=np.array([1.0, 3.0])),
+        lambda X, y, weights: (X, y, [*weights[:-1], 3]),
+    ],
+    ids=["a label", "the labels' names", "a value", "a vector", "a weight"],
+)
+def test_any_change_of_a_file_is_noticed(change):
+    X, y = sentences(0)
+    X = [[token | {"size": 1.5, "vector": np.array([1.0, 2.0])} for token in x] for x in X]
+    first = X, y, [2] * len(X)
+    versions = iter([first, first, change(*first)])
+    with pytest.raises(ValueError, match="'corpus' gave other data than the first time"):
+        LeftToRightTagger(max_iter=2).fit_files(["corpus"], lambda _: next(versions))

@@ -64,7 +64,7 @@ def test_costs_are_exact_in_every_state(n_words, stride, relations, share_unknow
 
 
 def test_the_moves_build_exactly_the_projective_trees():
-    data, task = training_set([[(0, "root"), (1, "a"), (1, "a"), (1, "a")]])
+    _data, task = training_set([[(0, "root"), (1, "a"), (1, "a"), (1, "a")]])
     stepper = stepper_for(task)
 
     def paths(state):

@@ -65,7 +65,7 @@ def test_a_replay_must_take_the_same_course(change, step):
             choices = "ac" if is_replay and change == "choices" else "ab"
             yield choose(choices, site=str(is_replay and change == "site"))
 
-    with pytest.raises(RuntimeError, match=f"another course at example 0, step {step}"):
+    with pytest.raises(RuntimeError, match=f"another way at example 0, step {step}"):
         fit(program, learner=CRank(learning_rate=0.1))
 
 

@@ -57,7 +57,7 @@ cdef class BeamSearch(Actor):
     cdef int update(self, int n_decisions) except -1 nogil
     # Choose the best expansions that lead to distinct states.
     cdef int choose(self, Expansions expansions, vector[int]& chosen) except -1 nogil
-    # Take a expansion's decision, unless this step has already, and return its path.
+    # Take an expansion's decision, unless this step has already, and return its path.
     cdef int make(self, const Expansion* expansion) except -1 nogil
     # Find which of `paths` has a state equal to this one's, or NULL.
     cdef int* find_equal(self, vector[int]& paths, int path) noexcept nogil

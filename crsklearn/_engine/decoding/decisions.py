@@ -1,7 +1,5 @@
 """A record of the decisions that a policy took."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, Self
 

@@ -17,7 +17,7 @@ cdef struct Expansion:
 
 
 # The expansions that extend one path by the columns of one row.
-cdef struct ExpansionGroup:
+cdef struct Siblings:
     double top_rank  # of its best expansion that is left, or minus infinity
     int top
     int first
@@ -28,10 +28,10 @@ cdef struct ExpansionGroup:
 
 
 # The expansions of one step, which come out best first, and in the order listed where they tie.
-# Few of them ever do, so they are not sorted: each siblings only knows its best.
+# Few of them ever do, so they are not sorted: each set of siblings only knows its best.
 @cython.final
 cdef class Expansions:
-    cdef vector[ExpansionGroup] groups
+    cdef vector[Siblings] groups
     cdef vector[double] ranks  # minus infinity if it is not valid, or has come out
     cdef vector[float] costs
     cdef int size
@@ -48,4 +48,4 @@ cdef class Expansions:
     cdef bint pop(self, Expansion* expansion, double floor) noexcept nogil
 
     cdef int _open(self, int parent, int row, int group, int size) except -1 nogil
-    cdef void _find_top(self, ExpansionGroup* siblings) noexcept nogil
+    cdef void _find_top(self, Siblings* siblings) noexcept nogil

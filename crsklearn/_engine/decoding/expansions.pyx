@@ -42,7 +42,7 @@ cdef class Expansions:
 
     cdef bint pop(self, Expansion* expansion, double floor) noexcept nogil:
         cdef size_t index
-        cdef ExpansionGroup* best = NULL
+        cdef Siblings* best = NULL
         for index in range(self.groups.size()):
             if self.groups[index].top_rank > floor:
                 best = &self.groups[index]
@@ -57,16 +57,16 @@ cdef class Expansions:
         return True
 
     cdef int _open(self, int parent, int row, int group, int size) except -1 nogil:
-        """Make room for a siblings, and return where it starts."""
+        """Make room for some siblings, and return where they start."""
         cdef int first = self.size
         self.size += size
         if <size_t>self.size > self.ranks.size():
             self.ranks.resize(self.size)
             self.costs.resize(self.size)
-        self.groups.push_back(ExpansionGroup(-INFINITY, first, first, self.size, parent, row, group))
+        self.groups.push_back(Siblings(-INFINITY, first, first, self.size, parent, row, group))
         return first
 
-    cdef void _find_top(self, ExpansionGroup* siblings) noexcept nogil:
+    cdef void _find_top(self, Siblings* siblings) noexcept nogil:
         cdef const double* ranks = self.ranks.data()
         cdef double top_rank = -INFINITY
         cdef int index, top = siblings.first

@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t
 from crsklearn._engine.decoding.beam cimport BeamSearch, Path
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
 from crsklearn._engine.decoding.episodes cimport Actor
-from crsklearn._engine.decoding.expansions cimport ExpansionGroup
+from crsklearn._engine.decoding.expansions cimport Siblings
 from crsklearn._engine.decoding.rows cimport Addend
 from crsklearn._engine.model.matrix cimport WeightMatrix
 from crsklearn._native.vector cimport vector
@@ -64,7 +64,7 @@ cdef class Recorder(Actor):
 
 
 # A path that the beam has extended, with a score for each way in which it could go on.
-cdef struct Branching:
+cdef struct Node:
     int path
     int step
     Py_ssize_t subject
@@ -74,7 +74,7 @@ cdef struct Branching:
 
 cdef struct Step:
     int top  # the best path after it
-    size_t end_branchings
+    size_t end_nodes
     size_t end_paths
 
 
@@ -88,10 +88,10 @@ cdef class BeamRecorder(BeamSearch):
 
     cdef readonly DecisionLog log
     cdef vector[Step] steps
-    cdef vector[Branching] branchings
+    cdef vector[Node] nodes
     cdef vector[double] totals  # a path's score up to a column, and in the end up to the finish
-    cdef vector[int] branching_of  # by path, like the next two
-    cdef vector[int] merged_into  # the path that it was merged into, or -1
+    cdef vector[int] node_of  # by path, like the next two
+    cdef vector[int] survivor  # the path that it was merged into, or -1
     cdef vector[double] remainders  # the most that it can still gain, or NaN if it was dropped
 
     def __init__(self, env, width, normalises):
@@ -100,22 +100,22 @@ cdef class BeamRecorder(BeamSearch):
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
         self.steps.assign(1, Step(0, 0, 1))
-        self.branchings.clear()
+        self.nodes.clear()
         self.totals.clear()
-        self.branching_of.clear()
-        self.merged_into.clear()
+        self.node_of.clear()
+        self.survivor.clear()
         BeamSearch.play(self, example)
         self.complete_totals()
         return self.log_best_path()
 
     cdef int extend(self, int path, bint in_beam) except -1 nogil:
         BeamSearch.extend(self, path, in_beam)
-        cdef ExpansionGroup siblings = self.expansions.groups.back()
+        cdef Siblings siblings = self.expansions.groups.back()
         cdef int index, width = siblings.end - siblings.first
-        self.branching_of.resize(self.paths.size())
-        self.branching_of[path] = self.branchings.size()
-        self.branchings.push_back(
-            Branching(path, self.steps.size(), self.candidates.subject, self.totals.size(), width)
+        self.node_of.resize(self.paths.size())
+        self.node_of[path] = self.nodes.size()
+        self.nodes.push_back(
+            Node(path, self.steps.size(), self.candidates.subject, self.totals.size(), width)
         )
         for index in range(siblings.first, siblings.end):
             self.totals.push_back(self.expansions.ranks[index])
@@ -123,21 +123,21 @@ cdef class BeamRecorder(BeamSearch):
 
     cdef int select(self) except -1 nogil:
         BeamSearch.select(self)
-        self.steps.push_back(Step(self.beam[0], self.branchings.size(), self.paths.size()))
+        self.steps.push_back(Step(self.beam[0], self.nodes.size(), self.paths.size()))
         return 0
 
     cdef int merge(self, int better, int worse) except -1 nogil:
-        self.merged_into.resize(self.paths.size(), -1)
-        self.merged_into[worse] = better
+        self.survivor.resize(self.paths.size(), -1)
+        self.survivor[worse] = better
         return better
 
     cdef int complete_totals(self) except -1 nogil:
-        cdef size_t index, column, step
+        cdef size_t index, column, step, kept
         cdef const Path* path
         cdef Step before, now
-        cdef Branching node
+        cdef Node node
         cdef double remainder, best
-        self.merged_into.resize(self.paths.size(), -1)
+        self.survivor.resize(self.paths.size(), -1)
         self.remainders.assign(self.paths.size(), NAN)
         for index in range(self.paths.size()):
             if self.env.task.is_final(self.paths[index].state):
@@ -147,18 +147,19 @@ cdef class BeamRecorder(BeamSearch):
             remainder = self.remainders[now.top]
             if isnan(remainder):
                 remainder = self.paths[self.beam[0]].score - self.paths[now.top].score
-            for index in range(before.end_branchings, now.end_branchings):
-                node = self.branchings[index]
+            for index in range(before.end_nodes, now.end_nodes):
+                node = self.nodes[index]
                 for column in range(node.first, node.first + node.width):
                     self.totals[column] += remainder
             for index in range(before.end_paths, now.end_paths):
                 path = &self.paths[index]
-                remainder = self.remainders[index if self.merged_into[index] < 0 else self.merged_into[index]]
+                kept = index if self.survivor[index] < 0 else self.survivor[index]
+                remainder = self.remainders[kept]
                 if not isnan(remainder):
-                    column = self.branchings[self.branching_of[path.parent]].first + path.action.column
+                    column = self.nodes[self.node_of[path.parent]].first + path.action.column
                     self.totals[column] = path.score + remainder
-            for index in range(before.end_branchings, now.end_branchings):
-                node, best = self.branchings[index], -INFINITY
+            for index in range(before.end_nodes, now.end_nodes):
+                node, best = self.nodes[index], -INFINITY
                 for column in range(node.first, node.first + node.width):
                     best = max(best, self.totals[column])
                 self.remainders[node.path] = best - self.paths[node.path].score
@@ -177,13 +178,13 @@ cdef class BeamRecorder(BeamSearch):
         return 0
 
     cdef int log_decision(self, const Path* path) except -1 nogil:
-        cdef Branching rival, node = self.branchings[self.branching_of[path.parent]]
+        cdef Node rival, node = self.nodes[self.node_of[path.parent]]
         cdef float* scores = self.log.add(node.subject, path.action.column, node.width)
         cdef double lead, best = self.paths[self.beam[0]].score
         cdef size_t index
         cdef int column
-        for index in range(self.steps[node.step - 1].end_branchings, self.steps[node.step].end_branchings):
-            rival = self.branchings[index]
+        for index in range(self.steps[node.step - 1].end_nodes, self.steps[node.step].end_nodes):
+            rival = self.nodes[index]
             if rival.path == node.path or (
                 rival.subject == node.subject >= 0 and rival.width == node.width
             ):

@@ -83,7 +83,7 @@ cdef class Rows:
     cdef vector[int] lasting  # by the number that `keep_as` was given: a row, or NO_ROW
     cdef vector[int] with_gradient  # a max-heap of rows
     cdef long long version  # counts the changes of the weights
-    cdef bint prefetches  # whether the learner calls `Task.prefetch`, so the task need not guess
+    cdef bint prefetches  # whether the learner says which decisions to prefetch
 
     cdef const uint16_t[::1] drop_rates  # by input feature, in 65,536ths; None drops nothing
     cdef vector[Dropout] dropouts  # by head; empty outside training

@@ -271,14 +271,15 @@ cdef class Rows:
             (<WeightMatrix>weights).keys.find_all(&self.keys[row.first_keyed], n_keyed, numbers)
         if self._found.size() < n_keyed:
             self._found.resize(n_keyed)
-        cdef Feature* end = self._found.data()
+        cdef Feature* found = self._found.data()
+        cdef Feature* end = found
         cdef const float* values = &self.key_values[row.first_keyed]
         cdef int n_inputs = (<WeightMatrix>weights).n_inputs
         for index in range(n_keyed):
             end.id, end.value = n_inputs + numbers[index], values[index]
             end += numbers[index] >= 0
-        row.knows_keys = end == self._found.data() + n_keyed
-        (<WeightMatrix>weights).add_scores(self._found.data(), end - self._found.data(), wanted, scores)
+        row.knows_keys = end == found + n_keyed
+        (<WeightMatrix>weights).add_scores(found, end - found, wanted, scores)
         return 0
 
     cdef int gather(self, int index, int column, vector[Addend]& found) except -1:

@@ -87,13 +87,13 @@ cdef class Stepper:
         return self.env.task.is_final(state)
 
     def describe(self, int state, str user=None):
-        """Return a `DecisionFeatures` for each open group. Naming a `user` makes costs a requirement."""
+        """Describe each open group. Naming a `user` makes costs a requirement."""
         cdef int group
         self.env.task.seek(state)
         if not self.env.task.traits.uses_agenda:
-            return [self._describe(state, 0, user)]
+            return [self.describe_value(state, 0, user)]
         while (group := self.env.agenda.next_changed()) >= 0:
-            self.open_groups[group] = self._describe(state, group, user)
+            self.open_groups[group] = self.describe_value(state, group, user)
         cdef vector[uint8_t]* is_open = &self.env.agenda.is_open
         return [
             decision
@@ -117,7 +117,7 @@ cdef class Stepper:
         self.env.finish(state)
         return reward
 
-    cdef DecisionFeatures _describe(self, int state, int group, str user):
+    cdef DecisionFeatures describe_value(self, int state, int group, str user):
         cdef DecisionFeatures decision = DecisionFeatures()
         cdef Candidates candidates = self.candidates
         self.env._describe_group(state, group, candidates)

@@ -6,7 +6,7 @@ from crsklearn._engine.decoding.rows cimport Rows
 from crsklearn._native.vector cimport vector
 
 cdef enum:
-    PREFETCH_DISTANCE = 3  # how many decisions ahead a learner calls `prefetch`
+    PREFETCH_DISTANCE = 3  # how many decisions ahead a learner calls `prefetch_decision`
 
 
 # What a task is like. It sets these in its `__init__`; those that it leaves out are 0 or empty.
@@ -74,7 +74,7 @@ cdef class Task:
     cdef int look_back(self, int index, Candidates candidates) except -1 nogil
     # Start to fetch what `describe` will need at a decision, PREFETCH_DISTANCE calls from now.
     # Return whether the example has so many decisions. A task that cannot tell says no.
-    cdef bint prefetch(self, Py_ssize_t example, size_t decision) noexcept nogil
+    cdef bint prefetch_decision(self, Py_ssize_t example, size_t decision) noexcept nogil
     # Return how often each input feature occurs in training. Rare ones are dropped more often.
     cpdef object input_counts(self)
     # Return the mean number of features of an input, or 0 if it is not known, and the number of

@@ -1,4 +1,4 @@
-"""The interface that every task implements. Its contract is in `task.pxd`."""
+"""The base classes of tasks. `task.pxd` says what a task must do."""
 
 import numpy as np
 
@@ -34,7 +34,7 @@ cdef class Task:
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         raise NotImplementedError
 
-    cdef bint prefetch(self, Py_ssize_t example, size_t decision) noexcept nogil:
+    cdef bint prefetch_decision(self, Py_ssize_t example, size_t decision) noexcept nogil:
         return False
 
     cdef int seek(self, int state) except -1 nogil:

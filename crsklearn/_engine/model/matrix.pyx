@@ -3,9 +3,7 @@
 import numpy as np
 
 cimport cython
-from libc.stdint cimport UINT32_MAX, int32_t, uint16_t, uint32_t
-
-from crsklearn._engine.model.keys cimport Key
+from libc.stdint cimport UINT32_MAX
 
 cdef extern from "crsklearn/_engine/model/scoring.h" namespace "crsklearn" nogil:
     struct EndToEnd:

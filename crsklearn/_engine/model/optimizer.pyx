@@ -10,7 +10,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport copysign, fabs, fmax, pow, sqrt
-from libc.stdint cimport UINT32_MAX, uint16_t, uint32_t
+from libc.stdint cimport UINT32_MAX, uint32_t
 
 from crsklearn._engine.model.keys cimport KeyTable
 from crsklearn._engine.model.matrix cimport MAX_WIDTH, PADDING, extent_of

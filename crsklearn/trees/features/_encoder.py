@@ -1,7 +1,5 @@
 """The input features of a source's leaves."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self

@@ -5,8 +5,6 @@ operation and target place. Each document takes the origins whose rules are comm
 and whose leaves are nearest to each other. Rules are then counted again, and so on a few times.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Values that the source does not spell out, and the leaves that call for them."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Which leaves there are to use, and which operations may take values out of them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Finding the leaves of one source that each value of its target could have come from."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Learning how to sort the children of elements whose order is not the source's."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations

@@ -5,8 +5,6 @@ or one more to enter the last child of that label. A move is one step, or, if ac
 all those from an open element to the value.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What the examples show about white space: where it is kept, and what goes between two texts."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence

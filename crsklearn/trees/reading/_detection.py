@@ -1,7 +1,5 @@
 """Telling HTML from XML by the names in it, so that malformed XML is still taken for XML."""
 
-from __future__ import annotations
-
 import re
 from enum import Enum, auto
 
@@ -24,7 +22,7 @@ _XML_DECLARATION = re.compile(r"\s*<\?xml\s")
 _START_OF_PAGE = re.compile(r"<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 
 
-class DocumentKind(Enum):
+class Syntax(Enum):
     """What a document looks like."""
 
     BLANK = auto()
@@ -35,19 +33,19 @@ class DocumentKind(Enum):
     XML = auto()
 
 
-def classify(text: str) -> DocumentKind:
+def classify(text: str) -> Syntax:
     """Tell what a document looks like, without parsing it."""
     first = next((match for match in _FIRST_NAME.finditer(text) if match.lastindex), None)
     if first is None:
-        return DocumentKind.TEXT if text.strip() else DocumentKind.BLANK
+        return Syntax.TEXT if text.strip() else Syntax.BLANK
     doctype, tag = first.groups()
     if (doctype or tag).lower() == "html":
-        return DocumentKind.PAGE
+        return Syntax.PAGE
     if doctype or _XML_DECLARATION.match(text) or tag.lower() not in _HTML_TAGS:
-        return DocumentKind.XML
+        return Syntax.XML
     if _START_OF_PAGE.search(text):
-        return DocumentKind.PAGE
+        return Syntax.PAGE
     names = {name.lower() for _, name in _TAG_NAME.findall(text) if name}
     # HTML admits custom elements, and widgets and word processors add prefixed ones.
     is_html = all("-" in name or ":" in name for name in names - _HTML_TAGS)
-    return DocumentKind.FRAGMENT if is_html else DocumentKind.XML
+    return Syntax.FRAGMENT if is_html else Syntax.XML

@@ -1,14 +1,12 @@
 """Reading from a DTD which children an element may have, how often and in what order."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lxml import etree
 
-from crsklearn._input.ragged import _describe
+from crsklearn._input.ragged import describe_value
 from crsklearn.trees.reading._encodings import decode
 from crsklearn.trees.reading._libxml import read_markup
 
@@ -35,7 +33,7 @@ def read_dtd(schema: Any) -> dict[str, Declaration]:
     elif not isinstance(schema, etree.DTD):
         raise TypeError(
             f"schema must be a DTD: its text, bytes, a pathlib.Path or an lxml.etree.DTD. "
-            f"Got {_describe(schema)}."
+            f"Got {describe_value(schema)}."
         )
     elements = [element for element in schema.iterelements() if element.type != "undefined"]
     if not elements:

@@ -1,7 +1,5 @@
 """Turning the bytes of a page into text, in the encoding that a browser would choose."""
 
-from __future__ import annotations
-
 import codecs
 import re
 

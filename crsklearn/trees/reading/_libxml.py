@@ -1,7 +1,5 @@
 """Parsing with libxml2, such that it fetches nothing and drops nothing in silence."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Reading source documents, in whichever form they come."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from copy import deepcopy
@@ -10,8 +8,8 @@ from typing import Any, Literal
 
 from lxml import etree
 
-from crsklearn._input.ragged import _describe, _is_sequence, _to_list
-from crsklearn.trees.reading._detection import DocumentKind, classify
+from crsklearn._input.ragged import describe_value, is_sequence, to_list
+from crsklearn.trees.reading._detection import Syntax, classify
 from crsklearn.trees.reading._encodings import decode
 from crsklearn.trees.reading._libxml import (
     MAX_DEPTH,
@@ -41,31 +39,31 @@ def read_documents(X: Any, name: str = "X") -> list[Any]:
             f"{name} must be a list of documents, not a table. Pass one of its columns, or "
             f"{name}.to_dict('records') if its rows are the targets."
         )
-    if not _is_sequence(X):
+    if not is_sequence(X):
         raise TypeError(f"{name} must be a list of documents, not {type(X).__name__}.")
     # A document that is itself an iterator of segments can be read only once.
-    return [list(document) if _is_lazy(document) else document for document in _to_list(X)]
+    return [list(document) if _is_lazy(document) else document for document in to_list(X)]
 
 
 def detect_format(documents: Sequence[Any]) -> SourceFormat:
     """Return the one format in which to read all the documents."""
     if documents and _holds_segments(documents[0]):
         return "segments"
-    first: dict[DocumentKind, str] = {}
+    first: dict[Syntax, str] = {}
     for index, document in enumerate(documents):
         place = describe(document, index)
         first.setdefault(_kind(document, place), place)
-    if DocumentKind.XML in first and DocumentKind.PAGE in first:
+    if Syntax.XML in first and Syntax.PAGE in first:
         raise ValueError(
-            f"{first[DocumentKind.PAGE]} looks like HTML. {first[DocumentKind.XML]} looks like XML. "
+            f"{first[Syntax.PAGE]} looks like HTML. {first[Syntax.XML]} looks like XML. "
             "Pass source_format='html' or 'xml' to read them all in one way."
         )
-    if first.keys() - {DocumentKind.BLANK} == {DocumentKind.TEXT}:
+    if first.keys() - {Syntax.BLANK} == {Syntax.TEXT}:
         raise ValueError(
-            f"{first[DocumentKind.TEXT]} has no markup, nor has any other. A str is never taken for a "
+            f"{first[Syntax.TEXT]} has no markup, nor has any other. A str is never taken for a "
             "path or URL: pass a file as a pathlib.Path, and plain text as a list of segments."
         )
-    return "xml" if DocumentKind.XML in first else "html"
+    return "xml" if Syntax.XML in first else "html"
 
 
 def parse_source(document: Any, source_format: str, index: int) -> etree._Element | list[str]:
@@ -87,7 +85,7 @@ def parse_source(document: Any, source_format: str, index: int) -> etree._Elemen
 
 
 def _holds_segments(document: object) -> bool:
-    return not isinstance(document, _PARSED) and _is_sequence(document)
+    return not isinstance(document, _PARSED) and is_sequence(document)
 
 
 def _is_lazy(document: object) -> bool:
@@ -97,35 +95,39 @@ def _is_lazy(document: object) -> bool:
 def _read(document: object, place: str) -> str | bytes:
     if not isinstance(document, _RAW):
         raise TypeError(
-            f"{place} is {_describe(document)}, but HTML or XML is expected: "
+            f"{place} is {describe_value(document)}, but HTML or XML is expected: "
             "a str, bytes, a pathlib.Path or an lxml element."
         )
     if isinstance(document, str) and _LOCATION.fullmatch(document):
         raise ValueError(
-            f"{place} is {_describe(document)}. A str is markup, and is never taken for a path or "
-            "URL: pass a file as a pathlib.Path, and download a page first."
+            f"{place} is {describe_value(document)}. A str is markup, and is never taken for a "
+            "path or URL: pass a file as a pathlib.Path, and download a page first."
         )
     return read_markup(document, place)
 
 
-def _kind(document: object, place: str) -> DocumentKind:
+def _kind(document: object, place: str) -> Syntax:
     if not isinstance(document, _PARSED):
         return classify(decode(_read(document, place)))
     tree: Any = document.getroottree() if isinstance(document, etree._Element) else document
     if isinstance(tree.parser, etree.HTMLParser):
-        return DocumentKind.PAGE
+        return Syntax.PAGE
     return classify(etree.tostring(document, encoding="unicode"))
 
 
 def _read_segments(document: object, place: str) -> list[str]:
     if not _holds_segments(document):
-        raise TypeError(f"{place} is {_describe(document)}, but a list of segments is expected.")
-    segments = _to_list(document)
+        raise TypeError(
+            f"{place} is {describe_value(document)}, but a list of segments is expected."
+        )
+    segments = to_list(document)
     if set(map(type, segments)) <= {str}:
         return segments
     for position, segment in enumerate(segments):
         if not isinstance(segment, str):
-            raise TypeError(f"{place} has {_describe(segment)} as segment {position}, not a str.")
+            raise TypeError(
+                f"{place} has {describe_value(segment)} as segment {position}, not a str."
+            )
     return list(map(str, segments))
 
 

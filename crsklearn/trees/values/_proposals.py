@@ -1,7 +1,5 @@
 """Guessing the operations that could have taken a value out of a leaf."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from crsklearn._input.ragged import _describe
+from crsklearn._input.ragged import describe_value
 from crsklearn.trees.reading._libxml import too_deep
 from crsklearn.trees.values._element import MAX_TARGET_DEPTH, Element, Number, canonical_number
 from crsklearn.trees.writing._json_writer import ITEM, ROOT, Field, JsonFormat
@@ -118,7 +118,7 @@ def _plain(value: Any) -> Any:
 
 def _tag(key: object, path: tuple[Any, ...]) -> str:
     if not isinstance(key, str):
-        raise TypeError(f"{_name(path)} has the key {_describe(key)}. Keys must be strings.")
+        raise TypeError(f"{_name(path)} has the key {describe_value(key)}. Keys must be strings.")
     return f"${key}" if not key or key.startswith(_RESERVED) else str(key)
 
 
@@ -132,7 +132,7 @@ def _scalar(value: object, path: tuple[Any, ...]) -> tuple[str, str]:
         return "int", Number(canonical_number(value))
     if not isinstance(value, float):
         raise TypeError(
-            f"{_name(path)} is {_describe(value)}. "
+            f"{_name(path)} is {describe_value(value)}. "
             "A value is a str, an int, a float, a bool, None, a list or a dict."
         )
     if not math.isfinite(value):

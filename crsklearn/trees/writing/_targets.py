@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
-from crsklearn._input.ragged import _describe
+from crsklearn._input.ragged import describe_value
 from crsklearn.trees.reading._libxml import describe
 from crsklearn.trees.reading._parsing import read_documents
 from crsklearn.trees.values._element import Element
@@ -52,12 +52,12 @@ def read_targets(y: Any, name: str = "y") -> tuple[list[Element], TargetFormat]:
     for target, place in zip(targets, places, strict=True):
         if not isinstance(target, _XML_TYPES + _JSON_TYPES):
             raise TypeError(
-                f"{place} is {_describe(target)}. A target is XML (a str, bytes, a pathlib.Path "
-                "or an lxml element), or a dict or list."
+                f"{place} is {describe_value(target)}. A target is XML (a str, bytes, a "
+                "pathlib.Path or an lxml element), or a dict or list."
             )
         if isinstance(target, _JSON_TYPES) != is_json:
             raise TypeError(
-                f"{place} is {_describe(target)}, unlike document 0. "
+                f"{place} is {describe_value(target)}, unlike document 0. "
                 "Targets must be all XML, or all dicts and lists."
             )
     roots, form = read_json(targets, places) if is_json else read_xml(targets, places)

@@ -1,7 +1,5 @@
 """XML targets: their elements, and how they spell and declare their namespaces."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from typing import Any
 
