@@ -2,7 +2,8 @@ project(
   'crsklearn',
   'cpp',
   meson_version: '>=1.10',
-  default_options: ['buildtype=release', 'cpp_std=c++14'],
+  # Warnings about generated C++ are of no use.
+  default_options: ['buildtype=release', 'cpp_std=c++14', 'warning_level=0'],
 )
 
 # The Cython modules of each package.
@@ -34,6 +35,7 @@ modules = {
 
 py = import('python').find_installation(pure: false)
 cpp = meson.get_compiler('cpp')
+is_release = get_option('buildtype') == 'release'
 
 # A fused multiply-add rounds only once, so a seed would give another model on Arm. MSVC fuses none.
 add_project_arguments(cpp.get_supported_arguments('-ffp-contract=off'), language: 'cpp')
@@ -41,7 +43,7 @@ add_project_arguments(cpp.get_supported_arguments('-ffp-contract=off'), language
 # Parsing the standard headers is a quarter of a module's compile time, so GCC does it once. Meson's
 # own `cpp_pch` would repeat it for each module. Under other flags, GCC reads the plain header.
 headers = []
-if cpp.get_id() == 'gcc' and get_option('buildtype') == 'release'
+if cpp.get_id() == 'gcc' and is_release
   headers = declare_dependency(
     sources: custom_target(
       input: 'crsklearn/_native/precompiled.h',
@@ -77,9 +79,12 @@ translated = custom_target(
 fs = import('fs')
 index = 0
 foreach path : ['crsklearn/_cyutility'] + paths
+  # Only the loops over weights gain from -O3, which takes a tenth longer to compile.
+  is_numeric = path.contains('_engine') or path.contains('baselines')
   py.extension_module(
     fs.name(path),
     translated[index],
+    override_options: is_release and not is_numeric ? ['optimization=2'] : [],
     dependencies: headers,
     build_subdir: 'compiled' / fs.parent(path),
     subdir: fs.parent(path),
