@@ -136,4 +136,4 @@ cdef class NameCache:
 
 
 cdef inline uint32_t tag_of(uint64_t fingerprint) noexcept:
-    return <uint32_t>fingerprint | 1U << 31
+    return <uint32_t>fingerprint | <uint32_t>0x80000000

@@ -122,7 +122,7 @@ cdef class NgramTable:
             + ngram[1] * 0xBF58476D1CE4E5B9ULL
             + ngram[self.length - 1] * 0x94D049BB133111EBULL
         )
-        return (hash ^ hash >> 32) * 0x9E3779B97F4A7C15ULL >> 32 | 1U << 31
+        return (hash ^ hash >> 32) * 0x9E3779B97F4A7C15ULL >> 32 | <uint32_t>0x80000000
 
     cdef inline int32_t* probe(self, const int32_t* ngram, uint32_t hash) noexcept:
         """The slot that holds `ngram`, or the free one that would."""
