@@ -33,6 +33,14 @@ modules = {
   'trees/writing': ['_assembly', '_xml_writer'],
 }
 
+# Each level takes longer to compile. Only loops over weights gain from more than 2, and code that
+# mostly calls Python gains nothing from more than 1. A module has the last level that its path matches.
+optimization = {
+  '_engine': '3', 'baselines': '3',
+  '_cyutility': '1', 'recording': '1', 'stepper': '1', '_grammar': '1', '_requests': '1',
+  'search': '1', 'trees/features': '1', 'trees/reading': '1', 'trees/values': '1', 'trees/writing': '1',
+}
+
 py = import('python').find_installation(pure: false)
 cpp = meson.get_compiler('cpp')
 is_release = get_option('buildtype') == 'release'
@@ -79,12 +87,14 @@ translated = custom_target(
 fs = import('fs')
 index = 0
 foreach path : ['crsklearn/_cyutility'] + paths
-  # Only the loops over weights gain from -O3, which takes a tenth longer to compile.
-  is_numeric = path.contains('_engine') or path.contains('baselines')
+  level = '2'
+  foreach part, own_level : optimization
+    level = path.contains(part) ? own_level : level
+  endforeach
   py.extension_module(
     fs.name(path),
     translated[index],
-    override_options: is_release and not is_numeric ? ['optimization=2'] : [],
+    override_options: is_release ? ['optimization=' + level] : [],
     dependencies: headers,
     build_subdir: 'compiled' / fs.parent(path),
     subdir: fs.parent(path),
