@@ -1,4 +1,4 @@
-"""The base of the estimators on the engine. It alone links the tasks to the learners."""
+"""The base of the estimators on the engine. It gives each its default learner."""
 
 from typing import Any, ClassVar, Self
 

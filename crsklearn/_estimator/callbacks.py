@@ -41,7 +41,7 @@ class CallbackSupport(CallbackSupportMixin):
 
     def _rereadable(self, data: Any) -> Any:
         """List an iterator of examples, and examples that are iterators, if callbacks need them."""
-        if not (self._has_callbacks() and (isinstance(data, Iterator) or type(data) is list)):
+        if not (self._has_callbacks() and isinstance(data, Iterator | list | tuple)):
             return data
         return [list(item) if _is_one_pass(item) else item for item in data]
 

@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 class Annotation(NamedTuple):
-    """What a decision writes under a token, in place of any earlier mark."""
+    """What a decision writes under a token, in place of any earlier one."""
 
     token: int
     text: str

@@ -4,7 +4,8 @@ A call reads it once. So a prediction never mixes two models, and a fit that fai
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from copy import copy
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_type_hints
 
@@ -71,10 +72,27 @@ class FittedAttribute:
         self.name = name
 
     def __get__(self, estimator: Any, owner: type | None = None) -> Any:
-        return self if estimator is None else getattr(estimator._current_model(), self.name)
+        if estimator is None:
+            return self
+        if self.name in vars(estimator) and not estimator.__sklearn_is_fitted__():
+            return vars(estimator)[self.name]
+        if (value := getattr(estimator._current_model(), self.name)) is None:
+            raise AttributeError(f"{self.name} has been deleted.")
+        return value
 
     def __set__(self, estimator: Any, value: Any) -> None:
-        estimator._fitted_model = replace(estimator._current_model(), **{self.name: value})
+        if not estimator.__sklearn_is_fitted__():  # as a subclass may, in its own `fit`
+            vars(estimator)[self.name] = value
+            return
+        model = copy(estimator._current_model())
+        vars(model)[self.name] = value
+        estimator._fitted_model = model
+
+    def __delete__(self, estimator: Any) -> None:
+        self.__get__(estimator)
+        vars(estimator).pop(self.name, None)
+        if estimator.__sklearn_is_fitted__():
+            self.__set__(estimator, None)
 
 
 M = TypeVar("M", bound=Model)
@@ -104,7 +122,8 @@ class ModelEstimator(Versioned, BaseEstimator, Generic[M]):
         return state.pop("_fitted_model").to_state() if "_fitted_model" in state else {}
 
     def _unflatten(self, state: State) -> State:
-        fitted = {key: state.pop(key) for _, key, _ in self._model_type._layout() if key in state}
-        if fitted:
+        keys = [key for _, key, _ in self._model_type._layout() if key in state]
+        if any(key.startswith("_") for key in keys):
+            fitted = {key: state.pop(key) for key in keys}
             state["_fitted_model"] = self._model_type.from_state(fitted, type(self).__name__)
         return state

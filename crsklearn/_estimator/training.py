@@ -81,7 +81,8 @@ class TrainingSet(Generic[M]):
         raise NotImplementedError
 
     def shard(self, examples: ExampleIds) -> Shard:
-        raise NotImplementedError
+        """Say how a worker makes the task of only these examples."""
+        raise NotImplementedError(f"n_shards needs {type(self).__name__}.shard.")
 
     def n_examples(self) -> int:
         return self.task.traits.n_examples

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from crsklearn._engine.decoding.interrupts import check_stop_flag
 from crsklearn.features._encoder import Encoder, Tokens
 
 _EXPECTED = "X must be a list of graphs, each a pair (features, adjacency)"
@@ -33,6 +34,7 @@ def read_graphs(X: Any, encoder: Encoder, *, grow: bool) -> tuple[Tokens, sparse
 
 
 def _read_edges(adjacency: Any, n_nodes: int, graph: int) -> sparse.coo_array:
+    check_stop_flag()
     place = f"The adjacency of graph {graph}"
     try:
         edges = sparse.coo_array(adjacency if sparse.issparse(adjacency) else np.asarray(adjacency))

@@ -12,6 +12,8 @@ from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger, ProgramEstimator, TreeTransformer, choose
 from crsklearn._engine.decoding.interrupts import stoppable
+from crsklearn.features._encoder import Encoder
+from crsklearn.graphs._input import read_graphs
 from crsklearn.learners import CRank
 from crsklearn.trees import _model
 from tests.parallel.cases import for_every_estimator
@@ -81,3 +83,10 @@ def test_programs_in_threads_stop():
     model = ProgramEstimator(endless, max_steps=2**31 - 1, n_jobs=2).fit([2, 2])
     with parallel_config(backend="threading"), interrupted():
         model.predict([2**31 - 1, 2**31 - 2])
+
+
+def test_reading_many_graphs_heeds_the_flag():
+    with stoppable() as call:
+        pass
+    with pytest.raises(CancelledError):
+        call(lambda: read_graphs([([{}], [[0]])], Encoder(), grow=True))

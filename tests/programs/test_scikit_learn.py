@@ -25,7 +25,7 @@ def test_a_pickle_predicts_in_another_process(model):
     root = Path(__file__).parents[2]
     printed = subprocess.check_output([sys.executable, "-c", code], input=stored, cwd=root)
     assert printed.decode().strip() == str(TAGS)
-    assert b"Lexicon" not in stored
+    assert b"SymbolTable" not in stored
 
 
 def test_a_dict_of_learners_clones_and_pickles():

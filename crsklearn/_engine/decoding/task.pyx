@@ -23,7 +23,8 @@ cdef class Task:
         return type(self)(*args, **kwargs)
 
     cpdef object input_counts(self):
-        return np.empty(0, np.int64)
+        n_inputs = max([n for n, _ in self.traits.heads], default=0)
+        return np.full(n_inputs, np.iinfo(np.int32).max)  # so none counts as rare
 
     cpdef tuple density(self):
         return 0, 0
