@@ -35,6 +35,6 @@ class ChainExplainer(Explainer):
 
     def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> NoReturn:
         raise TypeError(
-            f"{type(self.estimator).__name__} labels a whole sequence at once, so it has no decisions "
-            "to trace. top_features shows its weights."
+            f"{type(self.estimator).__name__} labels a whole sequence at once, so it has no "
+            "decisions to trace. top_features shows its weights."
         )
