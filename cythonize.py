@@ -1,27 +1,30 @@
-"""Translate the Cython modules to C++, for meson.build: ``cythonize.py DEPFILE MODULE_PATH...``.
+"""Translate the Cython modules to C++, for meson.build: ``cythonize.py MODULE_PATH...``.
 
 Starting Cython takes longer than translating a module, so a few processes share them all. Modules
-that are up to date are skipped, and what they depend on goes into DEPFILE, for Ninja.
+that are up to date are skipped. This runs at each import of an editable install, so Cython is
+imported only if some file has changed.
 """
 
 import gc
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
-
-from Cython.Build.Dependencies import create_dependency_tree
-from Cython.Build.SharedModule import generate_shared_module
-from Cython.Compiler.Main import CompilationOptions, compile_single
 
 ROOT = Path(__file__).parent.resolve()
 #: Cython's support code would be most of a small module, so it is compiled once, into this.
 SHARED = Path("_cyutility.cpp")
+#: Lists the inputs of the last run that succeeded, with their times.
+STAMP = Path("cythonize.stamp")
 DIRECTIVES = {"auto_pickle": False, "binding": False, "emit_code_comments": False}
 
 
 def translate(source: Path | None, output: Path) -> bool:
     """Return whether it succeeded. Without a source, write the support code."""
+    from Cython.Build.SharedModule import generate_shared_module
+    from Cython.Compiler.Main import CompilationOptions, compile_single
+
     gc.disable()  # collecting takes a fifth of the time, and frees little
     options = CompilationOptions(cplus=True, language_level=3, output_file=str(output))
     if source is None:
@@ -35,20 +38,30 @@ def translate(source: Path | None, output: Path) -> bool:
     return output.exists()
 
 
-def main(depfile: str, *modules: str) -> int:
-    tree, needed = create_dependency_tree(quiet=True), set()
-    sources = {Path(f"{path.replace('/', '_')}.cpp"): ROOT / f"{path}.pyx" for path in modules}
-    stale = {}
-    for output, source in {SHARED: None, **sources}.items():
-        inputs = {__file__, sys.modules["Cython"].__file__}
-        inputs |= tree.all_dependencies(str(source)) if source else set()
-        needed |= inputs
+def translate_stale(sources: dict[Path, Path | None], tools: list[str]) -> bool:
+    from Cython.Build.Dependencies import create_dependency_tree
+
+    tree, stale = create_dependency_tree(quiet=True), {}
+    for output, source in sources.items():
+        inputs = [*tools, *(tree.all_dependencies(str(source)) if source else ())]
         if not output.exists() or max(map(os.path.getmtime, inputs)) >= output.stat().st_mtime:
             stale[output] = source
-    names = sorted(Path(name).resolve().as_posix().replace(" ", r"\ ") for name in needed)
-    Path(depfile).write_text(f"{SHARED}: {' '.join(names)}\n", "utf-8")
     with ProcessPoolExecutor(min(len(stale), os.cpu_count() or 1, 8) or 1) as pool:
-        return not all(list(pool.map(translate, stale.values(), stale)))
+        return all(list(pool.map(translate, stale.values(), stale)))
+
+
+def main(*modules: str) -> int:
+    sources = {SHARED: None}
+    sources |= {Path(f"{path.replace('/', '_')}.cpp"): ROOT / f"{path}.pyx" for path in modules}
+    tools = [__file__, find_spec("Cython").origin]
+    inputs = [*tools, *sorted((ROOT / "crsklearn").rglob("*.p[xy][dx]"))]
+    stamp = ascii([(str(path), os.path.getmtime(path)) for path in inputs])
+    if all(map(Path.exists, [STAMP, *sources])) and STAMP.read_text() == stamp:
+        return 0
+    if not translate_stale(sources, tools):
+        return 1
+    STAMP.write_text(stamp)
+    return 0
 
 
 if __name__ == "__main__":

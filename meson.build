@@ -80,8 +80,9 @@ endforeach
 translated = custom_target(
   'cythonize',
   output: outputs,
-  depfile: 'cythonize.d',
-  command: [py, files('cythonize.py'), '@DEPFILE@', paths],
+  # Not a depfile: if two imports rebuild at once, Ninja loses that, and never rebuilds again.
+  build_always_stale: true,
+  command: [py, files('cythonize.py'), paths],
 )
 
 fs = import('fs')
