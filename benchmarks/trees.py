@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from benchmarks.arguments import data_parser
-from benchmarks.measure import Result, measure, print_header, print_row
+from benchmarks.measure import Result, measure, print_header, print_row, seconds
 from benchmarks.memory import added_by_fit
 from benchmarks.path_tagger import PathTagger
 from benchmarks.scaling import growth
@@ -33,9 +33,20 @@ CORPORA: dict[str, Callable[[bytes], Any]] = {
     "jats-elife": etree.XML,
     "httpd-manual": etree.HTML,
     "marc-mods": etree.XML,
+    "invoices": etree.XML,
 }
 PEER_CORPUS, PEER_SIZES = "jats-elife", (10, 20)
 SHORT, LONG = 10_000, 100_000
+#: Markup that grows in one place, with the smaller of the two sizes at which it is timed.
+CROWDED: dict[str, tuple[int, Callable[[int], str]]] = {
+    "numbers between commas": (10_000, lambda n: "<p>" + ",".join(["12"] * n)),
+    "many numbers in a text": (10_000, lambda n: "<p>" + "; ".join(map(str, range(n)))),
+    "one long number": (100_000, lambda n: "<p>" + "7" * n),
+    "classes on an element": (3000, lambda n: f"<p class='{_words('c{}', n, ' ')}'>a"),
+    "attributes on an element": (3000, lambda n: f"<p {_words('a{}=1', n, ' ')}>a"),
+    "keys in a script": (1000, lambda n: _SCRIPT.format(_words('"k{}":"v"', n, ","))),
+}
+_SCRIPT = "<script type=application/json>{{{}}}</script>"
 
 Load = Callable[..., tuple[Corpus, Corpus]]
 
@@ -50,8 +61,13 @@ class Setting(NamedTuple):
 SETTINGS = [
     *map(Setting, CORPORA),
     Setting("marc-mods", ", with attributes", attributes=True),
+    Setting("invoices", ", with attributes", attributes=True),
     Setting("swde-book-trimmed", ", 5 pages a site", per_site=5),
 ]
+
+
+def _words(form: str, size: int, separator: str) -> str:
+    return separator.join(map(form.format, range(size)))
 
 
 def load(data: Path, name: str, *, dev: bool, per_site: int | None = None) -> tuple[Corpus, Corpus]:
@@ -114,7 +130,7 @@ def report_accuracy(split: Load, corpora: list[str], n_seeds: int) -> None:
 
 def lxml_seconds(parse: Callable[[bytes], Any], corpus: Corpus) -> float:
     """Time what any converter must do: parse the sources and serialise the targets."""
-    targets = [etree.XML(target) for target in corpus.y]
+    targets = [etree.XML(target.encode()) for target in corpus.y]
 
     def convert() -> None:
         for source, target in zip(corpus.X, targets, strict=True):
@@ -166,6 +182,18 @@ def report_scaling() -> None:
     print_row(["structure F1", f"{100 * small.score:.2f}, {100 * large.score:.2f}"])
 
 
+def report_growth() -> None:
+    print_header("a page with", "size", "fit (s)", "predict (s)")
+    for name, (size, make) in CROWDED.items():
+        times = []
+        for n in (size, 10 * size):
+            X = [f"<h1>Part {i}</h1><p class=price>${i}.25</p>{make(n)}" for i in range(3)]
+            y = [{"name": f"Part {i}", "price": i + 0.25} for i in range(3)]
+            model = TreeTransformer(random_state=0)
+            times.append((seconds(model.fit, X, y), seconds(model.predict, X)))
+        print_row([name, f"{size:,} and {10 * size:,}", *map(growth, *times)])
+
+
 def catalogue(n_leaves: int, seed: int = 0) -> Corpus:
     """Make one long table and its XML, with texts that repeat, are trimmed and are skipped."""
     rng = random.Random(seed)
@@ -197,6 +225,7 @@ def main() -> None:
             report_peer(split, n_documents)
     if args.only in (None, "scaling"):
         report_scaling()
+        report_growth()
 
 
 if __name__ == "__main__":

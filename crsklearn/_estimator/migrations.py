@@ -40,6 +40,20 @@ def _with_new_hash_tables(value: Any) -> Any:
     return {name: _with_new_hash_tables(part) for name, part in value.items()}
 
 
+def _with_old_reader(state: State) -> State:
+    """A tree model goes on reading as it has learned to. It has kept nothing of its examples."""
+    if "_conversion" not in state:
+        return state
+    parts = {
+        "reader": {"source_format": state["source_format_"], "prefixes": None},
+        "headings": [],
+        "scopes": {"labels": [], "paths": []},
+        "guards": {"need_source": [], "join_inline": [], "kinds": []},
+        "familiarity": None,
+    }
+    return state | {"_conversion": state["_conversion"] | parts, "untraced_": []}
+
+
 #: For each format, the steps that lead to it, under the name of the class or base class that they
 #: apply to.
 MIGRATIONS: dict[int, dict[str, list[Step]]] = {
@@ -47,7 +61,11 @@ MIGRATIONS: dict[int, dict[str, list[Step]]] = {
         "EngineEstimator": [converted("_policy", _with_new_hash_tables)],
         "BaseTagger": [renamed(_census="_counts", _insists="_strict", _trials="_calibration")],
         "DependencyParser": [renamed(_lexicon="_encoder")],
-        "TreeTransformer": [converted("_conversion", _with_new_hash_tables)],
+        "TreeTransformer": [
+            converted("_conversion", _with_new_hash_tables),
+            added(min_confidence=0.0, on_error="raise"),
+            _with_old_reader,
+        ],
         "UserCodeEstimator": [renamed(_lexicon="_symbols")],
     },
 }

@@ -1,8 +1,18 @@
 """Seeing why: a model's weights, the decisions of one prediction, and how training went."""
 
+from crsklearn.inspection._compare import Comparison, compare
 from crsklearn.inspection._history import HistoryDisplay
 from crsklearn.inspection._records import Candidate, Decision
 from crsklearn.inspection._top_features import top_features
 from crsklearn.inspection._trace import Trace, trace
 
-__all__ = ["Candidate", "Decision", "HistoryDisplay", "Trace", "top_features", "trace"]
+__all__ = [
+    "Candidate",
+    "Comparison",
+    "Decision",
+    "HistoryDisplay",
+    "Trace",
+    "compare",
+    "top_features",
+    "trace",
+]

@@ -11,6 +11,7 @@ from crsklearn.metrics._accuracy import (
     token_accuracy_scorer,
 )
 from crsklearn.metrics._attachment import las, las_scorer, uas, uas_scorer
+from crsklearn.metrics._fields import field_report
 from crsklearn.metrics._spans import (
     span_f1,
     span_f1_scorer,
@@ -32,6 +33,7 @@ from crsklearn.metrics._trees import (
 __all__ = [
     "content_f1",
     "content_f1_scorer",
+    "field_report",
     "las",
     "las_scorer",
     "path_f1",

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 from crsklearn._input.ragged import Label
 from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
 from crsklearn.metrics._labels import read_pair
+from crsklearn.metrics._reports import Tally, total, write_report
 from crsklearn.metrics._scorers import TAGGING, documented_scorer
 
 
@@ -37,7 +37,7 @@ def span_precision(
     >>> span_precision([["B-PER", "I-PER", "O"]], [["B-PER", "I-PER", "B-LOC"]])
     0.5
     """
-    return _total(_tally_by_kind(y_true, y_pred, strict)).precision
+    return total(_tally_by_kind(y_true, y_pred, strict)).precision
 
 
 def span_recall(
@@ -63,7 +63,7 @@ def span_recall(
     >>> span_recall([["B-PER", "I-PER", "B-LOC"]], [["B-PER", "I-PER", "O"]])
     0.5
     """
-    return _total(_tally_by_kind(y_true, y_pred, strict)).recall
+    return total(_tally_by_kind(y_true, y_pred, strict)).recall
 
 
 def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False) -> float:
@@ -102,7 +102,7 @@ def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str 
     >>> span_f1(truth, guess), span_f1(truth, guess, strict=True)
     (1.0, 0.0)
     """
-    return _total(_tally_by_kind(y_true, y_pred, strict)).f1
+    return total(_tally_by_kind(y_true, y_pred, strict)).f1
 
 
 def span_report(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False) -> str:
@@ -131,14 +131,7 @@ def span_report(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | 
     """
     tallies = _tally_by_kind(y_true, y_pred, strict)
     rows = [(kind or "(no kind)", tally) for kind, tally in tallies.items()]
-    rows.append(("all spans", _total(tallies)))
-    width = max(len(name) for name, _ in rows)
-    header = f"{'kind':{width}}  precision  recall      f1  support"
-    lines = [
-        f"{name:{width}}  {row.precision:9.4f}  {row.recall:.4f}  {row.f1:.4f}  {row.true:7}"
-        for name, row in rows
-    ]
-    return "\n".join([header, *lines])
+    return write_report("kind", [*rows, ("all spans", total(tallies))])
 
 
 class _Span(NamedTuple):
@@ -148,38 +141,9 @@ class _Span(NamedTuple):
     kind: str
 
 
-@dataclass(frozen=True)
-class _Tally:
-    """How many spans are true, how many are predicted, and how many are both."""
-
-    true: int
-    predicted: int
-    right: int
-
-    @property
-    def precision(self) -> float:
-        return self.right / max(self.predicted, 1)
-
-    @property
-    def recall(self) -> float:
-        return self.right / max(self.true, 1)
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.right / max(self.true + self.predicted, 1)
-
-
-def _total(tallies: dict[str, _Tally]) -> _Tally:
-    return _Tally(
-        true=sum(tally.true for tally in tallies.values()),
-        predicted=sum(tally.predicted for tally in tallies.values()),
-        right=sum(tally.right for tally in tallies.values()),
-    )
-
-
 def _tally_by_kind(
     y_true: Iterable[Any], y_pred: Iterable[Any], strict: bool | str
-) -> dict[str, _Tally]:
+) -> dict[str, Tally]:
     truth, guesses = read_pair(y_true, y_pred)
     scheme = _named_scheme(strict)
     tags = _read_marks(truth, "y_true", scheme) | _read_marks(guesses, "y_pred", scheme)
@@ -196,7 +160,7 @@ def _tally_by_kind(
         for spans in (true_spans, predicted_spans, true_spans & predicted_spans)
     )
     kinds = sorted(true | predicted)
-    return {kind: _Tally(true[kind], predicted[kind], right[kind]) for kind in kinds}
+    return {kind: Tally(true[kind], predicted[kind], right[kind]) for kind in kinds}
 
 
 def _named_scheme(strict: bool | str) -> Scheme | None:

@@ -9,7 +9,7 @@ import numpy as np
 from crsklearn._input.ragged import sequence_weights
 from crsklearn.metrics._scorers import CONVERSION, documented_scorer
 from crsklearn.trees.values._element import Element
-from crsklearn.trees.writing._targets import read_targets
+from crsklearn.trees.writing._pairs import read_pair
 
 # A label, and the children: each a tree or a text.
 _Tree = tuple[Hashable, list["_Tree | str"]]
@@ -28,7 +28,8 @@ def structure_f1(
 
     An element is right if a true one has the same label and exactly the same content, so one
     wrong text also costs every element above it. Namespaces, blank texts and the order of a
-    dict's keys are ignored, and runs of white space count as one space.
+    dict's keys are ignored, and runs of white space count as one space. What `y_true` has
+    ``...`` for is left out on both sides.
 
     Parameters
     ----------
@@ -128,33 +129,20 @@ def _mean_f1(
     attributes: bool,
     sample_weight: Any,
 ) -> float:
-    truth, predicted, is_json = _read_pair(y_true, y_pred)
+    truth, predicted, form, _ = read_pair(y_true, y_pred)
     weights = sequence_weights(sample_weight, len(truth))
     if not weights.any():
         raise ValueError("Every document has weight zero, so there is nothing to score.")
     scores = []
     for pair in zip(truth, predicted, strict=True):
         numbers: _Numbers = {}
-        true, found = (Counter(items(_tree(root, attributes, is_json), numbers)) for root in pair)
+        true, found = (
+            Counter(items(_tree(root, attributes, form.is_json), numbers)) for root in pair
+        )
         size = true.total() + found.total()
         scores.append(2 * (true & found).total() / size if size else 1.0)
     # Scaled, so that the sum of huge weights stays finite.
     return float(np.average(scores, weights=weights / weights.max()))
-
-
-def _read_pair(
-    y_true: Iterable[Any], y_pred: Iterable[Any]
-) -> tuple[list[Element], list[Element], bool]:
-    """Read both sides, check that they line up, and tell whether they are JSON."""
-    truth, true_format = read_targets(y_true, "y_true")
-    predicted, predicted_format = read_targets(y_pred, "y_pred")
-    if len(truth) != len(predicted):
-        raise ValueError(f"y_true has {len(truth)} documents, but y_pred has {len(predicted)}.")
-    if not truth:
-        raise ValueError("y_true has no document, so there is nothing to score.")
-    if true_format.is_json != predicted_format.is_json:
-        raise TypeError("y_true and y_pred must both hold XML, or both hold dicts and lists.")
-    return truth, predicted, true_format.is_json
 
 
 def _tree(element: Element, attributes: bool, is_json: bool) -> _Tree:

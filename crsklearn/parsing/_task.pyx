@@ -60,7 +60,7 @@ cdef struct Atoms:
 
 # Templates name atoms by these, so the structs above are the only list of them.
 cdef Atoms BLANK_ATOMS
-PLACES = tuple(<object>BLANK_ATOMS)[:-1]
+PLACES = tuple(<object>BLANK_ATOMS)[:len(<object>BLANK_ATOMS) - 1]
 ATTRIBUTES = (*<object>BLANK_ATOMS.s0.word, *tuple(<object>BLANK_ATOMS.s0)[1:])
 #: By column. An arc's move is also the head that then scores its relation.
 MOVES = {SHIFT: "shift", LEFT: "left arc", RIGHT: "right arc"}

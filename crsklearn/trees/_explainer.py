@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.decisions import Key, ScoredGroup
 from crsklearn._estimator.explainer import DecisionText, Explainer, Line, Scene, as_text, outline
-from crsklearn.trees._model import Conversion
+from crsklearn.trees._conversion import TreeConversion
 from crsklearn.trees.decoding import _templates, _tree
 from crsklearn.trees.decoding._builder import CHOOSE_OPERATION, CHOOSE_ROOT, STOP
 from crsklearn.trees.decoding._grammar import PUT_NOTHING, PUT_TEXT
@@ -24,7 +24,9 @@ from crsklearn.trees.decoding._task import (
 from crsklearn.trees.features._encoder import LeafEncoder
 from crsklearn.trees.induction._schema import Move, Schema
 from crsklearn.trees.reading._parsing import read_documents
-from crsklearn.trees.reading._source import EMPTY, START, TEXT, Source, local_name
+from crsklearn.trees.reading._source import CARRIED, DATA, EMPTY, START, TEXT, Source, local_name
+from crsklearn.trees.values._conversion import COPY, Conversion
+from crsklearn.trees.values._operations import Operation
 from crsklearn.trees.writing._json_writer import ITEM, ROOT
 
 _TEMPLATES = {LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD, STAYING: _templates.START}
@@ -33,7 +35,7 @@ _TEMPLATES = {LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD, STAYING: _temp
 class TreeExplainer(Explainer):
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
-        self.conversion: Conversion = self.model.conversion
+        self.conversion: TreeConversion = self.model.conversion
         self.schema: Schema = self.conversion.schema
         self.encoder: LeafEncoder = self.conversion.encoder
         self.feature_keys = self.encoder.feature_keys()
@@ -92,7 +94,7 @@ class TreeExplainer(Explainer):
         return firsts[places].astype(np.int64)
 
     def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> TreeTask:
-        ((self.source,),) = self.model.read_batches(read_documents(X))
+        ((self.source,),) = self.model.read_batches(list(enumerate(read_documents(X))), "raise")
         self.problem, self.task = self.conversion.task_for([self.source])
         self.lines, self.leaf_lines = _list_source(self.source)
         self.sizes: list[int] = []  # of the tree, before each decision
@@ -153,7 +155,7 @@ class TreeExplainer(Explainer):
     def _name_operation(self, index: int) -> str:
         if index == STOP:
             return "next leaf"
-        return name_operation(self.conversion.extraction.operations[index].to_state())
+        return name_operation(self.conversion.extraction.operations[index])
 
     def _name_move(self, place: str, move: Move) -> str:
         endings = {PUT_TEXT: "put the text", PUT_NOTHING: "leave empty"}
@@ -164,9 +166,12 @@ class TreeExplainer(Explainer):
         return f"in {place}: {', '.join(steps)}"
 
 
-def name_operation(state: list[Any]) -> str:
+def name_operation(operation: Operation) -> str:
     """Say what an operation takes from a leaf. No two operations get the same name."""
-    match state:
+    if isinstance(operation, Conversion):
+        inner = operation.arguments[0]
+        return ("" if inner == COPY else f"{name_operation(inner)}, then ") + operation.describe()
+    match operation.to_state():
         case ["Copy"]:
             return "copy"
         case ["Constant", text]:
@@ -185,7 +190,7 @@ def name_operation(state: list[Any]) -> str:
             comma = " with a decimal comma" if mark == "," else ""
             zeros = "" if is_canonical else " and keep its zeros"
             return f"read {_name_index('number', index)}{comma}{zeros}"
-    raise AssertionError(state)
+    raise AssertionError(operation)
 
 
 def _name_cut(left: str, right: str, last_left: bool, last_right: bool) -> str:
@@ -218,7 +223,13 @@ def _list_source(source: Source) -> tuple[list[Line], list[int]]:
             classes = dict(source.attributes[above]).get("class", "").split()
             name = ".".join([source.tags[above], *classes])
             lines.append(Line(as_text(name), depths[above], is_markup=True))
-        shown = {TEXT: text, START: "(start)", EMPTY: "(empty)"}.get(kind, f"{kind}={text}")
+        shown = {
+            TEXT: text,
+            DATA: text,
+            CARRIED: f"(again) {text}",
+            START: "(start)",
+            EMPTY: "(empty)",
+        }.get(kind, f"{kind}={text}")
         leaf_lines.append(len(lines))
         lines.append(Line(as_text(shown), depths[node] + 1))
     return lines, leaf_lines

@@ -12,6 +12,7 @@ from crsklearn.trees.features._encoder import LeafEncoder
 from crsklearn.trees.induction._example import Example, Node, Value
 from crsklearn.trees.induction._extraction import Extraction
 from crsklearn.trees.induction._schema import Move, Route, Schema
+from crsklearn.trees.induction._scopes import Scopes
 from crsklearn.trees.reading._source import Source
 
 Indices = NDArray[np.int32]
@@ -30,6 +31,16 @@ class TreeProblem(NamedTuple):
     kinds: NDArray[np.uint8]
     first_pieces: Indices
     pieces: list[str]
+    scopes: Indices
+
+
+class Rules(NamedTuple):
+    """What the task needs of a conversion, beside its grammar and operations."""
+
+    scope_columns: Indices
+    takes: NDArray[np.uint8]
+    #: Whether later moves also use the weights that first moves have for each tag.
+    shares_fields: bool
 
 
 class AlignedTargets(NamedTuple):
@@ -43,10 +54,16 @@ class AlignedTargets(NamedTuple):
     routes: Indices
     steps: Indices
     weights: NDArray[np.float64]
+    unlabelled: NDArray[np.uint8]
 
 
 def encode_sources(
-    sources: Sequence[Source], encoder: LeafEncoder, extraction: Extraction, *, grow: bool
+    sources: Sequence[Source],
+    encoder: LeafEncoder,
+    extraction: Extraction,
+    scopes: Scopes,
+    *,
+    grow: bool,
 ) -> TreeProblem:
     features = [encoder.encode(source, grow=grow) for source in sources]
     kinds, n_pieces, pieces = zip(*map(extraction.apply, sources), strict=True)
@@ -67,6 +84,7 @@ def encode_sources(
         np.concatenate(kinds),
         first_pieces,
         all_pieces,
+        np.concatenate(list(map(scopes.find, sources))),
     )
 
 
@@ -74,6 +92,7 @@ def encode_targets(
     examples: Sequence[Example],
     all_routes: Sequence[Sequence[Route]],
     weights: NDArray[np.float64],
+    unlabelled: Sequence[NDArray[np.uint8]],
     problem: TreeProblem,
     extraction: Extraction,
     schema: Schema,
@@ -115,6 +134,7 @@ def encode_targets(
         np.array(routes, np.int32).reshape(-1, 3),
         _indices(steps),
         weights,
+        np.concatenate(unlabelled),
     )
 
 

@@ -1,6 +1,6 @@
 """What a tree transformer learns from: its examples, aligned and encoded."""
 
-from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,19 +12,27 @@ from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.ragged import relative_weights, sequence_weights
 from crsklearn._parallel.shards import Shard
-from crsklearn.trees._model import Conversion, TreeModel
-from crsklearn.trees._problem import AlignedTargets, TreeProblem, encode_sources, encode_targets
+from crsklearn.trees._conversion import TreeConversion
+from crsklearn.trees._model import TreeModel, Untraced
+from crsklearn.trees._problem import AlignedTargets, Rules, TreeProblem, encode_targets
+from crsklearn.trees._warnings import list_untraced, list_warnings
+from crsklearn.trees.confidence._estimate import Familiarity
+from crsklearn.trees.confidence._guards import Guards
 from crsklearn.trees.decoding._task import TreeTask
 from crsklearn.trees.features._encoder import LeafEncoder
 from crsklearn.trees.features._markup import MarkupProfile, fixed_widths
 from crsklearn.trees.induction._alignment import align
 from crsklearn.trees.induction._example import Example, categorical_attributes
 from crsklearn.trees.induction._extraction import Extraction
+from crsklearn.trees.induction._headings import induce_headings
 from crsklearn.trees.induction._schema import Schema, check_declared, routes
+from crsklearn.trees.induction._scopes import Scopes
 from crsklearn.trees.induction._spacing import Spacing
-from crsklearn.trees.reading._dtd import read_dtd
-from crsklearn.trees.reading._parsing import detect_format, parse_source, read_documents
-from crsklearn.trees.reading._source import Source
+from crsklearn.trees.induction._unlabelled import find_unlabelled
+from crsklearn.trees.reading._dtd import by_tag, read_dtd
+from crsklearn.trees.reading._parsing import Reader, detect_format, read_documents
+from crsklearn.trees.reading._source import local_name
+from crsklearn.trees.values._element import Element
 from crsklearn.trees.writing._targets import read_targets
 
 
@@ -40,8 +48,7 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
             raise ValueError("There is no document to learn from: none has a positive weight.")
         weights, form = relative_weights(given_weights), transformer.source_format
         self._format = form = detect_format(documents) if form == "auto" else form
-        parsed = (parse_source(document, form, index) for index, document in enumerate(documents))
-        is_html = form == "html"
+        reader = Reader(form, prefixes={})
 
         y = read_documents(y, "y")
         targets, target_format = read_targets(y)
@@ -52,25 +59,35 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
         dtd = {} if dtd_source is None else read_dtd(dtd_source)
 
         self.documents = np.flatnonzero(weights).tolist()
-        sources = [
-            Source(one, is_html) for one, weight in zip(parsed, weights, strict=True) if weight
-        ]
+        sources = [reader.read(documents[index], index) for index in self.documents]
         if len(sources) < len(targets):  # those left out must not shape the format either
             targets, target_format = read_targets([y[document] for document in self.documents])
-        markup = MarkupProfile.induce(sources, is_html)
+        if dtd:
+            dtd = by_tag(dtd, [each.tag for each in _elements(targets)], target_format.prefixes)
+        categorical = categorical_attributes(sources, targets, dtd)
+        attributes = {(each.tag, name) for each in _elements(targets) for name in each.attributes}
+        copied = {local_name(name) for _, name in attributes - categorical}
+        markup = MarkupProfile.induce(sources, reader.is_html, copied)
         paths = [markup.leaf_paths(source) for source in sources]
         widths = fixed_widths(sources, paths)
-        categorical = categorical_attributes(sources, targets, dtd)
         self.examples = examples = [
             Example(*parts, categorical) for parts in zip(sources, paths, targets, strict=True)
         ]
+        by_document = dict(zip(self.documents, examples, strict=True))
         if dtd:
-            check_declared(dict(zip(self.documents, examples, strict=True)), dtd)
+            check_declared(by_document, dtd)
 
         align(examples, widths)
+        self.untraced = Untraced(list_untraced(by_document, target_format))
+        self.warnings = list(list_warnings(by_document, target_format.is_json))
         extraction = Extraction.induce(examples)
         for example in examples:
             extraction.drop_unused_leaves(example)
+        if headings := induce_headings(examples):
+            extraction = replace(Extraction.induce(examples), extra_leaves=extraction.extra_leaves)
+            for example in examples:
+                example.paths = markup.leaf_paths(example.source)
+        self._unlabelled = find_unlabelled(examples)
         self._routes = all_routes = [list(routes(example)) for example in examples]
         schema = Schema.induce(
             examples,
@@ -80,33 +97,44 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
             is_selective=extraction.is_selective,
         )
         encoder = LeafEncoder(markup, extraction.coded_paths(examples, widths))
-        self.conversion = Conversion(
-            encoder, extraction, schema, Spacing.induce(examples), target_format
+        self.conversion = TreeConversion(
+            reader,
+            headings,
+            encoder,
+            extraction,
+            schema,
+            Scopes.induce(examples, schema.label_ids),
+            Guards.induce(examples, schema, target_format.is_json),
+            Spacing.induce(examples),
+            target_format,
+            Familiarity.induce(examples, schema),
         )
-        self.problem = encode_sources(sources, encoder, extraction, grow=True)
+        self.problem = self.conversion.encode(sources, grow=True)
         self.best_rewards = self._weights = weights[self.documents].astype(np.float64)
         truth = self._encode_targets(np.arange(len(examples)), self.problem)
         self.task = self.conversion.task(self.problem, truth)
-        values = [value for example in examples for value in example.values]
-        self.explained = sum(v.origin is not None for v in values) / len(values) if values else 1.0
+        n_values = sum(len(example.given) for example in examples)
+        self.explained = (n_values - len(self.untraced)) / n_values if n_values else 1.0
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> TreeModel:
         return TreeModel(
             **vars(trained),
             source_format_=self._format,
             explained_=self.explained,
+            untraced_=self.untraced,
             conversion=self.conversion,
         )
 
     def shard(self, examples: ExampleIds) -> Shard:
         conversion = self.conversion
         sources = [self.examples[index].source for index in examples]
-        problem = encode_sources(sources, conversion.encoder, conversion.extraction, grow=False)
+        problem = conversion.encode(sources)
         make_task = partial(
             _shard_task,
             problem._replace(pieces=[]),
             conversion.extraction.to_state(),
             conversion.schema.to_state(),
+            conversion.rules(in_training=True),
             self._encode_targets(examples, problem),
             (self.task.input_counts(), len(self.problem.leaves)),
         )
@@ -117,29 +145,11 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
             [self.examples[index] for index in indices],
             [self._routes[index] for index in indices],
             self._weights[indices],
+            [self._unlabelled[index] for index in indices],
             problem,
             self.conversion.extraction,
             self.conversion.schema,
         )
-
-    def describe_unexplained(self) -> str:
-        missing = defaultdict(list)
-        for document, example in zip(self.documents, self.examples, strict=True):
-            for value in example.values:
-                if value.origin is None:
-                    missing[value.path()].append((document, value.text))
-        n_values = sum(len(example.values) for example in self.examples)
-        lines = [
-            f"{sum(map(len, missing.values()))} of the targets' {n_values} values could not be "
-            "traced to their sources, so they are not learned:"
-        ]
-        for path, found in sorted(missing.items(), key=lambda item: -len(item[1]))[:8]:
-            documents = list(dict.fromkeys(str(document) for document, _ in found))
-            listed = ", ".join(documents[:5]) + (", ..." if len(documents) > 5 else "")
-            lines.append(f"  {path} in document {listed}: {found[0][1]!r:.60}")
-        if len(missing) > 8:
-            lines.append(f"  and {len(missing) - 8} more fields")
-        return "\n".join(lines)
 
     def rebuild(self) -> list[Any]:
         """Return what the oracle alone builds, which no model can beat on these examples."""
@@ -149,12 +159,22 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
         return self.conversion.write(sources, self.problem, self.task)
 
 
+def _elements(targets: list[Element]) -> list[Element]:
+    elements = list(targets)
+    for element in elements:
+        elements += [child for child in element.children if not isinstance(child, str)]
+    return elements
+
+
 def _shard_task(
     problem: TreeProblem,
     extraction: dict[str, Any],
     schema: dict[str, Any],
+    rules: Rules,
     truth: AlignedTargets,
     counts: tuple[NDArray[np.int64], int],
 ) -> TreeTask:
     grammar, n_features = Schema.from_state(schema).grammar, len(counts[0])
-    return TreeTask(problem, Extraction.from_state(extraction), grammar, n_features, truth, counts)
+    return TreeTask(
+        problem, Extraction.from_state(extraction), grammar, rules, n_features, truth, counts
+    )

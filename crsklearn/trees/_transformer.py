@@ -1,9 +1,12 @@
 """The public estimator for trees."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from copy import copy
+from functools import partial
 from typing import Any, Self
 
+from lxml import etree
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
@@ -11,13 +14,15 @@ from crsklearn import metrics
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.learner import Learner
-from crsklearn._estimator.params import check_flag, check_option, store_params
+from crsklearn._estimator.migrations import State
+from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.trees._collector import collector_paused
 from crsklearn.trees._explainer import TreeExplainer
-from crsklearn.trees._model import TreeModel
+from crsklearn.trees._model import ExtractedValue, TreeModel
 from crsklearn.trees._training import TreeTrainingSet
+from crsklearn.trees.reading._dtd import write_dtd
 from crsklearn.trees.reading._parsing import read_documents
 
 
@@ -39,6 +44,11 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         Place a value in one decision among whole paths, rather than one element at a time.
     beam_size : int, default=1
         How many partial targets are kept at each decision. 1 is greedy.
+    min_confidence : float, default=0.0
+        Leave out the values whose confidence is lower. It can be changed after `fit`.
+    on_error : {"raise", "empty"}, default="raise"
+        What `predict` and `extract` do with a document that cannot be read. "empty" warns, naming
+        it, and gives it an empty result. `fit` always raises.
     warm_start : bool, default=False
         Let `fit` go on from the fitted weights. The examples must be the same as before.
 
@@ -49,6 +59,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     explained_ : float
         The share of the targets' values that could be traced to their sources. `fit` warns of
         the rest, which cannot be learned.
+    untraced_ : list of named tuples
+        Those other values, each with its `document` (an index), its `path` and its `value`.
     history_ : list of dict
         For each epoch its number ("epoch"), the mean "loss" of a decision, the F1 over subtrees
         while training ("train_score") and, under `early_stopping`, the "validation_score".
@@ -74,6 +86,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         schema: Any = None,
         collapsed: bool = False,
         beam_size: int = 1,
+        min_confidence: float = 0.0,
+        on_error: str = "raise",
         learner: Learner | None = None,
         max_iter: int = 10,
         early_stopping: bool = False,
@@ -103,7 +117,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
             Each is markup (str, bytes, Path or lxml element) or a list of text segments. A str
             is never taken for a path or a URL.
         y : iterable of targets
-            All XML (str, bytes, Path or lxml element), or all JSON-like dicts and lists.
+            All XML (str, bytes, Path or lxml element), or all JSON-like dicts and lists. In
+            those, ``...`` stands for a value or for items that are not labelled.
         sample_weight : iterable of float, default=None
             A weight for each document. Only their proportions matter.
 
@@ -111,7 +126,14 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         -------
         self
         """
-        self._fit(X, y, sample_weight)
+        trainee, earlier = self, self._model_to_resume()
+        if earlier and earlier.conversion.familiarity is None:
+            # Weights of format 1 are for another reading of the examples, so its epochs are redone.
+            trainee = copy(self).set_params(
+                warm_start=False, max_iter=self.max_iter + earlier.n_iter_
+            )
+        trainee._fit(X, y, sample_weight)
+        self._fitted_model = trainee._fitted_model
         return self
 
     def predict(self, X: Iterable[Any]) -> Predictions[Any]:
@@ -127,9 +149,24 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         list
             An XML string for each document, or a dict or list if the targets were such.
         """
-        model = self._current_model()
-        with collector_paused():
-            return in_threads(self, model.predict, read_documents(X), by_tokens=False)
+        return self._convert(self._current_model().predict, X)
+
+    def extract(self, X: Iterable[Any]) -> Predictions[list[ExtractedValue]]:
+        """List the values that `predict` gives, with how sure each is and where it was found.
+
+        Parameters
+        ----------
+        X : iterable of documents
+            Sources like those given to `fit`.
+
+        Returns
+        -------
+        list of lists
+            For each document, named tuples of `path` (in the target), `value`, `confidence` and
+            `xpath` (in the source).
+        """
+        both = self._convert(self._current_model().predict_and_extract, X)
+        return Predictions(values for _, values in both)
 
     def transform(self, X: Iterable[Any]) -> Predictions[Any]:
         """Convert documents, as `predict` does, in the middle of a pipeline."""
@@ -148,7 +185,29 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         """Return the mean F1 over whole subtrees, as `metrics.structure_f1` gives it."""
         return metrics.structure_f1(y, self.predict(X), sample_weight=sample_weight)
 
+    def __sklearn_clone__(self) -> Self:
+        twin = copy(self)
+        twin.schema = _plain(self.schema)
+        clone: Self = super(TreeTransformer, twin).__sklearn_clone__()
+        return clone
+
+    def _flatten(self, state: State) -> State:
+        if "schema" in state:
+            state["schema"] = _plain(state["schema"])
+        return super()._flatten(state)
+
+    def _convert(self, convert: Callable[..., Predictions[Any]], X: Any) -> Predictions[Any]:
+        self._check_output_params()
+        convert = partial(convert, min_confidence=self.min_confidence, on_error=self.on_error)
+        with collector_paused():
+            return in_threads(self, convert, list(enumerate(read_documents(X))), by_tokens=False)
+
+    def _check_output_params(self) -> None:
+        check_real(self, "min_confidence", 0, 1, "[]")
+        check_option(self, "on_error", ["raise", "empty"])
+
     def _check_params(self, y: Any) -> None:
+        self._check_output_params()
         check_option(self, "source_format", ["auto", "html", "xml"])
         check_flag(self, "collapsed")
         super()._check_params(y)
@@ -163,6 +222,11 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
                 "warm_start needs the same examples and parameters as before: these give other "
                 "labels, operations or features than the fitted weights are for."
             )
-        if data.explained < 1:
-            warnings.warn(data.describe_unexplained(), UserWarning, stacklevel=4)
+        for message in data.warnings:
+            warnings.warn(message, UserWarning, stacklevel=4)
         return data
+
+
+def _plain(schema: Any) -> Any:
+    """An lxml DTD can be neither copied nor pickled, but its text can."""
+    return write_dtd(schema) if isinstance(schema, etree.DTD) else schema

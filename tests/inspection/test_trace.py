@@ -19,6 +19,10 @@ from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
 from crsklearn.trees._explainer import name_operation
 from crsklearn.trees.values import _operations as ops
+from crsklearn.trees.values._catalogue import _KINDS, CONVERSIONS
+from crsklearn.trees.values._format1 import Numeral
+from crsklearn.trees.values._numbers import Number
+from crsklearn.trees.values._texts import Case
 from tests.inspection.models import SENTENCES, TAGS, VARIANTS, fitted, guesser, word_tagger
 from tests.stored.recipes import ReachOne
 from tests.toys import entities, noisy_chain
@@ -163,12 +167,16 @@ def test_operations_are_named_in_words_and_apart():
         *(ops.Cut(*cut) for cut in cuts),
         *(ops.EveryPart(",", *cut) for cut in [(), *cuts]),
         *(ops.Part(",", index) for index in (0, 1, -1)),
-        *(ops.Numeral(*arguments) for arguments in product(".,", flags, (0, 1, -1))),
+        *(Numeral(*arguments) for arguments in product(".,", flags, (0, 1, -1))),
     ]
-    assert set(map(type, operations)) == set(ops.KINDS)
-    names = {each: name_operation(each.to_state()) for each in operations}
+    assert set(map(type, operations)) == set(_KINDS.values()) - set(CONVERSIONS)
+    names = {each: name_operation(each) for each in operations}
     assert len(set(names.values())) == len(operations)
-    assert names[ops.Numeral(",", True, -1)] == "read number 1 from the end with a decimal comma"
+    ways = product([ops.Copy(), ops.Trim(".")], [*".,?", ""], flags, (0, 1, -1), ["#", "#k"])
+    numbers = [Number(*way) for way in ways]
+    assert len(set(map(name_operation, numbers))) == len(numbers)
+    assert name_operation(Case(ops.Copy(), "upper")) == "convert by Case('upper')"
+    assert names[Numeral(",", True, -1)] == "read number 1 from the end with a decimal comma"
     assert names[ops.Cut(": ", "", True, False)] == "copy between the last ': ' and the end"
 
 

@@ -15,7 +15,7 @@ from crsklearn._engine.decoding.interrupts import stoppable
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs
 from crsklearn.learners import CRank
-from crsklearn.trees import _model
+from crsklearn.trees.reading._parsing import Reader
 from tests.parallel.cases import for_every_estimator
 from tests.toys import noisy_chain
 
@@ -57,16 +57,16 @@ def test_the_threads_of_a_sharded_fit_stop():
 def test_threads_that_convert_pages_stop_at_the_next_one(monkeypatch):
     pages = [f"<p>Page {i}</p>" for i in range(4000)]
     model = TreeTransformer(n_jobs=2).fit(pages[:3], [{"t": f"Page {i}"} for i in range(3)])
-    read, parse = [], _model.parse_source
+    read, parse = [], Reader.read
 
-    def slowly(page, *arguments):
+    def slowly(reader, page, *arguments):
         read.append(page)
         if page is pages[0]:
             _thread.interrupt_main()
         sleep(0.01)
-        return parse(page, *arguments)
+        return parse(reader, page, *arguments)
 
-    monkeypatch.setattr(_model, "parse_source", slowly)
+    monkeypatch.setattr(Reader, "read", slowly)
     with interrupted():
         model.predict(pages)
     assert len(read) < 500  # the size of one part

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn.trees.reading._dtd import Declaration, read_dtd
+from crsklearn.trees.reading._dtd import Declaration, read_dtd, write_dtd
 
 DTD = """<?xml version="1.0" encoding="iso-8859-1"?>
 <!ENTITY % inline "é | x:b">
@@ -28,9 +28,15 @@ def test_every_kind_of_content_is_read_from_every_form(tmp_path):
         "doc": Declaration({"p": True, "é": False}, False, {"p": 0, "é": 1}, none),
         "p": Declaration({"é": True, "b": True}, True, {"é": 0, "b": 0}, {"kind", "version"}),
         "é": Declaration({}, False, {}, none),
-        "b": Declaration(dict.fromkeys(names, True), True, dict.fromkeys(names, 0), none),
+        "x:b": Declaration(dict.fromkeys(names, True), True, dict.fromkeys(names, 0), none),
     }
-    for schema in (DTD, path.read_bytes(), path, etree.DTD(str(path))):
+    for schema in (
+        DTD,
+        path.read_bytes(),
+        path,
+        etree.DTD(str(path)),
+        write_dtd(etree.DTD(str(path))),
+    ):
         assert read_dtd(schema) == expected
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from crsklearn.trees.reading import _libxml
-from crsklearn.trees.reading._parsing import detect_format, parse_source, read_documents
+from crsklearn.trees.reading._parsing import Reader, detect_format, read_documents
 
 XHTML = (
     '<?xml version="1.0"?><!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "x.dtd">'
@@ -17,8 +17,12 @@ XHTML = (
 )
 
 
-def text_of(document, source_format):
-    return "".join(parse_source(document, source_format, 0).itertext())
+def parse_source(document, source_format, index, *, as_released=False):
+    return Reader(source_format, None if as_released else {}).read(document, index, ())
+
+
+def text_of(document, source_format, **options):
+    return "".join(parse_source(document, source_format, 0, **options).raws)
 
 
 def test_documents_are_read_by_position():
@@ -47,6 +51,8 @@ def test_a_table_is_refused():
         (XHTML, "html"),
         ("Price: <b>12<br><my-widget><svg><path/></svg><script>a<z</script>", "html"),
         ("<p>é".encode("utf-16"), "html"),
+        ("<product-card><h1>Sofa</h1></product-card>", "html"),
+        ("<purchase-order><line-item/><title/></purchase-order>", "xml"),
         (lxml.html.fromstring("<odd>x</odd>"), "html"),
         ("<record><title>unclosed</record>", "xml"),
         ("<article><front><title>unclosed</front><body/></article>", "xml"),
@@ -105,8 +111,13 @@ def test_a_page_may_be_plain_text(text):
     ],
 )
 def test_html_is_read_in_its_encoding(page, encoding, text):
-    assert text_of(page.format(text).encode(encoding), "html") == text
+    assert text_of(page.format(text).encode(encoding), "html", as_released=True) == text
     assert text_of(page.format(text), "html") == text
+    # A browser needs a mark for UTF-16, and a few words to guess an undeclared encoding.
+    if (page, encoding) == ("<p>{}", "cp1252"):
+        text = "Un café coûte 2 € à Paris"
+    if encoding != "utf-16-be":
+        assert text_of(page.format(text).encode(encoding), "html") == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
@@ -120,9 +131,8 @@ def test_xml_is_read_in_its_encoding(encoding, tmp_path):
 
 @pytest.mark.parametrize("source_format", ["html", "xml"])
 @pytest.mark.parametrize("blank", ["", " \n", b"", b"\xef\xbb\xbf\r\n"])
-def test_a_blank_page_is_an_empty_element(blank, source_format):
-    root = parse_source(blank, source_format, 0)
-    assert (len(root), root.text) == (0, None)
+def test_a_blank_page_has_no_leaf(blank, source_format):
+    assert parse_source(blank, source_format, 0).texts == [""]
 
 
 @pytest.mark.parametrize(
@@ -137,7 +147,7 @@ def test_a_blank_page_is_an_empty_element(blank, source_format):
     ids=lambda page: repr(page[:30]),
 )
 def test_html_is_never_cut_short(page):
-    assert text_of(page, "html") == "ab"
+    assert text_of(page, "html") == text_of(page, "html", as_released=True) == "ab"
 
 
 @pytest.mark.parametrize("source_format", ["html", "xml"])
@@ -147,12 +157,14 @@ def test_a_huge_text_is_kept_whole(source_format):
 
 @given(st.text() | st.binary())
 def test_anything_is_html(page):
-    assert parse_source(page, "html", 0).tag == "html"
+    assert parse_source(page, "html", 0).tags[0] == "html"
 
 
 @given(st.lists(st.text(st.characters())))
 def test_segments_come_back_as_they_are(segments):
-    assert parse_source(tuple(segments), "segments", 0) == segments
+    assert parse_source(tuple(segments), "segments", 0).raws[1:] == [
+        s for s in segments if s.strip()
+    ]
 
 
 @pytest.mark.parametrize(
@@ -172,8 +184,8 @@ def test_a_document_of_the_wrong_type_is_named(document, source_format, message)
 def test_a_given_element_is_read_like_its_markup_and_left_alone():
     markup = b"<r><a>x<!-- c -->y<?pi?>z</a>tail</r>"
     given = etree.XML(markup)
-    root = parse_source(given[0], "xml", 0)
-    assert (root.text, len(root), root.tail, root.getparent()) == ("xyz", 0, None, None)
+    source = parse_source(given[0], "xml", 0)
+    assert (source.tags, source.texts) == (["a"], ["", "xyz"])
     assert etree.tostring(given) == markup
 
 
@@ -241,7 +253,7 @@ def test_depth_is_limited():
     for document, source_format in [(markup, "html"), (markup, "xml"), (root, "xml")]:
         with pytest.raises(ValueError, match="2,048 levels"):
             parse_source(document, source_format, 0)
-    assert parse_source(root[0], "xml", 0).tag == "a"
+    assert parse_source(root[0], "xml", 0).tags[0] == "a"
 
 
 def test_size_is_limited(monkeypatch):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn.trees.values._element import Element, Number, canonical_number
+from crsklearn.trees.values._element import Element, NumberText, canonical_number
 from crsklearn.trees.writing._json_writer import ITEM, ROOT
 from crsklearn.trees.writing._targets import TargetFormat, read_targets
 
@@ -111,7 +111,7 @@ def test_json_is_read_as_elements():
     assert form.is_json
     assert [child.tag for child in root.children] == ["a", "a", "c"]
     number, flag, row = (child.children[0] for child in root.children)
-    assert (number, type(number), flag, row.tag) == ("1", Number, "true", ITEM)
+    assert (number, type(number), flag, row.tag) == ("1", NumberText, "true", ITEM)
 
 
 keys = st.text(max_size=3) | st.sampled_from([ROOT, ITEM, "$", "@id", "#text", "{u}a", "root"])

@@ -121,7 +121,9 @@ def test_predict_needs_a_fit():
 # Little or nothing to learn from
 
 
-@pytest.mark.parametrize("name", ["prefix", "leaf_with_three_values", "namespaces", "numbers"])
+@pytest.mark.parametrize(
+    "name", ["prefix", "leaf_with_three_values", "one_name_in_two_namespaces", "numbers"]
+)
 def test_one_example_is_reproduced(name):
     X, y = draw(name, 1)
     assert fit(X, y, max_iter=30).predict(X) == y
@@ -156,10 +158,8 @@ def test_nothing_explainable():
     assert model.predict(titled("d")) == ["<book/>"]
 
 
-@pytest.mark.parametrize(
-    "reformat", [str.upper, "https://shop.example/{}".format, lambda name: f"{name[::-1]}!"]
-)
-def test_reformatted_values_are_reported(reformat):
+@pytest.mark.parametrize("reformat", [lambda name: name.encode().hex(), lambda name: name[::-1]])
+def test_values_that_no_conversion_gives_are_reported(reformat):
     with pytest.warns(UserWarning, match="3 of the targets' 3 values"):
         fit(titled(*NAMES), [{"name": reformat(name)} for name in NAMES])
 

@@ -52,6 +52,9 @@ cdef class Builder:
     cdef const uint8_t[::1] kinds  # by leaf
     cdef const int32_t[::1] first_pieces  # by leaf and operation, and then their end
     cdef const int32_t[::1] text_ids  # by piece, in training
+    cdef const int32_t[:, ::1] scopes  # by leaf, as `Scopes.find` gives them
+    cdef const int32_t[::1] scope_columns  # by label
+    cdef const uint8_t[:, ::1] takes  # by label and operation
     cdef const uint8_t[:, ::1] limits
     cdef int n_operations
     cdef int empty_operation
@@ -75,6 +78,7 @@ cdef class Builder:
     cdef int label_at(self, int depth) noexcept nogil
 
     cdef int _list_options(self) except -1 nogil
+    cdef int _scope_of(self, int depth) noexcept nogil
     cdef int _list_moves(self, int depth) except -1 nogil
     cdef int _operate(self, int operation) except -1 nogil
     cdef int _move(self, Option option) except -1 nogil

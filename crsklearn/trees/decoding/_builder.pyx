@@ -11,12 +11,19 @@ from crsklearn.trees.decoding._tree cimport NONE, TEXT, Item, Node
 
 from crsklearn.trees.values._operations import Constant
 
+cdef enum:
+    UNKNOWN
+    INSIDE
+    OUTSIDE
+
 
 @cython.final
 cdef class Builder:
-    def __init__(self, Grammar grammar not None, extraction, kinds, first_pieces, text_ids):
+    def __init__(self, Grammar grammar not None, extraction, rules, problem, text_ids):
         self.grammar = grammar
-        self.kinds, self.first_pieces, self.text_ids = kinds, first_pieces, text_ids
+        self.kinds, self.first_pieces, self.text_ids = problem.kinds, problem.first_pieces, text_ids
+        self.scopes, self.scope_columns = problem.scopes, rules.scope_columns
+        self.takes = rules.takes
         self.limits = extraction.limits
         self.n_operations = len(extraction.operations)
         empty = Constant("")
@@ -101,15 +108,28 @@ cdef class Builder:
                 self.options.push_back(Option(0, STOP))
         elif self.at.phase == START_PLACING:
             for index in range(self.open_nodes.size()):
+                if self._scope_of(index) == OUTSIDE:
+                    break
                 self._list_moves(index)
         elif self.at.phase == GO_ON_PLACING:
             self._list_moves(self.open_nodes.size() - 1)
         return 0
 
+    cdef int _scope_of(self, int depth) noexcept nogil:
+        """Tell where the leaf lies, seen from the source element of an open record."""
+        cdef int label = self.label_at(depth), now, first
+        if label == NONE or self.scope_columns[label] < 0:
+            return UNKNOWN
+        now = self.scopes[self.at.leaf, self.scope_columns[label]]
+        first = self.tree.nodes[self.open_nodes[depth]].item.leaf
+        first = self.scopes[first, self.scope_columns[label]]
+        return UNKNOWN if min(now, first) < 0 else INSIDE if now == first else OUTSIDE
+
     cdef int _list_moves(self, int depth) except -1 nogil:
         cdef const Node* node = &self.tree.nodes[self.open_nodes[depth]]
-        cdef int index, step, tag = self.grammar.tags[node.item.label]
+        cdef int index, step, last, tag = self.grammar.tags[node.item.label]
         cdef int open_child = self.label_at(depth + 1)
+        cdef bint is_in_record = self._scope_of(depth + 1) == INSIDE
         cdef bint is_empty = self.at.operation == self.empty_operation
         cdef bint is_first = self.at.phase == START_PLACING
         cdef bint is_unique = depth == 0 or self.grammar.unique[
@@ -120,6 +140,11 @@ cdef class Builder:
             move = &self.grammar.moves[index]
             step = self.grammar.steps[move.first_step]
             if depth + move.reach[is_empty] >= self.grammar.max_depth:
+                continue
+            last = self.grammar.steps[move.first_step + max(move.n_steps - 2, 0)]
+            if not self.takes[last >> 1 if last >= 0 else node.item.label, self.at.operation]:
+                continue
+            if is_in_record and step == 2 * open_child:
                 continue
             if step >= 0 and (step & 1 or self.grammar.unique[tag, step >> 1]):
                 # An open child is reached from itself, and a missing one cannot be entered.

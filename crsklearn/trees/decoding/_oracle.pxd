@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint8_t
 
 from crsklearn.trees.decoding._builder cimport Builder
 
@@ -13,6 +13,7 @@ cdef class Oracle:
     cdef const int32_t[:, ::1] turns  # an operation, and where its pieces start in `routes`
     cdef const int32_t[:, ::1] routes  # how many open elements to keep, and a range of `steps`
     cdef const int32_t[::1] steps
+    cdef const uint8_t[::1] unlabelled  # by leaf: whether it may give more than its turns say
     cdef int root
 
     # Set the builder's tree the target of a document.

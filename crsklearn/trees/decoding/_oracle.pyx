@@ -17,7 +17,7 @@ cdef class Oracle:
     def __init__(self, truth):
         self.first_items, self.items = truth.first_items, truth.items
         self.first_turns, self.turns = truth.first_turns, truth.turns
-        self.routes, self.steps = truth.routes, truth.steps
+        self.routes, self.steps, self.unlabelled = truth.routes, truth.steps, truth.unlabelled
 
     cdef int start(self, Builder builder, Py_ssize_t document) except -1 nogil:
         cdef int item
@@ -35,6 +35,7 @@ cdef class Oracle:
         cdef const int32_t* steps
         cdef const Move* move
         cdef Option option
+        cdef bint is_open
         if builder.at.phase == CHOOSE_ROOT:
             for index in range(n_options):
                 costs[index] = builder.grammar.roots[index] != self.root
@@ -42,10 +43,11 @@ cdef class Oracle:
         if builder.at.phase == CHOOSE_OPERATION:
             turn = self._next_turn(builder, builder.at.n_operations)
             wanted = STOP if turn < 0 else self.turns[turn, 0]
+            is_open = turn < 0 and not builder.at.n_operations and self.unlabelled[builder.at.leaf]
             for index in range(n_options):
                 option = builder.options[index]
                 costs[index] = option.move != wanted
-                if costs[index] and self._is_alike(builder, option.move, wanted):
+                if costs[index] and (is_open or self._is_alike(builder, option.move, wanted)):
                     costs[index] = NAN
             return
 

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.task import Task
-from crsklearn.trees._problem import AlignedTargets, TreeProblem
+from crsklearn.trees._problem import AlignedTargets, Rules, TreeProblem
 from crsklearn.trees.decoding._grammar import Grammar
 from crsklearn.trees.induction._extraction import Extraction
 
@@ -19,6 +19,7 @@ class TreeTask(Task):
         problem: TreeProblem,
         extraction: Extraction,
         grammar: Grammar,
+        rules: Rules,
         n_features: int,
         truth: AlignedTargets | None = None,
         counts: tuple[NDArray[np.int64], int] | None = None,

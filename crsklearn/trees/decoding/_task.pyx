@@ -127,6 +127,7 @@ cdef class TreeTask(RewindingTask):
     cdef const int32_t[:, ::1] source_nodes
     cdef const double[::1] weights  # by document
     cdef tuple counts  # of each feature, and of the leaves: given for a shard, else once asked for
+    cdef bint shares_fields
     cdef Py_ssize_t document
     cdef vector[Checkpoint] checkpoints  # by depth
     cdef vector[vector[Item]] outputs
@@ -136,12 +137,11 @@ cdef class TreeTask(RewindingTask):
     cdef Parts parts
 
     def __init__(
-        self, problem, extraction, Grammar grammar not None, int n_features, truth=None, counts=None
+        self, problem, extraction, Grammar grammar not None, rules, int n_features, truth=None,
+        counts=None,
     ):
-        self.grammar, self.counts = grammar, counts
-        self.builder = Builder(
-            grammar, extraction, problem.kinds, problem.first_pieces, truth and truth.text_ids
-        )
+        self.grammar, self.counts, self.shares_fields = grammar, counts, rules.shares_fields
+        self.builder = Builder(grammar, extraction, rules, problem, truth and truth.text_ids)
         self.first_leaves, self.indptr = problem.first_leaves, problem.indptr
         self.indices = problem.indices
         self.leaves, self.source_nodes = problem.leaves, problem.nodes
@@ -235,6 +235,11 @@ cdef class TreeTask(RewindingTask):
         else:
             row = self.describe_moves()
         candidates.offer(group, row)
+        # A decision is about a leaf, which has an even number here, or about a piece.
+        if self.builder.at.phase == CHOOSE_OPERATION:
+            candidates.subject = 2 * <Py_ssize_t>self.builder.at.leaf
+        elif self.builder.at.phase != CHOOSE_ROOT:
+            candidates.subject = 2 * <Py_ssize_t>self.builder.at.piece + 1
         return 0
 
     cdef int costs(self, int state, int group, const uint8_t* valid, float* costs) except -1 nogil:
@@ -305,6 +310,9 @@ cdef class TreeTask(RewindingTask):
 
     cdef int describe_moves(self) except -1 nogil:
         cdef bint is_first = self.builder.at.phase == START_PLACING
+        # What a leaf's field is should carry over between the middle of a record and its start.
+        cdef bint shares = self.shares_fields and not is_first
+        cdef int shared = self.open_leaf(FIRST_MOVES) if shares else NO_ROW
         cdef int scores = self.open_leaf(FIRST_MOVES if is_first else LATER_MOVES)
         cdef int index, row, tag, column, depth = -1
         cdef int[3] columns
@@ -323,6 +331,8 @@ cdef class TreeTask(RewindingTask):
             tag = self.grammar.tags[self.builder.label_at(option.depth)]
             for column in range(self.columns_of(option.move, columns)):
                 self.rows.add_term(index, scores, columns[column])
+            if shares:
+                self.rows.add_term(index, shared, columns[1])
             self.rows.add_term(
                 index, self.local_rows[option.depth], option.move - self.grammar.first_moves[tag]
             )

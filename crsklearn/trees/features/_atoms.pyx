@@ -9,6 +9,8 @@ from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn._native.vector cimport vector
 from crsklearn.trees.reading._source cimport Source, local_name
 
+from crsklearn.trees.reading._tables import COLUMN, HEADING
+
 TEXT_COLUMNS = (
     "text", "word1", "word2", "word-1", "word-2", "shape1", "shape-1", "types1", "pattern",
     "length", "n_words", "char1", "char-1", "prefix", "suffix", "brackets",
@@ -58,7 +60,10 @@ cpdef list signatures(Source source, frozenset naming_marks):
     cdef list names = []
     for tag, attributes in zip(source.tags, source.attributes):
         if attributes:
-            tag = " ".join([tag] + sorted([m for m in marks_of(attributes) if m in naming_marks]))
+            marks = [mark for mark in marks_of(attributes) if mark in naming_marks]
+            if len(marks) > 1 and marks[-1].startswith(HEADING) and marks[-2].startswith(COLUMN):
+                del marks[-2]  # a column may move, but keeps its heading
+            tag = " ".join([tag] + sorted(marks))
         names.append(tag)
     return names
 

@@ -57,6 +57,7 @@ TEMPLATES = [
     "path >fork >entered",
     # Repeated, or with few examples the many features of a leaf's surroundings outvote its markup.
     *["node", "path", "node <text"] * 3,
+    *["node", "path", "node parent grandparent"] * 6,
 ]
 #: The atoms that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
@@ -85,7 +86,7 @@ class LeafEncoder:
     """Numbers the atoms and features of sources, and remembers the numbers."""
 
     def __init__(self, markup: MarkupProfile, fixed_widths: dict[str, int]) -> None:
-        self._markup = markup
+        self.markup = markup
         self._fixed_widths = fixed_widths
         self._atoms = Vocabulary()
         #: Once atoms have been dropped, the number that each of the others had, and then -1.
@@ -97,7 +98,7 @@ class LeafEncoder:
         return len(self._features)
 
     def encode(self, source: Source, *, grow: bool) -> LeafFeatures:
-        described = SourceAtoms(source, self._markup, self._fixed_widths)
+        described = SourceAtoms(source, self.markup, self._fixed_widths)
         n_cells = len(source.texts) * len(COLUMNS)
         numbers = self._atoms.ids(described.atoms, grow=grow)
         if self._atom_numbers is not None:
@@ -147,7 +148,7 @@ class LeafEncoder:
         if self._atom_numbers is not None:
             numbers = self._atom_numbers[:-1]
         kept = np.flatnonzero(np.isin(numbers, np.concatenate([features, *keys])[:, 1:]))
-        encoder = type(self)(self._markup, self._fixed_widths)
+        encoder = type(self)(self.markup, self._fixed_widths)
         encoder._atoms.adopt(self._atoms, kept.astype(np.int64))
         encoder._atom_numbers = np.append(numbers[kept], np.int32(-1))
         encoder._features = KeyTable(features)
@@ -155,8 +156,8 @@ class LeafEncoder:
 
     def to_state(self) -> dict[str, Any]:
         return {
-            "marks": sorted(self._markup.marks),
-            "naming_marks": sorted(self._markup.naming_marks),
+            "marks": sorted(self.markup.marks),
+            "naming_marks": sorted(self.markup.naming_marks),
             "fixed_widths": self._fixed_widths,
             "atoms": self._atoms.to_state(),
             "atom_numbers": self._atom_numbers,

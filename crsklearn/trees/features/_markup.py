@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from crsklearn.trees.features._atoms import marks_of, signatures
 from crsklearn.trees.reading._source import Source
+from crsklearn.trees.reading._tables import COLUMN, HEADING
 
-_HTML_NAMING_ATTRIBUTES = frozenset({"class", "id", "itemprop", "name", "property", "rel"})
+_HTML_NAMING_ATTRIBUTES = frozenset(
+    {"class", "id", "itemprop", "name", "property", "rel", "@type", COLUMN, HEADING}
+)
+_IDENTIFIER = re.compile(r"\w+=.*\d")
 _PATH_LENGTH = 4
 _WIDEST_FIXED_FIELD = 200
 
@@ -22,7 +27,10 @@ class MarkupProfile:
     naming_marks: frozenset[str]
 
     @classmethod
-    def induce(cls, sources: Sequence[Source], is_html: bool) -> MarkupProfile:
+    def induce(
+        cls, sources: Sequence[Source], is_html: bool, copied: Collection[str] = ()
+    ) -> MarkupProfile:
+        """`copied` names the attributes that the targets take as data."""
         documents: Counter[str] = Counter()
         uses: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for source in sources:
@@ -33,10 +41,15 @@ class MarkupProfile:
                     uses[tag, mark.partition("=")[0]][mark] += 1
             documents.update(seen)
         marks = frozenset(mark for mark, n in documents.items() if n >= recurrence(sources))
+        if len(sources) == 1:  # nothing shows what recurs, but a number used once is an identifier
+            totals = Counter(mark for found in uses.values() for mark in found.elements())
+            marks = frozenset(
+                mark for mark in marks if totals[mark] > 1 or not _IDENTIFIER.match(mark)
+            )
         if is_html:
             naming = [mark for mark in marks if mark.partition("=")[0] in _HTML_NAMING_ATTRIBUTES]
         else:
-            naming = _most_distinctive(uses, marks)
+            naming = _most_distinctive({k: v for k, v in uses.items() if k[1] not in copied}, marks)
         return cls(marks, frozenset(naming))
 
     def leaf_paths(self, source: Source) -> list[str]:

@@ -7,22 +7,27 @@ and whose leaves are nearest to each other. Rules are then counted again, and so
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from math import log, log1p
-from operator import itemgetter
 from typing import NamedTuple
 
 from crsklearn.trees.features._markup import recurrence
 from crsklearn.trees.induction._constants import attach_constants
 from crsklearn.trees.induction._example import Example, Node, Origin, Place, Value, repeating_places
-from crsklearn.trees.induction._matching import COPY, Matcher
-from crsklearn.trees.values._operations import Copy, Cut, EveryPart, Numeral, Operation, Slice, Trim
-from crsklearn.trees.values._proposals import propose, propose_list, propose_numerals, propose_trim
+from crsklearn.trees.induction._matching import Matcher
+from crsklearn.trees.induction._origins import Layer, choose_origins
+from crsklearn.trees.reading._source import DATA, Source
+from crsklearn.trees.values._catalogue import CONVERSIONS
+from crsklearn.trees.values._conversion import COPY, Conversion, Stage
+from crsklearn.trees.values._operations import Copy, Cut, EveryPart, Operation, Slice, Trim
+from crsklearn.trees.values._proposals import propose, propose_list, propose_trim
+from crsklearn.trees.values._texts import Unescape
 
 _N_ROUNDS = 4
 _MOST_PROPOSALS = 400
 #: A rule that holds for a smaller share of the leaves that it applies to is a coincidence.
 _LEAST_PRECISION = 0.05
+#: Of equal copies, take the one that is likeliest to look the same on the next page.
+_KIND_PREFERENCE = {DATA: 0.5, "@": -0.3}
 
 
 class Rule(NamedTuple):
@@ -32,8 +37,6 @@ class Rule(NamedTuple):
 
 
 Options = dict[Value, dict[Origin, Rule]]
-#: A value, with the score of each origin that it may have.
-Layer = tuple[Value, dict[Origin, float]]
 
 
 def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
@@ -52,14 +55,19 @@ def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
     ]
     rules = {rule for used in in_use for rule in used}
     for round_number in range(_N_ROUNDS):
-        scores = corpus.score_rules(rules, in_use, min_documents, strict=round_number > 0)
+        strict = round_number > 0 and not any(example.unlabelled for example in examples)
+        scores = corpus.score_rules(rules, in_use, min_documents, strict)
         for example, document in zip(examples, options, strict=True):
             if document:
-                _choose_origins(example, document, scores, repeating)
+                choose_origins(example, _layers(example, document, scores), repeating)
         in_use = [[o[v.origin] for v, o in document.items() if v.origin] for document in options]
     attach_constants(examples, fixed_widths, repeating)
     for example in examples:
         _drop_stray_attributes(example, repeating)
+        for value in example.given:
+            for part in () if value.is_traced else value.parts:
+                part.origin = None
+    _unescape_data(examples)
 
 
 def _propose_operations(
@@ -73,16 +81,20 @@ def _propose_operations(
         in_document: dict[Operation, int] = {}
         alike = defaultdict(list)
         for value, found in document.items():
+            typed = value.typed_text
+            kinds = [kind for kind in CONVERSIONS if found and any(kind.value_keys(typed))]
             for leaf in found:
                 text = source.texts[leaf]
                 proposed: list[Operation] = []
-                if value.is_number or value.text not in text:
-                    proposed += propose_numerals(value.text, text, value.is_number)
                 if value.text != text:
                     proposed += propose(value.text, text, source.raws[leaf], matcher.is_fixed(leaf))
                     for place in (None, value.holder.place):
                         pairs[place].append((value.text, text))
                     alike[leaf, value.holder.place].append(value.text)
+                is_verbatim = value.text == text or bool(proposed)
+                for kind in kinds:
+                    if kind.stage == Stage.ALWAYS or not is_verbatim:
+                        proposed += kind.propose(typed, source, leaf)
                 for operation in proposed:
                     texts[operation].add(value.text)
                     in_document[operation] = 1
@@ -92,7 +104,13 @@ def _propose_operations(
                 in_document[operation] = 1
         documents.update(in_document)
     # Many records in one document are as good as a few documents.
-    support = Counter({op: n + (len(texts[op]) - 1) / 2 for op, n in documents.items()})
+    support = Counter(
+        {
+            operation: n + (len(texts[operation]) - 1) / 2
+            for operation, n in documents.items()
+            if len(texts[operation]) >= getattr(operation, "least_values", 1)
+        }
+    )
     common = [op for op, n in support.most_common(_MOST_PROPOSALS) if n >= min_documents]
     trims = [trim for found in pairs.values() for trim in propose_trim(found, min_documents)]
     return list(dict.fromkeys([COPY, *trims, *common]))
@@ -107,7 +125,7 @@ def _list_options(
     for leaf in {leaf for found in leaves.values() for leaf in found}:
         results[leaf] = defaultdict(list)
         for operation in operations:
-            pieces = operation.pieces(source.texts[leaf], source.raws[leaf])
+            pieces = operation.apply(source, leaf)
             if pieces and wanted.issuperset(pieces):
                 for index, piece in enumerate(pieces):
                     results[leaf][piece].append(Origin(leaf, operation, index))
@@ -123,13 +141,14 @@ def _list_options(
 
 class _Corpus:
     def __init__(self, examples: Sequence[Example]) -> None:
-        self._leaves: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._leaves: defaultdict[str, list[tuple[Source, int]]] = defaultdict(list)
         self._settled: Counter[Rule] = Counter()
+        self._kinds: dict[str, str] = {}
         self._n_applicable: dict[tuple[str, Operation], int] = {}
         for example in examples:
-            source = example.source
-            for path, text, raw in zip(example.paths, source.texts, source.raws, strict=True):
-                self._leaves[path].append((text, raw))
+            for leaf, path in enumerate(example.paths):
+                self._leaves[path].append((example.source, leaf))
+            self._kinds.update(zip(example.paths, example.source.kinds, strict=True))
             self._settled.update(
                 Rule(example.paths[value.origin.leaf], COPY, value.holder.place)
                 for value in example.values
@@ -158,25 +177,26 @@ class _Corpus:
                 count *= 1 if documents[path, operation] >= min_uses else 0.5
             share = min(count / len(self._leaves[path]), 1)
             scores[rule] = log(count) + log(share) / 4 + log1p(overall[operation]) / 1000
-            scores[rule] += _preference(operation) - 0.3 * ("@" in path)
+            scores[rule] += _preference(operation) + _KIND_PREFERENCE.get(self._kinds[path][:1], 0)
         return scores
 
     def _applicable(self, path: str, operation: Operation) -> int:
         if (path, operation) not in self._n_applicable:
-            n_found = sum(bool(operation.pieces(*leaf)) for leaf in self._leaves[path])
+            n_found = sum(bool(operation.apply(*leaf)) for leaf in self._leaves[path])
             self._n_applicable[path, operation] = n_found
         return self._n_applicable[path, operation]
 
 
 def _can_copy(operation: Operation) -> bool:
-    return not operation.cut if isinstance(operation, EveryPart) else isinstance(operation, Trim)
+    if isinstance(operation, EveryPart):
+        return not operation.cut
+    return isinstance(operation, Trim | Unescape)
 
 
 def _preference(operation: Operation) -> float:
     """Of operations that explain as much, prefer the one that is likeliest to hold on new text."""
-    if isinstance(operation, Numeral):
-        mark, canonical, index = operation.arguments
-        return (0.1 if canonical else -0.75) - 0.02 * bool(mark == ",") - 0.01 * bool(index < 0)
+    if isinstance(operation, Conversion):
+        return operation.preference + _preference(operation.arguments[0])
     if isinstance(operation, EveryPart) and operation.cut:
         return _preference(operation.cut) - 0.01
     if isinstance(operation, Cut):
@@ -185,9 +205,8 @@ def _preference(operation: Operation) -> float:
     return {Copy: 0, Trim: -0.01, EveryPart: -0.02, Slice: -0.8}.get(type(operation), -0.77)
 
 
-def _choose_origins(
-    example: Example, options: Options, scores: dict[Rule, float], repeating: set[Place]
-) -> None:
+def _layers(example: Example, options: Options, scores: dict[Rule, float]) -> list[Layer]:
+    """Take back the origins that are still in question, and score the options of each value."""
     layers: list[Layer] = []
     for value in example.values:
         if value in options:
@@ -201,56 +220,22 @@ def _choose_origins(
                 layers.append((value, dict(best.values())))
         elif value.origin:
             layers.append((value, {value.origin: 0.0}))
-    if layers:
-        _take_best_path(layers, repeating)
-        _spread_over_equal_leaves(layers, repeating)
+    return layers
 
 
-def _take_best_path(layers: Sequence[Layer], repeating: set[Place]) -> None:
-    """Find the best run of origins through the values, by Viterbi's algorithm."""
-    totals = layers[0][1]
-    pointers = [{origin: origin for origin in totals}]
-    for (previous, _), (value, layer) in pairwise(layers):
-        # Values in one of several like elements must be close, or that element cannot be built.
-        shared = set(previous.holder.chain).intersection(value.holder.chain)
-        weight = 3.0 if any(node.place in repeating for node in shared) else 0.05
-        best_ways = {
-            origin: max(
-                ((total - _jump(other, origin, weight), other) for other, total in totals.items()),
-                key=itemgetter(0),
-            )
-            for origin in layer
-        }
-        totals = {origin: total + layer[origin] for origin, (total, _) in best_ways.items()}
-        pointers.append({origin: other for origin, (_, other) in best_ways.items()})
-    last = max(totals, key=totals.__getitem__)
-    for (value, _), before in zip(reversed(layers), reversed(pointers), strict=True):
-        value.origin, last = last, before[last]
-
-
-def _spread_over_equal_leaves(layers: Sequence[Layer], repeating: set[Place]) -> None:
-    """A leaf may be used twice, but two equal leaves are likelier."""
-    uses = Counter(value.origin for value, _ in layers)
-    for value, layer in reversed(layers):
-        taken = value.origin
-        if (
-            taken
-            and uses[taken] > 1
-            and not any(n.place in repeating for n in value.holder.chain[:-1])
-        ):
-            free = [o for o in layer if not uses[o] and layer[o] > layer[taken] - 0.7]
-            if free:
-                value.origin = max(free, key=lambda o: layer[o] - _jump(taken, o, 0.05))
-                uses[taken] -= 1
-                uses[value.origin] += 1
-
-
-def _jump(start: Origin, end: Origin, weight: float) -> float:
-    """The penalty for taking two values in a row from these origins."""
-    distance = end.leaf - start.leaf
-    if distance == 0:
-        return 3.0 if start == end else 0.0
-    return weight * (log(abs(distance)) + (distance < 0))
+def _unescape_data(examples: Sequence[Example]) -> None:
+    """Scripts often hold HTML in their strings. Expect that, unless a field's examples keep it."""
+    plain, copied, keeping = Unescape(COPY), [], set()
+    for example in examples:
+        source = example.source
+        for value in example.values:
+            if (origin := value.origin) and origin[1] == COPY and source.kinds[origin.leaf] == DATA:
+                copied.append((value, origin))
+                if plain.apply(source, origin.leaf) != (value.text,):
+                    keeping.add(value.holder.place)
+    for value, origin in copied:
+        if value.holder.place not in keeping:
+            value.origin = origin._replace(operation=plain)
 
 
 def _drop_stray_attributes(example: Example, repeating: set[Place]) -> None:

@@ -2,10 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from crsklearn.trees.features._markup import recurrence
 from crsklearn.trees.induction._example import Example, Origin, Place, Value
+from crsklearn.trees.reading._source import DATA, EMPTY
+from crsklearn.trees.values._dates import Date
+from crsklearn.trees.values._numbers import Number
 from crsklearn.trees.values._operations import Constant
 
 _MOST_CONSTANTS = 300
@@ -13,6 +17,8 @@ _NEAR, _WHOLE_DOCUMENT = 20, 1000
 #: A recurring value that is found in the source less often than this is a constant even where it
 #: is found, unless it is found in a way that gives more than a few different texts.
 _LEAST_FOUND, _FEW_TEXTS = 0.8, 3
+#: In a field whose other values vary, one must recur this often to be more than a coincidence.
+_OFTEN = 5
 _FLAGS = ("true", "false")
 
 
@@ -47,10 +53,11 @@ def attach_constants(
     constants = _find_constants(examples)
     if not constants:
         return
-    occurrences = defaultdict(list)
+    occurrences: dict[tuple[Place, str], list[_Occurrence]] = defaultdict(list)
     for document, example in enumerate(examples):
         for value, leaves in _nearby_leaves(example, constants, repeating):
             occurrences[value.holder.place, value.text].append(_Occurrence(document, value, leaves))
+    _tie_to_records(examples, occurrences, repeating)
     own = _Cues(_own_cues(example, fixed_widths) for example in examples)
     adjacent = _Cues(map(_adjacent_cues, examples))
 
@@ -72,6 +79,23 @@ def attach_constants(
             value.origin = Origin(leaf, Constant(text))
 
 
+def _tie_to_records(
+    examples: Sequence[Example],
+    occurrences: dict[tuple[Place, str], list[_Occurrence]],
+    repeating: set[Place],
+) -> None:
+    """Let a constant that every record has follow one of its values, so that it never opens one."""
+    n_records = Counter(node.label for example in examples for node in example.nodes)
+    leaves = cache(Example.leaves_by_node)
+    for ((parent, _), text), found in occurrences.items():
+        if not text or parent is None or len(found) != n_records[parent]:
+            continue
+        for document, value, nearby in found:
+            record = value.holder.chain[-2]
+            if record.place in repeating and record in leaves(examples[document]):
+                nearby[:], value.comes_last = leaves(examples[document])[record][:_NEAR], True
+
+
 def _find_constants(examples: Sequence[Example]) -> set[Value]:
     values = defaultdict(list)
     documents = defaultdict(set)
@@ -84,11 +108,22 @@ def _find_constants(examples: Sequence[Example]) -> set[Value]:
             if value.origin:
                 rules[value] = example.paths[value.origin.leaf], value.origin.operation
                 texts_by_rule[rules[value]].add(value.text)
+    n_values: Counter[Place] = Counter()
+    n_recurring: Counter[Place] = Counter()
+    for (place, text), group in values.items():
+        n_values[place] += len(group)
+        n_recurring[place] += len(group) * (len(group) > 1 or text in _FLAGS)
+
+    def has_evidence(place: Place, text: str, group: list[Value]) -> bool:
+        if len(group) < 2 or len(documents[text]) < recurrence(examples) or Date.value_keys(text):
+            return False
+        share = n_recurring[place] / n_values[place]
+        return share >= 0.9 if Number.value_keys(text) else share >= 0.5 or len(group) >= _OFTEN
+
     groups = []
-    for (_, text), group in values.items():
+    for (place, text), group in values.items():
         missing = [value for value in group if not value.origin]
-        recurs = min(len(group), len(documents[text])) >= recurrence(examples)
-        if not missing or (text and not recurs):
+        if not missing or (text and not has_evidence(place, text, group)):
             continue
         if len(missing) > (1 - _LEAST_FOUND) * len(group):
             missing += [v for v in group if v.origin and len(texts_by_rule[rules[v]]) <= _FEW_TEXTS]
@@ -123,14 +158,17 @@ def _nearby_leaves(
             leaves += range(n_leaves if n_leaves <= _WHOLE_DOCUMENT else 1)
         # An attribute is not made a leaf for a constant's sake: its node's marks tell as much.
         kinds = example.source.kinds
-        yield value, [leaf for leaf in leaves if not kinds[leaf].startswith("@")] or leaves
+        yield value, [leaf for leaf in leaves if not kinds[leaf].startswith(("@", DATA))] or leaves
 
 
 def _own_cues(example: Example, fixed_widths: dict[str, int]) -> Iterator[list[Hashable]]:
     """Yield each leaf's path, alone and with its text or with one of its columns."""
-    for path, raw in zip(example.paths, example.source.raws, strict=True):
+    source = example.source
+    for path, raw, node in zip(example.paths, source.raws, source.nodes, strict=True):
         columns = enumerate(raw) if fixed_widths.get(path) == len(raw) else ()
-        yield [path, (path, raw), *((path, *column) for column in columns)]
+        # An empty cell may mean the same in any column of its table.
+        tags = [(source.tags[node],)] if path.endswith(EMPTY) else []
+        yield [path, (path, raw), *tags, *((path, *column) for column in columns)]
 
 
 def _adjacent_cues(example: Example) -> Iterator[list[Hashable]]:

@@ -12,9 +12,8 @@ from typing import NamedTuple
 from crsklearn.trees.features._markup import recurrence
 from crsklearn.trees.reading._dtd import Declaration
 from crsklearn.trees.reading._source import Source, local_name
-from crsklearn.trees.values._element import Element, Number
-from crsklearn.trees.values._operations import Operation
-from crsklearn.trees.writing._json_writer import ROOT
+from crsklearn.trees.values._element import Element, NumberText, Unlabelled
+from crsklearn.trees.values._operations import Constant, Operation
 
 _MOST_CATEGORIES = 40
 
@@ -35,11 +34,13 @@ Place = tuple[NodeLabel | None, NodeLabel]
 
 
 class Node:
-    __slots__ = ("chain", "children", "gaps", "label", "parent")
+    __slots__ = ("chain", "children", "element", "gaps", "label", "parent", "position")
 
-    def __init__(self, label: NodeLabel, parent: Node | None) -> None:
+    def __init__(self, label: NodeLabel, parent: Node | None, element: Element) -> None:
+        self.element = element  # for an attribute, the one that has it
         self.label = label
         self.parent = parent
+        self.position = len(parent.children) if parent else 0
         #: The nodes from the root to this one.
         self.chain: tuple[Node, ...] = (*parent.chain, self) if parent else (self,)
         self.children: list[Node | Value] = []
@@ -65,15 +66,31 @@ class Value:
     raw: str
     holder: Node
     origin: Origin | None = None
+    #: The values that stand in for it, if it is joined from several leaves.
+    parts: Sequence[Value] = ()
+    #: Whether it is placed after all else that its leaf gives.
+    comes_last: bool = False
+
+    @property
+    def is_traced(self) -> bool:
+        return all(part.origin for part in self.parts or [self])
+
+    @property
+    def typed_text(self) -> str:
+        """The text, as a `NumberText` if it is one."""
+        return self.raw if self.is_number else self.text
 
     @property
     def is_number(self) -> bool:
-        return isinstance(self.raw, Number)
+        return isinstance(self.raw, NumberText)
 
-    def path(self) -> str:
-        """Name the value's field for people, who did not write the root of a JSON target."""
-        tags = (node.label.tag for node in self.holder.chain)
-        return "/".join(local_name(tag) for tag in tags if tag != ROOT)
+
+class Unknown(NamedTuple):
+    """Where the target has `...`, or a value that could not be traced."""
+
+    parent: Node
+    position: int  # among the parent's children
+    label: NodeLabel
 
 
 class Example:
@@ -88,20 +105,25 @@ class Example:
         self.paths = paths
         self.nodes: list[Node] = []
         self.values: list[Value] = []
+        self.unlabelled: list[Unknown] = []
         self.root = self._add(target, None, categorical)
+        #: The values as the user gave them, before any is split into parts.
+        self.given = [value for value in self.values if value.text]
 
     def _add(
         self, element: Element, parent: Node | None, categorical: Collection[tuple[str, str]]
     ) -> Node:
         attributes = element.attributes.items()
         fixed = tuple((k, v) for k, v in attributes if (element.tag, k) in categorical or not v)
-        node = self._open(NodeLabel(element.tag, fixed), parent, "")
+        node = self._open(NodeLabel(element.tag, fixed), parent, element)
         for name, value in attributes:
             if (name, value) not in fixed:
-                self._add_value(value, self._open(NodeLabel(f"@{name}"), node, ""), "")
+                self._add_value(value, self._open(NodeLabel(f"@{name}"), node, element), "")
         gap = ""
         for child in element.children:
-            if not isinstance(child, str):
+            if isinstance(child, Unlabelled):
+                self.unlabelled.append(Unknown(node, len(node.children), NodeLabel(child.tag)))
+            elif not isinstance(child, str):
                 self._add(child, node, categorical)
                 node.gaps[-1], gap = gap, ""
             elif child.strip():
@@ -113,17 +135,34 @@ class Example:
             self._add_value("", node, "")
         return node
 
-    def _open(self, label: NodeLabel, parent: Node | None, gap: str) -> Node:
-        self.nodes.append(Node(label, parent))
+    def _open(self, label: NodeLabel, parent: Node | None, element: Element) -> Node:
+        self.nodes.append(Node(label, parent, element))
         if parent:
             parent.children.append(self.nodes[-1])
-            parent.gaps.append(gap)
+            parent.gaps.append("")
         return self.nodes[-1]
 
     def _add_value(self, raw: str, holder: Node, gap: str) -> None:
         self.values.append(Value(" ".join(raw.split()), raw, holder))
         holder.children.append(self.values[-1])
         holder.gaps.append(gap)
+
+    def renumber(self, leaves: Sequence[int]) -> None:
+        """Follow a change to the source. `leaves` has the old number of each leaf."""
+        renumbered = {leaf: index for index, leaf in reversed(list(enumerate(leaves)))}
+        self.paths = [self.paths[leaf] for leaf in leaves]
+        for value in self.values:
+            if value.origin:
+                value.origin = value.origin._replace(leaf=renumbered[value.origin.leaf])
+
+    def leaves_by_node(self) -> dict[Node, list[int]]:
+        """List the leaves that the values within each node are read from."""
+        leaves = defaultdict(list)
+        for value in self.values:
+            if value.origin and not isinstance(value.origin.operation, Constant):
+                for node in value.holder.chain[1:]:
+                    leaves[node].append(value.origin.leaf)
+        return dict(leaves)
 
     @cached_property
     def explained(self) -> list[tuple[Origin, Value]]:
@@ -138,16 +177,17 @@ class Example:
         first_use: dict[tuple[int, Operation, int], int] = {}
         n_uses: Counter[Origin] = Counter()
         keys = []
-        for origin, _ in found:
+        for origin, value in found:
             turn = first_use.setdefault((*origin[:2], n_uses[origin]), len(first_use))
             n_uses[origin] += 1
-            keys.append((origin.leaf, turn, origin.piece))
+            keys.append((origin.leaf, value.comes_last, turn, origin.piece))
         return [found[i] for i in sorted(range(len(found)), key=keys.__getitem__)]
 
 
 def repeating_places(examples: Sequence[Example]) -> set[Place]:
     """Find where some example has two siblings of one label."""
     counts = Counter((node.parent, node.label) for example in examples for node in example.nodes)
+    counts.update((each.parent, each.label) for example in examples for each in example.unlabelled)
     return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
 
 
@@ -156,19 +196,27 @@ def categorical_attributes(
 ) -> set[tuple[str, str]]:
     """Find the (tag, attribute) pairs whose values are chosen from a few, rather than copied."""
     documents: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    uses: Counter[tuple[tuple[str, str], str]] = Counter()
     n_in_source: Counter[tuple[str, str]] = Counter()
+    n_copies: Counter[tuple[str, str]] = Counter()
     for source, target in zip(sources, targets, strict=True):
-        texts = set(source.texts)
-        for key, value in set(_attributes(target)):
+        texts, found = set(source.texts), Counter(_attributes(target))
+        copies = Counter(zip(source.kinds, source.texts, strict=True))
+        uses.update(found)
+        for (key, value), count in found.items():
             documents[key][value] += 1
             n_in_source[key] += value in texts
+            n_copies[key] += copies[f"@{local_name(key[1])}", value] >= count
     categorical = set()
     for key, counts in documents.items():
-        n_recurring = sum(n for n in counts.values() if n >= recurrence(targets))
-        is_copied = len(counts) > 1 and n_in_source[key] >= 0.95 * counts.total()
+        n_recurring = sum(
+            n for value, n in counts.items() if n >= recurrence(targets) and uses[key, value] > 1
+        )
+        # A single value may be in the source by chance, but hardly under the same name.
+        is_copied = (n_in_source if len(counts) > 1 else n_copies)[key] >= 0.95 * counts.total()
         is_choice = len(counts) <= _MOST_CATEGORIES and n_recurring >= 0.75 * counts.total()
-        tag, name = map(local_name, key)
-        if (is_choice and not is_copied) or (tag in dtd and name in dtd[tag].enumerated):
+        is_declared = key[0] in dtd and local_name(key[1]) in dtd[key[0]].enumerated
+        if (is_choice and not is_copied) or is_declared:
             categorical.add(key)
     return categorical
 

@@ -8,19 +8,20 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.trees.induction._example import Example, Origin
+from crsklearn.trees.induction._example import Example
 from crsklearn.trees.reading._source import EMPTY, START, TEXT, Source
+from crsklearn.trees.values._catalogue import load_operation
 from crsklearn.trees.values._operations import Constant, Operation, Slice, apply_all
 
 _KINDS = {TEXT: 0, START: 1, EMPTY: 2}
-_ATTRIBUTE = 3
+_ATTRIBUTE = 3  # and every other kind
 #: Below this share of unused texts, a conversion is taken to keep everything.
 _FEW_SKIPPED = 0.01
 
 
 @dataclass(frozen=True)
 class Extraction:
-    #: The (tag, kind) of the attributes and empty elements that are leaves.
+    #: The (tag, kind) of the leaves other than texts, such as attributes and empty elements.
     extra_leaves: frozenset[tuple[str, str]]
     operations: list[Operation]
     #: How many times each kind of leaf may undergo each operation.
@@ -37,7 +38,7 @@ class Extraction:
         most_operations = n_texts = n_used = 0
         for example in examples:
             source = example.source
-            uses = Counter(origin for origin, _ in example.explained)
+            uses = Counter(origin for origin, _ in example.in_source_order())
             turns: Counter[tuple[int, Operation]] = Counter()
             for (leaf, operation, _), count in uses.items():
                 turns[leaf, operation] = max(turns[leaf, operation], count)
@@ -68,14 +69,9 @@ class Extraction:
             for leaf, (node, kind) in enumerate(zip(source.nodes, source.kinds, strict=True))
             if kind in (TEXT, START) or (source.tags[node], kind) in self.extra_leaves
         ]
-        if len(kept) == len(source.kinds):
-            return
-        source.keep(kept)
-        example.paths = [example.paths[leaf] for leaf in kept]
-        renumbered = {leaf: index for index, leaf in enumerate(kept)}
-        for value in example.values:
-            if value.origin:
-                value.origin = Origin(renumbered[value.origin.leaf], *value.origin[1:])
+        if len(kept) < len(source.kinds):
+            source.keep(kept)
+            example.renumber(kept)
 
     @staticmethod
     def coded_paths(examples: Sequence[Example], fixed_widths: dict[str, int]) -> dict[str, int]:
@@ -102,7 +98,7 @@ class Extraction:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        operations = [Operation.from_state(operation) for operation in state["operations"]]
+        operations = [load_operation(operation) for operation in state["operations"]]
         if state["limits"].shape != (4, len(operations)):
             raise ValueError("the operations do not match their limits")
         extra_leaves = frozenset((tag, kind) for tag, kind in state["extra_leaves"])

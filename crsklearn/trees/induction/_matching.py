@@ -3,16 +3,15 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, islice, product, starmap
 
 from crsklearn.trees.induction._example import Example, Origin, Value
-from crsklearn.trees.reading._source import TEXT
-from crsklearn.trees.values._operations import Copy, numerals
+from crsklearn.trees.reading._source import DATA, TEXT
+from crsklearn.trees.values._catalogue import CONVERSIONS
+from crsklearn.trees.values._conversion import COPY, Conversion, Stage
 from crsklearn.trees.values._proposals import is_boundary
-
-COPY = Copy()
 
 #: So many equal texts in a row are no coincidence.
 _RUN = 4
@@ -23,7 +22,6 @@ _HITS, _HITS_BUDGET = 6, 300
 #: How many leaves may lie between two that are joined, and how long their separator may be.
 _JOIN_REACH, _LONGEST_SEPARATOR = 30, 4
 
-_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TRAILING_PUNCTUATION = re.compile(r"(?<=\w)\W+$")
 
 
@@ -38,20 +36,25 @@ class Matcher:
         n_values = max(len(example.values), 1)
         self.reach = max(_REACH, _REACH_BUDGET // n_values)
         self.n_hits = max(_HITS, _HITS_BUDGET // n_values)
+        self._by_key: dict[type[Conversion], dict[Hashable, list[int]]] = {}
 
     def match(self) -> dict[Value, list[int]]:
         """Settle what runs can, split joined values, and list the leaves for each of the rest."""
-        self._settle_runs()
-        options: dict[Value, list[int]] = {}
+        # What a page gives as data is likelier to look the same on the next one.
+        options = self._settle_runs(DATA) | self._settle_runs(TEXT)
         values = []
         for value, centres in zip(self.example.values, self._centres(), strict=True):
             parts = [value]
-            if value.text and not value.origin:
-                options[value] = self._leaves_with(value.text, centres)
-                if not options[value]:
-                    joined = self._split_joined(value, centres[0])
+            if value.text and not value.origin and value not in options:
+                found = self._leaves_with(value.text, centres)
+                found |= self._convertible(value, centres, Stage.ALWAYS)
+                found = found or self._convertible(value, centres, Stage.IF_MISSING)
+                if not found and (joined := self._split_joined(value, centres[0])):
                     options |= joined
-                    parts = list(joined) or parts
+                    value.parts = parts = list(joined)
+                options[value] = sorted(
+                    found if found or value.parts else self._convertible(value, centres, Stage.LAST)
+                )
             values += parts
         self.example.values = values
         return {value: options[value] for value in values if value in options}
@@ -59,11 +62,13 @@ class Matcher:
     def is_fixed(self, leaf: int) -> bool:
         return self.fixed_widths.get(self.example.paths[leaf]) == len(self.source.raws[leaf])
 
-    def _settle_runs(self) -> None:
-        leaves = [leaf for leaf, kind in enumerate(self.source.kinds) if kind == TEXT]
+    def _settle_runs(self, kind: str) -> dict[Value, list[int]]:
+        """Return the leaves of the numbers in runs, whose operations are still to be chosen."""
+        leaves = [leaf for leaf, each in enumerate(self.source.kinds) if each == kind]
+        numbers: dict[Value, list[int]] = {}
         values = [v for v in self.example.values if v.text and not v.holder.label.is_attribute]
         have: list[str | None] = [self.source.texts[leaf] for leaf in leaves]
-        want = [None if value.is_number else value.text for value in values]
+        want = [None if value.origin else value.text for value in values if leaves]
         run = _RUN if have != want else 1
         starts: defaultdict[tuple[str | None, ...], list[int]] = defaultdict(list)
         for i in range(len(have) - run + 1):
@@ -87,8 +92,13 @@ class Matcher:
                 j += 1
                 continue
             for i in range(start, start + size):
-                values[j].origin, have[i] = Origin(leaves[i], COPY), None
+                if values[j].is_number:
+                    numbers[values[j]] = [leaves[i]]
+                else:
+                    values[j].origin = Origin(leaves[i], COPY)
+                have[i] = None
                 j += 1
+        return numbers
 
     def _centres(self) -> list[list[int]]:
         """Guess where in the source each value is, by the nearest sure values on either side."""
@@ -104,15 +114,36 @@ class Matcher:
             for index in range(len(values))
         ]
 
-    def _leaves_with(self, text: str, centres: Sequence[int]) -> list[int]:
+    def _leaves_with(self, text: str, centres: Sequence[int]) -> set[int]:
         found = set()
         for centre in centres:
             found.update(nearest(self.equal.get(text, []), centre, self.n_hits))
-            if _NUMBER.fullmatch(text):
-                found.update(nearest(self._by_number.get(text, []), centre, self.n_hits))
             for backwards in (False, True):
                 found.update(islice(self._search(text, centre, backwards), self.n_hits))
-        return sorted(found)
+        return found
+
+    def _convertible(self, value: Value, centres: Sequence[int], stage: Stage) -> set[int]:
+        """Find the leaves that a conversion of this stage takes to the value."""
+        found = set()
+        for kind in (kind for kind in CONVERSIONS if kind.stage == stage):
+            hits = {
+                leaf
+                for key, centre in product(kind.value_keys(value.typed_text), centres)
+                for leaf in nearest(self._index(kind).get(key, []), centre, self.n_hits)
+            }
+            found |= {
+                leaf for leaf in hits if any(kind.propose(value.typed_text, self.source, leaf))
+            }
+        return found
+
+    def _index(self, kind: type[Conversion]) -> dict[Hashable, list[int]]:
+        """List the leaves by a conversion's keys, once some value calls for it."""
+        if kind not in self._by_key:
+            self._by_key[kind] = leaves = defaultdict(list)
+            for leaf, text in enumerate(self.source.texts):
+                for key in set(kind.text_keys(text, self.source)):
+                    leaves[key].append(leaf)
+        return self._by_key[kind]
 
     def _search(self, text: str, centre: int, backwards: bool) -> Iterator[int]:
         """Yield the leaves that have `text` as whole words, or anywhere if of a fixed width."""
@@ -190,15 +221,6 @@ class Matcher:
         leaves = defaultdict(list)
         for leaf, text in enumerate(self.source.texts):
             leaves[_TRAILING_PUNCTUATION.sub("", text[:3])].append(leaf)
-        return leaves
-
-    @cached_property
-    def _by_number(self) -> dict[str, list[int]]:
-        leaves = defaultdict(list)
-        for leaf, text in enumerate(self.source.texts):
-            ways = product(".,", (False, True))
-            for number in {number for way in ways for number in numerals(text, *way)}:
-                leaves[number].append(leaf)
         return leaves
 
 

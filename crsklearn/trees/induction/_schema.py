@@ -81,7 +81,8 @@ class Schema:
     ) -> Self:
         nodes = [node for example in examples for node in example.nodes]
         labels = list(dict.fromkeys(node.label for node in nodes))
-        labels += _declared_labels(labels, dtd)
+        tags = {label.tag for label in labels}
+        labels += [NodeLabel(tag) for tag in dtd if tag not in tags]
         every_route = [route for found in all_routes for route in found]
         joining = {
             node.label.tag
@@ -128,7 +129,7 @@ class Schema:
     ) -> Iterator[tuple[str, Move]]:
         """Yield the moves that a DTD allows, whether or not an example makes them."""
         for tag in self.moves:
-            declaration = dtd.get(local_name(tag))
+            declaration = dtd.get(tag)
             if declaration is None:
                 continue
             if declaration.has_text:
@@ -137,7 +138,7 @@ class Schema:
                 name = local_name(label.tag)
                 if name in declaration.children and not collapsed:
                     yield tag, (2 * index,)
-                elif name in declaration.children and name in dtd and dtd[name].has_text:
+                elif name in declaration.children and label.tag in dtd and dtd[label.tag].has_text:
                     yield tag, (2 * index, PUT_TEXT)
 
     @cached_property
@@ -195,16 +196,16 @@ def check_declared(examples: dict[int, Example], dtd: dict[str, Declaration]) ->
     for index, example in examples.items():
         for node in example.nodes:
             name = local_name(node.label.tag)
-            parent = node.parent and local_name(node.parent.label.tag)
+            parent = node.parent and node.parent.label.tag
             if node.label.is_attribute:
                 continue
-            if name not in dtd:
+            if node.label.tag not in dtd:
                 raise ValueError(
                     f"Target {index} has a <{name}>, which the schema does not declare."
                 )
             if parent and name not in dtd[parent].children:
                 raise ValueError(
-                    f"Target {index} has a <{name}> in <{parent}>, against the schema."
+                    f"Target {index} has a <{name}> in <{local_name(parent)}>, against the schema."
                 )
 
 
@@ -233,25 +234,18 @@ def _unique_pairs(
     def is_unique(tag: str, label: NodeLabel) -> bool:
         if label.is_attribute:
             return True
-        if local_name(tag) in dtd:
-            return not dtd[local_name(tag)].children[local_name(label.tag)]
+        if tag in dtd:
+            return not dtd[tag].children[local_name(label.tag)]
         return (tag, label) in entered or (is_selective and tag not in holds_text)
 
     return frozenset(pair for pair, count in most.items() if count == 1 and is_unique(*pair))
-
-
-def _declared_labels(labels: Sequence[NodeLabel], dtd: dict[str, Declaration]) -> list[NodeLabel]:
-    """List the declared elements that no example has, in the namespace of the root."""
-    namespace = labels[0].tag.removesuffix(local_name(labels[0].tag))
-    names = {local_name(label.tag) for label in labels}
-    return [NodeLabel(namespace + name) for name in dtd if name not in names]
 
 
 def _with_declared_order(
     ranks: dict[str, dict[NodeLabel, int]], labels: Sequence[NodeLabel], dtd: dict[str, Declaration]
 ) -> dict[str, dict[NodeLabel, int]]:
     for tag in dict.fromkeys(label.tag for label in labels):
-        declared = dtd[local_name(tag)].ranks if local_name(tag) in dtd else {}
+        declared = dtd[tag].ranks if tag in dtd else {}
         if len(set(declared.values())) > 1:
             learned = ranks.get(tag, {})
             ranks[tag] = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from crsklearn.trees.induction._example import Example, Node, Value
-from crsklearn.trees.induction._matching import COPY
+from crsklearn.trees.values._conversion import COPY
 from crsklearn.trees.writing._assembly import junction_keys, with_hard_spaces
 
 _HARD_SPACE = re.compile(r"[^\S \t\n\r\f]")

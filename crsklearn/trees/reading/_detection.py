@@ -9,6 +9,7 @@ _HTML_TAGS = defs.tags | {
     *("bdi", "blink", "data", "dialog", "embed", "main", "marquee", "nobr", "noembed"),
     *("noframes", "picture", "search", "slot", "template"),
 }
+_TELLING_TAGS = {"a", "br", "div", "h1", "h2", "h3", "h4", "img", "li", "p", "span", "td"}
 _COMMENT = r"<!--.*?(?:-->|\Z)"
 _FIRST_NAME = re.compile(
     rf"{_COMMENT}|<!doctype\s+([^\s>\[]+)|<([^\W\d][^\s/<>]*)", re.DOTALL | re.IGNORECASE
@@ -41,11 +42,13 @@ def classify(text: str) -> Syntax:
     doctype, tag = first.groups()
     if (doctype or tag).lower() == "html":
         return Syntax.PAGE
-    if doctype or _XML_DECLARATION.match(text) or tag.lower() not in _HTML_TAGS:
+    if doctype or _XML_DECLARATION.match(text) or not ("-" in tag or tag.lower() in _HTML_TAGS):
         return Syntax.XML
     if _START_OF_PAGE.search(text):
         return Syntax.PAGE
     names = {name.lower() for _, name in _TAG_NAME.findall(text) if name}
     # HTML admits custom elements, and widgets and word processors add prefixed ones.
     is_html = all("-" in name or ":" in name for name in names - _HTML_TAGS)
+    if "-" in tag:  # XML vocabularies have hyphens too
+        is_html = is_html and not names.isdisjoint(_TELLING_TAGS)
     return Syntax.FRAGMENT if is_html else Syntax.XML

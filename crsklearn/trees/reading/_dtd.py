@@ -1,20 +1,21 @@
 """Reading from a DTD which children an element may have, how often and in what order."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lxml import etree
 
 from crsklearn._input.ragged import describe_value
-from crsklearn.trees.reading._encodings import decode
-from crsklearn.trees.reading._libxml import read_markup
+from crsklearn.trees.reading._libxml import decode, read_markup
+from crsklearn.trees.reading._source import local_name
 
 _HOST_DOCUMENT = b'<!DOCTYPE schema SYSTEM "schema"><schema/>'
 
 
 class Declaration(NamedTuple):
-    """What a DTD allows in an element. Names are local: they have no prefix."""
+    """What a DTD allows in an element. Names are local, since lxml gives no more of them."""
 
     children: dict[str, bool]
     """Whether each child may repeat."""
@@ -26,7 +27,10 @@ class Declaration(NamedTuple):
 
 
 def read_dtd(schema: Any) -> dict[str, Declaration]:
-    """Return the declarations of a DTD, given as text, bytes, a path or an lxml DTD."""
+    """Return the declarations of a DTD, given as text, bytes, a path or an lxml DTD.
+
+    Each is under its name with its prefix, as in "mml:math".
+    """
     place = f"The schema ({schema})" if isinstance(schema, Path) else "The schema"
     if isinstance(schema, str | bytes | Path):
         schema = _parse(decode(read_markup(schema, place)), place)
@@ -39,7 +43,58 @@ def read_dtd(schema: Any) -> dict[str, Declaration]:
     if not elements:
         raise ValueError(f"{place} declares no element.")
     names = [element.name for element in elements]
-    return {element.name: _declaration(element, names) for element in elements}
+    return {_qualified(element): _declaration(element, names) for element in elements}
+
+
+def by_tag(
+    dtd: dict[str, Declaration], tags: Sequence[str], prefixes: dict[str, str]
+) -> dict[str, Declaration]:
+    """Key the declarations by the targets' tags, whose `prefixes` say which is meant.
+
+    Other elements without a prefix get the namespace of the first tag.
+    """
+    by_local_name = {name.rpartition(":")[2]: each for name, each in dtd.items()} | dtd
+    namespace = tags[0].removesuffix(local_name(tags[0]))
+    found = {namespace + name: each for name, each in dtd.items() if ":" not in name}
+    for tag in dict.fromkeys(tags):
+        name = local_name(tag)
+        if declaration := dtd.get(f"{prefixes.get(tag)}:{name}") or by_local_name.get(name):
+            found[tag] = declaration
+    return found
+
+
+def write_dtd(dtd: Any) -> str:
+    """Spell out all that `read_dtd` takes from an lxml DTD, which cannot be pickled."""
+    lines = []
+    for element in dtd.iterelements():
+        if element.type in ("any", "empty"):
+            lines.append(f"<!ELEMENT {_qualified(element)} {element.type.upper()}>")
+        elif element.type != "undefined":
+            model = _write_particle(element.content, is_whole=True)
+            lines.append(f"<!ELEMENT {_qualified(element)} {model}>")
+        for each in filter(_is_enumerated, element.iterattributes()):
+            kind = f"({'|'.join(each.values())}) #IMPLIED" if each.values() else 'CDATA #FIXED ""'
+            lines.append(f"<!ATTLIST {_qualified(element)} {_qualified(each)} {kind}>")
+    return "\n".join(lines)
+
+
+def _write_particle(particle: Any, is_whole: bool = False) -> str:
+    occurrence = {"once": "", "opt": "?", "mult": "*", "plus": "+"}[particle.occur]
+    if particle.type in ("element", "pcdata"):
+        name = particle.name or "#PCDATA"
+        return (f"({name})" if is_whole else name) + occurrence
+    members = list(map(_write_particle, _members(particle)))
+    if particle.type == "seq":
+        return f"({','.join(members)}){occurrence}"
+    return f"({'|'.join(dict.fromkeys(members))}){occurrence}"  # prefixes may have set two apart
+
+
+def _qualified(declared: Any) -> str:
+    return f"{declared.prefix}:{declared.name}" if declared.prefix else str(declared.name)
+
+
+def _is_enumerated(attribute: Any) -> bool:
+    return attribute.type in ("enumeration", "notation") or attribute.default == "fixed"
 
 
 class _OnlyTheSchema(etree.Resolver):
@@ -84,11 +139,7 @@ def _parse(text: str, place: str) -> Any:
 
 
 def _declaration(element: Any, all_names: list[str]) -> Declaration:
-    enumerated = frozenset(
-        attribute.name
-        for attribute in element.iterattributes()
-        if attribute.type in ("enumeration", "notation") or attribute.default == "fixed"
-    )
+    enumerated = frozenset(each.name for each in element.iterattributes() if _is_enumerated(each))
     if element.type == "any":
         ranks = dict.fromkeys(all_names, 0)
         return Declaration(dict.fromkeys(all_names, True), True, ranks, enumerated)

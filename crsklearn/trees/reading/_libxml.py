@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from lxml import etree
-
-from crsklearn.trees.reading._encodings import decode
+from w3lib.encoding import html_to_unicode
 
 MAX_SIZE = 256 * 2**20
 # libxml2's own limit once `huge_tree` is set.
 MAX_DEPTH = 2048
 # `huge_tree` admits deep pages and long texts, but before 2.11 it also unbounded entities.
 _HUGE_XML_IS_SAFE = etree.LIBXML_VERSION >= (2, 11)
-_END_OF_PAGE = re.compile(rb"</(?:body|html)(?:\s[^<>]*)?>|<html(?:\s[^<>]*)?/>", re.IGNORECASE)
+_LATE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf)?(\s+)(<\?xml\s[^<>]*>)")
 
 
 def describe(document: object, index: int, name: str = "X") -> str:
@@ -29,6 +28,12 @@ def read_markup(document: str | bytes | Path, place: str) -> str | bytes:
     return document.read_bytes() if isinstance(document, Path) else document
 
 
+def decode(markup: str | bytes) -> str:
+    """Return markup as text, in the encoding that a browser would choose."""
+    text = html_to_unicode(None, markup)[1] if isinstance(markup, bytes) else markup
+    return text.removeprefix("\N{BYTE ORDER MARK}")
+
+
 def too_deep(place: str, limit: int) -> ValueError:
     """Return the error for a document that is nested beyond `limit`."""
     return ValueError(f"{place} is nested deeper than the limit of {limit:,} levels.")
@@ -40,46 +45,27 @@ def parse_xml(markup: str | bytes, place: str) -> etree._Element:
     if isinstance(markup, str):
         # The text is decoded already, so whatever encoding it declares no longer holds.
         markup, options["encoding"] = markup.encode(errors="surrogatepass"), "utf-8"
+    # White space may not come before the declaration. After it, the lines keep their numbers.
+    markup = _LATE_DECLARATION.sub(rb"\1\3\2", markup)
     # A parser for each document: its error log is then this thread's alone.
     parser = etree.XMLParser(remove_comments=True, remove_pis=True, no_network=True, **options)
     try:
         root = etree.fromstring(markup, parser)
     except etree.XMLSyntaxError as error:
-        faults = _faults(parser, "ERROR", "FATAL")
-        if faults:
-            raise _xml_error(faults[0], place) from None
+        for fault in faults(parser, "ERROR", "FATAL"):
+            raise _xml_error(fault, place) from None
         raise ValueError(f"{place} is not well-formed XML: line {error.lineno}: {error}") from None
     # An entity that an unread DTD might define is no error to libxml2, which drops it.
-    for fault in _faults(parser, "WARNING", "ERROR"):
+    for fault in faults(parser, "WARNING", "ERROR"):
         if "UNDECLARED_ENTITY" in fault.type_name:
             raise _xml_error(fault, place)
     return root
 
 
-def parse_html(markup: str | bytes, place: str) -> etree._Element:
-    """Parse HTML, however faulty, leaving out comments and instructions."""
-    # Browsers ignore NUL in text, while libxml2 may stop at it.
-    data = decode(markup).replace("\0", "").encode(errors="replace")
-    root = _parse_utf8_html(data, place)
-    if root.getnext() is not None or not len(root):
-        # Browsers add what follows the root to the body, while libxml2 sets it aside.
-        root = _parse_utf8_html(_END_OF_PAGE.sub(b"", data), place)
-    return root
-
-
-def _parse_utf8_html(data: bytes, place: str) -> etree._Element:
-    options: dict[str, Any] = {"huge_tree": True, "collect_ids": False}
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, **options)
-    root = etree.fromstring(data, parser) if data else None
-    # libxml2 recovers from bad HTML, but at a fatal fault it returns the page so far.
-    for fault in _faults(parser, "FATAL"):
-        if "depth" in fault.message:
-            raise too_deep(place, MAX_DEPTH)
-        raise ValueError(f"{place} cannot be read past line {fault.line}: {fault.message}")
-    return etree.Element("html") if root is None else root
-
-
-def _faults(parser: Any, *levels: str) -> list[Any]:
+def faults(parser: Any, *levels: str) -> list[Any]:
+    """List the parser's faults of these levels. Running out of memory is no fault of the text."""
+    if any(fault.type_name == "ERR_NO_MEMORY" for fault in parser.error_log):
+        raise MemoryError("There is not enough memory to parse the document.")
     return [fault for fault in parser.error_log if fault.level_name in levels]
 
 

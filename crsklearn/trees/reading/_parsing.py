@@ -1,24 +1,28 @@
 """Reading source documents, in whichever form they come."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from lxml import etree
 
 from crsklearn._input.ragged import describe_value, is_sequence, to_list
+from crsklearn.trees.reading import _format1
 from crsklearn.trees.reading._detection import Syntax, classify
-from crsklearn.trees.reading._encodings import decode
+from crsklearn.trees.reading._html import parse_html
 from crsklearn.trees.reading._libxml import (
     MAX_DEPTH,
+    decode,
     describe,
-    parse_html,
     parse_xml,
     read_markup,
     too_deep,
 )
+from crsklearn.trees.reading._source import Source, TooDeep, local_name
+from crsklearn.trees.reading._tables import mark_cells
 
 SourceFormat = Literal["html", "xml", "segments"]
 
@@ -66,22 +70,79 @@ def detect_format(documents: Sequence[Any]) -> SourceFormat:
     return "xml" if Syntax.XML in first else "html"
 
 
-def parse_source(document: Any, source_format: str, index: int) -> etree._Element | list[str]:
-    """Return the segments of a document, or a root that has only elements and texts below it."""
-    place = describe(document, index)
-    if source_format == "segments":
-        return _read_segments(document, place)
+@dataclass(frozen=True)
+class Reader:
+    """How a model reads its sources."""
+
+    source_format: str
+    #: What stands before the names of each namespace that the examples have, whatever prefix a
+    #: document gives it. None for a model of format 1, which also keeps its own HTML parser.
+    prefixes: dict[str, str] | None
+
+    def read(
+        self, document: Any, index: int, extra_leaves: Collection[tuple[str, str]] | None = None
+    ) -> Source:
+        """Without `extra_leaves`, read an example: keep all its leaves, and learn its prefixes."""
+        place, source = describe(document, index), Source(self.is_html, extra_leaves)
+        if self.source_format == "segments":
+            source.read_segments(_read_segments(document, place))
+        elif self.is_html and self.prefixes is not None:
+            _read_html(document, place, source)
+        else:
+            root, names = self._parse(document, place), None
+            if self.prefixes is not None:
+                names = _ShortNames(root, self.prefixes, grow=extra_leaves is None)
+            source.read_lxml(root, names)
+        return source
+
+    @property
+    def is_html(self) -> bool:
+        return self.source_format == "html"
+
+    def _parse(self, document: Any, place: str) -> etree._Element:
+        if isinstance(document, _PARSED):
+            return _plain_copy(document, place)
+        markup = _read(document, place)
+        if self.is_html:
+            return _format1.parse_html(markup, place)
+        try:
+            return parse_xml(markup, place)
+        except ValueError:
+            if decode(markup).strip():
+                raise
+            return etree.Element("empty")
+
+
+class _ShortNames(dict[str, str]):
+    """Maps ``{uri}name`` to ``prefix:name``. The namespace of the root has no prefix."""
+
+    def __init__(self, root: etree._Element, prefixes: dict[str, str], grow: bool) -> None:
+        self._root, self._prefixes, self._grow = root, prefixes, grow
+
+    def __missing__(self, name: str) -> str:
+        uri, _, local = name[1:].rpartition("}")
+        if str(self._root.tag).startswith(f"{{{uri}}}"):
+            return self.setdefault(name, local)
+        if self._grow and uri not in self._prefixes:
+            declared = {known: prefix for prefix, known in self._root.nsmap.items()}.get(uri)
+            is_free = declared and declared not in self._prefixes.values()
+            self._prefixes[uri] = str(declared) if is_free else f"#{len(self._prefixes)}"
+        return self.setdefault(name, f"{self._prefixes.get(uri, '#')}:{local}")
+
+
+def _read_html(document: Any, place: str, source: Source) -> None:
     if isinstance(document, _PARSED):
-        return _plain_copy(document, place)
-    markup = _read(document, place)
-    if source_format == "html":
-        return parse_html(markup, place)
+        root = _plain_copy(document, place)
+        for element in root.iter("{http://www.w3.org/1999/xhtml}*"):
+            element.tag = local_name(str(element.tag))  # or it would be written as XML
+        text = etree.tostring(root, encoding="unicode", method="html")
+    else:
+        text = decode(_read(document, place))
     try:
-        return parse_xml(markup, place)
-    except ValueError:
-        if decode(markup).strip():
-            raise
-        return etree.Element("empty")
+        source.read_html(parse_html(text, place), MAX_DEPTH)
+    except TooDeep:
+        raise too_deep(place, MAX_DEPTH) from None
+    mark_cells(source)
 
 
 def _holds_segments(document: object) -> bool:

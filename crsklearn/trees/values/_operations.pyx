@@ -1,37 +1,34 @@
 """The ways to get values out of a leaf."""
 
-import re
-
 import numpy as np
 
 from libc.stdint cimport int32_t, uint8_t
 
 from crsklearn.trees.reading._source cimport Source
 
-from crsklearn.trees.values._element import canonical_number
-
 
 cdef class Operation:
     """Takes a leaf's collapsed and raw text to its pieces, of which there may be none."""
 
     def __cinit__(self, *arguments):
-        self.arguments = arguments
+        self.arguments, self.hash = arguments, hash(arguments)
 
     def __eq__(self, other):
         return type(self) is type(other) and self.arguments == other.arguments
 
     def __hash__(self):
-        return hash(self.arguments)
+        return self.hash
 
     def __repr__(self):
         return f"{type(self).__name__}({', '.join(map(repr, self.arguments))})"
 
     def to_state(self):
-        return [type(self).__name__, *self.arguments]
+        """Return its class's name and its arguments. An operation among those is a list too."""
+        parts = (each.to_state() if isinstance(each, Operation) else each for each in self.arguments)
+        return [type(self).__name__, *parts]
 
-    @staticmethod
-    def from_state(state):
-        return {kind.__name__: kind for kind in KINDS}[state[0]](*state[1:])
+    cpdef tuple apply(self, Source source, Py_ssize_t leaf):
+        return self.pieces(source.texts[leaf], source.raws[leaf])
 
     cpdef tuple pieces(self, str text, str raw):
         raise NotImplementedError
@@ -127,51 +124,6 @@ cdef class Slice(Operation):
         return stripped(" ".join(raw[self.start:self.end].split()))
 
 
-NUMERALS = {
-    mark: re.compile(
-        rf"""
-        (?: (?<![\w{mark}]) - )?
-        (?: \d{{1,3}} (?: [{grouping}'\ ] \d{{3}} )+ (?!\d)  # in thousands
-          | \d\d? (?: [{grouping}] \d\d )+ [{grouping}] \d{{3}} (?!\d)  # in lakhs
-          | \d+
-        )
-        (?: [{mark}] \d+ )?
-        """,
-        re.VERBOSE,
-    )
-    for mark, grouping in (".,", ",.")
-}
-ASCII_SIGNS = str.maketrans({
-    "\N{MINUS SIGN}": "-",
-    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
-    "\N{ARABIC DECIMAL SEPARATOR}": ".",
-    "\N{ARABIC THOUSANDS SEPARATOR}": ",",
-    "\N{FULLWIDTH FULL STOP}": ".",
-})
-
-
-cpdef list numerals(str text, str mark, bint canonical):
-    """List the numbers in a text whose decimal mark is `mark`, in ASCII and ungrouped."""
-    cdef list found = []
-    cdef dict kept = {"-": "-", mark: "."}
-    for numeral in NUMERALS[mark].findall(text if text.isascii() else text.translate(ASCII_SIGNS)):
-        numeral = "".join([str(int(c)) if c.isdecimal() else kept.get(c, "") for c in numeral])
-        found.append(str(canonical_number(numeral)) if canonical else numeral)
-    return found
-
-
-cdef class Numeral(Operation):
-    """One of the numbers in a text, however it is written. A negative index counts from the end."""
-
-    cpdef tuple pieces(self, str text, str raw):
-        mark, canonical, index = self.arguments
-        cdef list found = numerals(text, mark, canonical)
-        return (found[index],) if -len(found) <= index < len(found) else ()
-
-
-KINDS = (Copy, Constant, Trim, Cut, Part, EveryPart, Slice, Numeral)
-
-
 cdef inline tuple stripped(str text):
     text = text.strip()
     return (text,) if text else ()
@@ -193,7 +145,7 @@ def apply_all(
         for index in range(counts.shape[1]):
             if usable[kinds[leaf], index]:
                 operation = operations[index]
-                found = operation.pieces(source.texts[leaf], source.raws[leaf])
+                found = operation.apply(source, leaf)
                 counts[leaf, index] = len(found)
                 pieces += found
     return np.asarray(counts), pieces

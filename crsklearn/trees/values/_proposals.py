@@ -8,12 +8,10 @@ from itertools import product
 from crsklearn.trees.values._operations import (
     Cut,
     EveryPart,
-    Numeral,
     Operation,
     Part,
     Slice,
     Trim,
-    numerals,
 )
 
 _LONGEST_LITERAL = 60
@@ -31,7 +29,7 @@ def propose(value: str, text: str, raw: str, is_fixed: bool) -> Iterator[Operati
     for start in _occurrences(value, text):
         end = start + len(value)
         if is_boundary(text, start) and is_boundary(text, end):
-            yield from _cuts(text, start, end)
+            yield from cuts(text, start, end)
             yield from _parts(text, start, end)
             break
 
@@ -45,17 +43,8 @@ def propose_list(values: Sequence[str], text: str) -> Iterator[Operation]:
     listed = separator.join(values)
     if 0 < len(separator) <= _LONGEST_LITERAL and listed in text and listed != text:
         start = text.find(listed)
-        for cut in _cuts(text, start, start + len(listed)):
+        for cut in cuts(text, start, start + len(listed)):
             yield EveryPart(separator, *cut.arguments)
-
-
-def propose_numerals(value: str, text: str, canonical: bool) -> Iterator[Operation]:
-    for mark in ".,":
-        found = numerals(text, mark, canonical)
-        if value in found:
-            for index in (found.index(value), found.index(value) - len(found)):
-                if abs(index) < _MOST_PARTS:
-                    yield Numeral(mark, canonical, index)
 
 
 def propose_trim(pairs: Iterable[tuple[str, str]], min_count: int) -> Iterator[Operation]:
@@ -80,7 +69,7 @@ def is_boundary(text: str, at: int) -> bool:
     return not (pair.isdigit() or (pair.isalpha() and pair.lower() != pair.upper()))
 
 
-def _cuts(text: str, start: int, end: int) -> Iterator[Cut]:
+def cuts(text: str, start: int, end: int) -> Iterator[Cut]:
     value = text[start:end]
     for left, right in product(*_surroundings(text, start, end)):
         ends = product((False, bool(left)), (False, bool(right)))

@@ -66,7 +66,6 @@ cdef class Assembler:
     cdef list pieces, children
     cdef const int32_t[:, ::1] items
     cdef Source source
-    cdef Py_ssize_t first_leaf
 
     def __init__(self, schema, spacing, operations, list pieces not None):
         self.labels = schema.labels
@@ -80,13 +79,14 @@ cdef class Assembler:
         self.keeps_hard_spaces = spacing.keeps_hard_spaces
         self.pieces = pieces
 
-    def assemble(self, items, Source source not None, Py_ssize_t first_leaf):
+    def assemble(self, items, Source source not None):
         cdef Py_ssize_t index
-        self.items, self.source, self.first_leaf = items, source, first_leaf
+        self.items, self.source = items, source
         self.children = [[] for _ in range(len(items))]
         # An empty page gives an empty record, without even the constants.
         for index in range(1, len(items) if len(source.texts) > 1 else 0):
-            self.children[self.item(index).parent].append(index)
+            if self.item(index).parent >= 0:  # or else it has been dropped
+                self.children[self.item(index).parent].append(index)
         return self.element(0).content
 
     cdef inline const Item* item(self, Py_ssize_t index) except NULL:
@@ -94,7 +94,7 @@ cdef class Assembler:
 
     cdef Child text(self, const Item* item, str holder):
         cdef Child child = Child.__new__(Child)
-        child.leaf = item.leaf - self.first_leaf
+        child.leaf = item.leaf
         cdef str text = self.pieces[item.piece], raw = self.source.raws[child.leaf]
         if holder in self.verbatim and self.is_copy[item.operation]:
             text = raw
@@ -109,7 +109,7 @@ cdef class Assembler:
         cdef list contents = [], members = self.children[index]
         whole.tag, fixed = self.labels[item.label]
         whole.first = whole.last = ""
-        whole.leaf = item.leaf - self.first_leaf
+        whole.leaf = item.leaf
         cdef dict attributes = dict(fixed), ranks = self.ranks[item.label]
         if ranks:
             ranked = [(ranks.get(self.item(member).label, 0), member) for member in members]
@@ -126,7 +126,7 @@ cdef class Assembler:
                 append(contents, self.glue_between(whole.tag, left, child))
             append(contents, child.content)
             whole.last, left = child.last, child
-        whole.content = Element(whole.tag, attributes, contents)
+        whole.content = Element(whole.tag, attributes, contents, index)
         return whole
 
     cdef str glue_between(self, str parent, Child left, Child right):

@@ -6,16 +6,24 @@ list that has no key of its own, at the top or in another list, are tagged `ITEM
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from crsklearn._input.ragged import describe_value
 from crsklearn.trees.reading._libxml import too_deep
-from crsklearn.trees.values._element import MAX_TARGET_DEPTH, Element, Number, canonical_number
+from crsklearn.trees.values._element import (
+    MAX_TARGET_DEPTH,
+    Element,
+    IntegerText,
+    NumberText,
+    Unlabelled,
+    canonical_number,
+)
 from crsklearn.trees.writing._json_writer import ITEM, ROOT, Field, JsonFormat
 
 # A key that could pass for ROOT, ITEM, an attribute, a text or a namespace gets a leading "$".
@@ -41,25 +49,28 @@ class _FieldCounts:
         self.n_mentions = 0
         self.repeats = False
         self.fields: dict[str, _FieldCounts] = defaultdict(_FieldCounts)
-        self.order: list[str] = []
+        #: For each tag, the one that follows it in the examples' order. None starts and ends that.
+        self.next: dict[str | None, str | None] = {None: None}
+        self.previous = dict(self.next)
 
     def note_order(self, tags: list[str]) -> None:
         """Put each new tag before the known one that follows it in this record."""
-        waiting: list[str] = []
-        for tag in tags:
-            if tag not in self.fields:
-                waiting.append(tag)
-            elif waiting:
-                position = self.order.index(tag)
-                self.order[position:position], waiting = waiting, []
-        self.order += waiting
+        following = None
+        for tag in reversed(tags):
+            if tag not in self.next:
+                before = self.previous[following]
+                self.next[before], self.next[tag] = tag, following
+                self.previous[following], self.previous[tag] = tag, before
+            following = tag
 
     def settle(self, n_records: int) -> Field:
         """Return the field, given how many records could have mentioned it."""
         absences = self.absences + Counter(omitted=n_records - self.n_mentions)
         unseen = "list" if self.repeats else "omitted"
         absence = max(absences, key=absences.__getitem__, default=unseen)
-        fields = {tag: self.fields[tag].settle(self.kinds["dict"]) for tag in self.order}
+        fields, tag = {}, None
+        while (tag := self.next[tag]) is not None:
+            fields[tag] = self.fields[tag].settle(self.kinds["dict"])
         return Field(set(self.kinds), self.repeats, absence, fields)
 
 
@@ -67,6 +78,8 @@ def _read(tag: str, value: Any, tally: _FieldCounts, path: tuple[Any, ...], dept
     """Read a value that is present. `path` is the document's place, then keys and positions."""
     if depth > MAX_TARGET_DEPTH:
         raise too_deep(path[0], MAX_TARGET_DEPTH)
+    if value is ...:
+        return Unlabelled(tag, {}, [])
     if isinstance(value, Mapping):
         kind = "dict"
         entries = {_tag(key, path): ((*path, key), _plain(each)) for key, each in value.items()}
@@ -83,6 +96,8 @@ def _read(tag: str, value: Any, tally: _FieldCounts, path: tuple[Any, ...], dept
         child_tally = tally.fields[child_tag]
         for item_path, item in _items(content, child_tally, child_path):
             element.children.append(_read(child_tag, item, child_tally, item_path, depth + 1))
+    if depth > 1 and {type(child) for child in element.children} == {Unlabelled}:
+        return Unlabelled(tag, {}, [])
     return element
 
 
@@ -111,6 +126,8 @@ def _plain(value: Any) -> Any:
         return float(str(value))  # Widening a float32 would add digits that no source has.
     if isinstance(value, np.ndarray) and value.ndim:
         return list(value)
+    if isinstance(value, np.datetime64) and np.datetime_data(value.dtype)[0] == "ns":
+        return value.astype("datetime64[us]").item()  # or else it would be an int
     if isinstance(value, np.ndarray | np.generic):
         return value.item()
     return list(value) if isinstance(value, tuple) else value
@@ -129,15 +146,21 @@ def _scalar(value: object, path: tuple[Any, ...]) -> tuple[str, str]:
     if isinstance(value, bool):
         return "bool", "true" if value else "false"
     if isinstance(value, int):
-        return "int", Number(canonical_number(value))
-    if not isinstance(value, float):
+        return "int", IntegerText(canonical_number(value))
+    if isinstance(value, timedelta):
+        return "timedelta", NumberText(canonical_number(value.total_seconds()))
+    if not isinstance(value, float | Decimal | date | time):
         raise TypeError(
-            f"{_name(path)} is {describe_value(value)}. "
-            "A value is a str, an int, a float, a bool, None, a list or a dict."
+            f"{_name(path)} is {describe_value(value)}. A value is a str, an int, a float, a bool, "
+            "a Decimal, a date, datetime, time or timedelta, None, a list, a dict or `...`."
         )
-    if not math.isfinite(value):
+    # Like NaN, pandas' NaT is not equal to itself.
+    if value != value or (isinstance(value, float | Decimal) and Decimal(value).is_infinite()):
         raise ValueError(f"{_name(path)} is {value}. Use None for a value that is missing.")
-    return "float", Number(canonical_number(value))
+    if isinstance(value, date | time):
+        kind = next(each for each in (datetime, date, time) if isinstance(value, each))
+        return kind.__name__, value.isoformat()
+    return "float" if isinstance(value, float) else "Decimal", NumberText(canonical_number(value))
 
 
 def _name(path: tuple[Any, ...]) -> str:

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from crsklearn.trees.values._element import Element, canonical_number, read_number
+from crsklearn.trees.values._element import (
+    Element,
+    TargetValue,
+    Unlabelled,
+    canonical_number,
+    read_number,
+)
 
 ROOT, ITEM = "$root", "$item"
+Scalar = Callable[[Element, set[str]], Any]
 _ABSENCES: dict[str, Callable[[], Any]] = {"none": lambda: None, "text": str, "list": list}
 
 
@@ -26,6 +35,28 @@ class Field:
     """By tag, in the order of the examples."""
 
 
+def _scalar(element: Element, kinds: set[str]) -> Any:
+    """Return the element's text as one of the `kinds`, or None if it is none of them."""
+    text = element.text()
+    if "bool" in kinds and text.strip().lower() in ("true", "false"):
+        return text.strip().lower() == "true"
+    for kind in (date, datetime, time):
+        if kind.__name__ in kinds and (":" in text) == (kind is not date):
+            with suppress(ValueError):
+                return kind.fromisoformat(text)
+    number = read_number(text) if kinds & {"int", "float", "Decimal", "timedelta"} else None
+    # Where the examples mix numbers with texts, "007" is a text.
+    if number is None or ("str" in kinds and canonical_number(text) != text):
+        return str(text) if "str" in kinds else None
+    if "Decimal" in kinds:
+        return number
+    if "timedelta" in kinds:
+        return timedelta(seconds=float(number)) if abs(number) < 10**13 else None
+    if "int" in kinds and number == number.to_integral_value():
+        return int(number)
+    return float(number) if math.isfinite(number) else None
+
+
 class JsonFormat:
     """The shape of the examples, path by path."""
 
@@ -36,11 +67,19 @@ class JsonFormat:
         for _, tag, shape in self._walk():
             self._fields_under[tag] = shape.fields | self._fields_under.get(tag, {})
 
-    def write(self, root: Element) -> dict[str, Any] | list[Any]:
+    def write(self, root: Element, scalar: Scalar = _scalar) -> dict[str, Any] | list[Any]:
         is_list = "list" in self._root.kinds and (
             "dict" not in self._root.kinds or ITEM in _children_by_tag(root)
         )
-        return self._list(root, self._root) if is_list else self._record(root, self._root)
+        return (self._list if is_list else self._record)(root, self._root, scalar)
+
+    def values(self, root: Element) -> Iterator[TargetValue]:
+        """List the scalars of what `write` gives, in its order."""
+
+        def with_element(element: Element, kinds: set[str]) -> tuple[Any, Element] | None:
+            return None if (value := _scalar(element, kinds)) is None else (value, element)
+
+        return _flatten(self.write(root, with_element), (), ())
 
     def to_state(self) -> list[list[Any]]:
         # Flat, since pickle recurses several times for each level of nesting.
@@ -63,26 +102,28 @@ class JsonFormat:
             rows.extend((position, tag, child) for tag, child in shape.fields.items())
         return rows
 
-    def _value(self, element: Element, shape: Field) -> Any:
+    def _value(self, element: Element, shape: Field, scalar: Scalar) -> Any:
         """Return what an element stands for, or None if it is nothing that its field can hold."""
         tags = _children_by_tag(element).keys()
         if "list" in shape.kinds and ITEM in tags:
-            return self._list(element, shape)
+            return self._list(element, shape, scalar)
         if "dict" in shape.kinds and tags:
-            return self._record(element, shape)
-        if text := "".join(child for child in element.children if isinstance(child, str)):
-            return _scalar(text, shape.kinds)
+            return self._record(element, shape, scalar)
+        if element.text():
+            return scalar(element, shape.kinds)
         if "dict" in shape.kinds:
-            return self._record(element, shape)
+            return self._record(element, shape, scalar)
         return [] if "list" in shape.kinds else None
 
-    def _values(self, elements: list[Element], shape: Field) -> list[Any]:
-        return [value for each in elements if (value := self._value(each, shape)) is not None]
+    def _values(self, elements: list[Element], shape: Field, scalar: Scalar) -> list[Any]:
+        return [
+            value for each in elements if (value := self._value(each, shape, scalar)) is not None
+        ]
 
-    def _list(self, element: Element, shape: Field) -> list[Any]:
-        return self._values(_children_by_tag(element).get(ITEM, []), shape.fields[ITEM])
+    def _list(self, element: Element, shape: Field, scalar: Scalar) -> list[Any]:
+        return self._values(_children_by_tag(element).get(ITEM, []), shape.fields[ITEM], scalar)
 
-    def _record(self, element: Element, shape: Field) -> dict[str, Any]:
+    def _record(self, element: Element, shape: Field, scalar: Scalar) -> dict[str, Any]:
         children = _children_by_tag(element)
         elsewhere = self._fields_under.get(element.tag, {})
         fields = dict(shape.fields)
@@ -93,7 +134,7 @@ class JsonFormat:
         record = {}
         for tag, child in fields.items():
             key = tag.removeprefix("$")
-            if values := self._values(children.get(tag, []), child):
+            if values := self._values(children.get(tag, []), child, scalar):
                 record[key] = values if child.repeats else values[0]
             elif child.absence in _ABSENCES:
                 record[key] = _ABSENCES[child.absence]()
@@ -103,18 +144,17 @@ class JsonFormat:
 def _children_by_tag(element: Element) -> dict[str, list[Element]]:
     groups: dict[str, list[Element]] = {}
     for child in element.children:
-        if not isinstance(child, str):
+        if not isinstance(child, str | Unlabelled):
             groups.setdefault(child.tag, []).append(child)
     return groups
 
 
-def _scalar(text: str, kinds: set[str]) -> str | float | None:
-    if "bool" in kinds and text.strip().lower() in ("true", "false"):
-        return text.strip().lower() == "true"
-    number = read_number(text) if kinds & {"int", "float"} else None
-    # Where the examples mix numbers with texts, "007" is a text.
-    if number is None or ("str" in kinds and canonical_number(text) != text):
-        return str(text) if "str" in kinds else None
-    if "int" in kinds and number == number.to_integral_value():
-        return int(number)
-    return float(number) if math.isfinite(number) else None
+def _flatten(part: Any, path: tuple[str, ...], keys: tuple[str, ...]) -> Iterator[TargetValue]:
+    if isinstance(part, dict):
+        for key, each in part.items():
+            yield from _flatten(each, (*path, key), (*keys, key))
+    elif isinstance(part, list):
+        for index, each in enumerate(part):
+            yield from _flatten(each, (*path, str(index)), keys)
+    elif isinstance(part, tuple):
+        yield TargetValue("/".join(path), "/".join(keys), *part)

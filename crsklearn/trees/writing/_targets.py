@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from lxml import etree
 from crsklearn._input.ragged import describe_value
 from crsklearn.trees.reading._libxml import describe
 from crsklearn.trees.reading._parsing import read_documents
-from crsklearn.trees.values._element import Element
+from crsklearn.trees.values._element import Element, TargetValue
 from crsklearn.trees.writing._json_targets import read_json
 from crsklearn.trees.writing._json_writer import JsonFormat
 from crsklearn.trees.writing._xml_targets import XmlFormat, read_xml
@@ -31,6 +31,13 @@ class TargetFormat:
     def write(self, root: Element) -> str | dict[str, Any] | list[Any]:
         """Return a tree as an XML string, or as dicts and lists."""
         return self._form.write(root)
+
+    def values(self, root: Element) -> Iterator[TargetValue]:
+        return self._form.values(root)
+
+    @property
+    def prefixes(self) -> dict[str, str]:
+        return self._form.prefixes if isinstance(self._form, XmlFormat) else {}
 
     def to_state(self) -> dict[str, Any]:
         """Return the format as plain dicts, lists and strings."""

@@ -1,13 +1,15 @@
 """XML targets: their elements, and how they spell and declare their namespaces."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from lxml import etree
 
-from crsklearn.trees.reading._encodings import decode
-from crsklearn.trees.reading._libxml import parse_xml, read_markup, too_deep
-from crsklearn.trees.values._element import MAX_TARGET_DEPTH, Element
+from crsklearn.trees.reading._libxml import decode, parse_xml, read_markup, too_deep
+from crsklearn.trees.reading._source import local_name
+from crsklearn.trees.values._element import MAX_TARGET_DEPTH, Element, TargetValue
 from crsklearn.trees.writing._xml_writer import write_xml
 
 # Maps a prefix to its namespace. The default namespace has the prefix "".
@@ -26,6 +28,9 @@ class XmlFormat:
     def write(self, root: Element) -> str:
         return write_xml(root, self.prefixes, self.declarations)
 
+    def values(self, root: Element) -> Iterator[TargetValue]:
+        return _values(root, local_name(root.tag), local_name(root.tag))
+
     def to_state(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -38,6 +43,20 @@ def read_xml(targets: list[Any], places: list[str]) -> tuple[list[Element], XmlF
         for target, place in zip(targets, places, strict=True)
     ]
     return roots, reader.format()
+
+
+def _values(element: Element, path: str, field: str) -> Iterator[TargetValue]:
+    for name, value in element.attributes.items():
+        step = f"/@{local_name(name)}"
+        yield TargetValue(path + step, field + step, value, element, name)
+    if (text := element.text()).strip():
+        yield TargetValue(path, field, text, element)
+    children = [(local_name(c.tag), c) for c in element.children if not isinstance(c, str)]
+    counts, seen = Counter(name for name, _ in children), Counter[str]()
+    for name, child in children:
+        seen[name] += 1
+        position = f"[{seen[name]}]" if counts[name] > 1 else ""
+        yield from _values(child, f"{path}/{name}{position}", f"{field}/{name}")
 
 
 def _parse(target: Any, place: str) -> etree._Element:

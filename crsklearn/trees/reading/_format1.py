@@ -1,8 +1,14 @@
-"""Turning the bytes of a page into text, in the encoding that a browser would choose."""
+"""How models of stored format 1 read HTML: they have learned libxml2's tree, not a browser's."""
 
 import codecs
 import re
+from typing import Any
 
+from lxml import etree
+
+from crsklearn.trees.reading._libxml import MAX_DEPTH, faults, too_deep
+
+_END_OF_PAGE = re.compile(rb"</(?:body|html)(?:\s[^<>]*)?>|<html(?:\s[^<>]*)?/>", re.IGNORECASE)
 # UTF-32 comes first, since its little-endian signatures start with those of UTF-16.
 _SIGNATURES = [
     (first.encode(encoding), encoding)
@@ -37,7 +43,30 @@ _LABELS_UNKNOWN_TO_PYTHON = {
 }
 
 
-def decode(markup: str | bytes) -> str:
+def parse_html(markup: str | bytes, place: str) -> etree._Element:
+    """Parse HTML, however faulty, leaving out comments and instructions."""
+    # Browsers ignore NUL in text, while libxml2 may stop at it.
+    data = _decode(markup).replace("\0", "").encode(errors="replace")
+    root = _parse_utf8_html(data, place)
+    if root.getnext() is not None or not len(root):
+        # Browsers add what follows the root to the body, while libxml2 sets it aside.
+        root = _parse_utf8_html(_END_OF_PAGE.sub(b"", data), place)
+    return root
+
+
+def _parse_utf8_html(data: bytes, place: str) -> etree._Element:
+    options: dict[str, Any] = {"huge_tree": True, "collect_ids": False}
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, **options)
+    root = etree.fromstring(data, parser) if data else None
+    # libxml2 recovers from bad HTML, but at a fatal fault it returns the page so far.
+    for fault in faults(parser, "FATAL"):
+        if "depth" in fault.message:
+            raise too_deep(place, MAX_DEPTH)
+        raise ValueError(f"{place} cannot be read past line {fault.line}: {fault.message}")
+    return etree.Element("html") if root is None else root
+
+
+def _decode(markup: str | bytes) -> str:
     """Return markup as text without a byte-order mark. Invalid bytes become U+FFFD."""
     if isinstance(markup, bytes):
         encoding = _signed_encoding(markup) or _declared_encoding(markup)

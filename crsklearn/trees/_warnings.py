@@ -1,0 +1,78 @@
+"""What `fit` tells the user about the examples."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from crsklearn.trees._model import UntracedValue
+from crsklearn.trees.induction._example import Example, Node
+from crsklearn.trees.induction._unlabelled import find_short_lists
+from crsklearn.trees.values._dates import Date
+from crsklearn.trees.writing._json_writer import ITEM, ROOT
+from crsklearn.trees.writing._targets import TargetFormat
+
+_MOST_FIELDS = 8
+
+
+def list_untraced(examples: dict[int, Example], form: TargetFormat) -> Iterator[UntracedValue]:
+    for document, example in examples.items():
+        if missing := [value for value in example.given if not value.is_traced]:
+            found = {(v.element, v.attribute): v for v in form.values(example.root.element)}
+            for value in missing:
+                label = value.holder.label
+                each = found.get(
+                    (value.holder.element, label.tag[1:] if label.is_attribute else None)
+                )
+                path = each.path if each else _name(value.holder)
+                yield UntracedValue(
+                    document, path, each.value if each and form.is_json else value.text
+                )
+
+
+def list_warnings(examples: dict[int, Example], is_json: bool) -> Iterator[str]:
+    untraced, undecided, short = defaultdict(list), defaultdict(list), defaultdict(list)
+    for document, example in examples.items():
+        for value in example.given:
+            if not value.is_traced:
+                untraced[_name(value.holder)].append((document, value.text))
+            elif value.origin and isinstance(date := value.origin.operation, Date):
+                if date.leaves_order_open(example.source, value.origin.leaf):
+                    text = example.source.texts[value.origin.leaf]
+                    undecided[_name(value.holder)].append((document, text))
+        for item, n_more in find_short_lists(example) if is_json else ():
+            short[_name(item)].append((document, f"{n_more} more"))
+    if untraced:
+        n_values = sum(len(example.given) for example in examples.values())
+        yield _listing(
+            f"{sum(map(len, untraced.values()))} of the targets' {n_values} values could not be "
+            "traced to their sources, so they are not learned. `untraced_` has them all:",
+            untraced,
+        )
+    if undecided:
+        yield _listing(
+            "The examples do not show whether the day or the month comes first, so dates where "
+            "that matters will be left out. Add an example whose day is not its month:",
+            undecided,
+        )
+    if short:
+        yield _listing(
+            "Some lists look cut short: their sources go on alike, and the model learns to skip "
+            "that. If those items are only not labelled, end the list with `...`:",
+            short,
+        )
+
+
+def _listing(title: str, by_field: dict[str, list[tuple[int, str]]]) -> str:
+    lines = [title]
+    for field, found in sorted(by_field.items(), key=lambda item: -len(item[1]))[:_MOST_FIELDS]:
+        documents = list(dict.fromkeys(str(document) for document, _ in found))
+        listed = ", ".join(documents[:5]) + (", ..." if len(documents) > 5 else "")
+        lines.append(f"  {field} in document {listed}: {found[0][1]!r:.60}")
+    if len(by_field) > _MOST_FIELDS:
+        lines.append(f"  and {len(by_field) - _MOST_FIELDS} more fields")
+    return "\n".join(lines)
+
+
+def _name(node: Node) -> str:
+    tags = [each.label.tag for each in node.chain if each.label.tag not in (ROOT, ITEM)]
+    return "/".join(re.sub(r"^\$|\{.*\}", "", tag) for tag in tags) or "the list"

@@ -1,0 +1,1 @@
+"""How sure a conversion is of each value, and which values it withholds."""

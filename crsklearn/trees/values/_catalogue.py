@@ -1,0 +1,37 @@
+"""Every kind of operation. Stored models name them by their classes."""
+
+from typing import Any
+
+from crsklearn.trees.values._conversion import Conversion
+from crsklearn.trees.values._dates import Date, Time
+from crsklearn.trees.values._format1 import Numeral
+from crsklearn.trees.values._numbers import Decimals, Number
+from crsklearn.trees.values._operations import (
+    Constant,
+    Copy,
+    Cut,
+    EveryPart,
+    Operation,
+    Part,
+    Slice,
+    Trim,
+)
+from crsklearn.trees.values._quantities import Clock, ForeignQuantity, IsoDuration, Quantity
+from crsklearn.trees.values._texts import Affix, Case, Code, Embedded, Link, Unescape
+
+CONVERSIONS: list[type[Conversion]] = [
+    *(Number, Decimals, Date, Time, Quantity, ForeignQuantity, Clock, IsoDuration),
+    *(Link, Case, Unescape, Affix, Code, Embedded),
+]
+_KINDS = {
+    kind.__name__: kind
+    for kind in (Copy, Constant, Trim, Cut, Part, EveryPart, Slice, Numeral, *CONVERSIONS)
+}
+
+
+def load_operation(state: list[Any]) -> Operation:
+    """Undo `Operation.to_state`."""
+    name, *arguments = state
+    arguments = [load_operation(each) if isinstance(each, list) else each for each in arguments]
+    operation: Operation = _KINDS[name](*arguments)
+    return operation
