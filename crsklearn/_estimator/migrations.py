@@ -44,7 +44,7 @@ def _with_old_reader(state: State) -> State:
     """A tree model goes on reading as it has learned to. It has kept nothing of its examples."""
     if "_conversion" not in state:
         return state
-    parts = {
+    parts: State = {
         "reader": {"source_format": state["source_format_"], "prefixes": None},
         "headings": [],
         "scopes": {"labels": [], "paths": []},

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from crsklearn.trees._model import UntracedValue
-from crsklearn.trees.induction._example import Example, Node
+from crsklearn.trees.induction._example import Example, Node, Origin
 from crsklearn.trees.induction._unlabelled import find_short_lists
 from crsklearn.trees.values._dates import Date
 from crsklearn.trees.writing._json_writer import ITEM, ROOT
@@ -35,10 +35,8 @@ def list_warnings(examples: dict[int, Example], is_json: bool) -> Iterator[str]:
         for value in example.given:
             if not value.is_traced:
                 untraced[_name(value.holder)].append((document, value.text))
-            elif value.origin and isinstance(date := value.origin.operation, Date):
-                if date.leaves_order_open(example.source, value.origin.leaf):
-                    text = example.source.texts[value.origin.leaf]
-                    undecided[_name(value.holder)].append((document, text))
+            elif (origin := value.origin) and _leaves_order_open(example, origin):
+                undecided[_name(value.holder)].append((document, example.source.texts[origin.leaf]))
         for item, n_more in find_short_lists(example) if is_json else ():
             short[_name(item)].append((document, f"{n_more} more"))
     if untraced:
@@ -60,6 +58,11 @@ def list_warnings(examples: dict[int, Example], is_json: bool) -> Iterator[str]:
             "that. If those items are only not labelled, end the list with `...`:",
             short,
         )
+
+
+def _leaves_order_open(example: Example, origin: Origin) -> bool:
+    leaf, operation, _ = origin
+    return isinstance(operation, Date) and operation.leaves_order_open(example.source, leaf)
 
 
 def _listing(title: str, by_field: dict[str, list[tuple[int, str]]]) -> str:

@@ -205,7 +205,8 @@ def test_a_very_deep_page_is_refused_or_passed_over():
 
 def test_namespaces_count_and_prefixes_do_not():
     item = '\n<?xml version="1.0"?><i xmlns:{0}="urn:m"><{0}:t>{1}</{0}:t><t>{2}</t></i>'.format
-    model = fit([item("m", "a", "b"), item("m", "c", "d")], [{"v": "a"}, {"v": "c"}])
+    swapped = '<i xmlns:n="urn:m"><t>j</t><n:t>k</n:t></i>'
+    model = fit([item("m", "a", "b"), item("m", "c", "d"), swapped], [{"v": v} for v in "ack"])
     ((found,),) = model.extract([item("x", "e", "f")])
     assert found.value == "e"
     assert model.predict(['<i xmlns:q="urn:m"><t>g</t><q:t>h</q:t></i>']) == [{"v": "h"}]

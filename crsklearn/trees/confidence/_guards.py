@@ -18,17 +18,18 @@ from crsklearn.trees.confidence._items import (
     texts_by_holder,
 )
 from crsklearn.trees.decoding._tree import TEXT
-from crsklearn.trees.induction._example import Example, repeating_places
+from crsklearn.trees.induction._example import Example, NodeLabel, repeating_places
 from crsklearn.trees.induction._schema import Schema
 from crsklearn.trees.reading._source import Source
 from crsklearn.trees.values._conversion import Conversion
 from crsklearn.trees.values._operations import Constant, Operation
 
 #: The elements of HTML that a line of text runs through.
-_INLINE = frozenset(
-    "a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q ruby s samp "
-    "small span strong sub sup time tt u var".split()
-)
+_INLINE = {
+    *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font"),
+    *("i", "ins", "kbd", "label", "mark", "nobr", "q", "ruby", "s", "samp", "small", "span"),
+    *("strong", "sub", "sup", "time", "tt", "u", "var"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,11 @@ class Guards:
     @classmethod
     def induce(cls, examples: Sequence[Example], schema: Schema, is_json: bool) -> Self:
         repeating = repeating_places(examples)
-        has_source, is_inline, with_constants = defaultdict(list), defaultdict(list), set()
+        has_source, is_inline, with_constants = (
+            defaultdict(list),
+            defaultdict(list),
+            set[NodeLabel](),
+        )
         kinds = defaultdict(set)
         for example in examples:
             for origin, value in example.explained if is_json else ():

@@ -38,7 +38,7 @@ class Layouts:
         return cls(sketches, min(float(np.quantile(nearest, 0.1)), _ALIKE))
 
     def familiarity(self, source: Source) -> float:
-        """Give 1 for a document as like the examples as they are, and about 0.2 for one half as like."""
+        """Give 1 if it is as like the examples as is usual, and about 0.2 if half as like."""
         likeness = float(_likeness(_sketch(source), self.sketches).max())
         return min(likeness / self.usual, 1.0) ** 2.5 if self.usual else 1.0
 

@@ -1,5 +1,6 @@
 """How much a value, and the place where it was found, are like the examples of its field."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -117,7 +118,7 @@ def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTrai
         # A number is often found in more places than the one that it came from.
         doubt = 0.25 if "figures" in kinds else 0.05
         traced = (n_traced[label] + 1) / (n_given[label] + 1)
-        return traced * (1 - doubt / max(kinds.total(), 1) ** 1.5)
+        return traced * (1 - doubt / math.pow(max(kinds.total(), 1), 1.5))
 
     return [
         FieldTraits(

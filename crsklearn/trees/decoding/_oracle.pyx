@@ -87,17 +87,23 @@ cdef class Oracle:
         return turn if turn < end else -1
 
     cdef bint _is_alike(self, Builder builder, int one, int other) noexcept nogil:
-        """Tell whether two operations take the same pieces out of the leaf."""
+        """Tell whether two operations take the same pieces out of the leaf, for the same fields."""
+        cdef Py_ssize_t label
         if one == STOP or other == STOP:
             return one == other
         cdef int size = builder.first_piece(one + 1) - builder.first_piece(one)
         if size != builder.first_piece(other + 1) - builder.first_piece(other):
             return False
-        return size == 0 or not memcmp(
+        if size and memcmp(
             &builder.text_ids[builder.first_piece(one)],
             &builder.text_ids[builder.first_piece(other)],
             size * sizeof(int32_t),
-        )
+        ):
+            return False
+        for label in range(builder.takes.shape[0] if one != other else 0):
+            if builder.takes[label, one] != builder.takes[label, other]:
+                return False
+        return True
 
     cdef const int32_t* _route(self, Builder builder) noexcept nogil:
         """Find the route of the piece being placed, if it belongs anywhere."""

@@ -111,7 +111,12 @@ def _propose_operations(
             if len(texts[operation]) >= getattr(operation, "least_values", 1)
         }
     )
-    common = [op for op, n in support.most_common(_MOST_PROPOSALS) if n >= min_documents]
+    # One example may be all that shows a conversion's decimal mark, or its order of day and month.
+    common = [
+        op
+        for op, n in support.most_common(_MOST_PROPOSALS)
+        if n >= min_documents or isinstance(op, Conversion)
+    ]
     trims = [trim for found in pairs.values() for trim in propose_trim(found, min_documents)]
     return list(dict.fromkeys([COPY, *trims, *common]))
 

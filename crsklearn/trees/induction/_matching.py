@@ -139,10 +139,10 @@ class Matcher:
     def _index(self, kind: type[Conversion]) -> dict[Hashable, list[int]]:
         """List the leaves by a conversion's keys, once some value calls for it."""
         if kind not in self._by_key:
-            self._by_key[kind] = leaves = defaultdict(list)
+            self._by_key[kind] = defaultdict(list)
             for leaf, text in enumerate(self.source.texts):
                 for key in set(kind.text_keys(text, self.source)):
-                    leaves[key].append(leaf)
+                    self._by_key[kind][key].append(leaf)
         return self._by_key[kind]
 
     def _search(self, text: str, centre: int, backwards: bool) -> Iterator[int]:

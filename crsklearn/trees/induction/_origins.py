@@ -26,15 +26,14 @@ def choose_origins(example: Example, layers: Sequence[Layer], repeating: set[Pla
 class _Distances:
     """The penalties for taking two values in a row from two origins.
 
-    A record may list its fields in any order. So where each record has an element of its own in the source,
-    all that counts is to stay inside that.
+    A record may list its fields in any order. So where each has an element of its own in the
+    source, all that counts is to stay inside that.
     """
 
     def __init__(self, example: Example, layers: Sequence[Layer], repeating: set[Place]) -> None:
         self._source, self._repeating = example.source, repeating
-        counts = Counter(
-            (each.parent, each.label) for each in [*example.nodes, *example.unlabelled]
-        )
+        counts = Counter((each.parent, each.label) for each in example.nodes)
+        counts.update((each.parent, each.label) for each in example.unlabelled)
         self._lists = {key for key, count in counts.items() if count > 1}
         #: For each place of records, the nodes of the source that hold more than one.
         self._containers: defaultdict[Place, set[int]] = defaultdict(set)

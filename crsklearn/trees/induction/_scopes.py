@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -84,7 +84,8 @@ def _chain(source: Source, node: int) -> list[int]:
 
 def _scope(records: list[_Record]) -> list[str]:
     """Return the path that all records share, if it leads each of some siblings to its own node."""
-    path = list(commonprefix([[source.tags[n] for n in chain] for _, source, chain in records]))
+    levels = zip(*([source.tags[n] for n in chain] for _, source, chain in records), strict=False)
+    path = [tags[0] for tags in takewhile(lambda tags: len(set(tags)) == 1, levels)]
     owners = {(record.parent, chain[len(path) - 1]) for record, _, chain in records}
     n_lists = len({record.parent for record, _, _ in records})
     return path if len(owners) == len(records) > n_lists else []

@@ -61,7 +61,7 @@ def _as_html(match: re.Match[str]) -> str:
 
 
 def _refuse_deep_beginnings(text: str, place: str) -> None:
-    """Each time that twice as many tags look unclosed, parse the text so far and see if they are."""
+    """Each time twice as many tags look unclosed, parse the text so far to see if they are."""
     unclosed: Counter[str] = Counter()
     total, limit = 0, 2 * MAX_DEPTH
     for tag in _TAG.finditer(text):

@@ -9,7 +9,7 @@ from itertools import product
 
 from crsklearn.trees.values._locales import month_name, month_number
 
-#: How the numbers of a date like 03/04/05 are meant. OPEN reads only those where it does not matter.
+#: How the numbers of a date like 03/04/05 are meant. OPEN reads only the likes of 03/03/05.
 OPEN, DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "", "dmy", "mdy", "ymd"
 ORDERS = {
     DAY_FIRST: ("day", "month", "year"),

@@ -27,7 +27,7 @@ class Date(Conversion):
     def convert(self, text: str, source: Source, order: str, index: int, *form: Any) -> str | None:
         match = nth(find_dates(text, source.language), index)
         moment = match and calendar.read_date(match, order, source.language)
-        return moment and calendar.write(moment, *form)
+        return calendar.write(moment, *form) if moment else None
 
     def leaves_order_open(self, source: Source, leaf: int) -> bool:
         _, order, index, *_ = self.arguments
@@ -60,11 +60,13 @@ class Time(Conversion):
     def convert(self, text: str, source: Source, index: int, template: str) -> str | None:
         match = nth(find_times(text), index)
         clock = match and calendar.read_time(match)
-        return clock and calendar.write(clock, template, "en", in_utc=False)
+        return calendar.write(clock, template, "en", in_utc=False) if clock else None
 
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterable[tuple[Any, ...]]:
-        return product([COPY], indices_of(find_times(text)), calendar.templates(*find_times(value)))
+        return product(
+            [COPY], indices_of(find_times(text)), calendar.templates(find_times(value)[0])
+        )
 
     @classmethod
     def value_keys(cls, value: str) -> Iterable[Hashable]:
@@ -98,7 +100,7 @@ def _days(match: calendar.Match, language: str) -> Iterator[date]:
 
 def _forms(value: str, language: str) -> list[tuple[str, str, bool]]:
     """List the arguments of `write` that could give a value."""
-    (match,) = _whole(value, language) or [None]
+    match = next(iter(_whole(value, language)), None)
     if match is None or (is_ambiguous(match) and _orders(match) == [OPEN]):
         return []
     templates = [each for order in _orders(match) for each in calendar.templates(match, order)]

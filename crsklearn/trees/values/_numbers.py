@@ -90,7 +90,7 @@ def numerals(text: str) -> list[Numeral]:
 
 
 class Number(Conversion):
-    """One of the numbers in a text. It must stand alone, or in the context that the examples show."""
+    """One of the numbers in a text. It must stand alone, or in the context of the examples."""
 
     makes = "number"
     stage = Stage.ALWAYS

@@ -24,7 +24,7 @@ cdef class Operation:
 
     def to_state(self):
         """Return its class's name and its arguments. An operation among those is a list too."""
-        parts = (each.to_state() if isinstance(each, Operation) else each for each in self.arguments)
+        parts = (one.to_state() if isinstance(one, Operation) else one for one in self.arguments)
         return [type(self).__name__, *parts]
 
     cpdef tuple apply(self, Source source, Py_ssize_t leaf):

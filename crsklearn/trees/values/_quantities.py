@@ -100,6 +100,8 @@ class Clock(Conversion):
     """A duration like 3:45, whose last part counts seconds or minutes, as a number of a unit."""
 
     makes = "quantity"
+    stage = Stage.ALWAYS
+    preference = 0.2
 
     def convert(self, text: str, source: Source, last: str, unit: str) -> str | None:
         if not (match := _CLOCK.fullmatch(text)):

@@ -29,9 +29,9 @@ def read_pair(
 def keep_labelled(truth: Element, predicted: Element) -> None:
     """Drop each `...`, and what is predicted in its place.
 
-    Items pair off from the start of a list up to its first `...`, and from its end back to the last.
+    Items pair off from the start of a list up to its first `...`, and from its end to the last.
     """
-    found, unwanted = _by_tag(predicted), set()
+    found, unwanted = _by_tag(predicted), set[Element]()
     for tag, items in _by_tag(truth).items():
         others = found[tag]
         if gaps := [index for index, item in enumerate(items) if isinstance(item, Unlabelled)]:
