@@ -9,6 +9,7 @@ from crsklearn.trees._problem import AlignedTargets, Rules, TreeProblem, encode_
 from crsklearn.trees.confidence._estimate import Familiarity
 from crsklearn.trees.confidence._guards import Guards
 from crsklearn.trees.confidence._items import LEAF, Items
+from crsklearn.trees.decoding._grammar import PUT_TEXT
 from crsklearn.trees.decoding._task import TreeTask
 from crsklearn.trees.features._encoder import LeafEncoder
 from crsklearn.trees.induction._extraction import Extraction
@@ -46,12 +47,15 @@ class TreeConversion:
 
     def rules(self, *, in_training: bool) -> Rules:
         n_labels = len(self.schema.labels)
+        # A record's fields may come in any order, but models of format 1 have learned them apart.
+        # A tag that holds both values and further tags means another thing at each depth.
+        is_mixed = any((PUT_TEXT,) in each and len(each) > 1 for each in self.schema.moves.values())
+        shares_fields = self.target_format.is_json and not is_mixed and self.familiarity is not None
         return Rules(
             # Training goes without scopes, to learn the bounds of records that lie in none.
             (Scopes([], []) if in_training else self.scopes).columns(n_labels),
             self.guards.takes(self.extraction.operations, n_labels),
-            # A record's fields may come in any order. Models of format 1 have learned them apart.
-            shares_fields=self.target_format.is_json and self.familiarity is not None,
+            shares_fields,
         )
 
     def task_for(self, sources: Sequence[Source]) -> tuple[TreeProblem, TreeTask]:

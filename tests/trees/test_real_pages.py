@@ -82,6 +82,14 @@ def test_an_open_order_of_day_and_month_is_not_guessed():
             "June 1, 2021 at 9:00 am",
             datetime(2021, 6, 1, 9),
         ),
+        ([("2:30 pm", time(14, 30)), ("9:05 am", time(9, 5))], "4:45 p. m.", time(16, 45)),
+        ([("2:30 pm", time(14, 30)), ("9:05 am", time(9, 5))], "2:30p", None),
+        ([(str(day), day) for day in DAYS[:2]], "Updated 2021-05-03T10:00Z", date(2021, 5, 3)),
+        ([(str(day), day) for day in DAYS[:2]], "3-5 May 2021", None),
+        ([("20 min", 20), ("2 hr", 120)], "1 hour and a half", None),
+        ([("20 min", 20), ("2 hr", 120)], "an hour 20 min", None),
+        ([("20 min", 20), ("2 hr", 120)], "P1M", None),
+        ([("&lt;b>A&lt;/b>", "A"), ("&lt;p>B", "B")], "List&amp;lt;Key>", "List<Key>"),
         ([("OAK STOOL", "Oak Stool"), ("RUG", "Rug")], "TALL VASE", "Tall Vase"),
         ([("1907", "SKU-1907"), ("35", "SKU-35")], "8", "SKU-8"),
         ([("In 25-CV-104 we", "25-CV-104"), ("See 3-AB-7, too", "3-AB-7")], "On 9-X-1.", "9-X-1"),
@@ -117,6 +125,11 @@ def test_a_number_is_right_or_absent(taught):
         number = rng.randrange(10 ** rng.randint(1, 8)) + 0.25
         found = convert(format_decimal(number, locale=locale))
         assert found == number or (found is None and locale != taught)
+    point = "." if taught == "en" else ","
+    for text in ["\u20135", "-€ 5", "-US$5"]:
+        assert convert(f"{text}{point}00") == -5
+    for text in ["- $5", "5-", "($ 5)", "$10-$20", "10 \u2013 20", "1, 299", "1_000"]:
+        assert convert(text) is None
     for text in ["1.2k", "(5)", "1/2", "1 ½", "10-20", "3万", "1,2,3", "7" * 5000]:
         assert convert(text) is None
 

@@ -14,12 +14,12 @@ from crsklearn.trees.reading._source import TEXT, Source
 
 #: What remains of a value's confidence where a trait is such as no example of its field has.
 _PENALTIES = {
-    "path": 0.6,
+    "path": 0.5,
     "characters": 0.85,
     "length": 0.85,
     "brackets": 0.85,
-    "rest": 0.6,
-    "neighbours": 0.7,
+    "rest": 0.5,
+    "neighbours": 0.5,
     "rivals": 0.7,
 }
 _MOST_SEEN = 200

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from crsklearn.trees.features._markup import recurrence
 from crsklearn.trees.reading._dtd import Declaration
 from crsklearn.trees.reading._source import Source, local_name
-from crsklearn.trees.values._element import Element, NumberText, Unlabelled
+from crsklearn.trees.values._element import DateText, Element, NumberText, Unlabelled
 from crsklearn.trees.values._operations import Constant, Operation
 
 _MOST_CATEGORIES = 40
@@ -77,8 +77,8 @@ class Value:
 
     @property
     def typed_text(self) -> str:
-        """The text, as a `NumberText` if it is one."""
-        return self.raw if self.is_number else self.text
+        """The text, as a `NumberText` or `DateText` if it is one."""
+        return self.raw if isinstance(self.raw, NumberText | DateText) else self.text
 
     @property
     def is_number(self) -> bool:

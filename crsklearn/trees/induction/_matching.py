@@ -63,7 +63,7 @@ class Matcher:
         return self.fixed_widths.get(self.example.paths[leaf]) == len(self.source.raws[leaf])
 
     def _settle_runs(self, kind: str) -> dict[Value, list[int]]:
-        """Return the leaves of the numbers in runs, whose operations are still to be chosen."""
+        """Return the leaves of numbers and dates in runs, whose operations are still open."""
         leaves = [leaf for leaf, each in enumerate(self.source.kinds) if each == kind]
         numbers: dict[Value, list[int]] = {}
         values = [v for v in self.example.values if v.text and not v.holder.label.is_attribute]
@@ -92,7 +92,7 @@ class Matcher:
                 j += 1
                 continue
             for i in range(start, start + size):
-                if values[j].is_number:
+                if type(values[j].typed_text) is not str:
                     numbers[values[j]] = [leaves[i]]
                 else:
                     values[j].origin = Origin(leaves[i], COPY)

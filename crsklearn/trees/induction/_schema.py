@@ -89,7 +89,12 @@ class Schema:
             for node in nodes
             if any(type(a) is type(b) is Value for a, b in pairwise(node.children))
         }
-        deepest = max((len(route.chain) for route in every_route), default=0)
+        depths = {len(route.chain) for route in every_route}
+        # Values that all lie equally deep, as in a list of lists, show no recursion.
+        deepest, extra_depth = (
+            max(depths, default=0),
+            _EXTRA_DEPTH * (len(depths) != 1 or bool(dtd)),
+        )
         schema = cls(
             labels,
             roots=list(dict.fromkeys(labels.index(example.root.label) for example in examples)),
@@ -97,7 +102,7 @@ class Schema:
             unique=_unique_pairs(nodes, every_route, dtd, is_selective),
             joining=frozenset(joining),
             ranks=_with_declared_order(induce_ranks(examples), labels, dtd),
-            max_depth=max(deepest, min(deepest + _EXTRA_DEPTH, MAX_TARGET_DEPTH)),
+            max_depth=max(deepest, min(deepest + extra_depth, MAX_TARGET_DEPTH)),
         )
         seen = dict.fromkeys((route.n_kept, schema.steps(route)) for route in every_route)
         moves = [

@@ -18,9 +18,9 @@ ORDERS = {
 }
 
 _TIME = r"""
-    (?P<hour>\d\d?) (?: [:h時] (?P<minute>\d\d) 分? | (?=\ ?[aApP]\.?[mM]\b) )
+    (?P<hour>\d\d?) (?: [:h時] (?P<minute>\d\d) 分? | (?=\ ?[aApP]\.?\ ?[mM]\b) )
     (?: : (?P<second>\d\d) (?: \. (?P<fraction>\d{1,9}) )? )?
-    (?: \ ? (?P<half>[aApP]\.?[mM]\b\.?) )?
+    (?: \ ? (?P<half>[aApP]\.?\ ?[mM]\b\.?) )?
     (?: \ ? (?P<zone> Z\b | (?:GMT|UTC)? [+-]\d\d:?\d\d | (?:GMT|UTC)\b(?![+-]) ) )? (?!:?\d)
 """
 _YEAR, _DAY = r"(?P<year>[12]\d{3})", r"(?P<day>\d\d?) (?P<ordinal>st|nd|rd|th|er|[º°])?"
@@ -39,6 +39,10 @@ _FORMS = [
     )
 ]
 _TIMES = re.compile(rf"(?<![\d:.+]) {_TIME}", re.VERBOSE)
+# Signs of a 12-hour clock that `_TIME` does not read, as in "2:30 - 4:00 pm".
+_HALF_NEARBY = re.compile(r"\d ?[ap]\.? ?m\b|\d[ap]\b|[上下]午|午[前後]|오[전후]", re.IGNORECASE)
+# The first day of a range such as "3-5 May 2021", whose second would pass for the date.
+_FIRST_OF_RANGE = re.compile(r"(?<![\w/.:-])\d\d?(?:st|nd|rd|th|\.)? ?(?:[-\u2013&]|and|to) ?\Z")
 _HAS_YEAR = re.compile(r"\d{4}|[-/.] ?\d\d")
 
 Match = re.Match[str]
@@ -51,6 +55,10 @@ def find_dates(text: str, language: str) -> list[Match]:
     for form in _FORMS if _HAS_YEAR.search(text) else ():
         for match in form.finditer(text):
             places = range(*match.span())
+            if match.groupdict().get("name") and _FIRST_OF_RANGE.search(
+                text, max(places[0] - 9, 0), places[0]
+            ):
+                continue
             if taken.isdisjoint(places) and any(read_date(match, o, language) for o in ORDERS):
                 found.append(match)
                 taken.update(places)
@@ -87,6 +95,10 @@ def read_time(match: Match) -> time | None:
     hour, zone = int(match["hour"]), None
     if match["half"] and hour <= 12:
         hour = hour % 12 + 12 * (match["half"][0] in "pP")
+    elif hour <= 12 and _HALF_NEARBY.search(
+        match.string, max(match.start("hour") - 3, 0), match.end() + 14
+    ):
+        return None
     with suppress(ValueError):
         if match["zone"]:
             digits = re.sub(r"\D", "", match["zone"]) or "0000"

@@ -9,6 +9,7 @@ from crsklearn.trees.reading._source import Source
 from crsklearn.trees.values import _calendar as calendar
 from crsklearn.trees.values._calendar import OPEN, ORDERS, find_dates, find_times, is_ambiguous
 from crsklearn.trees.values._conversion import COPY, Conversion, Stage, indices_of, nth
+from crsklearn.trees.values._element import DateText
 from crsklearn.trees.values._locales import known_language
 
 _LONGEST_DATE = 60
@@ -22,7 +23,7 @@ class Date(Conversion):
 
     def __init__(self, _: Any, order: str, index: int, *form: Any) -> None:
         # An order is proposed only where an example shows it, so it knows more than OPEN.
-        self.preference = -0.05 - 0.01 * (index < 0) - 0.02 * (order == OPEN) - 0.01 * form[-1]
+        self.preference = 0.06 - 0.01 * (index < 0) - 0.02 * (order == OPEN) - 0.01 * form[-1]
 
     def convert(self, text: str, source: Source, order: str, index: int, *form: Any) -> str | None:
         match = nth(find_dates(text, source.language), index)
@@ -36,7 +37,11 @@ class Date(Conversion):
 
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterator[tuple[Any, ...]]:
-        found = find_dates(text, source.language) if text != value else []
+        found = (
+            find_dates(text, source.language)
+            if text != value or isinstance(value, DateText)
+            else []
+        )
         forms = _forms(value, source.language) if found else []
         for index, form in product(indices_of(found), forms):
             for order in _orders(found[index]):

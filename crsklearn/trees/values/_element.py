@@ -71,6 +71,12 @@ class NumberText(str):
     __slots__ = ()
 
 
+class DateText(str):
+    """The ISO text of a `date` or `datetime`, likewise."""
+
+    __slots__ = ()
+
+
 class IntegerText(NumberText):
     __slots__ = ()
 

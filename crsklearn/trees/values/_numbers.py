@@ -25,7 +25,7 @@ _LONGEST = 400
 _PLAIN = re.compile(r"-?[0-9]+(?:\.([0-9]+))?")
 # A run of digits is taken whole, so that no part of it can pass for a number.
 _NUMERAL = re.compile(
-    r"""(?P<sign> (?<![\w.,]) - [$€£¥₹]? )?
+    r"""(?P<sign> (?<![\w.,]) (?<!\d\ ) [-\u2013] (?:[A-Z]{0,2}[$€£¥₹]\ ?)? )?
         (?P<digits> \d{1,3}+ (?:\ \d{3}(?!\d))++ (?:[.,]\d++)*+
                   | (?:(?<![\w.,])[.,])? \d++ (?:[.,']\d++)*+ )""",
     re.VERBOSE,
@@ -40,8 +40,15 @@ _WELL_FORMED = {
     for mark, grouping in (".,", ",.")
 }
 # What changes the meaning of the digits beside it: 1.2k, 3万, 1/2, 1 ½, 10-20, 3:30, (5.00).
-_BEFORE = re.compile(r"(?<=\d)[/:\u2013-]\Z|\((?=\W?\Z)")
-_AFTER = re.compile(r"[a-zA-Z]{1,12}|[^\W\d_]|[/:\u2013-](?=\d)| ?[¼-¾⅐-⅞]| (?=\d+/\d)|\)")
+_BEFORE = re.compile(
+    r"(?<=\d)[/:]\Z | (?:\A|(?<=\d)|(?<=\d\ )) [-\u2013] (?=\W{0,3}\Z) | \((?=\W{0,2}\Z)",
+    re.VERBOSE,
+)
+_AFTER = re.compile(
+    r"""[a-zA-Z]{1,12} | [^\W\d_] | [/:_](?=\d) | \ ?[¼-¾⅐-⅞] | \ (?=\d+/\d) | \) | -\Z
+      | \ ?[$€£¥₹]?\ ?[-\u2013](?=\W{0,3}\d) | ,(?=\ \d{3}(?!\d))""",
+    re.VERBOSE,
+)
 
 
 class Numeral(NamedTuple):
@@ -82,7 +89,7 @@ def numerals(text: str) -> list[Numeral]:
         (start, end), digits = match.span(), match["digits"]
         if not digits.isascii():
             digits = "".join(str(decimal(character, character)) for character in digits)
-        before, after = _BEFORE.search(text, max(start - 2, 0), start), _AFTER.match(text, end)
+        before, after = _BEFORE.search(text, max(start - 6, 0), start), _AFTER.match(text, end)
         context = f"{before[0] if before else ''}#{after[0] if after else ''}"
         context = context if context == "(#)" else context.strip("()")
         found.append(Numeral(start, end, "-" if match["sign"] else "", digits, context))

@@ -45,7 +45,12 @@ def measure(text: str, dimension: str, mark: str, language: str, anywhere: bool)
             return None
         previous, at = Fraction(size), unit.end() if unit else len(text)
         total += Fraction(amount) * previous
-    return None if previous is None or re.search("[¼-¾⅐-⅞]", text) else total
+    if previous is None or re.search(r"[¼-¾⅐-⅞]|^P[T\d]", text):
+        return None
+    # Words may add to it, as in "an hour 20 min" and "1 hour and a half".
+    before = text[: numerals(text)[0].start].split()
+    is_whole = not any(unit_size(word, dimension, language, False) for word in before)
+    return total if is_whole and len(text[at:].split()) < 2 else None
 
 
 def _spell(number: Fraction) -> str:

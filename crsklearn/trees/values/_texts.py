@@ -8,6 +8,8 @@ from string import capwords
 from typing import Any
 from urllib.parse import urljoin
 
+from lxml.html import defs
+
 from crsklearn.trees.reading._source import Source
 from crsklearn.trees.values._conversion import COPY, Conversion, Stage
 from crsklearn.trees.values._proposals import cuts, propose
@@ -17,6 +19,7 @@ _QUOTED_LINK = re.compile(r"""[(=] ?['"](/[^'"]+)['"]""")  # as in onclick="open
 _WORD = re.compile(r"[^\W_]+")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _TAG = re.compile(r"</?([a-zA-Z]\w*+)(?:\s[^<>]*+)?/?>")
+_HIDDEN = re.compile(r"<!--[^<>]*+-->|<(script|style)\b[^<>]*+>[^<]*+</\1>", re.IGNORECASE)
 _INLINE_TAGS = frozenset({"a", "abbr", "b", "em", "i", "span", "strong", "sub", "sup", "u"})
 _CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
@@ -109,6 +112,8 @@ class Case(Conversion):
 class Unescape(Conversion):
     """A text that holds HTML, as feeds and scripts do, without its tags and entities."""
 
+    stage = Stage.ALWAYS
+
     def convert(self, text: str, source: Source) -> str | None:
         return _plain(text)
 
@@ -129,9 +134,15 @@ def _plain(text: str) -> str:
     if "&" not in text and "<" not in text:
         return text
     for _ in range(2):  # what is escaped once is often escaped twice
-        text = _TAG.sub(lambda tag: "" if tag[1].lower() in _INLINE_TAGS else " ", text)
+        text = _TAG.sub(_without_tag, _HIDDEN.sub(" ", text))
         text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
     return " ".join(text.split())
+
+
+def _without_tag(tag: re.Match[str]) -> str:
+    """What HTML has no tag for is text, as in List<String>."""
+    name = tag[1].lower()
+    return "" if name in _INLINE_TAGS else " " if name in defs.tags else tag[0]
 
 
 class Affix(Conversion):

@@ -18,6 +18,7 @@ from crsklearn._input.ragged import describe_value
 from crsklearn.trees.reading._libxml import too_deep
 from crsklearn.trees.values._element import (
     MAX_TARGET_DEPTH,
+    DateText,
     Element,
     IntegerText,
     NumberText,
@@ -159,7 +160,7 @@ def _scalar(value: object, path: tuple[Any, ...]) -> tuple[str, str]:
         raise ValueError(f"{_name(path)} is {value}. Use None for a value that is missing.")
     if isinstance(value, date | time):
         kind = next(each for each in (datetime, date, time) if isinstance(value, each))
-        return kind.__name__, value.isoformat()
+        return kind.__name__, DateText(value.isoformat())
     return "float" if isinstance(value, float) else "Decimal", NumberText(canonical_number(value))
 
 
