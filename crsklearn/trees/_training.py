@@ -96,14 +96,16 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
             collapsed=transformer.collapsed,
             is_selective=extraction.is_selective,
         )
-        encoder = LeafEncoder(markup, extraction.coded_paths(examples, widths))
+        encoder = LeafEncoder(
+            markup, extraction.coded_paths(examples, widths), target_format.is_json
+        )
         self.conversion = TreeConversion(
             reader,
             headings,
             encoder,
             extraction,
             schema,
-            Scopes.induce(examples, schema.label_ids),
+            Scopes.induce(examples if target_format.is_json else [], schema.label_ids),
             Guards.induce(examples, schema, target_format.is_json),
             Spacing.induce(examples),
             target_format,

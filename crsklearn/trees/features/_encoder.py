@@ -57,8 +57,10 @@ TEMPLATES = [
     "path >fork >entered",
     # Repeated, or with few examples the many features of a leaf's surroundings outvote its markup.
     *["node", "path", "node <text"] * 3,
-    *["node", "path", "node parent grandparent"] * 6,
 ]
+#: Records are often taught by a page or two, so their markup is repeated still more.
+_FOR_RECORDS = ["node", "path", "node parent grandparent"] * 6
+TEMPLATES += _FOR_RECORDS
 #: The atoms that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
 
@@ -85,7 +87,11 @@ class LeafFeatures(NamedTuple):
 class LeafEncoder:
     """Numbers the atoms and features of sources, and remembers the numbers."""
 
-    def __init__(self, markup: MarkupProfile, fixed_widths: dict[str, int]) -> None:
+    def __init__(
+        self, markup: MarkupProfile, fixed_widths: dict[str, int], for_records: bool = True
+    ) -> None:
+        """`for_records` matters only while it grows: later, it finds the features that it has."""
+        self._templates = _TEMPLATES if for_records else _TEMPLATES[: -len(_FOR_RECORDS)]
         self.markup = markup
         self._fixed_widths = fixed_widths
         self._atoms = Vocabulary()
@@ -106,7 +112,13 @@ class LeafEncoder:
         atoms, signatures, bagged = np.split(numbers, [n_cells, n_cells + len(source.tags)])
         atoms = atoms.reshape(-1, len(COLUMNS))
         counts, ids = combine(
-            self._features, _TEMPLATES, atoms, _neighbours(source), described.owners, bagged, grow
+            self._features,
+            self._templates,
+            atoms,
+            _neighbours(source),
+            described.owners,
+            bagged,
+            grow,
         )
         leaves = np.column_stack([np.array(source.nodes, np.int32), atoms.take(_SUMMARY, 1)])
         parents = np.array(source.parents, np.int32)
