@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -59,7 +60,10 @@ def field_f1(truth: list[Any], found: list[Any]) -> float:
 
 
 class Peer:
-    """autoscraper, with a scraper for each field. It resolves links, given the site's address."""
+    """autoscraper, with a scraper for each field. It resolves links, given the site's address.
+
+    It gets two items of a list, since it searches the whole page for each.
+    """
 
     def fit(self, X: list[str], y: list[Any]) -> "Peer":
         (page,), (target,) = X, y
@@ -69,7 +73,7 @@ class Peer:
         self.url = "/".join(links[0].split("/")[:3]) if links else "https://example.org"
         self.scrapers = {field: AutoScraper() for field in rows[0]}
         for field, scraper in self.scrapers.items():
-            wanted = [str(each) for row in rows for each in _listed(row.get(field))]
+            wanted = [str(each) for row in rows for each in _listed(row.get(field))[:2]]
             if wanted:
                 scraper.build(self.url, wanted, html=page)
         return self
@@ -106,10 +110,13 @@ def _listed(value: Any) -> list[Any]:
 
 class Task(NamedTuple):
     jobs: Callable[[Path, bool], list[Job]]
-    score: Callable[[list[Any], list[Any]], float]
+    scores: dict[str, Callable[[list[Any], list[Any]], float]]
 
 
-TASKS = {"listings": Task(listings, row_f1), "recipes-one": Task(recipes_one, field_f1)}
+TASKS = {
+    "listings": Task(listings, {"whole rows": row_f1, "fields": field_f1}),
+    "recipes-one": Task(recipes_one, {"fields": field_f1}),
+}
 
 
 def run(jobs: list[Job], make: Callable[[], Any]) -> tuple[list[Any], list[Any]]:
@@ -118,15 +125,15 @@ def run(jobs: list[Job], make: Callable[[], Any]) -> tuple[list[Any], list[Any]]
 
 
 def report_accuracy(data: Path, dev: bool, n_seeds: int) -> None:
-    print_header("task", "TreeTransformer", "worst seed", "autoscraper")
+    print_header("task", "F1 over", "TreeTransformer", "worst seed", "autoscraper")
     for name, task in TASKS.items():
         jobs = task.jobs(data, dev)
-        ours = [
-            task.score(*run(jobs, lambda seed=seed: TreeTransformer(random_state=seed)))
-            for seed in range(n_seeds)
-        ]
-        scores = fmean(ours), min(ours), task.score(*run(jobs, Peer))
-        print_row([name, *(f"{100 * score:.1f}" for score in scores)])
+        ours = [run(jobs, partial(TreeTransformer, random_state=seed)) for seed in range(n_seeds)]
+        peer = run(jobs, Peer)
+        for unit, score in task.scores.items():
+            own = [score(*each) for each in ours]
+            figures = fmean(own), min(own), score(*peer)
+            print_row([name, unit, *(f"{100 * figure:.1f}" for figure in figures)])
 
 
 def confidence_row(jobs: list[Job], foreign: list[str]) -> Iterator[str]:

@@ -12,9 +12,9 @@ from crsklearn.trees.induction._example import Example, Node, Origin, Place, Val
 #: A value, with the score of each origin that it may have.
 Layer = tuple[Value, dict[Origin, float]]
 
-#: What distance weighs between two values. In one of several like elements they must be close, or
-#: that element cannot be built. If only other documents have several, closeness is just likely.
-_IN_RECORD, _IN_ONLY_RECORD, _ELSEWHERE = 3.0, 0.7, 0.05
+#: What distance weighs between two values of one of several like elements, and elsewhere. The
+#: former must be close, or that element cannot be built.
+_IN_RECORD, _ELSEWHERE = 3.0, 0.05
 
 
 def choose_origins(example: Example, layers: Sequence[Layer], repeating: set[Place]) -> None:
@@ -58,11 +58,9 @@ class _Distances:
         pairs = zip(one.holder.chain, other.holder.chain, strict=False)
         records = [a for a, b in pairs if a is b and a.place in self._repeating]
         several = [each.place for each in records if (each.parent, each.label) in self._lists]
-        if not several:
-            return partial(_jump, weight=_IN_ONLY_RECORD if records else _ELSEWHERE)
-        if containers := self._containers.get(several[-1]):
+        if several and (containers := self._containers.get(several[-1])):
             return partial(self._within, containers)
-        return partial(_jump, weight=_IN_RECORD)
+        return partial(_jump, weight=_IN_RECORD if records else _ELSEWHERE)
 
     def _within(self, containers: set[int], start: Origin, end: Origin) -> float:
         nodes = self._source.nodes
