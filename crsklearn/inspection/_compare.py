@@ -39,6 +39,8 @@ class Comparison:
     documents : list of lists
         For each document, named tuples of `verdict`, `path`, `value`, `confidence` and `xpath`.
         The verdict is "right", "wrong" or "missed", or "found" where nothing is labelled.
+    titles : list of str
+        The heading of each document: its index, and its file if it was given as a path.
 
     Examples
     --------
@@ -51,11 +53,11 @@ class Comparison:
     """
 
     def __init__(self, documents: list[list[Row]], titles: list[str]) -> None:
-        self.documents, self._titles = documents, titles
+        self.documents, self.titles = documents, titles
 
     def __repr__(self) -> str:
         lines = []
-        for title, rows in zip(self._titles, self.documents, strict=True):
+        for title, rows in zip(self.titles, self.documents, strict=True):
             lines.append(f"{title}: {_summary(rows)}")
             width = max((len(row.path) for row in rows), default=0)
             for verdict, path, value, confidence, xpath in map(_cells, rows):
@@ -68,7 +70,7 @@ class Comparison:
         page = (files("crsklearn.inspection") / "page" / "comparison.html").read_text("utf-8")
         return Template(page).substitute(
             summary=_summary([row for rows in self.documents for row in rows]),
-            documents="\n".join(map(_section, self._titles, self.documents)),
+            documents="\n".join(map(_section, self.titles, self.documents)),
         )
 
     def save(self, path: str | PathLike[str]) -> None:
