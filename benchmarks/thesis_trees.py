@@ -12,7 +12,8 @@ from benchmarks.thesis_figures import COLLAPSED_OLPOMDP, TABLE_6_4, beside
 from crsklearn import TreeTransformer
 from crsklearn.learners import OLPOMDP, Sarsa
 from crsklearn.metrics import structure_f1
-from crsklearn.trees._training import TreeTrainingSet
+from crsklearn.trees._pairs import read_pairs
+from crsklearn.trees._training import BuildingSet
 
 #: On the other corpora, one epoch from rewards takes from 5 seconds to nearly a minute.
 REWARD_CORPORA, REWARD_EPOCHS = ("swde-book", "shakespeare"), 20
@@ -28,7 +29,7 @@ def supervision(data: Path, dev: bool) -> None:
             warnings.filterwarnings("ignore", ".* could not be traced")
             scores: list[float | None] = [
                 score(train, test),
-                structure_f1(test.y, TreeTrainingSet(TreeTransformer(), *test, None).rebuild()),
+                structure_f1(test.y, BuildingSet(read_pairs(*test)).rebuild()),
             ]
             scores += [
                 score(train, test, learner=learner, max_iter=REWARD_EPOCHS)

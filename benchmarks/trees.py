@@ -23,7 +23,8 @@ from benchmarks.scaling import growth
 from benchmarks.tasks import Corpus
 from crsklearn import TreeTransformer
 from crsklearn.metrics import structure_f1
-from crsklearn.trees._training import TreeTrainingSet
+from crsklearn.trees._pairs import read_pairs
+from crsklearn.trees._training import BuildingSet
 
 #: How lxml alone parses the sources of each corpus.
 CORPORA: dict[str, Callable[[bytes], Any]] = {
@@ -144,7 +145,7 @@ def report_oracle(split: Load, corpora: list[str]) -> None:
     print_header("training set", "the oracle's structure F1", "with attributes")
     for name in corpora:
         train, _ = split(name)
-        rebuilt = TreeTrainingSet(TreeTransformer(), *train, None).rebuild()
+        rebuilt = BuildingSet(read_pairs(*train)).rebuild()
         scores = [structure_f1(train.y, rebuilt, attributes=flag) for flag in (False, True)]
         print_row([name, *(f"{100 * score:.2f}" for score in scores)])
 

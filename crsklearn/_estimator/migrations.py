@@ -48,10 +48,11 @@ def _with_old_reader(state: State) -> State:
         "reader": {"source_format": state["source_format_"], "prefixes": None},
         "headings": [],
         "scopes": {"labels": [], "paths": []},
-        "guards": {"need_source": [], "join_inline": [], "kinds": []},
+        "guards": {"need_source": [], "join_inline": [], "kinds": [], "expected": []},
         "familiarity": None,
     }
-    return state | {"_conversion": state["_conversion"] | parts, "untraced_": []}
+    conversion = state["_conversion"] | parts
+    return state | {"_conversion": conversion, "method_": "building", "untraced_": []}
 
 
 #: For each format, the steps that lead to it, under the name of the class or base class that they

@@ -1,5 +1,6 @@
 """An estimator's side of a fit on the engine, and the epochs that make a model of it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
@@ -75,10 +76,16 @@ class TrainingSet(Generic[M]):
     groups: NDArray[np.int64] | None = None
     #: Whether `make_model` uses its holdout. If so, an epoch stops before its last examples.
     needs_holdout = False
+    #: Sets of examples for `calibrate`. Each costs a further fit, on all the other examples.
+    folds: Sequence[ExampleIds] = ()
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> M:
         """Add the estimator's own fields to those that the engine has learned."""
         raise NotImplementedError
+
+    def calibrate(self, model: M, holdouts: list[Holdout]) -> M:
+        """Adjust a model by how each of the `folds` went for a policy that has not seen it."""
+        return model
 
     def shard(self, examples: ExampleIds) -> Shard:
         """Say how a worker makes the task of only these examples."""
@@ -141,6 +148,10 @@ class EngineTrainer(Generic[M]):
         self._best: Policy | None = None
         self._best_score, self._best_epoch = -np.inf, 0
         self._holdout: Holdout | None = None
+        self._folds = [
+            _Fold(lambda: learner._start(data.task, beam_size, seed), self._examples, fold, seed)
+            for fold in data.folds
+        ]
 
     def run_epoch(self) -> dict[str, float]:
         self._epoch += 1
@@ -170,7 +181,9 @@ class EngineTrainer(Generic[M]):
             policy=policy, beam_size=self._beam_size, history_=history, n_iter_=so_far.n_iter_
         )
         unseen = self._examples if self._validation is None else self._validation
-        return self._data.make_model(trained, self._holdout or Holdout(policy, unseen))
+        model = self._data.make_model(trained, self._holdout or Holdout(policy, unseen))
+        n_epochs = self._best_epoch or self._epoch
+        return self._data.calibrate(model, [fold.holdout(n_epochs) for fold in self._folds])
 
     def _holdout_size(self) -> int:
         """Tell how many of this epoch's last examples are to be a holdout. They must be new."""
@@ -185,6 +198,24 @@ class EngineTrainer(Generic[M]):
         totals = self._data.best_rewards
         best = len(examples) if totals is None else float(totals[examples].sum())
         return float(outcomes.rewards.sum()) / best if best else 1.0
+
+
+class _Fold:
+    """A further fit, from nothing, that leaves some examples out. It trains only when asked."""
+
+    def __init__(
+        self, start: Callable[[], Training], examples: ExampleIds, unseen: ExampleIds, seed: int
+    ) -> None:
+        self._start, self._examples, self._unseen = start, np.setdiff1d(examples, unseen), unseen
+        self._random, self._n_epochs = np.random.default_rng(seed), 0
+
+    def holdout(self, n_epochs: int) -> Holdout:
+        if not self._n_epochs:
+            self._training = self._start()
+        while self._n_epochs < n_epochs:
+            self._training.epoch(self._random.permutation(self._examples))
+            self._n_epochs += 1
+        return Holdout(self._training.policy(), self._unseen)
 
 
 def hold_out(

@@ -27,7 +27,7 @@ class CRank(GradientLearner):
         The penalty on a pair's score margin. "softmax" is the log loss of the cheapest
         candidates; it has no pairs and ignores `decomposition`. On whole paths it is the loss of a
         conditional random field, over those that the beam has kept or merged. "auto" is "softmax"
-        on whole paths, and "hinge" on single decisions.
+        on whole paths and where a tree transformer selects, and "hinge" otherwise.
     decomposition : {"most_violated_pair", "all_pairs", "best_against_all"}, \
 default="most_violated_pair"
         Which pairs of a cheaper and a dearer candidate count: the one with the largest loss,
@@ -103,7 +103,7 @@ default="most_violated_pair"
         if self._learns_lattices(beam_size):
             return LatticeActor(env, heads, beam_size, user=user)
         task, asks_task = env.task, self._asks_task()
-        loss = RankingLoss("hinge" if self.loss == "auto" else self.loss, self.decomposition)
+        loss = RankingLoss(self._decision_loss(task), self.decomposition)
         if beam_size > 1 and asks_task:
             margin = self.loss != "perceptron"
             return ViolationActor(
@@ -122,7 +122,7 @@ default="most_violated_pair"
         if exploration == "auto":
             is_exact = task.traits.knows_every_state and self.supervision != "trajectory"
             exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
-        has_margin = self.loss in ("auto", "hinge") and exploration != "epsilon_greedy"
+        has_margin = self._decision_loss(task) == "hinge" and exploration != "epsilon_greedy"
         skips = self.shrinking and has_margin and task.traits.can_skip_describe
         return (SkippingActor if skips else CRankActor)(
             env,
@@ -136,6 +136,10 @@ default="most_violated_pair"
             epsilon=self.epsilon if exploration == "epsilon_greedy" else 0,
             seed=seed,
         )
+
+    def _decision_loss(self, task: Task) -> str:
+        auto = "softmax" if task.traits.wants_probabilities else "hinge"
+        return auto if self.loss == "auto" else self.loss
 
     def _asks_task(self) -> bool:
         return self.supervision not in ("heuristic", "rollout")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from crsklearn._estimator.stored import same_state
 from crsklearn.trees._problem import AlignedTargets, Rules, TreeProblem, encode_sources
 from crsklearn.trees.confidence._estimate import Familiarity
 from crsklearn.trees.confidence._guards import Guards
@@ -87,9 +86,6 @@ class TreeConversion:
         """Return the targets that `task` has built."""
         roots = map(self.assembler(problem).assemble, self.items(sources, problem, task), sources)
         return list(map(self.target_format.write, roots))
-
-    def equals(self, other: Self) -> bool:
-        return same_state(self.to_state(), other.to_state())
 
     def to_state(self) -> dict[str, Any]:
         parts = vars(self) | {"reader": None, "headings": None}

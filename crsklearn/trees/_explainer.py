@@ -22,17 +22,17 @@ from crsklearn.trees.decoding._task import (
     TreeTask,
 )
 from crsklearn.trees.features._encoder import LeafEncoder
+from crsklearn.trees.features._table import first_copies
 from crsklearn.trees.induction._schema import Move, Schema
 from crsklearn.trees.reading._parsing import read_documents
 from crsklearn.trees.reading._source import CARRIED, DATA, EMPTY, START, TEXT, Source, local_name
-from crsklearn.trees.values._conversion import COPY, Conversion
-from crsklearn.trees.values._operations import Operation
-from crsklearn.trees.writing._json_writer import ITEM, ROOT
+from crsklearn.trees.values._names import name_operation
+from crsklearn.trees.writing._targets import name_tag
 
 _TEMPLATES = {LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD, STAYING: _templates.START}
 
 
-class TreeExplainer(Explainer):
+class BuildingExplainer(Explainer):
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
         self.conversion: TreeConversion = self.model.conversion
@@ -65,14 +65,14 @@ class TreeExplainer(Explainer):
             return "<any open element>"
         if head == LOCAL_MOVES:
             tag = self.tags[band]
-            return self._name_move(_name_tag(tag), self.schema.moves[tag][column])
+            return self._name_move(name_tag(tag), self.schema.moves[tag][column])
         if column < len(self.moves):
             tag, move = self.moves[column]
-            return self._name_move(_name_tag(tag), move)
+            return self._name_move(name_tag(tag), move)
         is_last, index = divmod(column - len(self.moves), len(self.tags) + 1)
         if index == len(self.tags):
             return "anywhere: no new element"
-        return f"anywhere: {'down to' if is_last else 'go to'} {_name_tag(self.tags[index])}"
+        return f"anywhere: {'down to' if is_last else 'go to'} {name_tag(self.tags[index])}"
 
     def bands(self, head: int, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
         if head != LOCAL_MOVES:
@@ -88,15 +88,14 @@ class TreeExplainer(Explainer):
         return tags
 
     def first_copies(self) -> NDArray[np.int64]:
-        _, firsts, places = np.unique(
-            self.feature_keys.view("V16").ravel(), return_index=True, return_inverse=True
-        )
-        return firsts[places].astype(np.int64)
+        return first_copies(self.feature_keys)
 
     def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> TreeTask:
         ((self.source,),) = self.model.read_batches(list(enumerate(read_documents(X))), "raise")
         self.problem, self.task = self.conversion.task_for([self.source])
-        self.lines, self.leaf_lines = _list_source(self.source)
+        self.model.play(self.task)
+        self.model.look_again(self.task)
+        self.lines, self.leaf_lines = list_source(self.source)
         self.sizes: list[int] = []  # of the tree, before each decision
         return self.task
 
@@ -136,18 +135,18 @@ class TreeExplainer(Explainer):
 
     def _name_part(self, part: str, value: int) -> str:
         if part == "in_tag":
-            return _name_tag(self.tags[value])
+            return name_tag(self.tags[value])
         if part == "operation":
             return "<none>" if value == STOP else self._name_operation(value)
         if part in PARTS["labels"]:
             return self._name_label(value)
-        return str(value) if part in PARTS["numbers"] else self.encoder.name_atom(value)
+        return str(value) if part in PARTS["numbers"] else self.encoder.table.name_atom(value)
 
     def _name_label(self, index: int) -> str:
         if index < 0:
             return "<text>" if index == _tree.TEXT else "<none>"
         tag, attributes = self.schema.labels[index]
-        return _name_tag(tag) + "".join(f"[{local_name(k)}={v}]" for k, v in attributes)
+        return name_tag(tag) + "".join(f"[{local_name(k)}={v}]" for k, v in attributes)
 
     def _name_root(self, index: int) -> str:
         return f"begin {self._name_label(self.schema.roots[index])}"
@@ -166,50 +165,7 @@ class TreeExplainer(Explainer):
         return f"in {place}: {', '.join(steps)}"
 
 
-def name_operation(operation: Operation) -> str:
-    """Say what an operation takes from a leaf. No two operations get the same name."""
-    if isinstance(operation, Conversion):
-        inner = operation.arguments[0]
-        return ("" if inner == COPY else f"{name_operation(inner)}, then ") + operation.describe()
-    match operation.to_state():
-        case ["Copy"]:
-            return "copy"
-        case ["Constant", text]:
-            return f"write {text!r}"
-        case ["Trim", characters]:
-            return f"copy without trailing {characters!r}"
-        case ["Cut", *cut]:
-            return f"copy {_name_cut(*cut)}"
-        case ["Part", separator, index]:
-            return f"split at {separator!r} and take {_name_index('part', index)}"
-        case ["EveryPart", separator, *cut]:
-            return f"split at {separator!r}" + (f" {_name_cut(*cut)}" if cut else "")
-        case ["Slice", width, start, end]:
-            return f"copy columns {start + 1} to {end} of {width}"
-        case ["Numeral", mark, is_canonical, index]:
-            comma = " with a decimal comma" if mark == "," else ""
-            zeros = "" if is_canonical else " and keep its zeros"
-            return f"read {_name_index('number', index)}{comma}{zeros}"
-    raise AssertionError(operation)
-
-
-def _name_cut(left: str, right: str, last_left: bool, last_right: bool) -> str:
-    start = f"{'the last ' * last_left}{left!r}" if left or last_left else "the start"
-    end = f"{'the last ' * last_right}{right!r}" if right or last_right else "the end"
-    return f"between {start} and {end}"
-
-
-def _name_index(noun: str, index: int) -> str:
-    return f"{noun} {index + 1}" if index >= 0 else f"{noun} {-index} from the end"
-
-
-def _name_tag(tag: str) -> str:
-    if tag.startswith("@"):
-        return "@" + local_name(tag[1:])
-    return {ROOT: "record", ITEM: "item"}.get(tag) or local_name(tag).removeprefix("$")
-
-
-def _list_source(source: Source) -> tuple[list[Line], list[int]]:
+def list_source(source: Source) -> tuple[list[Line], list[int]]:
     """List the leaves under their elements, and give the line of each leaf."""
     lines: list[Line] = []
     leaf_lines, depths = [], {-1: -1}

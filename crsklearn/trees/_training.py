@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from crsklearn._engine.decoding.episodes import Expert, run
 from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
-from crsklearn._input.ragged import relative_weights, sequence_weights
 from crsklearn._parallel.shards import Shard
+from crsklearn.trees._building import BuildingModel
 from crsklearn.trees._conversion import TreeConversion
-from crsklearn.trees._model import TreeModel, Untraced
+from crsklearn.trees._model import Untraced
+from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._problem import AlignedTargets, Rules, TreeProblem, encode_targets
-from crsklearn.trees._warnings import list_untraced, list_warnings
+from crsklearn.trees._warnings import list_untraced, list_warnings, warn_of_untraced
 from crsklearn.trees.confidence._estimate import Familiarity
 from crsklearn.trees.confidence._guards import Guards
 from crsklearn.trees.decoding._task import TreeTask
@@ -29,39 +30,18 @@ from crsklearn.trees.induction._schema import Schema, check_declared, routes
 from crsklearn.trees.induction._scopes import Scopes
 from crsklearn.trees.induction._spacing import Spacing
 from crsklearn.trees.induction._unlabelled import find_unlabelled
-from crsklearn.trees.reading._dtd import by_tag, read_dtd
-from crsklearn.trees.reading._parsing import Reader, detect_format, read_documents
+from crsklearn.trees.reading._dtd import by_tag
 from crsklearn.trees.reading._source import local_name
 from crsklearn.trees.values._element import Element
-from crsklearn.trees.writing._targets import read_targets
 
 
-class TreeTrainingSet(TrainingSet[TreeModel]):
+class BuildingSet(TrainingSet[BuildingModel]):
     """Aligns the examples, induces a `conversion` from them, and sets the `task` to train on."""
 
     task: TreeTask
 
-    def __init__(self, transformer: Any, X: Any, y: Any, sample_weight: Any) -> None:
-        documents, dtd_source = read_documents(X), transformer.schema
-        given_weights = sequence_weights(sample_weight, len(documents))
-        if not given_weights.any():
-            raise ValueError("There is no document to learn from: none has a positive weight.")
-        weights, form = relative_weights(given_weights), transformer.source_format
-        self._format = form = detect_format(documents) if form == "auto" else form
-        reader = Reader(form, prefixes={})
-
-        y = read_documents(y, "y")
-        targets, target_format = read_targets(y)
-        if len(targets) != len(weights):
-            raise ValueError(f"X has {len(weights)} documents, but y has {len(targets)} targets.")
-        if dtd_source is not None and target_format.is_json:
-            raise ValueError("`schema` describes XML targets, but those in y are dicts or lists.")
-        dtd = {} if dtd_source is None else read_dtd(dtd_source)
-
-        self.documents = np.flatnonzero(weights).tolist()
-        sources = [reader.read(documents[index], index) for index in self.documents]
-        if len(sources) < len(targets):  # those left out must not shape the format either
-            targets, target_format = read_targets([y[document] for document in self.documents])
+    def __init__(self, pairs: Pairs, *, collapsed: bool = False) -> None:
+        reader, self.documents, sources, targets, target_format, weights, dtd = pairs
         if dtd:
             dtd = by_tag(dtd, [each.tag for each in _elements(targets)], target_format.prefixes)
         categorical = categorical_attributes(sources, targets, dtd)
@@ -79,7 +59,12 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
 
         align(examples, widths)
         self.untraced = Untraced(list_untraced(by_document, target_format))
-        self.warnings = list(list_warnings(by_document, target_format.is_json))
+        n_values = sum(len(example.given) for example in examples)
+        self.explained = (n_values - len(self.untraced)) / n_values if n_values else 1.0
+        self.warnings = [
+            *warn_of_untraced(self.untraced, n_values),
+            *list_warnings(by_document, target_format.is_json),
+        ]
         extraction = Extraction.induce(examples)
         for example in examples:
             extraction.drop_unused_leaves(example)
@@ -93,7 +78,7 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
             examples,
             all_routes,
             dtd,
-            collapsed=transformer.collapsed,
+            collapsed=collapsed,
             is_selective=extraction.is_selective,
         )
         encoder = LeafEncoder(
@@ -106,22 +91,20 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
             extraction,
             schema,
             Scopes.induce(examples if target_format.is_json else [], schema.label_ids),
-            Guards.induce(examples, schema, target_format.is_json),
+            Guards.induce(examples, schema, target_format.is_json, extraction.skipped),
             Spacing.induce(examples),
             target_format,
             Familiarity.induce(examples, schema),
         )
         self.problem = self.conversion.encode(sources, grow=True)
-        self.best_rewards = self._weights = weights[self.documents].astype(np.float64)
+        self.best_rewards = self._weights = weights
         truth = self._encode_targets(np.arange(len(examples)), self.problem)
         self.task = self.conversion.task(self.problem, truth)
-        n_values = sum(len(example.given) for example in examples)
-        self.explained = (n_values - len(self.untraced)) / n_values if n_values else 1.0
 
-    def make_model(self, trained: EngineModel, holdout: Holdout) -> TreeModel:
-        return TreeModel(
+    def make_model(self, trained: EngineModel, holdout: Holdout) -> BuildingModel:
+        return BuildingModel(
             **vars(trained),
-            source_format_=self._format,
+            source_format_=self.conversion.reader.source_format,
             explained_=self.explained,
             untraced_=self.untraced,
             conversion=self.conversion,

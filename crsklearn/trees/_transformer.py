@@ -13,25 +13,32 @@ from sklearn.utils import Tags
 from crsklearn import metrics
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.explainer import Explainer
 from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.migrations import State
 from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
+from crsklearn._estimator.stored import same_state
+from crsklearn._estimator.training import TrainingSet
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.trees._collector import collector_paused
-from crsklearn.trees._explainer import TreeExplainer
+from crsklearn.trees._explainer import BuildingExplainer
+from crsklearn.trees._methods import prepare
 from crsklearn.trees._model import ExtractedValue, TreeModel
-from crsklearn.trees._training import TreeTrainingSet
+from crsklearn.trees._pairs import read_pairs
 from crsklearn.trees.reading._dtd import write_dtd
 from crsklearn.trees.reading._parsing import read_documents
+from crsklearn.trees.selection._explainer import SelectingExplainer
+from crsklearn.trees.selection._model import SelectingModel
 
 
 @inherit_docs
 class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_output_keys=None):
     """Learn from examples to convert HTML, XML or text segments into XML or records.
 
-    It reads a source's leaves in order. For each it decides which values to take out of it, if
-    any, and where each goes in the target.
+    Given pages of three or more sites and flat records, it selects each field's value among all
+    that a page offers, and so also converts pages of other sites. Otherwise it builds the target:
+    it reads a source's leaves in order, and decides which values to take and where each goes.
 
     Parameters
     ----------
@@ -54,6 +61,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
 
     Attributes
     ----------
+    method_ : {"building", "selecting"}
+        How it converts, as `fit` has chosen. `schema` and `collapsed` always lead to building.
     source_format_ : {"html", "xml", "segments"}
         How sources are read.
     explained_ : float
@@ -62,8 +71,9 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     untraced_ : list of named tuples
         Those other values, each with its `document` (an index), its `path` and its `value`.
     history_ : list of dict
-        For each epoch its number ("epoch"), the mean "loss" of a decision, the F1 over subtrees
-        while training ("train_score") and, under `early_stopping`, the "validation_score".
+        For each epoch its number ("epoch"), the mean "loss" of a decision, the score while
+        training ("train_score") and, under `early_stopping`, the "validation_score". A score is the
+        F1 over subtrees in building, and the share of right less wrong values in selecting.
 
     Examples
     --------
@@ -76,7 +86,6 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     [{'name': 'Sofa', 'price': 1250.0}]
     """
 
-    _explainer = TreeExplainer
     _model_type = TreeModel
 
     def __init__(
@@ -127,7 +136,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         self
         """
         trainee, earlier = self, self._model_to_resume()
-        if earlier and earlier.conversion.familiarity is None:
+        if earlier and earlier.conversion.reader.prefixes is None:
             # Weights of format 1 are for another reading of the examples, so its epochs are redone.
             trainee = copy(self).set_params(
                 warm_start=False, max_iter=self.max_iter + earlier.n_iter_
@@ -191,6 +200,11 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         clone: Self = super(TreeTransformer, twin).__sklearn_clone__()
         return clone
 
+    @property
+    def _explainer(self) -> type[Explainer]:  # type: ignore[override]
+        selects = isinstance(self._current_model(), SelectingModel)
+        return SelectingExplainer if selects else BuildingExplainer
+
     def _flatten(self, state: State) -> State:
         if "schema" in state:
             state["schema"] = _plain(state["schema"])
@@ -214,10 +228,11 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
 
     def _training_set(
         self, X: Any, y: Any, sample_weight: Any, earlier: TreeModel | None
-    ) -> TreeTrainingSet:
+    ) -> TrainingSet[Any]:
         with collector_paused():
-            data = TreeTrainingSet(self, X, y, sample_weight)
-        if earlier and not data.conversion.equals(earlier.conversion):
+            pairs = read_pairs(X, y, sample_weight, self.source_format, self.schema)
+            data = prepare(pairs, collapsed=self.collapsed)
+        if earlier and not same_state(data.conversion.to_state(), earlier.conversion.to_state()):
             raise ValueError(
                 "warm_start needs the same examples and parameters as before: these give other "
                 "labels, operations or features than the fitted weights are for."

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from crsklearn.trees._model import UntracedValue
 from crsklearn.trees.induction._example import Example, Node, Origin
@@ -29,23 +29,27 @@ def list_untraced(examples: dict[int, Example], form: TargetFormat) -> Iterator[
                 )
 
 
+def warn_of_untraced(untraced: Sequence[UntracedValue], n_values: int) -> Iterator[str]:
+    by_field = defaultdict(list)
+    for document, path, value in untraced:
+        field = re.sub(r"\[\d+\]|(?:^|/)\d+(?=/|$)", "", path).lstrip("/")
+        by_field[field or "the list"].append((document, str(value)))
+    if untraced:
+        yield _listing(
+            f"{len(untraced)} of the targets' {n_values} values could not be traced to their "
+            "sources, so they are not learned. `untraced_` has them all:",
+            by_field,
+        )
+
+
 def list_warnings(examples: dict[int, Example], is_json: bool) -> Iterator[str]:
-    untraced, undecided, short = defaultdict(list), defaultdict(list), defaultdict(list)
+    undecided, short = defaultdict(list), defaultdict(list)
     for document, example in examples.items():
         for value in example.given:
-            if not value.is_traced:
-                untraced[_name(value.holder)].append((document, value.text))
-            elif (origin := value.origin) and _leaves_order_open(example, origin):
+            if (origin := value.origin) and _leaves_order_open(example, origin):
                 undecided[_name(value.holder)].append((document, example.source.texts[origin.leaf]))
         for item, n_more in find_short_lists(example) if is_json else ():
             short[_name(item)].append((document, f"{n_more} more"))
-    if untraced:
-        n_values = sum(len(example.given) for example in examples.values())
-        yield _listing(
-            f"{sum(map(len, untraced.values()))} of the targets' {n_values} values could not be "
-            "traced to their sources, so they are not learned. `untraced_` has them all:",
-            untraced,
-        )
     if undecided:
         yield _listing(
             "The examples do not show whether the day or the month comes first, so dates where "

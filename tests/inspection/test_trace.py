@@ -17,10 +17,10 @@ from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.inspection import trace
 from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
-from crsklearn.trees._explainer import name_operation
 from crsklearn.trees.values import _operations as ops
 from crsklearn.trees.values._catalogue import _KINDS, CONVERSIONS
 from crsklearn.trees.values._format1 import Numeral
+from crsklearn.trees.values._names import name_operation
 from crsklearn.trees.values._numbers import Number
 from crsklearn.trees.values._texts import Case
 from tests.inspection.models import SENTENCES, TAGS, VARIANTS, fitted, guesser, word_tagger

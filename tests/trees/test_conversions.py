@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from crsklearn import TreeTransformer, metrics
-from crsklearn.trees._training import TreeTrainingSet
+from crsklearn.trees._pairs import read_pairs
+from crsklearn.trees._training import BuildingSet
 from tests.trees.conversions import CONVERSIONS, draw
 
 every_conversion = pytest.mark.parametrize("name", CONVERSIONS)
@@ -24,7 +25,7 @@ def test_is_learned_exactly(name, collapsed):
 @both_ways
 def test_oracle_rebuilds_the_targets(name, collapsed):
     X, y = draw(name, 30, seed=2)
-    assert TreeTrainingSet(TreeTransformer(collapsed=collapsed), X, y, None).rebuild() == y
+    assert BuildingSet(read_pairs(X, y), collapsed=collapsed).rebuild() == y
 
 
 # Writing JSON drops what does not fit a field's type, after the last reward.
@@ -36,7 +37,9 @@ def test_rewards_add_up_to_the_score(name, collapsed):
     model = TreeTransformer(collapsed=collapsed, max_iter=1, random_state=0)
     with warnings.catch_warnings(action="ignore"):
         model.fit(X, y)
-    data = TreeTrainingSet(model, X, y, None)
+    data = BuildingSet(
+        read_pairs(X, y, None, model.source_format, model.schema), collapsed=model.collapsed
+    )
     rewards = model._fitted_model.policy.play(data.task, np.arange(len(X)), 1).rewards
     scores = [
         metrics.structure_f1([true], [predicted], attributes=True)

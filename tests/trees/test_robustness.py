@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from crsklearn import TreeTransformer
-from crsklearn.trees._training import TreeTrainingSet
+from crsklearn.trees._pairs import read_pairs
+from crsklearn.trees._training import BuildingSet
 from tests.stored.damage import forge
 from tests.trees.conversions import draw
 
@@ -67,7 +68,13 @@ def test_any_examples_give_well_formed_output(data, sources, targets, collapsed)
     X = [*X, data.draw(documents)]
     predictions = model.predict(X)
     assert pickle.loads(pickle.dumps(model)).predict(X) == predictions
-    for prediction in predictions + TreeTrainingSet(model, X[:-1], y, None).rebuild():
+    for prediction in (
+        predictions
+        + BuildingSet(
+            read_pairs(X[:-1], y, None, model.source_format, model.schema),
+            collapsed=model.collapsed,
+        ).rebuild()
+    ):
         if isinstance(y[0], str):
             etree.fromstring(prediction)
         else:

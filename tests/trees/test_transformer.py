@@ -16,7 +16,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 from crsklearn import TreeTransformer, metrics
 from crsklearn.datasets import make_shop_pages
-from crsklearn.trees._training import TreeTrainingSet
+from crsklearn.trees._pairs import read_pairs
+from crsklearn.trees._training import BuildingSet
 from crsklearn.trees.values._element import MAX_TARGET_DEPTH
 from tests.trees.conversions import Draw, draw, page, tagged
 
@@ -325,7 +326,13 @@ def test_deep_sources():
 def test_deepest_targets(collapsed):
     y = [nested("a", MAX_TARGET_DEPTH, name) for name in NAMES]
     model = fit(titled(*NAMES), y, collapsed=collapsed)
-    assert TreeTrainingSet(model, titled(*NAMES), y, None).rebuild() == y
+    assert (
+        BuildingSet(
+            read_pairs(titled(*NAMES), y, None, model.source_format, model.schema),
+            collapsed=model.collapsed,
+        ).rebuild()
+        == y
+    )
     assert 0 <= pickle.loads(pickle.dumps(model)).score(titled(*NAMES), y) <= 1
 
 

@@ -101,6 +101,7 @@ cdef class Rows:
     cdef void prefetch_inputs(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef void prefetch_weights(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef bint survives(self, double count) noexcept nogil
+    cdef bint happens(self, double probability) noexcept nogil
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil

@@ -127,6 +127,10 @@ cdef class Rows:
             65536 * (1 - dropout.rate) * count
         )
 
+    cdef bint happens(self, double probability) noexcept nogil:
+        """Draw whether a task makes an example harder in a way of its own. Only training does."""
+        return not self.dropouts.empty() and random_short(&self.random_state) < 65536 * probability
+
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil:

@@ -22,6 +22,7 @@ cdef class Traits:
     cdef readonly bint rewards_at_once  # no reward comes later than the decision that earns it
     cdef readonly bint uses_agenda  # its groups of candidates outlive a decision
     cdef readonly bint can_skip_describe  # `step` works on a state that was not described
+    cdef readonly bint wants_probabilities  # it reads the softmax of its scores as such
     cdef readonly bint calls_python  # every step needs the GIL, so an episode had better keep it
     cdef readonly int flush_interval  # the most decisions that one update spans; 0 for any number
     cdef readonly object dropout  # the rate that suits its features; None lets `density` decide

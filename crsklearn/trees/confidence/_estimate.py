@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from crsklearn._engine.decoding.decisions import Decisions
 from crsklearn.trees.confidence._items import LABEL, LEAF, PIECE, Items, texts_by_holder
@@ -52,6 +53,23 @@ class Choices:
         texts = items[is_text]
         found[is_text] = self.leaves[texts[:, LEAF] + first_leaf] * self.pieces[texts[:, PIECE]]
         return found
+
+
+def near_misses(decisions: Decisions, shortfall: float) -> dict[int, float]:
+    """List the leaves that were skipped by a smaller lead, with the probability of using each."""
+    subjects, (_, firsts) = decisions.subjects, np.unique(decisions.subjects, return_index=True)
+    starts, skips = decisions.bounds[:-1], decisions.bounds[1:] - 1
+    others = decisions.scores.copy()
+    others[skips] = -np.inf
+    leads = decisions.scores[skips] - np.maximum.reduceat(others, starts)
+    is_near = (
+        (subjects >= 0)
+        & (subjects % 2 == 0)
+        & (starts + decisions.columns == skips)
+        & (leads < shortfall)
+    )
+    near = sorted(firsts[is_near[firsts]], key=leads.__getitem__)
+    return {int(subjects[each]) // 2: float(expit(-leads[each] / _TEMPERATURE)) for each in near}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What no example does, and a prediction therefore may not do either."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -40,9 +40,13 @@ class Guards:
     join_inline: list[int]
     #: Those of the fields of records, each with the kinds of value that it takes.
     kinds: list[list[Any]]
+    #: Those of the fields that nearly every example has, where most of a source is skipped.
+    expected: list[int]
 
     @classmethod
-    def induce(cls, examples: Sequence[Example], schema: Schema, is_json: bool) -> Self:
+    def induce(
+        cls, examples: Sequence[Example], schema: Schema, is_json: bool, skipped: float
+    ) -> Self:
         repeating = repeating_places(examples)
         has_source, is_inline, with_constants = (
             defaultdict(list),
@@ -69,6 +73,7 @@ class Guards:
             [ids[k] for k, found in has_source.items() if all(found) and k in with_constants],
             [ids[label] for label, found in is_inline.items() if all(found)],
             [[ids[label], sorted(found)] for label, found in kinds.items() if label not in parents],
+            [ids[label] for label in _usual_fields(examples) if skipped > 0.5],
         )
 
     def takes(self, operations: list[Operation], n_labels: int) -> NDArray[np.uint8]:
@@ -83,6 +88,11 @@ class Guards:
             drop(items, self._strays(items, source))
         if self.need_source:
             drop(items, self._only_constants(items, operations))
+
+    def missing(self, items: Items) -> set[int]:
+        """Return the labels of the expected fields that have no value."""
+        holders = items[(items[:, LABEL] == TEXT) & (items[:, PARENT] >= 0), PARENT]
+        return set(self.expected).difference(items[holders, LABEL].tolist())
 
     def _strays(self, items: Items, source: Source) -> list[int]:
         strays = []
@@ -107,6 +117,20 @@ class Guards:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         return cls(**state)
+
+
+def _usual_fields(examples: Sequence[Example]) -> list[NodeLabel]:
+    """List the fields outside lists of records that nine examples in ten read from their source."""
+    repeating, counts = repeating_places(examples), Counter[NodeLabel]()
+    for example in examples:
+        labels = [
+            value.holder.label
+            for origin, value in example.explained
+            if not isinstance(origin.operation, Constant)
+            and not any(node.place in repeating for node in value.holder.chain[:-1])
+        ]
+        counts.update(dict.fromkeys(labels, 1))
+    return [label for label, count in counts.items() if count >= 0.9 * len(examples)]
 
 
 def _kind(operation: Operation) -> str:

@@ -22,6 +22,12 @@ def texts_by_holder(items: Items) -> dict[int, list[int]]:
     return found
 
 
+def placed_texts(items: Items) -> set[tuple[int, int]]:
+    """Give each text's piece, with the label of the element that holds it."""
+    texts = items[items[:, LABEL] == TEXT]
+    return set(zip(texts[:, PIECE].tolist(), items[texts[:, PARENT], LABEL].tolist(), strict=True))
+
+
 def drop(items: Items, unwanted: Iterable[int]) -> None:
     """Drop these items with all that they hold, and every element that this leaves empty."""
     if not (dropped := set(unwanted)):

@@ -42,12 +42,30 @@ class Layouts:
         likeness = float(_likeness(_sketch(source), self.sketches).max())
         return min(likeness / self.usual, 1.0) ** 2.5 if self.usual else 1.0
 
+    def has(self, source: Source) -> bool:
+        """Tell whether some example has its layout."""
+        return bool(_likeness(_sketch(source), self.sketches).max() >= _ALIKE)
+
     def to_state(self) -> dict[str, Any]:
         return dict(vars(self))
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         return cls(**state)
+
+
+def group_by_layout(sources: Sequence[Source]) -> list[int]:
+    """Number the layouts. A page has that of the first page which it is much like."""
+    firsts = np.empty((min(len(sources), _MOST_EXAMPLES), _N_BITS // 8), np.uint8)
+    numbers: list[int] = []
+    n_layouts = 0
+    for sketch in map(_sketch, sources):
+        is_alike = _likeness(sketch, firsts[:n_layouts]) >= _ALIKE
+        numbers.append(int(is_alike.argmax()) if is_alike.any() else n_layouts)
+        if numbers[-1] == n_layouts:
+            firsts[n_layouts : n_layouts + 1] = sketch
+            n_layouts += 1
+    return numbers
 
 
 def _sketch(source: Source) -> NDArray[np.uint8]:

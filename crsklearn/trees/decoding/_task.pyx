@@ -135,6 +135,7 @@ cdef class TreeTask(RewindingTask):
     cdef vector[int64_t] wanted_at  # by column: the latest decision that used it
     cdef int64_t n_decisions
     cdef Parts parts
+    cdef vector[uint8_t] is_needed  # by leaf: whether it may not be skipped
 
     def __init__(
         self, problem, extraction, Grammar grammar not None, rules, int n_features, truth=None,
@@ -149,6 +150,7 @@ cdef class TreeTask(RewindingTask):
             self.oracle, self.weights = Oracle(truth), truth.weights
         self.traits.n_examples = len(problem.first_leaves) - 1
         self.outputs.resize(self.traits.n_examples)
+        self.is_needed.resize(len(problem.leaves))
         self.traits.flush_interval = 32
         self.traits.always_has_costs = True
         is_collapsed = grammar.steps.size() > grammar.moves.size()
@@ -169,6 +171,11 @@ cdef class TreeTask(RewindingTask):
         cdef int32_t[:, ::1] table = np.empty((items.size(), sizeof(Item) // 4), np.int32)
         memcpy(&table[0, 0], items.data(), items.size() * sizeof(Item))
         return np.asarray(table)
+
+    def need(self, size_t leaf, bint is_needed):
+        """Forbid skipping a leaf that could be skipped, or allow it again."""
+        if leaf < self.is_needed.size():
+            self.is_needed[leaf] = is_needed
 
     def snapshot(self):
         """Return the builder's cursor, options and open labels, and how many items it has built."""
@@ -234,10 +241,12 @@ cdef class TreeTask(RewindingTask):
             row = self.describe_operations()
         else:
             row = self.describe_moves()
-        candidates.offer(group, row)
+        cdef uint8_t* valid = candidates.offer(group, row)
         # A decision is about a leaf, which has an even number here, or about a piece.
         if self.builder.at.phase == CHOOSE_OPERATION:
             candidates.subject = 2 * <Py_ssize_t>self.builder.at.leaf
+            if self.is_needed[self.builder.at.leaf] and not self.builder.at.n_operations:
+                valid[self.builder.options.size() - 1] = False  # which is STOP
         elif self.builder.at.phase != CHOOSE_ROOT:
             candidates.subject = 2 * <Py_ssize_t>self.builder.at.piece + 1
         return 0

@@ -1,16 +1,14 @@
 """The input features of a source's leaves."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._engine.model.keys import KeyTable
-from crsklearn.features._vocabulary import Vocabulary
-from crsklearn.trees.features._atoms import BAGS, COLUMNS, FIRST_BAG, SourceAtoms, combine
+from crsklearn.trees.features._atoms import BAGS, COLUMNS, SourceAtoms, combine
 from crsklearn.trees.features._markup import MarkupProfile
+from crsklearn.trees.features._table import FeatureTable, compile_templates
 from crsklearn.trees.reading._source import TEXT, Source
 
 # A template combines up to three atoms. "<" and ">" step to the text before and after the leaf.
@@ -64,16 +62,7 @@ TEMPLATES += _FOR_RECORDS
 #: The atoms that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
 
-_STEPS = ("", "<", ">", "<<", ">>")
-
-
-def _compile(template: str) -> list[tuple[int, int]]:
-    parts = re.findall(r"([<>]*)(\S+)", template)
-    numbered = [(_STEPS.index(step), COLUMNS.index(column)) for step, column in parts]
-    return numbered + [(-1, -1)] * (3 - len(parts))
-
-
-_TEMPLATES = np.array([_compile(template) for template in TEMPLATES], np.int32)
+_TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
 _SUMMARY = [COLUMNS.index(column) for column in SUMMARY]
 
 
@@ -94,25 +83,20 @@ class LeafEncoder:
         self._templates = _TEMPLATES if for_records else _TEMPLATES[: -len(_FOR_RECORDS)]
         self.markup = markup
         self._fixed_widths = fixed_widths
-        self._atoms = Vocabulary()
-        #: Once atoms have been dropped, the number that each of the others had, and then -1.
-        self._atom_numbers: NDArray[np.int32] | None = None
-        self._features = KeyTable()
+        self.table = FeatureTable()
 
     @property
     def n_features(self) -> int:
-        return len(self._features)
+        return len(self.table.features)
 
     def encode(self, source: Source, *, grow: bool) -> LeafFeatures:
         described = SourceAtoms(source, self.markup, self._fixed_widths)
         n_cells = len(source.texts) * len(COLUMNS)
-        numbers = self._atoms.ids(described.atoms, grow=grow)
-        if self._atom_numbers is not None:
-            numbers = self._atom_numbers[numbers]
+        numbers = self.table.number_atoms(described.atoms, grow=grow)
         atoms, signatures, bagged = np.split(numbers, [n_cells, n_cells + len(source.tags)])
         atoms = atoms.reshape(-1, len(COLUMNS))
         counts, ids = combine(
-            self._features,
+            self.table.features,
             self._templates,
             atoms,
             _neighbours(source),
@@ -125,45 +109,17 @@ class LeafEncoder:
         nodes = np.column_stack([parents, described.first_leaves, signatures])
         return LeafFeatures(counts, ids, leaves, nodes)
 
-    def name_atom(self, number: int) -> str:
-        if number < 0:
-            return "<none>"
-        if self._atom_numbers is not None:
-            number = int(self._atom_numbers[:-1].searchsorted(number))
-        atom = self._atoms[number]
-        return "<long>" if atom == "\0" else f'"{atom}"'
-
     def name_feature(self, key: Sequence[int]) -> str:
-        """Spell out a row of `feature_keys`, such as ``node="b" before.text="price:"``."""
-        kind, *atoms = key
-        parts = [BAGS[kind - FIRST_BAG]] if kind >= FIRST_BAG else TEMPLATES[kind].split()
-        return " ".join(
-            f"{part.replace('<', 'before.').replace('>', 'after.')}={self.name_atom(atom)}"
-            for part, atom in zip(parts, atoms, strict=False)
-        )
+        """Spell out a row of `feature_keys`."""
+        return self.table.name_feature(key, TEMPLATES, BAGS)
 
     def feature_keys(self) -> NDArray[np.int32]:
-        """Give each feature's template and atoms. A repeated template has its first number."""
-        keys = self._features.to_array().view(np.int32)
-        is_template = keys[:, 0] < FIRST_BAG
-        keys[is_template, 0] = np.take(list(map(TEMPLATES.index, TEMPLATES)), keys[is_template, 0])
-        return keys
+        return self.table.keys(TEMPLATES)
 
     def select(self, keep: NDArray[np.bool_], keys: Sequence[NDArray[np.uint32]]) -> Self:
-        """Return an encoder with only the features in `keep`, which can no longer grow.
-
-        It knows the atoms that those features or the task's own `keys` may name. They keep their
-        numbers, since only the task can tell which parts of its keys are atoms.
-        """
-        features = self._features.to_array()[keep]
-        numbers = np.arange(len(self._atoms), dtype=np.int32)
-        if self._atom_numbers is not None:
-            numbers = self._atom_numbers[:-1]
-        kept = np.flatnonzero(np.isin(numbers, np.concatenate([features, *keys])[:, 1:]))
+        """Return an encoder with the table that `FeatureTable.select` gives."""
         encoder = type(self)(self.markup, self._fixed_widths)
-        encoder._atoms.adopt(self._atoms, kept.astype(np.int64))
-        encoder._atom_numbers = np.append(numbers[kept], np.int32(-1))
-        encoder._features = KeyTable(features)
+        encoder.table = self.table.select(keep, keys)
         return encoder
 
     def to_state(self) -> dict[str, Any]:
@@ -171,26 +127,19 @@ class LeafEncoder:
             "marks": sorted(self.markup.marks),
             "naming_marks": sorted(self.markup.naming_marks),
             "fixed_widths": self._fixed_widths,
-            "atoms": self._atoms.to_state(),
-            "atom_numbers": self._atom_numbers,
-            "features": self._features.to_state(),
+            **self.table.to_state(),
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         markup = MarkupProfile(frozenset(state["marks"]), frozenset(state["naming_marks"]))
         encoder = cls(markup, dict(state["fixed_widths"]))
-        encoder._atoms = Vocabulary.from_state(state["atoms"])
-        encoder._atom_numbers = numbers = state["atom_numbers"]
-        expected = np.int32, (len(encoder._atoms) + 1,)
-        if numbers is not None and (numbers.dtype, numbers.shape) != expected:
-            raise ValueError("the atoms do not match their numbers")
-        encoder._features = KeyTable.from_state(state["features"])
+        encoder.table = FeatureTable.from_state(state)
         return encoder
 
 
 def _neighbours(source: Source) -> NDArray[np.int32]:
-    """Give each leaf the leaves that `_STEPS` lead to, or -1."""
+    """Give each leaf the leaves that `STEPS` lead to, or -1."""
     is_text = np.array([kind == TEXT for kind in source.kinds])
     texts = np.concatenate([[-1, -1], np.flatnonzero(is_text), [-1, -1]])
     after = np.cumsum(is_text) + 2

@@ -16,10 +16,9 @@ from crsklearn.trees.induction._example import Example, Node, Origin, Place, Val
 from crsklearn.trees.induction._matching import Matcher
 from crsklearn.trees.induction._origins import Layer, choose_origins
 from crsklearn.trees.reading._source import DATA, Source
-from crsklearn.trees.values._catalogue import CONVERSIONS
-from crsklearn.trees.values._conversion import COPY, Conversion, Stage
+from crsklearn.trees.values._conversion import COPY, Conversion
 from crsklearn.trees.values._operations import Copy, Cut, EveryPart, Operation, Slice, Trim
-from crsklearn.trees.values._proposals import propose, propose_list, propose_trim
+from crsklearn.trees.values._proposals import propose_list, propose_trim
 from crsklearn.trees.values._texts import Unescape
 
 _N_ROUNDS = 4
@@ -81,23 +80,14 @@ def _propose_operations(
         in_document: dict[Operation, int] = {}
         alike = defaultdict(list)
         for value, found in document.items():
-            typed = value.typed_text
-            kinds = [kind for kind in CONVERSIONS if found and any(kind.value_keys(typed))]
             for leaf in found:
-                text = source.texts[leaf]
-                proposed: list[Operation] = []
-                if value.text != text:
-                    proposed += propose(value.text, text, source.raws[leaf], matcher.is_fixed(leaf))
+                if value.text != (text := source.texts[leaf]):
                     for place in (None, value.holder.place):
                         pairs[place].append((value.text, text))
                     alike[leaf, value.holder.place].append(value.text)
-                is_verbatim = value.text == text or bool(proposed)
-                for kind in kinds:
-                    if kind.stage == Stage.ALWAYS or not is_verbatim:
-                        proposed += kind.propose(typed, source, leaf)
-                for operation in proposed:
-                    texts[operation].add(value.text)
-                    in_document[operation] = 1
+            for operation in matcher.search.propose(value.text, value.typed_text, found):
+                texts[operation].add(value.text)
+                in_document[operation] = 1
         for (leaf, _), values in alike.items():
             for operation in propose_list(values, source.texts[leaf]):
                 texts[operation].update(values)
@@ -182,7 +172,7 @@ class _Corpus:
                 count *= 1 if documents[path, operation] >= min_uses else 0.5
             share = min(count / len(self._leaves[path]), 1)
             scores[rule] = log(count) + log(share) / 4 + log1p(overall[operation]) / 1000
-            scores[rule] += _preference(operation) + _KIND_PREFERENCE.get(self._kinds[path][:1], 0)
+            scores[rule] += preference(operation) + _KIND_PREFERENCE.get(self._kinds[path][:1], 0)
         return scores
 
     def _applicable(self, path: str, operation: Operation) -> int:
@@ -198,12 +188,12 @@ def _can_copy(operation: Operation) -> bool:
     return isinstance(operation, Trim | Unescape)
 
 
-def _preference(operation: Operation) -> float:
+def preference(operation: Operation) -> float:
     """Of operations that explain as much, prefer the one that is likeliest to hold on new text."""
     if isinstance(operation, Conversion):
-        return operation.preference + _preference(operation.arguments[0])
+        return operation.preference + preference(operation.arguments[0])
     if isinstance(operation, EveryPart) and operation.cut:
-        return _preference(operation.cut) - 0.01
+        return preference(operation.cut) - 0.01
     if isinstance(operation, Cut):
         literals = operation.arguments[:2]
         return -0.7 - sum(0.03 if s.isspace() else len(s) / 1e4 for s in literals)

@@ -1,24 +1,18 @@
 """Finding the leaves of one source that each value of its target could have come from."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, islice, product, starmap
+from itertools import product, starmap
 
 from crsklearn.trees.induction._example import Example, Origin, Value
+from crsklearn.trees.induction._search import FEWEST_HITS, LeafSearch, nearest
 from crsklearn.trees.reading._source import DATA, TEXT
-from crsklearn.trees.values._catalogue import CONVERSIONS
-from crsklearn.trees.values._conversion import COPY, Conversion, Stage
-from crsklearn.trees.values._proposals import is_boundary
+from crsklearn.trees.values._conversion import COPY, Stage
 
 #: So many equal texts in a row are no coincidence.
 _RUN = 4
-#: A search looks this far on each side at least, and further in a document with few values, so
-#: that the time stays linear.
-_REACH, _REACH_BUDGET = 10_000, 20_000_000
-_HITS, _HITS_BUDGET = 6, 300
 #: How many leaves may lie between two that are joined, and how long their separator may be.
 _JOIN_REACH, _LONGEST_SEPARATOR = 30, 4
 
@@ -30,13 +24,7 @@ class Matcher:
         self.example = example
         self.source = example.source
         self.fixed_widths = fixed_widths
-        self.equal: defaultdict[str, list[int]] = defaultdict(list)
-        for leaf, text in enumerate(self.source.texts):
-            self.equal[text].append(leaf)
-        n_values = max(len(example.values), 1)
-        self.reach = max(_REACH, _REACH_BUDGET // n_values)
-        self.n_hits = max(_HITS, _HITS_BUDGET // n_values)
-        self._by_key: dict[type[Conversion], dict[Hashable, list[int]]] = {}
+        self.search = LeafSearch(self.source, len(example.values), self.is_fixed)
 
     def match(self) -> dict[Value, list[int]]:
         """Settle what runs can, split joined values, and list the leaves for each of the rest."""
@@ -46,15 +34,14 @@ class Matcher:
         for value, centres in zip(self.example.values, self._centres(), strict=True):
             parts = [value]
             if value.text and not value.origin and value not in options:
-                found = self._leaves_with(value.text, centres)
-                found |= self._convertible(value, centres, Stage.ALWAYS)
-                found = found or self._convertible(value, centres, Stage.IF_MISSING)
+                typed = value.typed_text
+                found = self.search.leaves_for(value.text, typed, centres)
                 if not found and (joined := self._split_joined(value, centres[0])):
                     options |= joined
                     value.parts = parts = list(joined)
-                options[value] = sorted(
-                    found if found or value.parts else self._convertible(value, centres, Stage.LAST)
-                )
+                elif not found:
+                    found = self.search.convertible(typed, centres, Stage.LAST)
+                options[value] = sorted(found)
             values += parts
         self.example.values = values
         return {value: options[value] for value in values if value in options}
@@ -84,7 +71,7 @@ class Matcher:
 
         i = j = 0
         while j < len(want):
-            near = nearest(starts.get(tuple(want[j : j + run]), []), i, _HITS)
+            near = nearest(starts.get(tuple(want[j : j + run]), []), i, FEWEST_HITS)
             size, _, start = max(
                 ((length_at(k, j), -abs(k - i), k) for k in near), default=(0,) * 3
             )
@@ -103,10 +90,10 @@ class Matcher:
     def _centres(self) -> list[list[int]]:
         """Guess where in the source each value is, by the nearest sure values on either side."""
         values = self.example.values
-        sure = {}
+        equal, sure = self.search.equal, {}
         for index, value in enumerate(values):
-            if value.origin or (value.text and len(self.equal.get(value.text, ())) == 1):
-                sure[index] = value.origin.leaf if value.origin else self.equal[value.text][0]
+            if value.origin or (value.text and len(equal.get(value.text, ())) == 1):
+                sure[index] = value.origin.leaf if value.origin else equal[value.text][0]
         indices, n_leaves = list(sure), len(self.source.texts)
         return [
             [sure[other] for other in nearest(indices, index, 1)]
@@ -114,61 +101,11 @@ class Matcher:
             for index in range(len(values))
         ]
 
-    def _leaves_with(self, text: str, centres: Sequence[int]) -> set[int]:
-        found = set()
-        for centre in centres:
-            found.update(nearest(self.equal.get(text, []), centre, self.n_hits))
-            for backwards in (False, True):
-                found.update(islice(self._search(text, centre, backwards), self.n_hits))
-        return found
-
-    def _convertible(self, value: Value, centres: Sequence[int], stage: Stage) -> set[int]:
-        """Find the leaves that a conversion of this stage takes to the value."""
-        found = set()
-        for kind in (kind for kind in CONVERSIONS if kind.stage == stage):
-            hits = {
-                leaf
-                for key, centre in product(kind.value_keys(value.typed_text), centres)
-                for leaf in nearest(self._index(kind).get(key, []), centre, self.n_hits)
-            }
-            found |= {
-                leaf for leaf in hits if any(kind.propose(value.typed_text, self.source, leaf))
-            }
-        return found
-
-    def _index(self, kind: type[Conversion]) -> dict[Hashable, list[int]]:
-        """List the leaves by a conversion's keys, once some value calls for it."""
-        if kind not in self._by_key:
-            self._by_key[kind] = defaultdict(list)
-            for leaf, text in enumerate(self.source.texts):
-                for key in set(kind.text_keys(text, self.source)):
-                    self._by_key[kind][key].append(leaf)
-        return self._by_key[kind]
-
-    def _search(self, text: str, centre: int, backwards: bool) -> Iterator[int]:
-        """Yield the leaves that have `text` as whole words, or anywhere if of a fixed width."""
-        joined, offsets = self._joined
-        low = high = offsets[centre]
-        low, high = (max(low - self.reach, 0), high) if backwards else (low, high + self.reach)
-        for _ in range(8 * self.n_hits):
-            at = (
-                joined.rfind(text, low, high)
-                if backwards
-                else joined.find(text, low, high + len(text))
-            )
-            if at < 0:
-                return
-            leaf = bisect_left(offsets, at + 1) - 1
-            if self.is_fixed(leaf) or (
-                is_boundary(joined, at) and is_boundary(joined, at + len(text))
-            ):
-                yield leaf
-            low, high = (low, at) if backwards else (at + 1, high)
-
     def _split_joined(self, value: Value, centre: int) -> dict[Value, list[int]]:
         """Replace a value that strings several leaves together by one value for each."""
         beginnings = [self._by_beginning.get(value.text[:size], []) for size in (1, 2, 3)]
-        firsts = {leaf for leaves in beginnings for leaf in nearest(leaves, centre, self.n_hits)}
+        n_hits = self.search.n_hits
+        firsts = {leaf for leaves in beginnings for leaf in nearest(leaves, centre, n_hits)}
         parts = min(
             filter(None, starmap(self._parts, product(_spellings(value), sorted(firsts)))),
             key=lambda parts: (len(parts), parts[-1][2] - parts[0][2]),
@@ -212,11 +149,6 @@ class Matcher:
                     break
 
     @cached_property
-    def _joined(self) -> tuple[str, list[int]]:
-        lengths = (len(text) + 1 for text in self.source.texts)
-        return "\n".join(self.source.texts) + "\n", list(accumulate(lengths, initial=0))
-
-    @cached_property
     def _by_beginning(self) -> dict[str, list[int]]:
         leaves = defaultdict(list)
         for leaf, text in enumerate(self.source.texts):
@@ -233,9 +165,3 @@ def _spellings(value: Value) -> list[str]:
     if not value.is_number:
         return [value.text]
     return [value.text, value.text + "0"] if "." in value.text else []
-
-
-def nearest(positions: list[int], centre: int, size: int) -> list[int]:
-    """Take up to `size` of the sorted `positions` from each side of `centre`."""
-    at = bisect_left(positions, centre)
-    return positions[max(at - size, 0) : at + size]

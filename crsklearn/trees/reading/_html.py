@@ -36,7 +36,8 @@ def parse_html(text: str, place: str) -> LexborNode:
         text = _XML_SYNTAX.sub(_as_html, text)
     if _TABLE_PART.match(text):
         text = f"<table>{text}"  # outside a table, these tags would be dropped
-    text = _CROWDED_TAG.sub(r"\1", text)
+    if _has_crowded_tag(text):
+        text = _CROWDED_TAG.sub(r"\1", text)
     if text.count("<") > _FEW_TAGS:
         _refuse_deep_beginnings(text, place)
     return _parse(text, place)
@@ -49,6 +50,17 @@ def _parse(text: str, place: str) -> LexborNode:
         raise MemoryError(f"There is not enough memory to parse {place}.") from None
     assert root is not None
     return root
+
+
+def _has_crowded_tag(text: str) -> bool:
+    """Look only where a long stretch has no "<". A search of all tags is as slow as parsing."""
+    step, checked = 2 * MOST_ATTRIBUTES, 0
+    for at in range(0, len(text), step):
+        if text.find("<", at, at + step) < 0:
+            start, checked = text.rfind("<", checked, at), at
+            if start >= 0 and _CROWDED_TAG.match(text, start):
+                return True
+    return False
 
 
 def _as_html(match: re.Match[str]) -> str:

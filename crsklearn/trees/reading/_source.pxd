@@ -23,6 +23,7 @@ cdef class Source:
 
     # While it is being read
     cdef object extra_leaves
+    cdef set extra_tags
     cdef bint reads_data
     cdef bint after_space
     cdef str blank

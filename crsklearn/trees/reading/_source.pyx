@@ -41,6 +41,7 @@ cdef class Source:
         self.texts, self.raws, self.kinds, self.nodes = [], [], [], []
         self.spaced, self.blanks, self.homes = [], [], {}
         self.is_html, self.extra_leaves = is_html, extra_leaves
+        self.extra_tags = None if extra_leaves is None else {tag for tag, _ in extra_leaves}
         self.reads_data = extra_leaves is None or DATA in [kind for _, kind in extra_leaves]
         self.language = self.base = self.blank = ""
         self.add_leaf(START, "", "", 0)
@@ -63,6 +64,14 @@ cdef class Source:
         """Drop all leaves but these."""
         for column in (self.texts, self.raws, self.kinds, self.nodes, self.spaced, self.blanks):
             column[:] = [column[leaf] for leaf in leaves]
+
+    def without_leaves(self):
+        """Return a source that shares these nodes."""
+        cdef Source other = Source(self.is_html)
+        other.tags, other.attributes, other.parents = self.tags, self.attributes, self.parents
+        other.language, other.base = self.language, self.base
+        other.keep(())
+        return other
 
     def carry(self, dict repeats):
         """Repeat the leaves `repeats[leaf]` after `leaf`. Return the old number of each leaf."""
@@ -154,10 +163,11 @@ cdef class Source:
                 texts.clear()
             child = child.next
         last = "".join(texts)
-        if not children and not last.strip() and tag not in IMPLIED:
-            self.add_extra(EMPTY, "", node)
-        for name, value in pairs:
-            self.add_extra("@" + name, value, node)
+        if self.extra_tags is None or tag in self.extra_tags:
+            if not children and not last.strip() and tag not in IMPLIED:
+                self.add_extra(EMPTY, "", node)
+            for name, value in pairs:
+                self.add_extra("@" + name, value, node)
         for text, child, child_tag in children:
             self.add_text(text, node)
             self.walk_html(child, child_tag, node, depth - 1)
@@ -210,13 +220,13 @@ cdef class Source:
         if raw.isspace():
             self.blank = raw
         else:
-            self.add_leaf(TEXT, " ".join(raw.split()), raw, node)
+            self.add_leaf(TEXT, collapsed(raw), raw, node)
             self.after_space, self.blank = last.isspace(), ""
         return 0
 
     cdef int add_extra(self, str kind, str raw, int node) except -1:
         if self.extra_leaves is None or (self.tags[node], kind) in self.extra_leaves:
-            text = " ".join(raw.split())
+            text = collapsed(raw)
             if text or kind == EMPTY:
                 self.add_leaf(kind, text, raw, node)
         return 0
@@ -229,6 +239,16 @@ cdef class Source:
         self.spaced.append(self.after_space)
         self.blanks.append(self.blank)
         return 0
+
+
+cdef str collapsed(str raw):
+    cdef str text = raw.strip()
+    cdef Py_UCS4 character, before = 0
+    for character in text:
+        if character.isspace() and (character != " " or before == " "):
+            return " ".join(text.split())
+        before = character
+    return text
 
 
 cdef list attributes_of(element):

@@ -5,6 +5,7 @@ from typing import Any
 from crsklearn.trees.values._conversion import Conversion
 from crsklearn.trees.values._dates import Date, Time
 from crsklearn.trees.values._format1 import Numeral
+from crsklearn.trees.values._joins import Join
 from crsklearn.trees.values._numbers import Decimals, Number
 from crsklearn.trees.values._operations import (
     Constant,
@@ -17,15 +18,15 @@ from crsklearn.trees.values._operations import (
     Trim,
 )
 from crsklearn.trees.values._quantities import Clock, ForeignQuantity, IsoDuration, Quantity
-from crsklearn.trees.values._texts import Affix, Case, Code, Embedded, Link, Unescape
+from crsklearn.trees.values._texts import Affix, Case, Code, Embedded, Link, Unescape, Untypeset
 
 CONVERSIONS: list[type[Conversion]] = [
     *(Number, Decimals, Date, Time, Quantity, ForeignQuantity, Clock, IsoDuration),
-    *(Link, Case, Unescape, Affix, Code, Embedded),
+    *(Link, Case, Unescape, Untypeset, Affix, Code, Embedded),
 ]
 _KINDS = {
     kind.__name__: kind
-    for kind in (Copy, Constant, Trim, Cut, Part, EveryPart, Slice, Numeral, *CONVERSIONS)
+    for kind in (Copy, Constant, Trim, Cut, Part, EveryPart, Slice, Join, Numeral, *CONVERSIONS)
 }
 
 

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from html import unescape
 from itertools import product
 from string import capwords
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import urljoin
 
-from lxml.html import defs
-
+from crsklearn.trees.reading._escapes import plain_lines
 from crsklearn.trees.reading._source import Source
 from crsklearn.trees.values._conversion import COPY, Conversion, Stage
 from crsklearn.trees.values._proposals import cuts, propose
@@ -17,10 +16,6 @@ from crsklearn.trees.values._proposals import cuts, propose
 _ABSOLUTE = re.compile(r"([a-z][a-z\d+.-]*:)//[^/?#]+", re.IGNORECASE)
 _QUOTED_LINK = re.compile(r"""[(=] ?['"](/[^'"]+)['"]""")  # as in onclick="open('/a.pdf')"
 _WORD = re.compile(r"[^\W_]+")
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_TAG = re.compile(r"</?([a-zA-Z]\w*+)(?:\s[^<>]*+)?/?>")
-_HIDDEN = re.compile(r"<!--[^<>]*+-->|<(script|style)\b[^<>]*+>[^<]*+</\1>", re.IGNORECASE)
-_INLINE_TAGS = frozenset({"a", "abbr", "b", "em", "i", "span", "strong", "sub", "sup", "u"})
 _CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
     "upper": str.upper,
@@ -29,6 +24,10 @@ _CASES: dict[str, Callable[[str], str]] = {
     "sentence": str.capitalize,
 }
 _LONGEST_AFFIX = 100
+_FRACTION = re.compile(r"(\d?)([¼-¾⅐-⅞])")
+_KEYBOARD = str.maketrans(
+    "\u2018\u2019\u2032\u201c\u201d\u2033\u2013\u00d7\u2044", "'''\"\"\"-x/", "\N{SOFT HYPHEN}"
+)
 
 
 class Link(Conversion):
@@ -131,18 +130,39 @@ class Unescape(Conversion):
 
 
 def _plain(text: str) -> str:
-    if "&" not in text and "<" not in text:
+    return " ".join(plain_lines(text)) if "&" in text or "<" in text else text
+
+
+class Untypeset(Conversion):
+    """A text with the keyboard's quotes, dashes and fractions in place of typographic ones."""
+
+    stage = Stage.LAST
+    least_values = 2
+
+    def convert(self, text: str, source: Source) -> str | None:
+        return _untypeset(text)
+
+    @classmethod
+    def guess(cls, value: str, text: str, source: Source) -> Iterable[tuple[Any, ...]]:
+        return [(COPY,)] if value != text else []
+
+    @classmethod
+    def value_keys(cls, value: str) -> Iterable[Hashable]:
+        return [value]
+
+    @classmethod
+    def text_keys(cls, text: str, source: Source) -> Iterable[Hashable]:
+        return [_untypeset(text)]
+
+
+def _untypeset(text: str) -> str:
+    if text.isascii():
         return text
-    for _ in range(2):  # what is escaped once is often escaped twice
-        text = _TAG.sub(_without_tag, _HIDDEN.sub(" ", text))
-        text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
-    return " ".join(text.split())
+    return _FRACTION.sub(_spell_fraction, text).translate(_KEYBOARD)
 
 
-def _without_tag(tag: re.Match[str]) -> str:
-    """What HTML has no tag for is text, as in List<String>."""
-    name = tag[1].lower()
-    return "" if name in _INLINE_TAGS else " " if name in defs.tags else tag[0]
+def _spell_fraction(match: re.Match[str]) -> str:
+    return (match[1] and f"{match[1]} ") + normalize("NFKC", match[2])
 
 
 class Affix(Conversion):

@@ -12,9 +12,10 @@ from lxml import etree
 from crsklearn._input.ragged import describe_value
 from crsklearn.trees.reading._libxml import describe
 from crsklearn.trees.reading._parsing import read_documents
+from crsklearn.trees.reading._source import local_name
 from crsklearn.trees.values._element import Element, TargetValue
 from crsklearn.trees.writing._json_targets import read_json
-from crsklearn.trees.writing._json_writer import JsonFormat
+from crsklearn.trees.writing._json_writer import ITEM, ROOT, JsonFormat
 from crsklearn.trees.writing._xml_targets import XmlFormat, read_xml
 
 _XML_TYPES = (str, bytes, Path, etree._Element, etree._ElementTree)
@@ -49,6 +50,13 @@ class TargetFormat:
         if "json" in state:
             return cls(JsonFormat.from_state(state["json"]))
         return cls(XmlFormat(**state["xml"]))
+
+
+def name_tag(tag: str) -> str:
+    """Say a tag of a target as its user knows it."""
+    if tag.startswith("@"):
+        return "@" + local_name(tag[1:])
+    return {ROOT: "record", ITEM: "item"}.get(tag) or local_name(tag).removeprefix("$")
 
 
 def read_targets(y: Any, name: str = "y") -> tuple[list[Element], TargetFormat]:

@@ -1,0 +1,50 @@
+"""The examples of a tree transformer, read and checked."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._input.ragged import relative_weights, sequence_weights
+from crsklearn.trees.reading._dtd import Declaration, read_dtd
+from crsklearn.trees.reading._parsing import Reader, detect_format, read_documents
+from crsklearn.trees.reading._source import Source
+from crsklearn.trees.values._element import Element
+from crsklearn.trees.writing._targets import TargetFormat, read_targets
+
+
+class Pairs(NamedTuple):
+    """The documents that have a positive weight."""
+
+    reader: Reader
+    documents: list[int]  # their indices in X
+    sources: list[Source]
+    targets: list[Element]
+    target_format: TargetFormat
+    weights: NDArray[np.float64]
+    dtd: dict[str, Declaration]
+
+
+def read_pairs(
+    X: Any, y: Any, sample_weight: Any = None, source_format: str = "auto", schema: Any = None
+) -> Pairs:
+    documents = read_documents(X)
+    given_weights = sequence_weights(sample_weight, len(documents))
+    if not given_weights.any():
+        raise ValueError("There is no document to learn from: none has a positive weight.")
+    weights = relative_weights(given_weights).astype(np.float64)
+    reader = Reader(detect_format(documents) if source_format == "auto" else source_format, {})
+
+    y = read_documents(y, "y")
+    targets, target_format = read_targets(y)
+    if len(targets) != len(weights):
+        raise ValueError(f"X has {len(weights)} documents, but y has {len(targets)} targets.")
+    if schema is not None and target_format.is_json:
+        raise ValueError("`schema` describes XML targets, but those in y are dicts or lists.")
+    dtd = {} if schema is None else read_dtd(schema)
+
+    kept = np.flatnonzero(weights).tolist()
+    sources = [reader.read(documents[index], index) for index in kept]
+    if len(sources) < len(targets):  # those left out must not shape the format either
+        targets, target_format = read_targets([y[index] for index in kept])
+    return Pairs(reader, kept, sources, targets, target_format, weights[kept], dtd)

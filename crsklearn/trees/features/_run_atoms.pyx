@@ -1,0 +1,424 @@
+# cython: boundscheck=False, cdivision=True
+"""The atoms that describe a page's runs, in terms that carry from one site to another."""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int32_t
+
+from crsklearn._engine.model.keys cimport Key, KeyTable
+from crsklearn._native.vector cimport vector
+from crsklearn.trees.features._atoms cimport magnitude, shape
+from crsklearn.trees.reading._runs cimport BLOCK, ELEMENT, LEAF, LINE, Runs, Span, Text
+from crsklearn.trees.reading._source cimport Source
+
+from crsklearn.trees.reading._source import TEXT
+from crsklearn.trees.reading._tables import COLUMN
+from crsklearn.trees.reading._tables import HEADING as TABLE_HEADING
+
+COLUMNS = (
+    "text", "word1", "word2", "word-1", "pattern", "char1", "char-1", "length", "n_commas",
+    "kind", "form", "n_texts", "links", "tag", "inner_tag", "parent_tag", "grandparent_tag", "node",
+    "parent", "grandparent", "path", "index", "parent_index", "before", "after", "from_title",
+    "progress", "group_size", "group_share", "place_in_group", "parent_share", "grandparent_share",
+    "parent_links", "n_copies", "nth_copy", "in_title",
+)
+
+# The families of atoms that a run or a node has any number of.
+cdef enum Bag:
+    WORD, MARK, INNER_MARK, PARENT_MARK, HEADING, WORD_BEFORE, COPY, PAGE, ANCESTOR
+
+BAGS = {
+    WORD: "word", MARK: "mark", INNER_MARK: "inner_mark", PARENT_MARK: "parent_mark",
+    HEADING: "heading_word", WORD_BEFORE: "word_before", COPY: "also_in",
+    PAGE: "page_has", ANCESTOR: "within",
+}
+
+cdef enum:
+    LONGEST_ATOM = 40
+    LONGEST_MARK = 200
+    MOST_WORDS = 12
+    MOST_MARKS = 16
+    MOST_COPIES = 6
+    MOST_PAGE_WORDS = 2000
+    PROSE = 60  # a text of so many characters outside a link reads like prose
+
+#: Their values are content or styling, and do not say what an element is.
+cdef frozenset UNMARKED = frozenset(
+    "alt content d datetime href onclick sizes src srcset style title value".split()
+)
+cdef frozenset NAMING = frozenset({"itemprop", "name", "property", "@type", COLUMN, TABLE_HEADING})
+cdef frozenset HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+cdef tuple SMALL = tuple(map(str, range(65)))
+cdef dict FORM_NAMES = {LEAF: "leaf", LINE: "line", BLOCK: "block", ELEMENT: "element"}
+cdef list FORMS = [
+    " ".join([name for bit, name in FORM_NAMES.items() if form & bit])
+    for form in range(2 * ELEMENT)
+]
+
+
+cdef struct Node:
+    int parent
+    bint is_used  # whether it holds a run
+    int index  # among its siblings of one tag
+    int path  # numbers the names of the nodes from the root to it, like `tag_path` their tags
+    int tag_path
+    int n_characters  # of the texts within it, like the next two
+    int n_linked
+    int n_prose
+
+
+cdef struct Group:
+    int size
+    int n_characters
+    int n_described
+
+
+@cython.final
+cdef class RunAtoms:
+    """The atoms of a page's runs and nodes.
+
+    `atoms` has the `COLUMNS` of each run, and then the bagged atoms of the runs and of the nodes,
+    each with a (run or node, bag) row in `run_owners` or `node_owners`. A node has only what its
+    ancestors lack, so a run is described by its own atoms and those of all nodes above it.
+
+    A group is the runs of one kind and form whose elements have the same names from the root on.
+    """
+
+    cdef readonly list atoms
+    cdef readonly object run_owners, node_owners
+    cdef readonly object table  # a row for each run, as `selection/_task.pyx` reads it
+    cdef Runs runs
+    cdef Source source
+    cdef vector[Node] nodes
+    cdef vector[Group] groups
+    cdef vector[int] group_of  # by run
+    cdef vector[int32_t] owners
+    cdef list bagged
+    cdef list names, marks, paths  # by node
+    cdef dict copies  # the runs of each text
+
+    def __init__(self, Runs runs not None, bint describes_page):
+        self.runs, self.source = runs, runs.source
+        self.atoms, self.bagged = [], []
+        self.measure_nodes()
+        self.name_nodes()
+        self.find_groups()
+        if describes_page:
+            self.describe_page()
+        self.describe_runs()
+        self.run_owners = self.take_owners()
+        self.describe_nodes()
+        self.node_owners = self.take_owners()
+        self.atoms += self.bagged
+
+    cdef int measure_nodes(self) except -1:
+        cdef int index
+        cdef Node* node
+        cdef Node* parent
+        cdef Text text
+        self.nodes.resize(len(self.source.tags))
+        for index in self.source.nodes:
+            self.nodes[index].is_used = True
+        for text in self.runs.texts:
+            node = &self.nodes[text.node]
+            node.n_characters += text.length
+            node.n_linked += text.length * text.is_linked
+            node.n_prose += text.length * (text.length >= PROSE and not text.is_linked)
+        for index in range(self.nodes.size() - 1, 0, -1):
+            node = &self.nodes[index]
+            node.parent = self.source.parents[index]
+            parent = &self.nodes[node.parent]
+            parent.is_used |= node.is_used
+            parent.n_characters += node.n_characters
+            parent.n_linked += node.n_linked
+            parent.n_prose += node.n_prose
+        return 0
+
+    cdef int name_nodes(self) except -1:
+        cdef dict known = {}, numbers = {}
+        cdef KeyTable paths = KeyTable(), tag_paths = KeyTable(), siblings = KeyTable()
+        cdef vector[int] n_siblings
+        cdef int index, tag_number, family
+        cdef Node* node
+        cdef str name
+        cdef tuple marks, pair, found
+        self.names = [""] * self.nodes.size()
+        self.marks = [()] * self.nodes.size()
+        self.paths = [None] * self.nodes.size()
+        for index in range(self.nodes.size()):
+            node = &self.nodes[index]
+            if not node.is_used:
+                continue
+            name = self.source.tags[index]
+            if (marks := known.get(name)) is None:
+                marks = known[name] = marks_of_tag(name)
+            tag_number = numbers.setdefault(name, len(numbers))
+            for pair in <list>self.source.attributes[index]:
+                if pair[0] in UNMARKED:
+                    continue
+                if (found := known.get(pair)) is None:
+                    found = known[pair] = read_attribute(pair[0], pair[1])
+                name, marks = name + <str>found[0], marks + <tuple>found[1]
+            self.names[index], self.marks[index] = name, marks[:2 * MOST_MARKS]
+            node.tag_path = number(tag_paths, self.nodes[node.parent].tag_path, tag_number)
+            node.path = number(
+                paths, self.nodes[node.parent].path, numbers.setdefault(name, len(numbers))
+            )
+            family = number(siblings, node.parent, tag_number)
+            n_siblings.resize(siblings.size)
+            node.index = n_siblings[family]
+            n_siblings[family] += 1
+        return 0
+
+    cdef int find_groups(self) except -1:
+        cdef int run, group, kind, level, n_runs = self.runs.spans.size()
+        cdef int32_t[:, ::1] table = np.empty((n_runs, 8), np.int32)
+        cdef KeyTable groups = KeyTable()
+        cdef dict kinds = {}
+        cdef Span span
+        cdef Node node
+        cdef list copies
+        self.copies = {}
+        for run in range(n_runs):
+            span, text = self.runs.spans[run], self.source.texts[run]
+            kind = kinds.setdefault(self.source.kinds[run], len(kinds))
+            node = self.nodes[span.outer]
+            # A line that is only a part of its element is another thing than a part of a line.
+            level = ELEMENT if span.form & ELEMENT else span.form & LINE or span.form & BLOCK
+            group = number(groups, node.path, kind, level)
+            self.group_of.push_back(group)
+            self.groups.resize(groups.size)
+            self.groups[group].size += 1
+            self.groups[group].n_characters += len(text) - span.n_linked
+            copies = self.copies.setdefault(text, [])
+            copies.append(run)
+            table[run, 0], table[run, 1] = span.start, span.end
+            table[run, 2], table[run, 3] = span.outer, self.source.nodes[run]
+            table[run, 4], table[run, 5] = group, node.tag_path
+            table[run, 6], table[run, 7] = kind, copies[0]
+        self.table = np.asarray(table)
+        return 0
+
+    cdef int describe_page(self) except -1:
+        """Give run 0 the page's short texts and its marks, from which to choose constants."""
+        cdef list texts = [text.lower() for text in self.copies if len(text) <= LONGEST_ATOM]
+        cdef list marks = [mark for marks in self.marks for mark in marks]
+        for atom in list(dict.fromkeys(texts + marks))[:MOST_PAGE_WORDS]:
+            self.bag(0, PAGE, atom)
+        return 0
+
+    cdef int describe_runs(self) except -1:
+        cdef int run, n_parts = len(self.runs.parts), title_at = 0, heading_end = 0
+        cdef list parts = self.runs.parts, heading = [], next_heading = []
+        cdef str title = "", text, before
+        cdef Span span
+        for run in range(self.runs.spans.size() - 1, 0, -1):
+            tag = self.source.tags[self.source.nodes[run]]
+            if tag == "h1":
+                title_at = self.runs.spans[run].start
+            elif tag == "title":
+                title = self.source.texts[run][:10 * LONGEST_MARK]
+        for run in range(self.runs.spans.size()):
+            span, text = self.runs.spans[run], self.source.texts[run]
+            before = text_atom(parts[span.start - 1]) if span.start else ""
+            if span.start >= heading_end:
+                heading = next_heading
+            self.describe_text(run, text)
+            self.describe_markup(run, span)
+            self.atoms += (
+                before,
+                text_atom(parts[span.end]) if span.end < n_parts else "",
+                signed_magnitude((span.start - title_at) // 2),
+                SMALL[10 * span.start // (n_parts + 1)],
+            )
+            self.describe_surroundings(run, span)
+            self.describe_copies(run, text)
+            self.atoms.append(SMALL[(text in title) + title.startswith(text) + (text == title)])
+            if self.source.kinds[run] == TEXT:
+                for word in heading:
+                    self.bag(run, HEADING, word)
+                if span.form & ELEMENT and self.source.tags[span.outer] in HEADINGS:
+                    next_heading, heading_end = words_of(text, 4), span.end
+            for word in words_of(before, 4):
+                self.bag(run, WORD_BEFORE, word)
+        return 0
+
+    cdef int describe_text(self, int run, str text) except -1:
+        cdef list words = words_of(text, MOST_WORDS), last = words
+        if len(words) == MOST_WORDS:
+            last = words_of(text[-20:], 20)
+        self.atoms += (
+            text_atom(text),
+            words[0] if words else "",
+            words[1] if len(words) > 1 else "",
+            last[-1] if last else "",
+            shape(text, True)[:6],
+            shape(text[:1], True),
+            shape(text[-1:], True),
+            magnitude(len(text) // 4),
+            magnitude(text.count(",")),
+        )
+        for word in words:
+            self.bag(run, WORD, word)
+        return 0
+
+    cdef int describe_markup(self, int run, Span span) except -1:
+        cdef int inner = self.source.nodes[run], node = span.outer
+        cdef int parent = self.nodes[node].parent, grandparent = self.nodes[parent].parent
+        cdef list tags = self.source.tags, names = self.names
+        if self.paths[node] is None:
+            great = self.nodes[grandparent].parent
+            self.paths[node] = f"{names[great]}/{names[grandparent]}/{names[parent]}/{names[node]}"
+        self.atoms += (
+            self.source.kinds[run],
+            FORMS[span.form],
+            magnitude(span.end - span.start),
+            share(span.n_linked, len(self.source.texts[run])),
+            tags[node],
+            tags[inner],
+            tags[parent],
+            tags[grandparent],
+            names[node],
+            names[parent],
+            names[grandparent],
+            self.paths[node],
+            SMALL[min(self.nodes[node].index, 8)],
+            SMALL[min(self.nodes[parent].index, 8)],
+        )
+        for mark in <tuple>self.marks[node]:
+            self.bag(run, MARK, mark)
+        for mark in <tuple>self.marks[parent]:
+            self.bag(run, PARENT_MARK, mark)
+        if inner != node:
+            for mark in <tuple>self.marks[inner]:
+                self.bag(run, INNER_MARK, mark)
+        return 0
+
+    cdef int describe_surroundings(self, int run, Span span) except -1:
+        cdef Group* group = &self.groups[self.group_of[run]]
+        cdef Node parent = self.nodes[self.nodes[span.outer].parent]
+        cdef Node page = self.nodes[0]
+        group.n_described += 1
+        self.atoms += (
+            magnitude(group.size),
+            share(group.n_characters, page.n_characters - page.n_linked),
+            SMALL[(group.n_described > 1) + 2 * (group.n_described < group.size)],
+            share(parent.n_prose, page.n_prose),
+            share(self.nodes[parent.parent].n_prose, page.n_prose),
+            share(parent.n_linked, parent.n_characters),
+        )
+        return 0
+
+    cdef int describe_copies(self, int run, str text) except -1:
+        cdef list copies = self.copies[text]
+        cdef int other, node
+        self.atoms += (magnitude(len(copies)), SMALL[run != copies[0]])
+        for other in copies[:MOST_COPIES] if len(copies) > 1 else ():
+            if other != run:
+                node = self.source.nodes[other]
+                is_text = self.source.kinds[other] == TEXT
+                self.bag(run, COPY, (self.source.tags if is_text else self.names)[node])
+        return 0
+
+    cdef int describe_nodes(self) except -1:
+        cdef set inherited = set()
+        cdef list open_nodes = [], added
+        cdef int node
+        for node in range(1, self.nodes.size()):
+            if not self.nodes[node].is_used:
+                continue
+            while open_nodes and open_nodes[-1][0] != self.nodes[node].parent:
+                inherited.difference_update(open_nodes.pop()[1])
+            added = [mark for mark in <tuple>self.marks[node] if mark not in inherited]
+            inherited.update(added)
+            open_nodes.append((node, added))
+            for mark in added:
+                self.bag(node, ANCESTOR, mark)
+        return 0
+
+    cdef int bag(self, int owner, Bag bag, str atom) except -1:
+        self.bagged.append(atom)
+        self.owners.push_back(owner)
+        self.owners.push_back(bag)
+        return 0
+
+    cdef object take_owners(self):
+        owners = <int32_t[:self.owners.size()]>self.owners.data() if self.owners.size() else ()
+        owners = np.array(owners, np.int32).reshape(-1, 2)
+        self.owners.clear()
+        return owners
+
+
+cdef inline str text_atom(str text):
+    return text.lower() if len(text) <= LONGEST_ATOM else "\0"
+
+
+cdef inline int number(KeyTable table, int a, int b, int c=0) except -1:
+    cdef Key key = Key(0, a, b, c)
+    return table.insert(&key)
+
+
+cdef tuple marks_of_tag(str tag):
+    """A key of a script's data may have several words."""
+    cdef list words = words_of(tag, MOST_WORDS, False)
+    return (f"<{tag}>", *words) if len(words) > 1 else (f"<{tag}>",)
+
+
+cdef tuple read_attribute(str key, str value):
+    """Return what it adds to its element's name, and the words that say what the element is."""
+    cdef list words = words_of(value, MOST_MARKS, False)
+    if key == "class":
+        first = "-".join(words_of(value.lstrip().partition(" ")[0], MOST_MARKS, False))
+        return "." + first, tuple(dict.fromkeys(words))
+    if key in NAMING:
+        return f"[{value[:LONGEST_ATOM]}]", (f"{key}={value[:LONGEST_ATOM]}", *words)
+    if key == "id":
+        return "", (f"id={value[:LONGEST_ATOM]}", *words)
+    return "", (key,) if not value else tuple(words) if len(value) <= LONGEST_ATOM else ()
+
+
+cdef list words_of(str text, Py_ssize_t most, bint with_numbers=True):
+    """List the first words in lower case. camelCase is two, and every number is "9"."""
+    cdef list words = []
+    cdef Py_ssize_t at = 0, start, size = min(len(text), LONGEST_MARK)
+    cdef Py_UCS4 character
+    cdef bint has_upper, is_lower
+    while at < size and len(words) < most:
+        start, character = at, text[at]
+        at += 1
+        if character.isdigit():
+            while at < size and text[at].isdigit():
+                at += 1
+            if with_numbers:
+                words.append("9")
+        elif character.isalpha():
+            has_upper = character.isupper()
+            is_lower = not has_upper
+            while at < size and (character := text[at]).isalpha():
+                if character.isupper():
+                    if is_lower:
+                        break
+                    has_upper = True
+                else:
+                    is_lower = True
+                at += 1
+            words.append(text[start:at].lower() if has_upper else text[start:at])
+    return words
+
+
+cdef tuple SHARES = ("0", "<2%", "<5%", "<10%", "<20%", "<35%", "<50%", "<70%", "<90%", "all")
+cdef int[8] PERCENTAGES = [2, 5, 10, 20, 35, 50, 70, 90]
+
+
+cdef str share(double part, double whole):
+    cdef int index = 0
+    if part <= 0:
+        return SHARES[0]
+    while index < 8 and 100 * part >= PERCENTAGES[index] * whole:
+        index += 1
+    return SHARES[index + 1]
+
+
+cdef str signed_magnitude(int size):
+    return magnitude(size) if size >= 0 else "-" + magnitude(-size)

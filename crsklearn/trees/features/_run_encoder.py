@@ -1,0 +1,85 @@
+"""The input features of a page's runs and nodes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.trees.features._atoms import combine
+from crsklearn.trees.features._run_atoms import BAGS, COLUMNS, RunAtoms
+from crsklearn.trees.features._table import FeatureTable, compile_templates
+from crsklearn.trees.reading._runs import Runs
+
+# Stored models number templates by position, so new ones go last.
+TEMPLATES = [
+    *COLUMNS,
+    "word1 word2",
+    "kind form",
+    "kind tag",
+    "form tag",
+    "kind length",
+    "tag parent_tag",
+    "tag parent_tag grandparent_tag",
+    "kind node",
+    "kind node parent",
+    "node parent grandparent",
+    "tag length",
+    "tag links",
+    "length links",
+    "length char-1",
+    "tag group_size",
+    "group_share links",
+    "parent_share parent_links",
+    "node place_in_group",
+    "kind path form",
+    "path index parent_index",
+    "path before",
+    "path pattern",
+    "node before",
+    # Repeated, so that on a site that the examples have, its markup outvotes the general rules.
+    *["kind path form", "path before", "path index parent_index"] * 3,
+]
+_TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
+
+
+class RunFeatures(NamedTuple):
+    counts: NDArray[np.int64]  # by node, and then by run
+    ids: NDArray[np.int32]
+    runs: NDArray[np.int32]  # `RunAtoms.table`
+
+
+def encode_runs(table: FeatureTable, runs: Runs, *, with_page: bool, grow: bool) -> RunFeatures:
+    """`with_page` gives run 0 features of the whole page."""
+    described = RunAtoms(runs, with_page)
+    n_cells = len(described.table) * len(COLUMNS)
+    numbers = table.number_atoms(described.atoms, grow=grow)
+    cells, of_runs, of_nodes = np.split(numbers, [n_cells, n_cells + len(described.run_owners)])
+
+    n_runs, n_nodes = len(described.table), len(runs.source.tags)
+    itself = np.arange(max(n_runs, n_nodes), dtype=np.int32)[:, None]  # no template has neighbours
+    node_counts, node_ids = combine(
+        table.features,
+        _TEMPLATES[:0],
+        itself[:n_nodes],
+        itself,
+        described.node_owners,
+        of_nodes,
+        grow,
+    )
+    run_counts, run_ids = combine(
+        table.features,
+        _TEMPLATES,
+        cells.reshape(n_runs, -1),
+        itself,
+        described.run_owners,
+        of_runs,
+        grow,
+    )
+    return RunFeatures(
+        np.append(node_counts, run_counts), np.append(node_ids, run_ids), described.table
+    )
+
+
+def name_run_feature(table: FeatureTable, key: Sequence[int]) -> str:
+    return table.name_feature(key, TEMPLATES, BAGS)

@@ -1,0 +1,63 @@
+"""A fitted tree transformer that selects the values of flat records."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from crsklearn._engine.policy import LinearPolicy
+from crsklearn.trees._model import ExtractedValue, TreeModel
+from crsklearn.trees.reading._source import Source
+from crsklearn.trees.reading._xpaths import XPaths
+from crsklearn.trees.selection._calibration import Calibration
+from crsklearn.trees.selection._page import RUN
+from crsklearn.trees.selection._selection import Selection
+from crsklearn.trees.selection._values import Value, list_values, scores_of, weigh_values
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SelectingModel(TreeModel):
+    batch_leaves = 1  # so that a page stays in the processor's cache
+
+    method_: str = "selecting"
+    conversion: Selection
+    calibration: Calibration
+
+    def convert(self, sources: list[Source], min_confidence: float) -> list[Any]:
+        if min_confidence:
+            return [target for target, _ in self.convert_and_extract(sources, min_confidence)]
+        selection = self.conversion
+        pages = [selection.encode(source)[1] for source in sources]
+        self.play(task := selection.task(pages))
+        return [
+            selection.write(list_values(page, task.output(index), selection.fields))
+            for index, page in enumerate(pages)
+        ]
+
+    def convert_and_extract(
+        self, sources: list[Source], min_confidence: float
+    ) -> Iterator[tuple[Any, list[ExtractedValue]]]:
+        selection, form = self.conversion, self.conversion.target_format
+        for source in sources:
+            runs, page = selection.encode(source)
+            task, is_familiar = selection.task([page]), self.calibration.layouts.has(source)
+            scores = scores_of(self.policy.record(task, np.zeros(1, np.int64), self.beam_size), 0)
+            steps, rated = task.output(0), list[tuple[Value, float]]()
+            for _, weighed in weigh_values(page, steps, selection.fields, scores):
+                values, evidence = zip(*weighed, strict=True)
+                confidences = self.calibration.confidences(values[0].field, evidence, is_familiar)
+                rated += zip(values, confidences, strict=True)
+            rated = [pair for pair in rated if pair[1] >= min_confidence]
+            root, xpaths, extracted = selection.build(value for value, _ in rated), XPaths(runs), []
+            for each in form.values(root):
+                value, confidence = rated[each.element.item]
+                read = page.options[[steps[step][2] for step in value.steps], RUN]
+                xpath = xpaths.of(read[read > 0].tolist())  # run 0 gives only constants
+                extracted.append(ExtractedValue(each.path, each.value, confidence, xpath))
+            yield form.write(root), extracted
+
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        keep = policy.used_inputs()
+        conversion = replace(self.conversion, table=self.conversion.table.select(keep))
+        return replace(self, policy=policy.take(np.flatnonzero(keep)), conversion=conversion)

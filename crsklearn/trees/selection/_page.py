@@ -1,0 +1,41 @@
+"""A page as the arrays that the task reads: its runs, their groups, and each field's options."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._input.ragged import offsets_of
+from crsklearn.trees.features._run_encoder import RunFeatures
+from crsklearn.trees.reading._source import Source
+from crsklearn.trees.selection._options import list_options
+from crsklearn.trees.selection._rules import Slot, slots_of
+
+Indices = NDArray[np.int32]
+#: Some columns of `Page.runs` and of `Page.options`. `_task.pyx` and `_options.pxd` have them all.
+START, GROUP, KIND = 0, 4, 6
+RUN, RULE, FIRST_PIECE, N_PIECES, VALUE = range(5)
+
+
+class Page(NamedTuple):
+    """An option is a run and a rule that gives one or more pieces of it."""
+
+    first_features: NDArray[np.int64]  # by node, and then by run
+    features: Indices
+    parents: Indices  # by node
+    runs: Indices
+    first_options: Indices  # by field
+    options: Indices  # by field, run and rule
+    pieces: list[str]
+
+
+def make_page(runs: Source, features: RunFeatures, rules: list[dict[Slot, Any]]) -> Page:
+    """`rules` is what `list_options` takes."""
+    parents = np.array(runs.parents, np.int32)
+    options = list_options(runs, slots_of(runs), rules)
+    return Page(offsets_of(features.counts), features.ids, parents, features.runs, *options)
+
+
+def pieces_of(page: Page, option: int) -> list[str]:
+    first, size = page.options[option, FIRST_PIECE : N_PIECES + 1].tolist()
+    return page.pieces[first : first + size]
