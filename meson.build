@@ -27,9 +27,9 @@ modules = {
   'search': ['_frontiers', '_task', '_tree'],
   'taggers': ['_order_free', '_passes'],
   'trees/decoding': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
-  'trees/features': ['_atoms', '_run_atoms'],
+  'trees/features': ['_atoms', '_run_atoms', '_words'],
   'trees/reading': ['_runs', '_source'],
-  'trees/selection': ['_options', '_task'],
+  'trees/selection': ['_lists', '_options', '_task'],
   'trees/values': ['_operations'],
   'trees/writing': ['_assembly', '_xml_writer'],
 }
@@ -40,7 +40,7 @@ optimization = {
   '_engine': '3', 'baselines': '3',
   '_cyutility': '1', 'recording': '1', 'stepper': '1', '_grammar': '1', '_requests': '1',
   'search': '1', 'trees/features': '1', 'trees/reading': '1', 'trees/values': '1', 'trees/writing': '1',
-  '_run_atoms': '2',
+  '_run_atoms': '2', 'trees/features/_words': '2',
 }
 
 py = import('python').find_installation(pure: false)

@@ -75,11 +75,11 @@ def by_trafilatura(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def by_recipe_scrapers(row: dict[str, Any]) -> dict[str, Any]:
-    """Use the site's own scraper, and leave out each field on which that fails."""
+    """Use its reader for unknown sites, since its scrapers for these made the targets."""
     methods = {"minutes": "total_time", "steps": "instructions_list"}
     record = {}
     with suppress(Exception):
-        scraper = scrape_html(row["source"], f"https://{row['site']}/", supported_only=False)
+        scraper = scrape_html(row["source"], "https://example.org/", supported_only=False)
         for field in ("author", "minutes", "image", *_VISIBLE):
             with suppress(Exception):
                 record[field] = getattr(scraper, methods.get(field, field))()

@@ -1,3 +1,4 @@
+import json
 import pickle
 import re
 import runpy
@@ -5,6 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from tests.trees.sites import adverts
 
 # scikit-learn 1.6 passes L-BFGS options that recent SciPy deprecates.
 pytestmark = pytest.mark.filterwarnings("ignore:scipy.optimize:DeprecationWarning")
@@ -120,3 +123,33 @@ def test_countdown_compares_five_methods(run, monkeypatch):
     report = run("countdown.py", "--train", "8", "--test", "2")
     methods = re.findall(r"^(\S+)(?: +[\d.]+%){3}$", report, re.M)
     assert methods == ["CRank", "Monte-Carlo", "LaSO", "greedy", "random"]
+
+
+def write_sites(folder, sites):
+    Path(folder).mkdir()
+    pages, records = adverts(sites, n_pages=2)
+    rows = []
+    for index, (page, record) in enumerate(zip(pages, records, strict=True)):
+        Path(folder, f"{index:02}.html").write_text(page, "utf-8")
+        rows.append({"page": f"{index:02}.html", "site": index // 2, "record": record})
+    return rows
+
+
+def test_records_from_sites_reports_by_site_and_converts_a_folder(run):
+    labelled, new = write_sites("labelled", range(16)), write_sites("new", [100, 101])
+    lines = "".join(json.dumps(row) + "\r\n" for row in labelled)
+    Path("records.jsonl").write_text(lines + "\n", "utf-8-sig")
+    report = run("records_from_sites.py", "labelled", "records.jsonl", "new", "out.jsonl")
+    assert float(re.search(r"title +\S+ +\S+ +(\S+)", report)[1]) > 0.9
+    written = map(json.loads, Path("out.jsonl").read_text("utf-8").splitlines())
+    assert list(written) == [{"page": row["page"], "record": row["record"]} for row in new]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("{", "line 1 is not JSON"), ("[]", "line 1 needs"), ("", "four sites")]
+)
+def test_records_from_sites_explains_bad_records_in_one_line(run, line, message):
+    write_sites("pages", [0])
+    Path("records.jsonl").write_text(line)
+    with pytest.raises(SystemExit, match=rf"\Aerror: .*{message}.*\Z"):
+        run("records_from_sites.py", "pages", "records.jsonl", "pages", "out.jsonl")

@@ -180,7 +180,7 @@ def test_compact_drops_the_names_of_idle_features_in_trees():
         assert model.compact().predict(X) == expected
         after = model._fitted_model.conversion.encoder
         assert after.n_features < before.n_features
-        assert len(after._atoms) < len(before._atoms)
+        assert len(after.table._atoms) < len(before.table._atoms)
 
 
 def test_compact_drops_the_names_of_idle_features_in_graphs():

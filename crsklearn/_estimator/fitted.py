@@ -44,6 +44,11 @@ class Model:
             return cls(**values)
 
     @classmethod
+    def class_for(cls, state: State) -> "type[Model]":
+        """Tell which class a stored model has, where an estimator makes several."""
+        return cls
+
+    @classmethod
     @cache
     def _layout(cls) -> list[tuple[str, str, Any]]:
         """List each field with its key in a state, and the class that converts it, if any."""
@@ -122,8 +127,9 @@ class ModelEstimator(Versioned, BaseEstimator, Generic[M]):
         return state.pop("_fitted_model").to_state() if "_fitted_model" in state else {}
 
     def _unflatten(self, state: State) -> State:
-        keys = [key for _, key, _ in self._model_type._layout() if key in state]
+        kind = self._model_type.class_for(state)
+        keys = [key for _, key, _ in kind._layout() if key in state]
         if any(key.startswith("_") for key in keys):
             fitted = {key: state.pop(key) for key in keys}
-            state["_fitted_model"] = self._model_type.from_state(fitted, type(self).__name__)
+            state["_fitted_model"] = kind.from_state(fitted, type(self).__name__)
         return state

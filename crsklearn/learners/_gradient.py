@@ -77,8 +77,9 @@ class GradientLearner(LinearLearner):
         heads = range(len(optimizers))
         self._configure(optimizers, task, beam_size)
         rate, rare = self._dropout(task)
-        counts = np.maximum(task.input_counts(), 1)
-        drop_rates = 1 - (1 - rate) * counts / (counts + rare) if rate or rare else None
+        counts, is_spared = np.maximum(given := task.input_counts(), 1), given < 0
+        kept = np.where(is_spared, 1, (1 - rate) * counts / (counts + rare))
+        drop_rates = 1 - kept if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
         actor = self._make_actor(
             Environment(task, rows, is_learning=True), heads, beam_size, seed + 1

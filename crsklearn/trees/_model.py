@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 from crsklearn._engine.decoding.interrupts import check_stop_flag
+from crsklearn._estimator.fitted import Model
 from crsklearn._estimator.migrations import State
-from crsklearn._estimator.stored import reporting_damage
 from crsklearn._estimator.training import EngineModel
 from crsklearn._input.ragged import Predictions
 from crsklearn.trees.reading._source import Source
@@ -113,10 +113,6 @@ class TreeModel(EngineModel):
             yield batch
 
     @classmethod
-    def from_state(cls, state: State, owner: str) -> Any:
-        if cls is not TreeModel:
-            return super().from_state(state, owner)
-        with reporting_damage(owner, "method_"):
-            kinds = {vars(each)["method_"]: each for each in cls.__subclasses__()}
-            kind = kinds[state["method_"]]
-        return kind.from_state(state, owner)
+    def class_for(cls, state: State) -> type[Model]:
+        kinds = {vars(each)["method_"]: each for each in cls.__subclasses__()}
+        return kinds[state["method_"]] if "_conversion" in state else cls

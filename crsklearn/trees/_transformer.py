@@ -73,7 +73,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     history_ : list of dict
         For each epoch its number ("epoch"), the mean "loss" of a decision, the score while
         training ("train_score") and, under `early_stopping`, the "validation_score". A score is the
-        F1 over subtrees in building, and the share of right less wrong values in selecting.
+        F1 over subtrees in building, and the share of right less wrong picks in selecting.
 
     Examples
     --------

@@ -20,6 +20,7 @@ from crsklearn.search import BestFirstSearch
 from crsklearn.trees.values import _operations as ops
 from crsklearn.trees.values._catalogue import _KINDS, CONVERSIONS
 from crsklearn.trees.values._format1 import Numeral
+from crsklearn.trees.values._joins import Join
 from crsklearn.trees.values._names import name_operation
 from crsklearn.trees.values._numbers import Number
 from crsklearn.trees.values._texts import Case
@@ -167,6 +168,7 @@ def test_operations_are_named_in_words_and_apart():
         *(ops.Cut(*cut) for cut in cuts),
         *(ops.EveryPart(",", *cut) for cut in [(), *cuts]),
         *(ops.Part(",", index) for index in (0, 1, -1)),
+        *(Join(*arguments) for arguments in product(" /", " (", ["", ")"])),
         *(Numeral(*arguments) for arguments in product(".,", flags, (0, 1, -1))),
     ]
     assert set(map(type, operations)) == set(_KINDS.values()) - set(CONVERSIONS)

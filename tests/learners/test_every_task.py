@@ -29,6 +29,7 @@ from crsklearn.search import BestFirstSearch, DepthFirstSearch
 from tests.parsing.treebanks import clauses
 from tests.search.toys import Spell, words
 from tests.toys import communities, noisy_chain
+from tests.trees.sites import adverts
 
 LEARNERS = [
     *(CRank(supervision=name) for name in ("oracle", "trajectory", "heuristic", "rollout")),
@@ -79,6 +80,11 @@ def notes(seed):
     return X, y
 
 
+def sites(seed):
+    X, y = adverts(range(seed, seed + 4), n_pages=3)
+    return X, [{"title": job["title"], "duties": job["duties"]} for job in y]
+
+
 TASKS = {
     "left to right": (LeftToRightTagger(), chains),
     "left to right by beam": (LeftToRightTagger(beam_size=4), chains),
@@ -90,6 +96,7 @@ TASKS = {
     "trees": (TreeTransformer(), notes),
     "collapsed trees": (TreeTransformer(collapsed=True), notes),
     "trees by beam": (TreeTransformer(beam_size=3), notes),
+    "selecting": (TreeTransformer(), sites),
     "parsing": (DependencyParser(), sentences),
     "parsing by beam": (DependencyParser(beam_size=3), sentences),
     "program": (ProgramEstimator(tag), chains),

@@ -25,6 +25,7 @@ from crsklearn import (
 )
 from tests.parsing.treebanks import clauses
 from tests.toys import communities, entities, noisy_chain
+from tests.trees.sites import adverts
 
 
 class NearestMean(ClassifierMixin, BaseEstimator):
@@ -177,6 +178,7 @@ RECIPES = {
     "best_first": (search.BestFirstSearch(ReachOne(), **QUICK), lambda: (range(9, 20), None)),
     "depth_first": (search.DepthFirstSearch(ReachOne(), **QUICK), lambda: (range(9, 20), None)),
     "tables": (crsklearn.TreeTransformer(**QUICK), _tables_to_records),
+    "sites_to_records": (crsklearn.TreeTransformer(**QUICK), lambda: adverts(range(6))),
     "namespaces": (crsklearn.TreeTransformer(**QUICK), _namespaced_xml),
 }
 

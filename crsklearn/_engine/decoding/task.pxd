@@ -77,7 +77,7 @@ cdef class Task:
     # Return whether the example has so many decisions. A task that cannot tell says no.
     cdef bint prefetch_decision(self, Py_ssize_t example, size_t decision) noexcept nogil
     # Return how often each input feature occurs in training. Rare ones are dropped more often.
-    # By default none is rare.
+    # By default none is rare. One with a negative count is never dropped.
     cpdef object input_counts(self)
     # Return the mean number of features of an input, or 0 if it is not known, and the number of
     # distinct features. They set the "auto" learning rate and dropout.

@@ -9,46 +9,50 @@ from libc.stdint cimport int32_t
 from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn._native.vector cimport vector
 from crsklearn.trees.features._atoms cimport magnitude, shape
+from crsklearn.trees.features._words cimport (
+    LONGEST_ATOM, MOST_MARKS, marks_of_tag, read_attribute, words_of
+)
 from crsklearn.trees.reading._runs cimport BLOCK, ELEMENT, LEAF, LINE, Runs, Span, Text
 from crsklearn.trees.reading._source cimport Source
 
 from crsklearn.trees.reading._source import TEXT
-from crsklearn.trees.reading._tables import COLUMN
-from crsklearn.trees.reading._tables import HEADING as TABLE_HEADING
 
 COLUMNS = (
     "text", "word1", "word2", "word-1", "pattern", "char1", "char-1", "length", "n_commas",
     "kind", "form", "n_texts", "links", "tag", "inner_tag", "parent_tag", "grandparent_tag", "node",
-    "parent", "grandparent", "path", "index", "parent_index", "before", "after", "from_title",
-    "progress", "group_size", "group_share", "place_in_group", "parent_share", "grandparent_share",
-    "parent_links", "n_copies", "nth_copy", "in_title",
+    "parent", "grandparent", "path", "index", "parent_index", "before", "after", "from_h1",
+    "progress", "group_share", "group_spread", "group_in_meta", "place_in_group", "parent_share",
+    "grandparent_share", "parent_links", "n_copies", "nth_copy", "in_meta", "in_title",
 )
 
 # The families of atoms that a run or a node has any number of.
 cdef enum Bag:
     WORD, MARK, INNER_MARK, PARENT_MARK, HEADING, WORD_BEFORE, COPY, PAGE, ANCESTOR
+    LENGTH, GROUP_LENGTH, GROUP_SHARE, PARENT_SHARE, PARENT_LINKS
 
 BAGS = {
     WORD: "word", MARK: "mark", INNER_MARK: "inner_mark", PARENT_MARK: "parent_mark",
-    HEADING: "heading_word", WORD_BEFORE: "word_before", COPY: "also_in",
-    PAGE: "page_has", ANCESTOR: "within",
+    HEADING: "heading_word", WORD_BEFORE: "word_before", COPY: "also_in", PAGE: "page_has",
+    ANCESTOR: "within", LENGTH: "length_from", GROUP_LENGTH: "group_length_from",
+    GROUP_SHARE: "group_share_from", PARENT_SHARE: "parent_share_from",
+    PARENT_LINKS: "parent_links_from",
 }
 
 cdef enum:
-    LONGEST_ATOM = 40
-    LONGEST_MARK = 200
+    LONGEST_TITLE = 2000
     MOST_WORDS = 12
-    MOST_MARKS = 16
     MOST_COPIES = 6
     MOST_PAGE_WORDS = 2000
+    LAST_STEP = 640
+    OPENING = 24  # characters, which tell that two texts start alike
     PROSE = 60  # a text of so many characters outside a link reads like prose
 
 #: Their values are content or styling, and do not say what an element is.
 cdef frozenset UNMARKED = frozenset(
     "alt content d datetime href onclick sizes src srcset style title value".split()
 )
-cdef frozenset NAMING = frozenset({"itemprop", "name", "property", "@type", COLUMN, TABLE_HEADING})
 cdef frozenset HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+cdef tuple STEPS = tuple(map(str, range(LAST_STEP + 1)))
 cdef tuple SMALL = tuple(map(str, range(65)))
 cdef dict FORM_NAMES = {LEAF: "leaf", LINE: "line", BLOCK: "block", ELEMENT: "element"}
 cdef list FORMS = [
@@ -61,6 +65,7 @@ cdef struct Node:
     int parent
     bint is_used  # whether it holds a run
     int index  # among its siblings of one tag
+    int name
     int path  # numbers the names of the nodes from the root to it, like `tag_path` their tags
     int tag_path
     int n_characters  # of the texts within it, like the next two
@@ -72,6 +77,9 @@ cdef struct Group:
     int size
     int n_characters
     int n_described
+    int parent  # of its latest run
+    int n_parents
+    bint is_in_meta
 
 
 @cython.final
@@ -87,12 +95,13 @@ cdef class RunAtoms:
 
     cdef readonly list atoms
     cdef readonly object run_owners, node_owners
-    cdef readonly object table  # a row for each run, as `selection/_task.pyx` reads it
+    cdef readonly object table  # a row for each run, as `selection/_lists.pxd` has it
     cdef Runs runs
     cdef Source source
     cdef vector[Node] nodes
     cdef vector[Group] groups
     cdef vector[int] group_of  # by run
+    cdef vector[char] is_in_meta  # by run
     cdef vector[int32_t] owners
     cdef list bagged
     cdef list names, marks, paths  # by node
@@ -162,9 +171,8 @@ cdef class RunAtoms:
                 name, marks = name + <str>found[0], marks + <tuple>found[1]
             self.names[index], self.marks[index] = name, marks[:2 * MOST_MARKS]
             node.tag_path = number(tag_paths, self.nodes[node.parent].tag_path, tag_number)
-            node.path = number(
-                paths, self.nodes[node.parent].path, numbers.setdefault(name, len(numbers))
-            )
+            node.name = numbers.setdefault(name, len(numbers))
+            node.path = number(paths, self.nodes[node.parent].path, node.name)
             family = number(siblings, node.parent, tag_number)
             n_siblings.resize(siblings.size)
             node.index = n_siblings[family]
@@ -172,53 +180,68 @@ cdef class RunAtoms:
         return 0
 
     cdef int find_groups(self) except -1:
-        cdef int run, group, kind, level, n_runs = self.runs.spans.size()
-        cdef int32_t[:, ::1] table = np.empty((n_runs, 8), np.int32)
+        cdef int run, kind, level, n_runs = self.runs.spans.size()
+        cdef int32_t[:, ::1] table = np.empty((n_runs, 9), np.int32)
         cdef KeyTable groups = KeyTable()
         cdef dict kinds = {}
+        cdef set openings = self.meta_openings()
         cdef Span span
         cdef Node node
+        cdef Group* group
         cdef list copies
         self.copies = {}
         for run in range(n_runs):
             span, text = self.runs.spans[run], self.source.texts[run]
-            kind = kinds.setdefault(self.source.kinds[run], len(kinds))
             node = self.nodes[span.outer]
+            kind = kinds.setdefault(self.source.kinds[run], len(kinds))
             # A line that is only a part of its element is another thing than a part of a line.
             level = ELEMENT if span.form & ELEMENT else span.form & LINE or span.form & BLOCK
-            group = number(groups, node.path, kind, level)
-            self.group_of.push_back(group)
+            self.group_of.push_back(number(groups, node.path, kind, level))
+            self.is_in_meta.push_back(text[:OPENING] in openings)
             self.groups.resize(groups.size)
-            self.groups[group].size += 1
-            self.groups[group].n_characters += len(text) - span.n_linked
+            group = &self.groups[self.group_of.back()]
+            group.n_parents += group.size == 0 or node.parent != group.parent
+            group.size, group.parent = group.size + 1, node.parent
+            group.n_characters += len(text) - span.n_linked
+            group.is_in_meta |= self.is_in_meta.back()
             copies = self.copies.setdefault(text, [])
             copies.append(run)
-            table[run, 0], table[run, 1] = span.start, span.end
-            table[run, 2], table[run, 3] = span.outer, self.source.nodes[run]
-            table[run, 4], table[run, 5] = group, node.tag_path
-            table[run, 6], table[run, 7] = kind, copies[0]
+            table[run, 0], table[run, 1], table[run, 2] = span.start, span.end, span.outer
+            table[run, 3], table[run, 4] = self.source.nodes[run], self.group_of.back()
+            table[run, 5], table[run, 6] = node.tag_path, kind
+            table[run, 7], table[run, 8] = copies[0], node.name
         self.table = np.asarray(table)
         return 0
+
+    cdef set meta_openings(self):
+        """A page often repeats its title and the start of its text in <meta>."""
+        return {
+            value.strip()[:OPENING]
+            for tag, attributes in zip(self.source.tags, self.source.attributes)
+            if tag == "meta"
+            for name, value in attributes
+            if name == "content"
+        }
 
     cdef int describe_page(self) except -1:
         """Give run 0 the page's short texts and its marks, from which to choose constants."""
         cdef list texts = [text.lower() for text in self.copies if len(text) <= LONGEST_ATOM]
-        cdef list marks = [mark for marks in self.marks for mark in marks]
+        cdef list marks = [mark for of_node in self.marks for mark in of_node]
         for atom in list(dict.fromkeys(texts + marks))[:MOST_PAGE_WORDS]:
             self.bag(0, PAGE, atom)
         return 0
 
     cdef int describe_runs(self) except -1:
-        cdef int run, n_parts = len(self.runs.parts), title_at = 0, heading_end = 0
+        cdef int run, n_parts = len(self.runs.parts), h1_at = 0, heading_end = 0
         cdef list parts = self.runs.parts, heading = [], next_heading = []
         cdef str title = "", text, before
         cdef Span span
         for run in range(self.runs.spans.size() - 1, 0, -1):
             tag = self.source.tags[self.source.nodes[run]]
             if tag == "h1":
-                title_at = self.runs.spans[run].start
+                h1_at = self.runs.spans[run].start
             elif tag == "title":
-                title = self.source.texts[run][:10 * LONGEST_MARK]
+                title = self.source.texts[run][:LONGEST_TITLE]
         for run in range(self.runs.spans.size()):
             span, text = self.runs.spans[run], self.source.texts[run]
             before = text_atom(parts[span.start - 1]) if span.start else ""
@@ -229,7 +252,7 @@ cdef class RunAtoms:
             self.atoms += (
                 before,
                 text_atom(parts[span.end]) if span.end < n_parts else "",
-                signed_magnitude((span.start - title_at) // 2),
+                signed_magnitude((span.start - h1_at) // 2),
                 SMALL[10 * span.start // (n_parts + 1)],
             )
             self.describe_surroundings(run, span)
@@ -274,7 +297,7 @@ cdef class RunAtoms:
             self.source.kinds[run],
             FORMS[span.form],
             magnitude(span.end - span.start),
-            share(span.n_linked, len(self.source.texts[run])),
+            share(percent(span.n_linked, len(self.source.texts[run]))),
             tags[node],
             tags[inner],
             tags[parent],
@@ -299,21 +322,38 @@ cdef class RunAtoms:
         cdef Group* group = &self.groups[self.group_of[run]]
         cdef Node parent = self.nodes[self.nodes[span.outer].parent]
         cdef Node page = self.nodes[0]
+        cdef double in_group = percent(group.n_characters, page.n_characters - page.n_linked)
+        cdef double in_parent = percent(parent.n_prose, page.n_prose)
+        cdef double in_links = percent(parent.n_linked, parent.n_characters)
         group.n_described += 1
         self.atoms += (
-            magnitude(group.size),
-            share(group.n_characters, page.n_characters - page.n_linked),
+            share(in_group),
+            share(percent(group.n_parents - 1, group.size - 1)),
+            SMALL[group.is_in_meta],
             SMALL[(group.n_described > 1) + 2 * (group.n_described < group.size)],
-            share(parent.n_prose, page.n_prose),
-            share(self.nodes[parent.parent].n_prose, page.n_prose),
-            share(parent.n_linked, parent.n_characters),
+            share(in_parent),
+            share(percent(self.nodes[parent.parent].n_prose, page.n_prose)),
+            share(in_links),
         )
+        self.bag_steps(run, LENGTH, len(self.source.texts[run]) - span.n_linked, 10)
+        self.bag_steps(run, GROUP_LENGTH, group.n_characters / group.size, 10)
+        self.bag_steps(run, GROUP_SHARE, in_group, 2)
+        self.bag_steps(run, PARENT_SHARE, in_parent, 2)
+        self.bag_steps(run, PARENT_LINKS, in_links, 5)
+        return 0
+
+    cdef int bag_steps(self, int run, Bag bag, double amount, int least) except -1:
+        """Add an atom for each doubling from `least` on, so that greater amounts share those."""
+        cdef int step = least
+        while step <= min(amount, LAST_STEP):
+            self.bag(run, bag, STEPS[step])
+            step *= 2
         return 0
 
     cdef int describe_copies(self, int run, str text) except -1:
         cdef list copies = self.copies[text]
         cdef int other, node
-        self.atoms += (magnitude(len(copies)), SMALL[run != copies[0]])
+        self.atoms += (magnitude(len(copies)), SMALL[run != copies[0]], SMALL[self.is_in_meta[run]])
         for other in copies[:MOST_COPIES] if len(copies) > 1 else ():
             if other != run:
                 node = self.source.nodes[other]
@@ -359,63 +399,19 @@ cdef inline int number(KeyTable table, int a, int b, int c=0) except -1:
     return table.insert(&key)
 
 
-cdef tuple marks_of_tag(str tag):
-    """A key of a script's data may have several words."""
-    cdef list words = words_of(tag, MOST_WORDS, False)
-    return (f"<{tag}>", *words) if len(words) > 1 else (f"<{tag}>",)
-
-
-cdef tuple read_attribute(str key, str value):
-    """Return what it adds to its element's name, and the words that say what the element is."""
-    cdef list words = words_of(value, MOST_MARKS, False)
-    if key == "class":
-        first = "-".join(words_of(value.lstrip().partition(" ")[0], MOST_MARKS, False))
-        return "." + first, tuple(dict.fromkeys(words))
-    if key in NAMING:
-        return f"[{value[:LONGEST_ATOM]}]", (f"{key}={value[:LONGEST_ATOM]}", *words)
-    if key == "id":
-        return "", (f"id={value[:LONGEST_ATOM]}", *words)
-    return "", (key,) if not value else tuple(words) if len(value) <= LONGEST_ATOM else ()
-
-
-cdef list words_of(str text, Py_ssize_t most, bint with_numbers=True):
-    """List the first words in lower case. camelCase is two, and every number is "9"."""
-    cdef list words = []
-    cdef Py_ssize_t at = 0, start, size = min(len(text), LONGEST_MARK)
-    cdef Py_UCS4 character
-    cdef bint has_upper, is_lower
-    while at < size and len(words) < most:
-        start, character = at, text[at]
-        at += 1
-        if character.isdigit():
-            while at < size and text[at].isdigit():
-                at += 1
-            if with_numbers:
-                words.append("9")
-        elif character.isalpha():
-            has_upper = character.isupper()
-            is_lower = not has_upper
-            while at < size and (character := text[at]).isalpha():
-                if character.isupper():
-                    if is_lower:
-                        break
-                    has_upper = True
-                else:
-                    is_lower = True
-                at += 1
-            words.append(text[start:at].lower() if has_upper else text[start:at])
-    return words
-
-
 cdef tuple SHARES = ("0", "<2%", "<5%", "<10%", "<20%", "<35%", "<50%", "<70%", "<90%", "all")
 cdef int[8] PERCENTAGES = [2, 5, 10, 20, 35, 50, 70, 90]
 
 
-cdef str share(double part, double whole):
+cdef inline double percent(double part, double whole):
+    return 100 * part / max(whole, 1)
+
+
+cdef str share(double percentage):
     cdef int index = 0
-    if part <= 0:
+    if percentage <= 0:
         return SHARES[0]
-    while index < 8 and 100 * part >= PERCENTAGES[index] * whole:
+    while index < 8 and percentage >= PERCENTAGES[index]:
         index += 1
     return SHARES[index + 1]
 

@@ -28,7 +28,7 @@ TEMPLATES = [
     "tag links",
     "length links",
     "length char-1",
-    "tag group_size",
+    "group_in_meta length",
     "group_share links",
     "parent_share parent_links",
     "node place_in_group",
@@ -56,28 +56,17 @@ def encode_runs(table: FeatureTable, runs: Runs, *, with_page: bool, grow: bool)
     numbers = table.number_atoms(described.atoms, grow=grow)
     cells, of_runs, of_nodes = np.split(numbers, [n_cells, n_cells + len(described.run_owners)])
 
-    n_runs, n_nodes = len(described.table), len(runs.source.tags)
-    itself = np.arange(max(n_runs, n_nodes), dtype=np.int32)[:, None]  # no template has neighbours
-    node_counts, node_ids = combine(
-        table.features,
-        _TEMPLATES[:0],
-        itself[:n_nodes],
-        itself,
-        described.node_owners,
-        of_nodes,
-        grow,
-    )
-    run_counts, run_ids = combine(
-        table.features,
-        _TEMPLATES,
-        cells.reshape(n_runs, -1),
-        itself,
-        described.run_owners,
-        of_runs,
-        grow,
+    cells = cells.reshape(-1, len(COLUMNS))
+    itself = np.arange(max(len(cells), len(runs.source.tags)), dtype=np.int32)[:, None]
+    nodes, known = itself[: len(runs.source.tags)], table.features
+    parts = (
+        combine(known, _TEMPLATES[:0], nodes, itself, described.node_owners, of_nodes, grow),
+        combine(known, _TEMPLATES, cells, itself, described.run_owners, of_runs, grow),
     )
     return RunFeatures(
-        np.append(node_counts, run_counts), np.append(node_ids, run_ids), described.table
+        np.concatenate([counts for counts, _ in parts]),
+        np.concatenate([ids for _, ids in parts]),
+        described.table,
     )
 
 

@@ -37,7 +37,7 @@ _KEYS = {
     _task.REPEAT: ["repeats", "likeness"],
 }
 _WORDS = {
-    "likeness": ["unlike the core", "same tags as the core", "in the core"],
+    "likeness": ["none", "same tags", "same name", "same tags and name", "member of the core"],
     "place": ["before the core", "among the core", "after the core"],
     "nesting": ["apart", "holds a member", "within a member"],
     "repeats": ["no", "yes"],

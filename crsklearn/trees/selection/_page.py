@@ -12,7 +12,7 @@ from crsklearn.trees.selection._options import list_options
 from crsklearn.trees.selection._rules import Slot, slots_of
 
 Indices = NDArray[np.int32]
-#: Some columns of `Page.runs` and of `Page.options`. `_task.pyx` and `_options.pxd` have them all.
+#: Some columns of `Page.runs` and of `Page.options`. `_lists.pxd` and `_options.pxd` have them all.
 START, GROUP, KIND = 0, 4, 6
 RUN, RULE, FIRST_PIECE, N_PIECES, VALUE = range(5)
 

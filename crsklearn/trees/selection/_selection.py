@@ -61,9 +61,10 @@ class Selection:
         features = encode_runs(self.table, runs, with_page=PAGE in self.extra_leaves, grow=grow)
         return runs.source, make_page(runs.source, features, self._rules_by_field)
 
-    def shape(self) -> tuple[NDArray[np.int32], int, int]:
+    def shape(self) -> tuple[NDArray[np.int32], NDArray[np.int32], int]:
         """Give the arguments of `SelectionTask` that size its weights."""
-        return self.first_columns, len(self.rules), len(self.table.features)
+        n_rules = np.bincount([rule.field for rule in self.rules], minlength=len(self.fields))
+        return self.first_columns, n_rules.astype(np.int32), len(self.table.features)
 
     def task(self, pages: list[Page]) -> SelectionTask:
         return SelectionTask(pages, *self.shape())

@@ -29,7 +29,7 @@ class SelectionTask(Task):
         self,
         pages: list[Any],
         first_columns: NDArray[np.int32],
-        n_rules: int,
+        n_rules: NDArray[np.int32],
         n_features: int,
         truths: list[Any] | None = None,
         n_layouts: NDArray[np.int64] | None = None,

@@ -15,6 +15,7 @@ from crsklearn._engine.decoding.candidates cimport Action, Candidates
 from crsklearn._engine.decoding.rows cimport NO_ROW
 from crsklearn._engine.decoding.task cimport Task
 from crsklearn._native.vector cimport vector
+from crsklearn.trees.selection._lists cimport MEMBER, Group, Groups, Item, Run
 from crsklearn.trees.selection._options cimport Option
 
 cpdef enum:
@@ -34,44 +35,11 @@ cpdef enum:
 
 cdef enum:
     NONE = -1
-    MEMBER = 2  # the greatest `Item.likeness`
-    OF_ITEM = 1  # like the next, a flag of a text that has been seen
-    OF_MEMBER = 2
-    N_SAMPLED = 3  # the members by which a group is scored
-    HIGHEST = 3  # a list reaches so many levels above the element that holds its core
+    N_SAMPLED = 5  # the members by which a group is scored
 
 # In this share of training's episodes, a page lacks the features that only its own layout has.
 # Otherwise those would settle every decision, and nothing would be learned for other sites.
-cdef double STRANGE_SHARE = 0.25
-
-
-# A row of `Page.runs`.
-cdef struct Run:
-    int32_t start
-    int32_t end
-    int32_t outer
-    int32_t inner
-    int32_t group
-    int32_t tag_path
-    int32_t kind
-    int32_t text  # the first run with the same text
-
-
-cdef struct Group:
-    int first  # of its runs in `members`
-    int size
-
-
-# A run that a list may take, as it stands to the list's core.
-cdef struct Item:
-    int run
-    int first_option
-    int n_options
-    int likeness  # MEMBER, or else whether it has the same tags from the root on
-    int place  # 0 before the members, 1 among them, 2 after them
-    int height  # how far above the element that holds the members one also holds it
-    int nesting  # 1 if it holds a member, 2 if it is within one
-    bint is_repeat  # whether an earlier item has its text
+cdef double STRANGE_SHARE = 0.3
 
 
 cdef struct State:
@@ -89,7 +57,7 @@ cdef class SelectionTask(Task):
     """`first_columns` has each field's first column of RUNS, and then that of the rules."""
 
     cdef list pages, truths
-    cdef const int32_t[::1] first_columns
+    cdef const int32_t[::1] first_columns, n_rules  # by field
     cdef const int64_t[::1] n_layouts  # by input feature
     cdef list outputs
 
@@ -104,25 +72,25 @@ cdef class SelectionTask(Task):
     cdef const uint8_t[:, ::1] right_groups
     cdef bint is_strange  # whether it lacks the features that only its own layout has
     cdef vector[int] row_of  # by node, and then by run
-    cdef vector[int] ends  # by node: the first one after all that it holds
-    cdef vector[Group] groups
-    cdef vector[int] members
+    cdef Groups page
     cdef vector[Item] items
     cdef vector[State] states
     cdef vector[int] _context  # a row for each column of a decision
     cdef vector[int32_t] _ids
-    cdef vector[uint8_t] _seen  # by text
 
     def __init__(
-        self, list pages, first_columns, int n_rules, int n_features, truths=None, n_layouts=None
+        self, list pages, first_columns, n_rules, int n_features, truths=None, n_layouts=None
     ):
         self.pages, self.truths, self.first_columns = pages, truths, first_columns
-        self.n_layouts, self.outputs = n_layouts, [None] * len(pages)
+        self.n_rules, self.n_layouts = n_rules, n_layouts
+        self.page, self.outputs = Groups(), [None] * len(pages)
         self.traits.n_examples = len(pages)
         n_fields = len(first_columns) - 1
-        self.traits.heads = (n_features, first_columns[n_fields] + n_rules), (0, n_fields)
-        self.traits.always_has_costs = self.traits.wants_probabilities = True
-        self.traits.dropout = 0.3
+        n_columns = int(first_columns[n_fields] + n_rules.sum())
+        self.traits.heads = (n_features, n_columns), (0, n_fields)
+        self.traits.always_has_costs = self.traits.rewards_at_once = True
+        self.traits.wants_probabilities = True
+        self.traits.dropout = 0.4
 
     def output(self, Py_ssize_t example):
         """List the field, core and taken option of each decision. The last two may be -1."""
@@ -134,14 +102,20 @@ cdef class SelectionTask(Task):
         cdef Item item = self.item_of(now)
         return now.field, now.core, range(item.first_option, item.first_option + item.n_options)
 
+    cpdef tuple density(self):
+        n_runs = sum([len(page.runs) for page in self.pages])
+        return sum([len(page.features) for page in self.pages]) / n_runs, self.traits.heads[0][0]
+
     cpdef object input_counts(self):
-        return np.asarray(self.n_layouts)
+        # Those of one layout are dropped all together instead, in strange episodes.
+        counts = np.asarray(self.n_layouts)
+        return np.where(counts > 1, counts, -1)
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         with gil:
             self.load(example)
         self.is_strange = self.rows.happens(STRANGE_SHARE)
-        self.index_page()
+        self.page.index(&self.parents[0], self.parents.shape[0], self.runs, self.run_table.shape[0])
         self.open_rows()
         self.items.clear()
         self.states.assign(1, State(NONE, 0, NONE, 0, 0, NONE, NONE))
@@ -156,28 +130,6 @@ cdef class SelectionTask(Task):
         self.options = <const Option*>&self.option_table[0, 0]
         if self.truths is not None:
             self.right_options, self.right_groups, self.reward_unit = self.truths[example]
-        return 0
-
-    cdef int index_page(self) except -1 nogil:
-        cdef int node, run, first = 0
-        cdef Group* group
-        self.ends.assign(self.parents.shape[0], 0)
-        for node in range(self.parents.shape[0] - 1, -1, -1):
-            self.ends[node] = max(self.ends[node], node + 1)
-            if node:
-                self.ends[self.parents[node]] = max(self.ends[self.parents[node]], self.ends[node])
-        self.groups.clear()
-        for run in range(self.run_table.shape[0]):
-            self.groups.resize(max(self.groups.size(), <size_t>self.runs[run].group + 1))
-            self.groups[self.runs[run].group].size += 1
-        for node in range(self.groups.size()):
-            group = &self.groups[node]
-            group.first, first, group.size = first, first + group.size, 0
-        self.members.resize(first)
-        for run in range(self.run_table.shape[0]):
-            group = &self.groups[self.runs[run].group]
-            self.members[group.first + group.size] = run
-            group.size += 1
         return 0
 
     cdef int open_rows(self) except -1 nogil:
@@ -226,18 +178,18 @@ cdef class SelectionTask(Task):
         return self.offer_options(now, self.item_of(now), candidates)
 
     cdef int offer_groups(self, int field, Candidates candidates) except -1 nogil:
-        cdef int index, sample, run, column = self.first_columns[field] + CORE
+        cdef int index, sample, at, column = self.first_columns[field] + CORE
         cdef int none = self.open_nothing(field, False)
-        cdef int row = self.rows.open_sums(1 + self.groups.size())
+        cdef int row = self.rows.open_sums(1 + self.page.groups.size())
         cdef Group group
         self.rows.add_term(0, none, field)
-        for index in range(self.groups.size()):
-            group = self.groups[index]
+        for index in range(self.page.groups.size()):
+            group = self.page.groups[index]
             for sample in range(N_SAMPLED):
-                run = self.members[group.first + (2 * sample + 1) * group.size // (2 * N_SAMPLED)]
-                self.rows.add_term(1 + index, self.row_of_run(run), column)
+                at = group.first + (2 * sample + 1) * group.size // (2 * N_SAMPLED)
+                self.rows.add_term(1 + index, self.row_of_run(self.page.members[at]), column)
         cdef uint8_t* valid = candidates.offer(0, row)
-        for index in range(self.groups.size()):
+        for index in range(self.page.groups.size()):
             valid[1 + index] = False
         for index in range(self.first_options[field], self.first_options[field + 1]):
             valid[1 + self.runs[self.options[index].run].group] = True
@@ -249,6 +201,8 @@ cdef class SelectionTask(Task):
         cdef int zone = IN_CORE if item.likeness == MEMBER else AWAY if item.height else BESIDE_CORE
         cdef int none = self.open_nothing(now.field, now.core != NONE)
         cdef int shared = NO_ROW if now.core == NONE else self.open_relation(now, item)
+        # Where a list only ever copies, the many runs to skip would drag its core down for nothing.
+        cdef bint has_choice = self.n_rules[now.field] > 1
         cdef Option option
         self._context.clear()
         for index in range(item.n_options):
@@ -261,12 +215,15 @@ cdef class SelectionTask(Task):
         for index in range(item.n_options):
             option = self.options[item.first_option + index]
             row = self.row_of_run(option.run)
-            self.rows.add_term(1 + index, row, first + TAKE)
-            self.rows.add_term(1 + index, row, first_rule + option.rule)
+            if has_choice or zone != IN_CORE:
+                self.rows.add_term(1 + index, row, first + TAKE)
+            if has_choice:
+                self.rows.add_term(1 + index, row, first_rule + option.rule)
             if now.core != NONE:
                 self.rows.add_term(1 + index, row, first + zone)
             self.rows.add_term(1 + index, self._context[index], now.field)
-        candidates.offer(0, sums)
+        cdef uint8_t* valid = candidates.offer(0, sums)
+        valid[0] = now.reached != NONE or not item.is_last_member  # a core gives something
         return 0
 
     cdef int open_nothing(self, int field, bint is_item) except -1 nogil:
@@ -292,7 +249,7 @@ cdef class SelectionTask(Task):
         cdef int index
         cdef uint8_t mark
         if self.chooses_core(now):
-            for index in range(1 + self.groups.size()):
+            for index in range(1 + self.page.groups.size()):
                 mark = self.right_groups[now.field, index]
                 costs[index] = NAN if mark == UNKNOWN or not valid[index] else not mark
             return True
@@ -305,6 +262,8 @@ cdef class SelectionTask(Task):
             costs[0] = NAN
         elif now.core != NONE and costs[0] == 0 and isnan(costs[1]):
             costs[0], costs[1] = NAN, 0
+        if not valid[0]:
+            costs[0] = NAN
         return True
 
     cdef float cost_of(self, State now, int option) noexcept nogil:
@@ -315,18 +274,19 @@ cdef class SelectionTask(Task):
 
     cdef int step(self, int state, Action action, double* reward) except -1 nogil:
         cdef State now = self.states[state], new = now
-        cdef float cost
+        cdef int first, end
         new.parent, new.taken = state, NONE
         if self.chooses_core(now):
             new.core, new.reached, new.item = action.column - 1, NONE, self.items.size()
             if action.column:
-                self.list_items(now.field, new.core)
+                first, end = self.first_options[now.field], self.first_options[now.field + 1]
+                self.page.list_items(new.core, self.options, first, end, self.items)
             new.end_items = self.items.size()
         elif action.column:
             new.taken = self.item_of(now).first_option + action.column - 1
             new.reached = self.runs[self.options[new.taken].run].end
-            if self.truths is not None and (cost := self.cost_of(now, new.taken)) == cost:
-                reward[0] += self.reward_unit * self.options[new.taken].n_pieces * (1 - 2 * cost)
+        if self.truths is not None:
+            reward[0] += self.reward_unit * self.reward_of(now, action.column)
         if now.core != NONE:
             new.item += 1
             # What lies within a run that is taken is not offered again.
@@ -337,69 +297,22 @@ cdef class SelectionTask(Task):
         self.states.push_back(new)
         return self.states.size() - 1
 
-    cdef int list_items(self, int field, int core) except -1 nogil:
-        """Add the runs of the core's kind that lie around it, and do not repeat its members."""
-        cdef Group group = self.groups[core]
-        cdef const int* members = &self.members[group.first]
-        cdef int index, n_before = 0, n_members = self.count_once(group)
-        cdef int holder = self.holder_of(members[0], members[n_members - 1])
-        cdef Run run, first = self.runs[members[0]]
-        cdef bint is_member
-        cdef Item item
-        self._seen.assign(self.run_table.shape[0], 0)
-        for index in range(group.size):
-            self._seen[self.runs[members[index]].text] = OF_MEMBER
-
-        index = self.first_options[field]
-        while index < self.first_options[field + 1]:
-            item.run, item.first_option = self.options[index].run, index
-            while index < self.first_options[field + 1] and self.options[index].run == item.run:
-                index += 1
-            while n_before < n_members and members[n_before] < item.run:
-                n_before += 1
-            run = self.runs[item.run]
-            is_member = n_before < n_members and members[n_before] == item.run
-            item.n_options, item.height = index - item.first_option, self.height(run.outer, holder)
-            if run.kind != first.kind or item.height > HIGHEST:
-                continue
-            if self._seen[run.text] & OF_MEMBER and not is_member:
-                continue
-            item.likeness = MEMBER if is_member else run.tag_path == first.tag_path
-            item.place = 1 if is_member else (n_before > 0) + (n_before == n_members)
-            item.nesting = 0
-            if n_before and run.start < self.runs[members[n_before - 1]].end:
-                item.nesting = 2
-            elif n_before < n_members and not is_member:
-                item.nesting = self.runs[members[n_before]].start < run.end
-            item.is_repeat = self._seen[run.text] & OF_ITEM
-            self._seen[run.text] |= OF_ITEM
-            self.items.push_back(item)
-        return 0
-
-    cdef int holder_of(self, int first_run, int last_run) noexcept nogil:
-        cdef int node = max(self.parents[self.runs[first_run].outer], 0)
-        while self.runs[last_run].outer >= self.ends[node]:
-            node = self.parents[node]
-        return node
-
-    cdef int height(self, int node, int holder) noexcept nogil:
-        """Count the levels from `holder` up to an element that holds `node`, up to one too many."""
-        cdef int height = 0
-        while height <= HIGHEST and not holder <= node < self.ends[holder]:
-            holder, height = self.parents[holder], height + 1
-        return height
-
-    cdef int count_once(self, Group group) except -1 nogil:
-        """Count a group's members, up to where the page starts to give them all again."""
-        cdef const int* members = &self.members[group.first]
-        cdef int index, n_once = 0, n_again = 0
-        self._seen.assign(self.run_table.shape[0], False)
-        for index in range(group.size):
-            if self._seen[self.runs[members[index]].text]:
-                n_again += 1
-            else:
-                self._seen[self.runs[members[index]].text], n_once, n_again = True, index + 1, 0
-        return n_once if 2 * n_again >= n_once else group.size
+    cdef double reward_of(self, State now, int column) noexcept nogil:
+        """A right value or core earns 1. A wrong one loses as much, and so does a missed one."""
+        cdef Item item = self.item_of(now)
+        cdef uint8_t mark
+        cdef int option
+        if self.chooses_core(now):
+            mark = self.right_groups[now.field, column]
+            return 0 if mark == UNKNOWN else column > 0 if mark else -1
+        if column == 0:
+            for option in range(item.first_option, item.first_option + item.n_options):
+                if self.cost_of(now, option) == 0:
+                    return -1
+            return 0
+        option = item.first_option + column - 1
+        cdef float cost = self.cost_of(now, option)
+        return 0 if isnan(cost) else self.options[option].n_pieces * (1 - 2 * cost)
 
     cdef int finish(self, int state) except -1 nogil:
         cdef State now
@@ -420,8 +333,8 @@ cdef class SelectionTask(Task):
         """Outside a list, all of a field's options are one item."""
         if now.core != NONE:
             return self.items[now.item]
-        cdef int first = self.first_options[now.field]
-        return Item(NONE, first, self.first_options[now.field + 1] - first, 0, 0, 0, 0, False)
+        cdef int first = self.first_options[now.field], end = self.first_options[now.field + 1]
+        return Item(NONE, first, end - first, 0, 0, 0, 0, False, False)
 
     cdef inline int start_of(self, Item item) noexcept nogil:
         return self.runs[item.run].start

@@ -60,7 +60,9 @@ class SelectingSet(TrainingSet[SelectingModel]):
                 )
             )
         self.task = self._task_maker(np.arange(len(self._pages)))()
-        self.best_rewards = pairs.weights * n_traced
+        self.best_rewards = pairs.weights * np.add(
+            n_traced, [truth.n_cores() for truth in self._truths]
+        )
         self.folds = list(_make_folds(self._layouts))
         n_values = sum(len(each.texts) for labels in self._labels for each in labels)
         self.explained = sum(n_traced) / max(n_values, 1)

@@ -30,6 +30,10 @@ class Truth(NamedTuple):
     groups: NDArray[np.uint8]
     weight: float
 
+    def n_cores(self) -> int:
+        """Count the lists that have a right core."""
+        return int((self.groups[:, 1:] % UNKNOWN).any(axis=1).sum())
+
 
 def find_truth(
     page: Page, fields: Sequence[Field], labels: Sequence[Labels], weight: float
