@@ -35,7 +35,7 @@ cdef struct Item:
     int place  # 0 before the members, 1 among them, 2 after them
     int height  # how far above the element that holds the members one also holds it
     int nesting  # 1 if it holds a member, 2 if it is within one
-    bint is_last_member
+    bint is_only_member
     bint is_repeat  # whether an earlier item has its text
 
 

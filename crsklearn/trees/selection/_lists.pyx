@@ -74,7 +74,7 @@ cdef class Groups:
                 item.nesting = 2
             elif n_before < n_members and not is_member:
                 item.nesting = self.runs[members[n_before]].start < run.end
-            item.is_last_member = is_member and n_before == n_members - 1
+            item.is_only_member = is_member and n_members == 1
             item.is_repeat = self._seen[run.text] & OF_ITEM
             self._seen[run.text] |= OF_ITEM
             items.push_back(item)

@@ -70,6 +70,7 @@ cdef class SelectionTask(Task):
     cdef const Option* options
     cdef const uint8_t[::1] right_options
     cdef const uint8_t[:, ::1] right_groups
+    cdef const int32_t[::1] sizes
     cdef bint is_strange  # whether it lacks the features that only its own layout has
     cdef vector[int] row_of  # by node, and then by run
     cdef Groups page
@@ -129,7 +130,8 @@ cdef class SelectionTask(Task):
         self.runs = <const Run*>&self.run_table[0, 0]
         self.options = <const Option*>&self.option_table[0, 0]
         if self.truths is not None:
-            self.right_options, self.right_groups, self.reward_unit = self.truths[example]
+            truth = self.truths[example]
+            self.right_options, self.right_groups, self.sizes, self.reward_unit = truth
         return 0
 
     cdef int open_rows(self) except -1 nogil:
@@ -223,7 +225,7 @@ cdef class SelectionTask(Task):
                 self.rows.add_term(1 + index, row, first + zone)
             self.rows.add_term(1 + index, self._context[index], now.field)
         cdef uint8_t* valid = candidates.offer(0, sums)
-        valid[0] = now.reached != NONE or not item.is_last_member  # a core gives something
+        valid[0] = now.reached != NONE or not item.is_only_member  # a core gives something
         return 0
 
     cdef int open_nothing(self, int field, bint is_item) except -1 nogil:
@@ -285,34 +287,34 @@ cdef class SelectionTask(Task):
         elif action.column:
             new.taken = self.item_of(now).first_option + action.column - 1
             new.reached = self.runs[self.options[new.taken].run].end
-        if self.truths is not None:
-            reward[0] += self.reward_unit * self.reward_of(now, action.column)
         if now.core != NONE:
             new.item += 1
             # What lies within a run that is taken is not offered again.
             while new.item < new.end_items and self.start_of(self.items[new.item]) < new.reached:
                 new.item += 1
+        if self.truths is not None:
+            reward[0] += self.reward_unit * self.reward_of(now, action.column, new.item)
         if new.item == new.end_items:
             new.field, new.core = new.field + 1, NONE
         self.states.push_back(new)
         return self.states.size() - 1
 
-    cdef double reward_of(self, State now, int column) noexcept nogil:
-        """A right value or core earns 1. A wrong one loses as much, and so does a missed one."""
-        cdef Item item = self.item_of(now)
+    cdef int reward_of(self, State now, int column, int next_item) noexcept nogil:
+        """A right value earns 1, and a right core as much as its list.
+
+        A wrong run loses 1 for each item that it covers. Otherwise a rollout that sees only so
+        far would take it, to get to the right ones sooner.
+        """
         cdef uint8_t mark
-        cdef int option
         if self.chooses_core(now):
             mark = self.right_groups[now.field, column]
-            return 0 if mark == UNKNOWN else column > 0 if mark else -1
+            return 0 if mark == UNKNOWN else self.sizes[now.field] if mark else -1
         if column == 0:
-            for option in range(item.first_option, item.first_option + item.n_options):
-                if self.cost_of(now, option) == 0:
-                    return -1
             return 0
-        option = item.first_option + column - 1
+        cdef int option = self.item_of(now).first_option + column - 1
+        cdef int n_values = self.options[option].n_pieces
         cdef float cost = self.cost_of(now, option)
-        return 0 if isnan(cost) else self.options[option].n_pieces * (1 - 2 * cost)
+        return 0 if isnan(cost) else -max(n_values, next_item - now.item) if cost else n_values
 
     cdef int finish(self, int state) except -1 nogil:
         cdef State now

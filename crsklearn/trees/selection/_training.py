@@ -47,25 +47,17 @@ class SelectingSet(TrainingSet[SelectingModel]):
         self._pages = [selection.encode(source, grow=True)[1] for source in pairs.sources]
         self.conversion, self._n_layouts = self._drop_rare_features(selection)
 
-        self._truths, self.untraced, n_traced = [], Untraced(), []
+        self._truths, self.untraced = [], Untraced()
         for index, (page, labels) in enumerate(zip(self._pages, self._labels, strict=True)):
             truth, missing = find_truth(page, fields, labels, pairs.weights[index])
             self._truths.append(truth)
             self.untraced += _list_untraced(pairs, index, labels, missing)
-            n_traced.append(
-                sum(
-                    t not in gone
-                    for each, gone in zip(labels, missing, strict=True)
-                    for t in each.texts
-                )
-            )
         self.task = self._task_maker(np.arange(len(self._pages)))()
-        self.best_rewards = pairs.weights * np.add(
-            n_traced, [truth.n_cores() for truth in self._truths]
-        )
+        self.best_rewards = np.array([truth.best_reward() for truth in self._truths])
         self.folds = list(_make_folds(self._layouts))
+        n_traced = sum(int(truth.sizes.sum()) for truth in self._truths)
         n_values = sum(len(each.texts) for labels in self._labels for each in labels)
-        self.explained = sum(n_traced) / max(n_values, 1)
+        self.explained = n_traced / max(n_values, 1)
         self.warnings = list(warn_of_untraced(self.untraced, n_values))
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> SelectingModel:

@@ -28,11 +28,12 @@ class Truth(NamedTuple):
     options: NDArray[np.uint8]
     #: By field, for none and then for each group: UNKNOWN, 0 if it is wrong, or its own bit.
     groups: NDArray[np.uint8]
+    sizes: NDArray[np.int32]  # by field, how many of its values some option gives
     weight: float
 
-    def n_cores(self) -> int:
-        """Count the lists that have a right core."""
-        return int((self.groups[:, 1:] % UNKNOWN).any(axis=1).sum())
+    def best_reward(self) -> float:
+        has_core = (self.groups[:, 1:] % UNKNOWN).any(axis=1)
+        return self.weight * int(self.sizes @ (1 + has_core))
 
 
 def find_truth(
@@ -43,6 +44,7 @@ def find_truth(
     truth = Truth(
         np.zeros(len(page.options), np.uint8),
         np.zeros((len(fields), 1 + n_groups), np.uint8),
+        np.zeros(len(fields), np.int32),
         weight,
     )
     untraced = []
@@ -53,6 +55,7 @@ def find_truth(
         wanted = set(texts)
         right = [option for option, pieces in enumerate(results) if wanted.issuperset(pieces)]
         untraced.append(wanted.difference(*(results[option] for option in right)))
+        truth.sizes[index] = sum(text not in untraced[-1] for text in texts)
         options, groups = truth.options[first:end], truth.groups[index]
         if not texts:
             options[:] = groups[:] = UNKNOWN if is_partial else 0
