@@ -8,8 +8,9 @@ from crsklearn.trees.selection._training import SelectingSet
 
 #: Fewer layouts show too little of what sites have in common.
 _FEWEST_LAYOUTS = 3
-#: Building is tried as well where selecting leaves more of the values untraced.
-_TOLERANCE = 0.02
+#: The more layouts, the likelier a model is meant for other sites, where only selecting works.
+#: So for each one, building must give back this much more of the values to be chosen.
+_MARGIN = 0.01
 
 
 def prepare(pairs: Pairs, *, collapsed: bool) -> BuildingSet | SelectingSet:
@@ -21,7 +22,8 @@ def prepare(pairs: Pairs, *, collapsed: bool) -> BuildingSet | SelectingSet:
         return BuildingSet(pairs, collapsed=collapsed)
     selecting = SelectingSet(pairs, fields, layouts)
     # Building knows more ways to make a value, but learns them only from several pages of a layout.
-    if selecting.explained >= 1 - _TOLERANCE or 2 * n_layouts > len(layouts):
+    needed = selecting.audit.verbatim + _MARGIN * n_layouts
+    if needed >= 1 or 2 * n_layouts > len(layouts):
         return selecting
     building = BuildingSet(pairs)
-    return building if building.explained > selecting.explained + _TOLERANCE else selecting
+    return building if building.explained > needed else selecting

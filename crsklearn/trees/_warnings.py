@@ -11,6 +11,8 @@ from crsklearn.trees.values._dates import Date
 from crsklearn.trees.writing._json_writer import ITEM, ROOT
 from crsklearn.trees.writing._targets import TargetFormat
 
+#: For each field, some documents with a text to show.
+ByField = dict[str, list[tuple[int, str]]]
 _MOST_FIELDS = 8
 
 
@@ -50,6 +52,11 @@ def list_warnings(examples: dict[int, Example], is_json: bool) -> Iterator[str]:
                 undecided[_name(value.holder)].append((document, example.source.texts[origin.leaf]))
         for item, n_more in find_short_lists(example) if is_json else ():
             short[_name(item)].append((document, f"{n_more} more"))
+    return warn_of_examples(undecided, short)
+
+
+def warn_of_examples(undecided: ByField, short: ByField) -> Iterator[str]:
+    """Take the dates whose order is open, and the lists that their sources continue."""
     if undecided:
         yield _listing(
             "The examples do not show whether the day or the month comes first, so dates where "
@@ -69,7 +76,7 @@ def _leaves_order_open(example: Example, origin: Origin) -> bool:
     return isinstance(operation, Date) and operation.leaves_order_open(example.source, leaf)
 
 
-def _listing(title: str, by_field: dict[str, list[tuple[int, str]]]) -> str:
+def _listing(title: str, by_field: ByField) -> str:
     lines = [title]
     for field, found in sorted(by_field.items(), key=lambda item: -len(item[1]))[:_MOST_FIELDS]:
         documents = list(dict.fromkeys(str(document) for document, _ in found))

@@ -65,8 +65,8 @@ class Guards:
                 if value.origin and isinstance(value.origin.operation, Constant):
                     with_constants.update(node.label for node in value.holder.chain[:-1])
                 if value.parts and value.is_traced and is_json and source.is_html:
-                    blocks = {block_of(source, leaf) for leaf in leaves[value.holder]}
-                    is_inline[value.holder.label].append(len(blocks) == 1)
+                    blocks = {block_of(source, leaf) for leaf in leaves.get(value.holder, ())}
+                    is_inline[value.holder.label].append(len(blocks) <= 1)
         ids = schema.label_ids
         parents = {node.place[0] for example in examples for node in example.nodes}
         return cls(

@@ -28,20 +28,22 @@ COLUMNS = (
 # The families of atoms that a run or a node has any number of.
 cdef enum Bag:
     WORD, MARK, INNER_MARK, PARENT_MARK, HEADING, WORD_BEFORE, COPY, PAGE, ANCESTOR
-    LENGTH, GROUP_LENGTH, GROUP_SHARE, PARENT_SHARE, PARENT_LINKS
+    LENGTH, GROUP_LENGTH, GROUP_SHARE, PARENT_SHARE, PARENT_LINKS, TITLE_WORDS, PROSE_BEFORE, LEAD
 
 BAGS = {
     WORD: "word", MARK: "mark", INNER_MARK: "inner_mark", PARENT_MARK: "parent_mark",
     HEADING: "heading_word", WORD_BEFORE: "word_before", COPY: "also_in", PAGE: "page_has",
     ANCESTOR: "within", LENGTH: "length_from", GROUP_LENGTH: "group_length_from",
     GROUP_SHARE: "group_share_from", PARENT_SHARE: "parent_share_from",
-    PARENT_LINKS: "parent_links_from",
+    PARENT_LINKS: "parent_links_from", TITLE_WORDS: "title_words_in_group_over",
+    PROSE_BEFORE: "prose_since_h1_from", LEAD: "times_prose_since_h1_from",
 }
 
 cdef enum:
     LONGEST_TITLE = 2000
     MOST_WORDS = 12
     MOST_COPIES = 6
+    N_TITLE_WORDS = 8
     MOST_PAGE_WORDS = 2000
     LAST_STEP = 640
     OPENING = 24  # characters, which tell that two texts start alike
@@ -80,6 +82,8 @@ cdef struct Group:
     int parent  # of its latest run
     int n_parents
     bint is_in_meta
+    int start  # of its first run
+    int title_words  # a bit for each that its prose has
 
 
 @cython.final
@@ -106,12 +110,17 @@ cdef class RunAtoms:
     cdef list bagged
     cdef list names, marks, paths  # by node
     cdef dict copies  # the runs of each text
+    cdef str title
+    cdef list title_words  # the longest of the first <h1>, or else of the title
+    cdef Span h1
+    cdef vector[int] prose_before  # by part: the characters of prose up to it
 
     def __init__(self, Runs runs not None, bint describes_page):
         self.runs, self.source = runs, runs.source
         self.atoms, self.bagged = [], []
         self.measure_nodes()
         self.name_nodes()
+        self.find_title()
         self.find_groups()
         if describes_page:
             self.describe_page()
@@ -122,18 +131,23 @@ cdef class RunAtoms:
         self.atoms += self.bagged
 
     cdef int measure_nodes(self) except -1:
-        cdef int index
+        cdef int index, n_prose
         cdef Node* node
         cdef Node* parent
         cdef Text text
         self.nodes.resize(len(self.source.tags))
         for index in self.source.nodes:
             self.nodes[index].is_used = True
+        self.prose_before.push_back(0)
         for text in self.runs.texts:
             node = &self.nodes[text.node]
+            n_prose = text.length * (text.length >= PROSE and not text.is_linked)
+            self.prose_before.resize(text.part + 1, self.prose_before.back())
+            self.prose_before.push_back(self.prose_before.back() + n_prose)
             node.n_characters += text.length
             node.n_linked += text.length * text.is_linked
-            node.n_prose += text.length * (text.length >= PROSE and not text.is_linked)
+            node.n_prose += n_prose
+        self.prose_before.resize(len(self.runs.parts) + 1, self.prose_before.back())
         for index in range(self.nodes.size() - 1, 0, -1):
             node = &self.nodes[index]
             node.parent = self.source.parents[index]
@@ -179,6 +193,20 @@ cdef class RunAtoms:
             n_siblings[family] += 1
         return 0
 
+    cdef int find_title(self) except -1:
+        cdef int run
+        cdef str h1 = ""
+        self.title = ""
+        for run in range(self.runs.spans.size() - 1, 0, -1):
+            tag = self.source.tags[self.source.nodes[run]]
+            if tag == "h1":
+                self.h1, h1 = self.runs.spans[run], self.source.texts[run]
+            elif tag == "title":
+                self.title = self.source.texts[run][:LONGEST_TITLE]
+        words = dict.fromkeys(words_of(h1 or self.title, 20))
+        self.title_words = sorted(words, key=len)[-N_TITLE_WORDS:]
+        return 0
+
     cdef int find_groups(self) except -1:
         cdef int run, kind, level, n_runs = self.runs.spans.size()
         cdef int32_t[:, ::1] table = np.empty((n_runs, 9), np.int32)
@@ -200,6 +228,8 @@ cdef class RunAtoms:
             self.is_in_meta.push_back(text[:OPENING] in openings)
             self.groups.resize(groups.size)
             group = &self.groups[self.group_of.back()]
+            group.start = group.start if group.size else span.start
+            group.title_words |= self.title_words_in(text)
             group.n_parents += group.size == 0 or node.parent != group.parent
             group.size, group.parent = group.size + 1, node.parent
             group.n_characters += len(text) - span.n_linked
@@ -212,6 +242,14 @@ cdef class RunAtoms:
             table[run, 7], table[run, 8] = copies[0], node.name
         self.table = np.asarray(table)
         return 0
+
+    cdef int title_words_in(self, str text) except -1:
+        cdef int index, bits = 0
+        if len(text) >= PROSE:
+            text = text.lower()
+            for index in range(len(self.title_words)):
+                bits |= (<str>self.title_words[index] in text) << index
+        return bits
 
     cdef set meta_openings(self):
         """A page often repeats its title and the start of its text in <meta>."""
@@ -232,16 +270,10 @@ cdef class RunAtoms:
         return 0
 
     cdef int describe_runs(self) except -1:
-        cdef int run, n_parts = len(self.runs.parts), h1_at = 0, heading_end = 0
+        cdef int run, n_parts = len(self.runs.parts), heading_end = 0
         cdef list parts = self.runs.parts, heading = [], next_heading = []
-        cdef str title = "", text, before
+        cdef str title = self.title, text, before
         cdef Span span
-        for run in range(self.runs.spans.size() - 1, 0, -1):
-            tag = self.source.tags[self.source.nodes[run]]
-            if tag == "h1":
-                h1_at = self.runs.spans[run].start
-            elif tag == "title":
-                title = self.source.texts[run][:LONGEST_TITLE]
         for run in range(self.runs.spans.size()):
             span, text = self.runs.spans[run], self.source.texts[run]
             before = text_atom(parts[span.start - 1]) if span.start else ""
@@ -252,13 +284,14 @@ cdef class RunAtoms:
             self.atoms += (
                 before,
                 text_atom(parts[span.end]) if span.end < n_parts else "",
-                signed_magnitude((span.start - h1_at) // 2),
+                signed_magnitude((span.start - self.h1.start) // 2),
                 SMALL[10 * span.start // (n_parts + 1)],
             )
             self.describe_surroundings(run, span)
             self.describe_copies(run, text)
             self.atoms.append(SMALL[(text in title) + title.startswith(text) + (text == title)])
             if self.source.kinds[run] == TEXT:
+                self.describe_lead(run)
                 for word in heading:
                     self.bag(run, HEADING, word)
                 if span.form & ELEMENT and self.source.tags[span.outer] in HEADINGS:
@@ -340,6 +373,22 @@ cdef class RunAtoms:
         self.bag_steps(run, GROUP_SHARE, in_group, 2)
         self.bag_steps(run, PARENT_SHARE, in_parent, 2)
         self.bag_steps(run, PARENT_LINKS, in_links, 5)
+        return 0
+
+    cdef int describe_lead(self, int run) except -1:
+        """The text that a page is about shares words with its title, and soon follows it."""
+        cdef Group group = self.groups[self.group_of[run]]
+        cdef int index, n_words = 0
+        for index in range(N_TITLE_WORDS):
+            if group.title_words >> index & 1:
+                self.bag(run, TITLE_WORDS, SMALL[n_words])
+                n_words += 1
+        if group.start < self.h1.end:
+            return self.bag(run, PROSE_BEFORE, "before")
+        cdef int between = self.prose_before[group.start] - self.prose_before[self.h1.end]
+        self.bag_steps(run, PROSE_BEFORE, between / 10, 10)
+        if group.n_characters >= 2 * PROSE:
+            self.bag_steps(run, LEAD, min(group.n_characters / max(between, 1), 8), 1)
         return 0
 
     cdef int bag_steps(self, int run, Bag bag, double amount, int least) except -1:

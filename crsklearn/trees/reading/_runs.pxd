@@ -32,6 +32,7 @@ cdef struct Span:
 # A text of the page.
 cdef struct Text:
     int leaf
+    int part
     int node
     int length
     int opens  # the forms of which it starts a new one: LINE and BLOCK, or 0

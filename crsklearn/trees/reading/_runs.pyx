@@ -39,6 +39,7 @@ cdef class Runs:
             if kind == TEXT:
                 for end, (form, inner, outer) in longest_first(spans[n_texts]):
                     self.add_texts(n_texts, end, form, inner, outer)
+                self.texts[n_texts].part = at
                 self.parts.append(page.texts[leaf])
                 n_texts += 1
             elif leaf and extra_leaves is not None and (page.tags[node], kind) not in extra_leaves:
@@ -58,7 +59,7 @@ cdef class Runs:
         cdef vector[int] blocks  # by node: the nearest one around it that is a block
         cdef vector[bint] in_link
         cdef bint is_linked
-        cdef int leaf, node, parent, block = -1, opens = 0
+        cdef int leaf, node, parent, length, block = -1, opens = 0
         for node, tag in enumerate(page.tags):
             parent = page.parents[node]
             blocks.push_back(node if parent < 0 or tag in BLOCK_TAGS else blocks[parent])
@@ -69,7 +70,8 @@ cdef class Runs:
             if kind == TEXT:
                 if blocks[node] != block:
                     opens = LINE | BLOCK
-                self.texts.push_back(Text(leaf, node, len(page.texts[leaf]), opens, in_link[node]))
+                length = len(page.texts[leaf])
+                self.texts.push_back(Text(leaf, 0, node, length, opens, in_link[node]))
                 block, opens = blocks[node], 0
             elif kind == EMPTY and (page.tags[node], kind) in BREAKS:
                 opens |= LINE if page.tags[node] == "br" else LINE | BLOCK

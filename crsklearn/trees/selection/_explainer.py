@@ -15,7 +15,6 @@ from crsklearn.trees.selection import _task
 from crsklearn.trees.selection._fields import Field
 from crsklearn.trees.selection._page import GROUP, RULE, RUN, pieces_of
 from crsklearn.trees.selection._selection import Selection
-from crsklearn.trees.selection._values import list_values
 from crsklearn.trees.values._names import name_operation
 
 _COLUMNS = {
@@ -74,8 +73,8 @@ class SelectingExplainer(Explainer):
         return first_copies(self.feature_keys)
 
     def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> _task.SelectionTask:
-        ((source,),) = self.model.read_batches(list(enumerate(read_documents(X))), "raise")
-        self.runs, self.page = self.selection.encode(source)
+        ((self.source,),) = self.model.read_batches(list(enumerate(read_documents(X))), "raise")
+        self.runs, self.page = self.selection.encode(self.source)
         self.task = self.selection.task([self.page])
         self.lines, self.run_lines = list_source(self.runs)
         return self.task
@@ -105,7 +104,7 @@ class SelectingExplainer(Explainer):
         pass  # the task's output says which decision took each value
 
     def finish(self) -> Any:
-        values = list(list_values(self.page, self.task.output(0), self.fields))
+        values = self.model.list_values(self.source, self.runs, self.page, self.task.output(0))
         target = []
         for field, text, (step, *_) in values:
             target.append(Line(self.fields[field].name, is_markup=True, step=step))

@@ -53,7 +53,11 @@ def find_fields(targets: Sequence[Element], is_json: bool) -> list[Field] | None
     for elements in found:
         lists.update(path for path, n in Counter(path for path, _ in elements).items() if n > 1)
         for path, element in elements:
-            texts[path] += _texts(element)
+            if not isinstance(element, Unlabelled):
+                texts[path] += _texts(element)
+    # An element that is only ever empty says something by being there, and so do several.
+    if not inner.difference(lists).union(paths).issuperset(texts):
+        return None
     separators = {path: None if path in lists else _separator(texts[path]) for path in paths}
     return [
         Field(path, path in lists or bool(separators[path]), separators[path]) for path in paths
@@ -94,17 +98,17 @@ def build_target(fields: Sequence[Field], values: Iterable[tuple[int, str]]) -> 
 
 
 def _elements(element: Element, path: Path) -> Iterator[tuple[Path, Element]]:
-    """Yield the elements that hold a text, or stand for `...`."""
+    """Yield the elements that hold a text or nothing, or stand for `...`."""
     children = [child for child in element.children if not isinstance(child, str)]
     if element.attributes or (element.text().strip() and (children or len(path) == 1)):
         raise NotFlat
     counts = Counter(child.tag for child in children)
     for child in children:
-        if isinstance(child, Unlabelled) or (len(child.children) == 1 and child.text()):
+        if all(isinstance(each, str) for each in child.children):
             if child.attributes:
                 raise NotFlat
             yield (*path, child.tag), child
-        elif counts[child.tag] > 1 or not child.children:
+        elif counts[child.tag] > 1:
             raise NotFlat
         else:
             yield from _elements(child, (*path, child.tag))

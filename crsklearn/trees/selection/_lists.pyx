@@ -94,7 +94,7 @@ cdef class Groups:
         return height
 
     cdef int count_once(self, Group group) except -1 nogil:
-        """Count a group's members, up to where the page starts to give them all again."""
+        """Count a group's members, up to where another element gives them all again."""
         cdef const int* members = &self.members[group.first]
         cdef int index, n_once = 0, n_again = 0
         self._seen.assign(self.n_runs, False)
@@ -103,4 +103,7 @@ cdef class Groups:
                 n_again += 1
             else:
                 self._seen[self.runs[members[index]].text], n_once, n_again = True, index + 1, 0
-        return n_once if 2 * n_again >= n_once else group.size
+        if n_again < n_once:
+            return group.size
+        cdef int holder = self.holder_of(members[0], members[n_once - 1])
+        return n_once if self.runs[members[n_once]].outer >= self.ends[holder] else group.size

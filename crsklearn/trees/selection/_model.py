@@ -11,9 +11,9 @@ from crsklearn.trees._model import ExtractedValue, TreeModel
 from crsklearn.trees.reading._source import Source
 from crsklearn.trees.reading._xpaths import XPaths
 from crsklearn.trees.selection._calibration import Calibration
-from crsklearn.trees.selection._page import RUN
+from crsklearn.trees.selection._page import RUN, Page
 from crsklearn.trees.selection._selection import Selection
-from crsklearn.trees.selection._values import Value, list_values, scores_of, weigh_values
+from crsklearn.trees.selection._values import Steps, Value, list_values, scores_of, weigh_values
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,12 +28,19 @@ class SelectingModel(TreeModel):
         if min_confidence:
             return [target for target, _ in self.convert_and_extract(sources, min_confidence)]
         selection = self.conversion
-        pages = [selection.encode(source)[1] for source in sources]
-        self.play(task := selection.task(pages))
+        encoded = list(map(selection.encode, sources))
+        self.play(task := selection.task([page for _, page in encoded]))
         return [
-            selection.write(list_values(page, task.output(index), selection.fields))
-            for index, page in enumerate(pages)
+            selection.write(self.list_values(source, *encoded[index], task.output(index)))
+            for index, source in enumerate(sources)
         ]
+
+    def list_values(self, source: Source, runs: Source, page: Page, steps: Steps) -> list[Value]:
+        """Leave out a number or date that sites read differently, unless this site is known."""
+        selection = self.conversion
+        values = list(list_values(page, steps, selection.fields))
+        clear = [v for v in values if not selection.is_ambiguous(runs, page, steps[v.steps[0]][2])]
+        return values if clear == values or self.calibration.layouts.has(source) else clear
 
     def convert_and_extract(
         self, sources: list[Source], min_confidence: float
@@ -44,7 +51,8 @@ class SelectingModel(TreeModel):
             task, is_familiar = selection.task([page]), self.calibration.layouts.has(source)
             scores = scores_of(self.policy.record(task, np.zeros(1, np.int64), self.beam_size), 0)
             steps, rated = task.output(0), list[tuple[Value, float]]()
-            for _, weighed in weigh_values(page, steps, selection.fields, scores):
+            found = self.list_values(source, runs, page, steps)
+            for _, weighed in weigh_values(page, steps, found, selection.fields, scores):
                 values, evidence = zip(*weighed, strict=True)
                 confidences = self.calibration.confidences(values[0].field, evidence, is_familiar)
                 rated += zip(values, confidences, strict=True)

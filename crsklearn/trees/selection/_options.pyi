@@ -6,5 +6,9 @@ from numpy.typing import NDArray
 from crsklearn.trees.reading._source import Source
 
 def list_options(
-    runs: Source, slots: list[tuple[str, str]], rules_by_field: list[dict[tuple[str, str], Any]]
+    runs: Source,
+    bounds: NDArray[np.int32],
+    slots: list[tuple[str, str]],
+    rules_by_field: list[dict[tuple[str, str], Any]],
+    is_list: list[bool],
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], list[str]]: ...

@@ -13,7 +13,7 @@ from crsklearn.trees.selection._rules import Slot, slots_of
 
 Indices = NDArray[np.int32]
 #: Some columns of `Page.runs` and of `Page.options`. `_lists.pxd` and `_options.pxd` have them all.
-START, GROUP, KIND = 0, 4, 6
+FIRST_PART, END_PART, GROUP, KIND, TEXT = 0, 1, 4, 6, 7
 RUN, RULE, FIRST_PIECE, N_PIECES, VALUE = range(5)
 
 
@@ -29,10 +29,12 @@ class Page(NamedTuple):
     pieces: list[str]
 
 
-def make_page(runs: Source, features: RunFeatures, rules: list[dict[Slot, Any]]) -> Page:
-    """`rules` is what `list_options` takes."""
-    parents = np.array(runs.parents, np.int32)
-    options = list_options(runs, slots_of(runs), rules)
+def make_page(
+    runs: Source, features: RunFeatures, rules: list[dict[Slot, Any]], is_list: list[bool]
+) -> Page:
+    """`rules` and `is_list` are what `list_options` takes."""
+    parents, bounds = np.array(runs.parents, np.int32), features.runs[:, [FIRST_PART, END_PART]]
+    options = list_options(runs, bounds, slots_of(runs), rules, is_list)
     return Page(offsets_of(features.counts), features.ids, parents, features.runs, *options)
 
 

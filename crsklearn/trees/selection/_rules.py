@@ -124,10 +124,11 @@ class _Induction:
     def choose(self) -> Iterator[tuple[Operation, set[Slot]]]:
         """Take, again and again, the operation that explains the most pages' remaining values."""
         # What also gives a page the values of another is a coincidence, as with small numbers.
-        others = self.values[len(self.values) // 2 :], self.values[: len(self.values) // 2]
+        half = len(self.values) // 2
+        others = [*self.values[half:], *self.values[:half]]
         decoys = [
             [text for text in other[:1] if text not in own]
-            for own, other in zip(self.values, [*others[0], *others[1]], strict=True)
+            for own, other in zip(self.values, others, strict=True)
         ]
         decoyed = list(self._find([] if self.is_list else decoys, is_thorough=False))
         found = {each: self._explained(each, decoyed) for each in self._proposals()}
@@ -150,13 +151,15 @@ class _Induction:
             search, sorts = self.pages[page].search, self.pages[page].sorts
             giving = (r for r, o in product(runs, operations) if text in o.apply(search.source, r))
             lengths[sum({sorts[run] for run in giving})] += len(text)
-        # The next five values might all need it.
-        needed, spared = EVERY_SORT, lengths.total() * (_SPARED - 5 / max(len(self.wanted), 1))
-        for sort in sorted(_SORTS, key=lambda sort: sum(n for s, n in lengths.items() if s & sort)):
-            if (
-                sum(n for sorts, n in lengths.items() if sorts and not sorts & needed & ~sort)
-                < spared
-            ):
+
+        def length_given(kept: int) -> int:
+            return sum(length for sorts, length in lengths.items() if sorts & kept)
+
+        # The next five values might all need a sort that none has needed so far.
+        spared = lengths.total() * (_SPARED - 5 / max(len(self.wanted), 1))
+        needed = EVERY_SORT
+        for sort in sorted(_SORTS, key=length_given):
+            if length_given(EVERY_SORT) - length_given(needed & ~sort) < spared:
                 needed &= ~sort
         return needed
 

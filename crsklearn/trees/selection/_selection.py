@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._estimator.fitted import check_range
 from crsklearn._input.ragged import offsets_of
 from crsklearn.trees.features._run_encoder import encode_runs
 from crsklearn.trees.features._table import FeatureTable
@@ -15,11 +16,12 @@ from crsklearn.trees.reading._parsing import Reader
 from crsklearn.trees.reading._runs import BREAKS, Runs
 from crsklearn.trees.reading._source import Source
 from crsklearn.trees.selection._fields import Field, build_target
-from crsklearn.trees.selection._page import Page, make_page
+from crsklearn.trees.selection._page import RULE, RUN, Page, make_page, pieces_of
 from crsklearn.trees.selection._rules import PAGE, Rule, Slot
 from crsklearn.trees.selection._task import AWAY, SelectionTask
 from crsklearn.trees.selection._values import Value
 from crsklearn.trees.values._catalogue import load_operation
+from crsklearn.trees.values._conversion import with_convention_of
 from crsklearn.trees.values._element import Element
 from crsklearn.trees.values._operations import Operation
 from crsklearn.trees.writing._targets import TargetFormat
@@ -52,6 +54,19 @@ class Selection:
                 found[field][slot] = (*found[field].get(slot, ()), (number, operation))
         return found
 
+    @cached_property
+    def _rivals(self) -> list[set[Operation]]:
+        """For each rule, the same under the conventions of the other rules of its field."""
+        return [
+            {
+                with_convention_of(other.operation, rule.operation)
+                for other in self.rules
+                if other.field == rule.field
+            }
+            - {rule.operation}
+            for rule in self.rules
+        ]
+
     def read(self, document: Any, index: int) -> Source:
         return self.reader.read(document, index, self.extra_leaves)
 
@@ -59,7 +74,14 @@ class Selection:
         """Return a source that has the runs as its leaves, and what the task needs of those."""
         runs = Runs(source, self.extra_leaves, self.sorts)
         features = encode_runs(self.table, runs, with_page=PAGE in self.extra_leaves, grow=grow)
-        return runs.source, make_page(runs.source, features, self._rules_by_field)
+        is_list = [field.is_list for field in self.fields]
+        return runs.source, make_page(runs.source, features, self._rules_by_field, is_list)
+
+    def is_ambiguous(self, runs: Source, page: Page, option: int) -> bool:
+        """Tell whether another site's decimal mark or order of dates would give another value."""
+        run, rule = page.options[option, [RUN, RULE]].tolist()
+        readings = (each.apply(runs, run) for each in self._rivals[rule])
+        return any(list(found) != pieces_of(page, option) for found in readings if found)
 
     def shape(self) -> tuple[NDArray[np.int32], NDArray[np.int32], int]:
         """Give the arguments of `SelectionTask` that size its weights."""
@@ -92,15 +114,11 @@ class Selection:
     def from_state(cls, state: dict[str, Any]) -> Self:
         fields = [Field(tuple(path), *rest) for path, *rest in state["fields"]]
         rules = [
-            Rule(
-                range(len(fields)).index(field),
-                load_operation(operation),
-                frozenset(map(tuple, slots)),
-            )
+            Rule(field, load_operation(operation), frozenset(map(tuple, slots)))
             for field, operation, slots in state["rules"]
         ]
-        table, form = (
-            FeatureTable.from_state(state["table"]),
-            TargetFormat.from_state(state["target_format"]),
-        )
+        for rule in rules:
+            check_range("field of a rule", rule.field, range(len(fields)))
+        table = FeatureTable.from_state(state["table"])
+        form = TargetFormat.from_state(state["target_format"])
         return cls(Reader(**state["reader"]), fields, rules, state["sorts"], table, form)

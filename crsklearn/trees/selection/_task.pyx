@@ -225,7 +225,7 @@ cdef class SelectionTask(Task):
                 self.rows.add_term(1 + index, row, first + zone)
             self.rows.add_term(1 + index, self._context[index], now.field)
         cdef uint8_t* valid = candidates.offer(0, sums)
-        valid[0] = now.reached != NONE or not item.is_only_member  # a core gives something
+        valid[0] = now.reached != NONE or not item.is_only_member  # it was chosen as the core
         return 0
 
     cdef int open_nothing(self, int field, bint is_item) except -1 nogil:
@@ -263,6 +263,7 @@ cdef class SelectionTask(Task):
         if now.core == NONE and self.right_groups[now.field, 0] == UNKNOWN:
             costs[0] = NAN
         elif now.core != NONE and costs[0] == 0 and isnan(costs[1]):
+            # A run that resembles an untraced value is better taken than lost from its list.
             costs[0], costs[1] = NAN, 0
         if not valid[0]:
             costs[0] = NAN

@@ -9,23 +9,25 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._engine.policy import ExampleIds
+from crsklearn._engine.decoding.episodes import Expert, run
+from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.ragged import offsets_of
 from crsklearn._parallel.shards import Shard
-from crsklearn.trees._model import Untraced, UntracedValue
 from crsklearn.trees._pairs import Pairs
-from crsklearn.trees._warnings import warn_of_untraced
 from crsklearn.trees.confidence._layouts import Layouts
 from crsklearn.trees.features._table import FeatureTable
+from crsklearn.trees.reading._source import Source
+from crsklearn.trees.selection._audit import Audit
 from crsklearn.trees.selection._calibration import Calibration, Outcome
-from crsklearn.trees.selection._fields import Field, Labels, read_labels
+from crsklearn.trees.selection._fields import Field, read_labels
 from crsklearn.trees.selection._model import SelectingModel
+from crsklearn.trees.selection._page import Page
 from crsklearn.trees.selection._rules import induce_rules
 from crsklearn.trees.selection._selection import Selection
 from crsklearn.trees.selection._task import SelectionTask
 from crsklearn.trees.selection._truth import find_truth
-from crsklearn.trees.selection._values import Floats, scores_of, weigh_values
+from crsklearn.trees.selection._values import Floats, list_values, scores_of, weigh_values
 
 _N_FOLDS = 3
 #: Confidences allow for this share of pages that lack a field, even if no example does.
@@ -44,28 +46,32 @@ class SelectingSet(TrainingSet[SelectingModel]):
         selection = Selection(
             pairs.reader, fields, rules, sorts, FeatureTable(), pairs.target_format
         )
-        self._pages = [selection.encode(source, grow=True)[1] for source in pairs.sources]
+        runs, self._pages = list[Source](), list[Page]()
+        for own, page in (selection.encode(source, grow=True) for source in pairs.sources):
+            runs.append(own)
+            self._pages.append(page)
         self.conversion, self._n_layouts = self._drop_rare_features(selection)
-
-        self._truths, self.untraced = [], Untraced()
-        for index, (page, labels) in enumerate(zip(self._pages, self._labels, strict=True)):
-            truth, missing = find_truth(page, fields, labels, pairs.weights[index])
-            self._truths.append(truth)
-            self.untraced += _list_untraced(pairs, index, labels, missing)
-        self.task = self._task_maker(np.arange(len(self._pages)))()
+        self._truths = [
+            find_truth(page, fields, labels, weight)
+            for page, labels, weight in zip(self._pages, self._labels, pairs.weights, strict=True)
+        ]
+        everything = np.arange(len(self._pages), dtype=np.int64)
+        self.task = self._task_maker(everything)()
         self.best_rewards = np.array([truth.best_reward() for truth in self._truths])
         self.folds = list(_make_folds(self._layouts))
-        n_traced = sum(int(truth.sizes.sum()) for truth in self._truths)
-        n_values = sum(len(each.texts) for labels in self._labels for each in labels)
-        self.explained = n_traced / max(n_values, 1)
-        self.warnings = list(warn_of_untraced(self.untraced, n_values))
+
+        run(Expert(untrained_environment(self.task)), everything)
+        self.audit = Audit(pairs, selection)
+        for index, parts in enumerate(zip(runs, self._pages, self._labels, strict=True)):
+            self.audit.add(index, *parts, self.task.output(index))
+        self.warnings = self.audit.warnings()
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> SelectingModel:
         return SelectingModel(
             **vars(trained),
             source_format_="html",
-            explained_=self.explained,
-            untraced_=self.untraced,
+            explained_=self.audit.explained,
+            untraced_=self.audit.untraced,
             conversion=self.conversion,
             calibration=Calibration.fit(self._sketches, [[] for _ in self.conversion.fields]),
         )
@@ -93,8 +99,9 @@ class SelectingSet(TrainingSet[SelectingModel]):
         self, index: int, scores: list[Floats], is_familiar: bool
     ) -> Iterator[tuple[int, Outcome]]:
         """Compare the values that the task has just selected from a page with its labels."""
-        fields, steps = self.conversion.fields, self.task.output(index)
-        for odds, weighed in weigh_values(self._pages[index], steps, fields, scores):
+        page, fields, steps = self._pages[index], self.conversion.fields, self.task.output(index)
+        found = list_values(page, steps, fields)
+        for odds, weighed in weigh_values(page, steps, found, fields, scores):
             field = weighed[0][0].field
             texts, _, is_partial = self._labels[index][field]
             separator = fields[field].separator
@@ -136,18 +143,3 @@ def _make_folds(layouts: NDArray[np.int64]) -> Iterator[ExampleIds]:
     for fold in range(_N_FOLDS):
         is_unseen = (layouts % _N_FOLDS == fold) | (np.array(ranks) % (2 * _N_FOLDS) == 2 + fold)
         yield np.flatnonzero(is_unseen).astype(np.int64)
-
-
-def _list_untraced(
-    pairs: Pairs, index: int, labels: list[Labels], missing: list[set[str]]
-) -> Iterator[UntracedValue]:
-    if any(missing):
-        form = pairs.target_format
-        values = {each.element: each for each in form.values(pairs.targets[index])}
-        for (texts, elements, _), gone in zip(labels, missing, strict=True):
-            for text, element in zip(texts, elements, strict=True):
-                if text in gone:
-                    path, _, value, *_ = values[element]
-                    yield UntracedValue(
-                        pairs.documents[index], path, text if isinstance(value, str) else value
-                    )

@@ -12,12 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn.trees.selection._fields import Field, Labels
-from crsklearn.trees.selection._page import FIRST_PIECE, GROUP, KIND, N_PIECES, RUN, START, Page
+from crsklearn.trees.selection._page import (
+    FIRST_PART,
+    FIRST_PIECE,
+    GROUP,
+    KIND,
+    N_PIECES,
+    RUN,
+    Page,
+)
 from crsklearn.trees.selection._task import MOST_CORES, UNKNOWN
 
 _WORD = re.compile(r"\w+")
 #: A run resembles the values that the page lacks if so many of its pairs of words are in those.
 _RESEMBLANCE = 0.6
+#: Such a run counts for so much of a right one.
+_NEAR = 0.7
 #: A group is right if it is nearly as good as the best, and wrong if it is much worse.
 _NEARLY, _MUCH_WORSE = 0.9, 0.75
 
@@ -38,8 +48,7 @@ class Truth(NamedTuple):
 
 def find_truth(
     page: Page, fields: Sequence[Field], labels: Sequence[Labels], weight: float
-) -> tuple[Truth, list[set[str]]]:
-    """Also return, for each field, the values that no option gives."""
+) -> Truth:
     n_groups = int(page.runs[:, GROUP].max()) + 1
     truth = Truth(
         np.zeros(len(page.options), np.uint8),
@@ -47,21 +56,20 @@ def find_truth(
         np.zeros(len(fields), np.int32),
         weight,
     )
-    untraced = []
     for index, (field, (texts, _, is_partial)) in enumerate(zip(fields, labels, strict=True)):
         first, end = page.first_options[index : index + 2]
         rows = page.options[first:end]
         results = [page.pieces[at : at + n] for at, n in rows[:, [FIRST_PIECE, N_PIECES]].tolist()]
         wanted = set(texts)
         right = [option for option, pieces in enumerate(results) if wanted.issuperset(pieces)]
-        untraced.append(wanted.difference(*(results[option] for option in right)))
-        truth.sizes[index] = sum(text not in untraced[-1] for text in texts)
+        untraced = wanted.difference(*(results[option] for option in right))
+        truth.sizes[index] = sum(text not in untraced for text in texts)
         options, groups = truth.options[first:end], truth.groups[index]
         if not texts:
             options[:] = groups[:] = UNKNOWN if is_partial else 0
             groups[0] = UNKNOWN if is_partial else 1
         elif field.is_list:
-            near = _resembling(results, untraced[-1])
+            near = _resembling(results, untraced)
             _List(page.runs[rows[:, RUN]], rows[:, RUN], results, texts).mark(
                 options, groups, right, near, np.bincount(page.runs[:, GROUP]), is_partial
             )
@@ -69,7 +77,7 @@ def find_truth(
             options[right] = 1
         else:
             options[:] = groups[:] = UNKNOWN
-    return truth, untraced
+    return truth
 
 
 class _List:
@@ -82,7 +90,7 @@ class _List:
         results: list[list[str]],
         texts: list[str],
     ) -> None:
-        self.starts, self.groups, self.kinds = rows[:, [START, GROUP, KIND]].T.tolist()
+        self.starts, self.groups, self.kinds = rows[:, [FIRST_PART, GROUP, KIND]].T.tolist()
         self.runs, self.results, self.counts = runs, results, Counter(texts)
 
     def mark(
@@ -124,7 +132,9 @@ class _List:
         scores = {}
         for group in sorted({*found, *n_near}):
             pieces = Counter(piece for result in found[group].values() for piece in result)
-            n_right = min((pieces & self.counts).total() + 0.7 * n_near[group], self.counts.total())
+            n_right = min(
+                (pieces & self.counts).total() + _NEAR * n_near[group], self.counts.total()
+            )
             n_wrong = 0 if is_partial else max(sizes[group] - len(found[group]) - n_near[group], 0)
             scores[group] = 2 * n_right / (n_right + n_wrong + self.counts.total())
         return scores

@@ -1,6 +1,6 @@
 """The values that an episode has selected, and how clear its decisions were about each."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -63,17 +63,17 @@ class FieldOdds:
             self._columns = 1 + page.runs[page.options[self._first : end, RUN], GROUP]
         self._top = scores[self._own[0]]
         self._shares = self._share_out(self._top)
+        self._core_share, self._best = softmax(self._top)[1 + self._core], self._top.max()
 
     def evidence(self, value: Value, is_joined: bool) -> Evidence:
         option = self._steps[value.steps[0]][2] - self._first
         share = self._shares[self._values[option]]
         if self._core < 0:
-            return Evidence(share, self._top.max())
+            return Evidence(share, self._best)
         # A joined value is right only if every run was rightly taken or skipped.
         steps = self._own[1:] if is_joined else value.steps
         acceptance = np.prod([softmax(self._scores[step]).max() for step in steps])
-        core = softmax(self._top)[1 + self._core]
-        return Evidence(max(share, core), self._top.max(), float(acceptance))
+        return Evidence(max(share, self._core_share), self._best, float(acceptance))
 
     def runner_up(self, right: Collection[str]) -> Evidence | None:
         """Tell what would speak for the best wrong value, if the page lacked the right ones."""
@@ -101,9 +101,9 @@ def scores_of(decisions: Decisions, episode: int) -> list[Floats]:
 
 
 def weigh_values(
-    page: Page, steps: Steps, fields: Sequence[Field], scores: list[Floats]
+    page: Page, steps: Steps, found: Iterable[Value], fields: Sequence[Field], scores: list[Floats]
 ) -> Iterator[tuple[FieldOdds, list[tuple[Value, Evidence]]]]:
     """Yield the values of each field that has any, with the evidence for them."""
-    for field, values in groupby(list_values(page, steps, fields), lambda value: value.field):
+    for field, values in groupby(found, lambda value: value.field):
         odds, is_joined = FieldOdds(page, steps, field, scores), bool(fields[field].separator)
         yield odds, [(value, odds.evidence(value, is_joined)) for value in values]

@@ -32,6 +32,8 @@ class Conversion(Operation):
     preference: float = -0.05
     #: How many different values must bear it out.
     least_values = 1
+    #: Which argument, if any, is a convention that sites differ in, such as the decimal mark.
+    convention_at: ClassVar[int | None] = None
 
     def convert(self, text: str, source: Source, /, *arguments: Any, **unused: Any) -> str | None:
         """Return None rather than a value that may be wrong."""
@@ -67,9 +69,27 @@ class Conversion(Operation):
                 yield operation
 
 
+def with_convention_of(model: Operation, operation: Operation) -> Operation:
+    """Return `operation` as it would read under the convention of `model`, if both have one."""
+    if not (isinstance(model, Conversion) and isinstance(operation, Conversion)):
+        return operation
+    arguments = list(operation.arguments)
+    if model.convention_at is None:
+        return with_convention_of(model.arguments[0], operation)
+    if operation.convention_at is None:
+        arguments[0] = with_convention_of(model, arguments[0])
+    elif operation.makes == model.makes:
+        arguments[operation.convention_at] = model.arguments[model.convention_at]
+    return type(operation)(*arguments)
+
+
 def nth(found: Any, index: int) -> Any:
     """Return an item, or None if there are too few. A negative index counts from the end."""
     return found[index] if -len(found) <= index < len(found) else None
+
+
+def name_index(noun: str, index: int) -> str:
+    return f"{noun} {index + 1}" if index >= 0 else f"{noun} {-index} from the end"
 
 
 def indices_of(found: Any, most: int = 8) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any
 from crsklearn.trees.reading._source import Source
 from crsklearn.trees.values import _calendar as calendar
 from crsklearn.trees.values._calendar import OPEN, ORDERS, find_dates, find_times, is_ambiguous
-from crsklearn.trees.values._conversion import COPY, Conversion, Stage, indices_of, nth
+from crsklearn.trees.values._conversion import COPY, Conversion, Stage, indices_of, name_index, nth
 from crsklearn.trees.values._element import DateText
 from crsklearn.trees.values._locales import known_language
 
@@ -20,6 +20,7 @@ class Date(Conversion):
 
     makes = "date"
     stage = Stage.ALWAYS
+    convention_at = 1
 
     def __init__(self, _: Any, order: str, index: int, *form: Any) -> None:
         # An order is proposed only where an example shows it, so it knows more than OPEN.
@@ -29,6 +30,12 @@ class Date(Conversion):
         match = nth(find_dates(text, source.language), index)
         moment = match and calendar.read_date(match, order, source.language)
         return calendar.write(moment, *form) if moment else None
+
+    def describe(self) -> str:
+        _, order, index, template, language, in_utc = self.arguments
+        notes = f" as {order}" * (order != OPEN) + f" and write {template!r}"
+        notes += f" in {language}" * (language != "en") + " in UTC" * in_utc
+        return f"read {name_index('date', index)}{notes}"
 
     def leaves_order_open(self, source: Source, leaf: int) -> bool:
         _, order, index, *_ = self.arguments

@@ -17,8 +17,9 @@ class Join(Operation):
 
     def pieces(self, text: str, raw: str) -> tuple[str, ...]:
         separator, before_last, ending = self.arguments
-        *texts, last = _worded(raw) if "\n" in raw else [""]
-        return (separator.join(texts) + before_last + last + ending,) if texts else ()
+        if "\n" not in raw or len(texts := _worded(raw)) < 2:
+            return ()
+        return (separator.join(texts[:-1]) + before_last + texts[-1] + ending,)
 
     @classmethod
     def propose(cls, value: str, raw: str) -> Iterator[Operation]:
@@ -38,4 +39,4 @@ def letters_and_digits(text: str) -> str:
 
 
 def _worded(raw: str) -> list[str]:
-    return list(filter(_WORD.search, raw.split("\n"))) or [""]
+    return list(filter(_WORD.search, raw.split("\n")))

@@ -1,6 +1,6 @@
 """Operations in words."""
 
-from crsklearn.trees.values._conversion import COPY, Conversion
+from crsklearn.trees.values._conversion import COPY, Conversion, name_index
 from crsklearn.trees.values._operations import Operation
 
 
@@ -19,7 +19,7 @@ def name_operation(operation: Operation) -> str:
         case ["Cut", *cut]:
             return f"copy {_name_cut(*cut)}"
         case ["Part", separator, index]:
-            return f"split at {separator!r} and take {_name_index('part', index)}"
+            return f"split at {separator!r} and take {name_index('part', index)}"
         case ["EveryPart", separator, *cut]:
             return f"split at {separator!r}" + (f" {_name_cut(*cut)}" if cut else "")
         case ["Slice", width, start, end]:
@@ -30,7 +30,7 @@ def name_operation(operation: Operation) -> str:
         case ["Numeral", mark, is_canonical, index]:
             comma = " with a decimal comma" if mark == "," else ""
             zeros = "" if is_canonical else " and keep its zeros"
-            return f"read {_name_index('number', index)}{comma}{zeros}"
+            return f"read {name_index('number', index)}{comma}{zeros}"
     raise AssertionError(operation)
 
 
@@ -38,7 +38,3 @@ def _name_cut(left: str, right: str, last_left: bool, last_right: bool) -> str:
     start = f"{'the last ' * last_left}{left!r}" if left or last_left else "the start"
     end = f"{'the last ' * last_right}{right!r}" if right or last_right else "the end"
     return f"between {start} and {end}"
-
-
-def _name_index(noun: str, index: int) -> str:
-    return f"{noun} {index + 1}" if index >= 0 else f"{noun} {-index} from the end"

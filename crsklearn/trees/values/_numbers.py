@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from unicodedata import decimal
 
 from crsklearn.trees.reading._source import Source
-from crsklearn.trees.values._conversion import COPY, Conversion, Stage, indices_of, nth
+from crsklearn.trees.values._conversion import COPY, Conversion, Stage, indices_of, name_index, nth
 from crsklearn.trees.values._element import IntegerText, NumberText, canonical_number
 
 #: In place of a decimal mark, where the examples show none: they hold whole numbers, or any.
@@ -101,6 +101,7 @@ class Number(Conversion):
 
     makes = "number"
     stage = Stage.ALWAYS
+    convention_at = 1
 
     def __init__(self, _: Any, mark: str, canonical: bool, index: int, context: str) -> None:
         self.preference = (0.1 if canonical else -0.75) - 0.01 * (index < 0)
@@ -115,11 +116,10 @@ class Number(Conversion):
 
     def describe(self) -> str:
         _, mark, canonical, index, context = self.arguments
-        place = f"{index + 1}" if index >= 0 else f"{-index} from the end"
         notes = {",": " with a decimal comma", WHOLE: " as a whole one", UNKNOWN: " if it is plain"}
         around = "" if context == "#" else f", also in {context!r}"
         zeros = "" if canonical else " and keep its zeros"
-        return f"read number {place}{notes.get(mark, '')}{zeros}{around}"
+        return f"read {name_index('number', index)}{notes.get(mark, '')}{zeros}{around}"
 
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterator[tuple[Any, ...]]:

@@ -61,6 +61,7 @@ class Quantity(Conversion):
     """A duration, mass, length, volume or size of data, as a number of the examples' unit."""
 
     makes = "quantity"
+    convention_at = 3
     stage = Stage.ALWAYS
     preference = 0.2  # above `Number`, which would read "1 hr 20 min" as 1
     #: Whether to try every language. That takes a second, so it waits until a value is missing.
