@@ -10,6 +10,7 @@ Without "site", each page counts as a site of its own.
 import argparse
 import json
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ def read_examples(folder: Path, path: Path) -> tuple[list[Path], list[Any], list
             raise ValueError(f"{path}, line {number} is not JSON: {error}") from None
         except (KeyError, TypeError):
             raise ValueError(f'{path}, line {number} needs a "page" and a "record".') from None
+        if not isinstance(records[-1], dict):
+            raise ValueError(f'{path}, line {number}: its "record" must be a JSON object.')
     return pages, records, sites
 
 
@@ -47,12 +50,19 @@ def learn_and_convert(args: argparse.Namespace) -> None:
     if len(set(sites)) < 4:
         raise ValueError(f"{args.records} needs pages of four sites, to test on unseen ones.")
     model = TreeTransformer(min_confidence=args.min_confidence, on_error="empty", random_state=0)
+    # Its warnings number the pages, so they are named here instead.
+    warnings.filterwarnings("ignore", ".* could not be traced")
+    for document, path, value in model.fit(pages, records).untraced_:
+        print(f"{pages[document]}: {path} is not in the page: {value!r:.60}", file=sys.stderr)
+    if model.method_ != "selecting":
+        raise ValueError("These examples cannot teach other sites. docs/sites.md says which can.")
 
     # Each page is converted by a model that has seen no page of its site.
-    predicted = cross_val_predict(model, pages, records, groups=sites, cv=GroupKFold(4))
+    with warnings.catch_warnings(action="ignore"):  # the fit above has given them
+        predicted = cross_val_predict(model, pages, records, groups=sites, cv=GroupKFold(4))
     print(field_report(records, predicted))
 
-    converted = model.fit(pages, records).predict(new_pages)
+    converted = model.predict(new_pages)
     with args.output.open("w", encoding="utf-8") as output:
         for page, record in zip(new_pages, converted, strict=True):
             row = {"page": page.relative_to(args.new).as_posix(), "record": record}
@@ -69,6 +79,9 @@ def main() -> None:
     parser.add_argument("output", type=Path, help="where to write their records")
     parser.add_argument("--min-confidence", type=float, default=0.0, help="leave out the rest")
     args = parser.parse_args()
+    for folder in (args.labelled, args.new, args.output.parent):
+        if not folder.is_dir():
+            parser.error(f"{folder} is not a folder")
     if args.output.resolve() == args.records.resolve():
         parser.error("the output must not replace the labelled records")
     try:

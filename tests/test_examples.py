@@ -1,8 +1,10 @@
+import io
 import json
 import pickle
 import re
 import runpy
 import sys
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import pytest
@@ -145,8 +147,24 @@ def test_records_from_sites_reports_by_site_and_converts_a_folder(run):
     assert list(written) == [{"page": row["page"], "record": row["record"]} for row in new]
 
 
+def test_records_from_sites_names_the_page_of_a_mistyped_label(run):
+    labelled = write_sites("labelled", range(8))
+    labelled[5]["record"]["title"] = "Mistyped"
+    Path("records.jsonl").write_text("\n".join(map(json.dumps, labelled)))
+    with redirect_stderr(io.StringIO()) as errors:
+        run("records_from_sites.py", "labelled", "records.jsonl", "labelled", "out.jsonl")
+    page = Path("labelled", labelled[5]["page"])
+    assert errors.getvalue() == f"{page}: title is not in the page: 'Mistyped'\n"
+
+
 @pytest.mark.parametrize(
-    ("line", "message"), [("{", "line 1 is not JSON"), ("[]", "line 1 needs"), ("", "four sites")]
+    ("line", "message"),
+    [
+        ("{", "line 1 is not JSON"),
+        ("[]", "line 1 needs"),
+        ('{"page": "a", "record": null}', "line 1: its"),
+        ("", "four sites"),
+    ],
 )
 def test_records_from_sites_explains_bad_records_in_one_line(run, line, message):
     write_sites("pages", [0])

@@ -9,6 +9,7 @@ from functools import cache
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
@@ -121,3 +122,15 @@ def test_damaged_state_fails_in_python_or_still_works(name, random):
     with suppress(AttributeError, LookupError, OverflowError, TypeError, ValueError):
         model.__setstate__(forge(state))
         model.predict(X)
+
+
+@pytest.mark.filterwarnings("ignore:.*could not be traced")
+def test_a_joined_value_may_consist_of_constants():
+    first = (
+        "<ul class=c><a class=f>12<table class=c></table><td class=b></td></a>"
+        "<span class=g></span><div class=c><img alt='a b'>É</div>Ann</ul>"
+    )
+    y = [{"a": "a b\nAnn"}, {"a": "Ann"}, {"a": "a b"}]
+    model = TreeTransformer(source_format="html", random_state=0).fit([first, "-", "12"], y)
+    assert model.method_ == "building"
+    assert model.predict(["-"]) == [{"a": "Ann"}]

@@ -45,9 +45,10 @@ def test_a_list_that_a_page_gives_twice_is_taken_once(model):
     assert [each["duties"] for each in model.predict(X)] == [each["duties"] for each in y]
 
 
-def test_an_item_that_a_list_really_repeats_is_kept(model):
+@pytest.mark.parametrize("order", ["ABAC", "ABA", "AA", "ABAB", "ABCABC", "ABCBB"])
+def test_items_that_a_list_really_repeats_are_kept(model, order):
     job = advert(Random(0))
-    job["duties"].insert(2, job["duties"][0])
+    job["duties"] = [job["duties"][ord(letter) - ord("A")] for letter in order]
     assert model.predict([render(100, job, Random(0))]) == [job]
 
 
@@ -67,9 +68,19 @@ def test_a_field_that_some_examples_lack_may_be_missing():
 
 def test_a_value_for_a_page_that_lacks_it_is_unsure(model):
     X, _ = changed(TEST, lambda job, r: {k: v for k, v in job.items() if k != "firm"})
-    X += ["<h2>Access denied</h2><p>Error 1020", "", "<p>"]
     found = [each for values in model.extract(X) for each in values if each.path == "firm"]
     assert max(each.confidence for each in found) < 0.5
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<title>Access denied</title><h1>Access denied</h1><p>Error 1020",
+        "<h1>Privacy</h1><ul><li>Keep your data safe.<li>Delete it on request.</ul><p>2 hours",
+    ],
+)
+def test_all_values_of_another_kind_of_page_are_unsure(model, page):
+    assert max(each.confidence for each in model.extract([page])[0]) < 0.5
 
 
 def test_confidences_follow_how_often_the_labels_agree():
@@ -128,7 +139,45 @@ def as_xml(job):
 def test_flat_targets_of_any_form(shape):
     model = fit(TRAIN[0], list(map(shape, TRAIN[1])))
     assert model.predict(TEST[0]) == list(map(shape, TEST[1]))
-    assert all(model.extract(TEST[0]))
+    rows = [
+        row for rows in compare(model, TEST[0], list(map(shape, TEST[1]))).documents for row in rows
+    ]
+    assert {row.verdict for row in rows} == {"right"}
+
+
+@pytest.mark.parametrize(
+    ("shape", "empty"),
+    [
+        (lambda job: {"at": {"firm": job["firm"]}}, {"at": {"firm": None}}),
+        (lambda job: {"at": {"firm": job["firm"]}}, {"at": {}}),
+        (lambda job: {"at": {"duties": job["duties"]}}, {"at": {"duties": []}}),
+        (as_xml, "<job><head><title/></head></job>"),
+        (as_xml, "<job><head/><duty/></job>"),
+    ],
+)
+def test_an_empty_part_of_one_target_means_that_it_is_absent(shape, empty):
+    model = fit(["<p>Gone", *TRAIN[0]], [empty, *map(shape, TRAIN[1])])
+    assert model.predict(TEST[0]) == list(map(shape, TEST[1]))
+
+
+@pytest.mark.parametrize(
+    ("value", "extra"),
+    [
+        ("€", "<meta itemprop=currency content=€>"),
+        ("$$", '<script type=application/ld+json>{"range": "$$"}</script>'),
+        ("★★★★", "<span>(★★★★)</span>"),
+    ],
+)
+def test_a_value_may_have_no_letter_or_digit(value, extra):
+    assert fit(adverts(range(9), extra=extra)[0], [{"v": value}] * 9).predict(
+        adverts([100], extra=extra)[0]
+    ) == [{"v": value}]
+
+
+def test_lists_that_look_cut_short_are_named():
+    y = [job | {"duties": job["duties"][:2]} for job in TRAIN[1]]
+    with pytest.warns(UserWarning, match=r"cut short.*\n  duties in document \d.*: '\d more'"):
+        fit(TRAIN[0], y)
 
 
 def test_a_flag_is_learned_from_a_badge_anywhere():
@@ -157,8 +206,9 @@ def test_unlabelled_values_teach_nothing_wrong():
         (*adverts(range(2), n_pages=5), {}),
         (*adverts(range(5)), {"collapsed": True}),
         (TRAIN[0][:5], [{"rows": [{"a": d} for d in job["duties"]]} for job in TRAIN[1][:5]], {}),
+        (TRAIN[0][:5], [f"<a><b>{job['title']}</b><new/></a>" for job in TRAIN[1][:5]], {}),
     ],
-    ids=["two sites", "collapsed", "list of records"],
+    ids=["two sites", "collapsed", "list of records", "empty element"],
 )
 @pytest.mark.filterwarnings("ignore:.*could not be traced")
 def test_everything_else_is_built(X, y, params):
@@ -172,6 +222,28 @@ def test_building_takes_over_what_only_it_can_trace():
     model = TreeTransformer(random_state=0)
     model.fit(X, [{"label": "{title} / {firm}".format(**job)} for job in y])
     assert (model.method_, model.explained_) == ("building", 1)
+
+
+@pytest.mark.parametrize("form", ["{}  {}", "{}\xa0{}", "def {}():\n    return {}"], ids=repr)
+def test_a_few_known_sites_keep_the_white_space_of_their_examples(form):
+    def corpus(sites):
+        X, y = adverts(sites, n_pages=8)
+        texts = [form.format(*job["title"].split()[1:]) for job in y]
+        return [f"{page}<pre>{text}</pre>" for page, text in zip(X, texts, strict=True)], [
+            {"title": job["title"], "text": text} for job, text in zip(y, texts, strict=True)
+        ]
+
+    X, y = corpus([2, 1, 0])
+    assert TreeTransformer(random_state=0).fit(*corpus([0, 1, 2])).predict(X) == y
+
+
+def test_many_sites_are_selected_from_though_building_would_trace_more():
+    X, y = adverts(range(20), n_pages=2)
+    y = [
+        job | {"title": job["title"].replace(" ", "\xa0") if i % 4 else job["title"]}
+        for i, job in enumerate(y)
+    ]
+    assert fit(X, y).predict(TEST[0]) == TEST[1]
 
 
 @pytest.mark.parametrize(
@@ -188,7 +260,7 @@ def test_building_takes_over_what_only_it_can_trace():
 def test_the_engine_s_options_apply(params):
     model = fit(TRAIN[0][:20], TRAIN[1][:20], **params)
     assert model.score(*TEST) > 0.85
-    assert all(0 <= each.confidence <= 1 for each in model.extract(TEST[0][:1])[0])
+    assert np.mean([each.confidence for values in model.extract(TEST[0]) for each in values]) > 0.7
 
 
 def test_a_warm_start_goes_on(model):
@@ -200,7 +272,7 @@ def test_compact_shrinks_the_model_and_keeps_its_answers(model):
     small = pickle.loads(pickle.dumps(deepcopy(model).compact()))
     assert len(pickle.dumps(small)) < 0.7 * len(pickle.dumps(model))
     assert small.predict(TEST[0]) == TEST[1]
-    assert top_features(small)["title"]
+    assert top_features(small, n=3)["title"] == top_features(model, n=3)["title"]
 
 
 def test_a_trace_adds_up_and_ends_as_predict_does(model):

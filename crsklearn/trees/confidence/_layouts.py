@@ -42,9 +42,9 @@ class Layouts:
         likeness = float(_likeness(_sketch(source), self.sketches).max())
         return min(likeness / self.usual, 1.0) ** 2.5 if self.usual else 1.0
 
-    def has(self, source: Source) -> bool:
-        """Tell whether some example has its layout."""
-        return bool(_likeness(_sketch(source), self.sketches).max() >= _ALIKE)
+    def count(self, source: Source) -> int:
+        """Count the examples that have its layout."""
+        return int((_likeness(_sketch(source), self.sketches) >= _ALIKE).sum())
 
     def to_state(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -2,6 +2,7 @@
 
 The decisions' own probabilities are too high, since a model fits its examples closely. For each
 field, a logistic regression corrects them by how they held on pages that a model had not seen.
+Those show nothing of weaker evidence than their own, so that is discounted.
 """
 
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ from crsklearn.trees.selection._values import Evidence, Floats
 #: The weights of `_inputs` for a field of which nothing is known. Data must pull them away.
 _PRIOR = np.array([0.5, 0, 0.5, 0, 0])
 _SUREST = 1 - 1e-3
+#: A page is doubted if its margin is among this share of the lowest.
+_LOW_SHARE = 0.05
 
 
 class Outcome(NamedTuple):
@@ -31,41 +34,57 @@ class Outcome(NamedTuple):
 class Calibration:
     layouts: Layouts
     weights: Floats  # a row for each field
-    usual_scores: Floats  # by field
+    usual_margins: Floats  # by field
+    least_margins: Floats  # by field: the lowest that a right value had
+    low_page_margin: float
 
     @classmethod
-    def fit(cls, layouts: Layouts, outcomes: Sequence[Sequence[Outcome]]) -> Self:
+    def fit(
+        cls, layouts: Layouts, outcomes: Sequence[Sequence[Outcome]], page_margins: Sequence[float]
+    ) -> Self:
         """`outcomes` has a list for each field."""
-        weights, usual = np.tile(_PRIOR, (len(outcomes), 1)), np.zeros(len(outcomes))
+        weights = np.tile(_PRIOR, (len(outcomes), 1))
+        usual, least = np.zeros((2, len(outcomes)))
         for field, own in enumerate(outcomes):
             if own:
                 evidence, is_familiar, is_right, shares = map(np.array, zip(*own, strict=True))
                 usual[field] = np.average(evidence[:, 1], weights=shares)
-                weights[field] = _regress(
-                    _inputs(evidence, is_familiar, usual[field]), is_right, shares
-                )
-        return cls(layouts, weights, usual)
+                least[field] = min(evidence[is_right, 1], default=0)
+                inputs = _inputs(evidence, is_familiar, usual[field])
+                weights[field] = _regress(inputs, is_right, shares)
+        low = float(np.quantile(page_margins or [0], _LOW_SHARE))
+        return cls(layouts, weights, usual, least, low)
 
     def confidences(
-        self, field: int, evidence: Sequence[Evidence], is_familiar: bool
+        self, field: int, evidence: Sequence[Evidence], is_familiar: bool, page_margin: float
     ) -> list[float]:
-        inputs = _inputs(np.array(evidence), is_familiar, self.usual_scores[field])
-        return list(map(float, expit(inputs @ self.weights[field])))
+        inputs = _inputs(np.array(evidence), is_familiar, self.usual_margins[field])
+        discount = min(
+            _discount(evidence[0].margin, self.least_margins[field]),
+            _discount(page_margin, self.low_page_margin),
+        )
+        return list(map(float, discount * expit(inputs @ self.weights[field])))
 
     def to_state(self) -> dict[str, Any]:
         return vars(self) | {"layouts": self.layouts.to_state()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(Layouts.from_state(state["layouts"]), state["weights"], state["usual_scores"])
+        state = state | {"layouts": Layouts.from_state(state["layouts"])}
+        return cls(**state)
 
 
-def _inputs(evidence: Floats, is_familiar: Any, usual_score: float) -> Floats:
-    probability, score, acceptance = evidence.T
+def _discount(margin: float, low: float) -> float:
+    """Give 1 from `low` on, and a quarter at 70% of it."""
+    return 1.0 if margin >= low else (margin / low) ** 4
+
+
+def _inputs(evidence: Floats, is_familiar: Any, usual_margin: float) -> Floats:
+    probability, margin, acceptance = evidence.T
     odds, of_acceptance = logit(np.clip([probability, acceptance], 1 - _SUREST, _SUREST))
     # A field of one value has an acceptance of 1, which must count for nothing.
     of_acceptance -= logit(_SUREST)
-    columns = odds, (score - usual_score) / 4, of_acceptance, 3.0 * is_familiar, 1.0
+    columns = odds, (margin - usual_margin) / 4, of_acceptance, 3.0 * is_familiar, 1.0
     return np.column_stack(np.broadcast_arrays(*columns))
 
 

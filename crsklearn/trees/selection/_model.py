@@ -13,7 +13,15 @@ from crsklearn.trees.reading._xpaths import XPaths
 from crsklearn.trees.selection._calibration import Calibration
 from crsklearn.trees.selection._page import RUN, Page
 from crsklearn.trees.selection._selection import Selection
-from crsklearn.trees.selection._values import Steps, Value, list_values, scores_of, weigh_values
+from crsklearn.trees.selection._values import (
+    Floats,
+    Steps,
+    Value,
+    list_values,
+    page_margin,
+    scores_of,
+    weigh_values,
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,7 +48,8 @@ class SelectingModel(TreeModel):
         selection = self.conversion
         values = list(list_values(page, steps, selection.fields))
         clear = [v for v in values if not selection.is_ambiguous(runs, page, steps[v.steps[0]][2])]
-        return values if clear == values or self.calibration.layouts.has(source) else clear
+        # Features of a single page are not learned, so one example does not teach its site's way.
+        return values if clear == values or self.calibration.layouts.count(source) > 1 else clear
 
     def convert_and_extract(
         self, sources: list[Source], min_confidence: float
@@ -48,22 +57,28 @@ class SelectingModel(TreeModel):
         selection, form = self.conversion, self.conversion.target_format
         for source in sources:
             runs, page = selection.encode(source)
-            task, is_familiar = selection.task([page]), self.calibration.layouts.has(source)
+            task = selection.task([page])
             scores = scores_of(self.policy.record(task, np.zeros(1, np.int64), self.beam_size), 0)
-            steps, rated = task.output(0), list[tuple[Value, float]]()
-            found = self.list_values(source, runs, page, steps)
-            for _, weighed in weigh_values(page, steps, found, selection.fields, scores):
-                values, evidence = zip(*weighed, strict=True)
-                confidences = self.calibration.confidences(values[0].field, evidence, is_familiar)
-                rated += zip(values, confidences, strict=True)
-            rated = [pair for pair in rated if pair[1] >= min_confidence]
-            root, xpaths, extracted = selection.build(value for value, _ in rated), XPaths(runs), []
+            steps = task.output(0)
+            rated = self._rate(source, runs, page, steps, scores)
+            kept = [pair for pair in rated if pair[1] >= min_confidence]
+            root, xpaths, extracted = selection.build(value for value, _ in kept), XPaths(runs), []
             for each in form.values(root):
-                value, confidence = rated[each.element.item]
+                value, confidence = kept[each.element.item]
                 read = page.options[[steps[step][2] for step in value.steps], RUN]
                 xpath = xpaths.of(read[read > 0].tolist())  # run 0 gives only constants
                 extracted.append(ExtractedValue(each.path, each.value, confidence, xpath))
             yield form.write(root), extracted
+
+    def _rate(
+        self, source: Source, runs: Source, page: Page, steps: Steps, scores: list[Floats]
+    ) -> Iterator[tuple[Value, float]]:
+        found = self.list_values(source, runs, page, steps)
+        of_page = self.calibration.layouts.count(source) > 0, page_margin(steps, scores)
+        for _, weighed in weigh_values(page, steps, found, self.conversion.fields, scores):
+            values, evidence = zip(*weighed, strict=True)
+            confidences = self.calibration.confidences(values[0].field, evidence, *of_page)
+            yield from zip(values, confidences, strict=True)
 
     def restricted_to(self, policy: LinearPolicy) -> Self:
         keep = policy.used_inputs()

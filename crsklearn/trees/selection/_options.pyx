@@ -65,7 +65,9 @@ cdef int apply_rules(
     return len(values)
 
 
-cdef int drop_enclosing(vector[Option]& options, int n_values, const int32_t[:, :] bounds) except -1:
+cdef int drop_enclosing(
+    vector[Option]& options, int n_values, const int32_t[:, :] bounds
+) except -1:
     """Keep only the smallest run that gives a value.
 
     Otherwise a model could learn to read the first date of the whole page, whatever its label.

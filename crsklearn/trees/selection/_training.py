@@ -27,7 +27,13 @@ from crsklearn.trees.selection._rules import induce_rules
 from crsklearn.trees.selection._selection import Selection
 from crsklearn.trees.selection._task import SelectionTask
 from crsklearn.trees.selection._truth import find_truth
-from crsklearn.trees.selection._values import Floats, list_values, scores_of, weigh_values
+from crsklearn.trees.selection._values import (
+    Floats,
+    list_values,
+    page_margin,
+    scores_of,
+    weigh_values,
+)
 
 _N_FOLDS = 3
 #: Confidences allow for this share of pages that lack a field, even if no example does.
@@ -73,19 +79,21 @@ class SelectingSet(TrainingSet[SelectingModel]):
             explained_=self.audit.explained,
             untraced_=self.audit.untraced,
             conversion=self.conversion,
-            calibration=Calibration.fit(self._sketches, [[] for _ in self.conversion.fields]),
+            calibration=Calibration.fit(self._sketches, [[] for _ in self.conversion.fields], []),
         )
 
     def calibrate(self, model: SelectingModel, holdouts: list[Holdout]) -> SelectingModel:
         outcomes: list[list[Outcome]] = [[] for _ in self.conversion.fields]
+        margins = []
         for policy, unseen in holdouts:
             known = set(np.delete(self._layouts, unseen).tolist())
             decisions = policy.record(self.task, unseen, model.beam_size)
             for episode, index in enumerate(unseen.tolist()):
                 scores = scores_of(decisions, episode)
+                margins.append(page_margin(self.task.output(index), scores))
                 for field, outcome in self._judge(index, scores, self._layouts[index] in known):
                     outcomes[field].append(outcome)
-        return replace(model, calibration=Calibration.fit(self._sketches, outcomes))
+        return replace(model, calibration=Calibration.fit(self._sketches, outcomes, margins))
 
     def shard(self, examples: ExampleIds) -> Shard:
         return Shard(examples, self._task_maker(examples))

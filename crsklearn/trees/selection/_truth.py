@@ -132,9 +132,8 @@ class _List:
         scores = {}
         for group in sorted({*found, *n_near}):
             pieces = Counter(piece for result in found[group].values() for piece in result)
-            n_right = min(
-                (pieces & self.counts).total() + _NEAR * n_near[group], self.counts.total()
-            )
+            n_found = (pieces & self.counts).total() + _NEAR * n_near[group]
+            n_right = min(n_found, self.counts.total())
             n_wrong = 0 if is_partial else max(sizes[group] - len(found[group]) - n_near[group], 0)
             scores[group] = 2 * n_right / (n_right + n_wrong + self.counts.total())
         return scores

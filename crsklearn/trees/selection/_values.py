@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +27,8 @@ class Value(NamedTuple):
 class Evidence(NamedTuple):
     #: Of all options with this value, or in a list of all groups that have it, and of the core.
     probability: float
-    #: That of the best of those, which is low where nothing on the page looks like the examples.
-    score: float
+    #: The best one's score above that of none. It is low where nothing looks like the examples.
+    margin: float
     #: In a list, the probability of taking it once the core was chosen.
     acceptance: float = 1.0
 
@@ -63,17 +64,17 @@ class FieldOdds:
             self._columns = 1 + page.runs[page.options[self._first : end, RUN], GROUP]
         self._top = scores[self._own[0]]
         self._shares = self._share_out(self._top)
-        self._core_share, self._best = softmax(self._top)[1 + self._core], self._top.max()
+        self._core_share, self._margin = softmax(self._top)[1 + self._core], _margin(self._top)
 
     def evidence(self, value: Value, is_joined: bool) -> Evidence:
         option = self._steps[value.steps[0]][2] - self._first
         share = self._shares[self._values[option]]
         if self._core < 0:
-            return Evidence(share, self._best)
+            return Evidence(share, self._margin)
         # A joined value is right only if every run was rightly taken or skipped.
         steps = self._own[1:] if is_joined else value.steps
         acceptance = np.prod([softmax(self._scores[step]).max() for step in steps])
-        return Evidence(max(share, self._core_share), self._best, float(acceptance))
+        return Evidence(max(share, self._core_share), self._margin, float(acceptance))
 
     def runner_up(self, right: Collection[str]) -> Evidence | None:
         """Tell what would speak for the best wrong value, if the page lacked the right ones."""
@@ -84,7 +85,7 @@ class FieldOdds:
         if (best := scores.argmax()) == 0:
             return None
         share = self._share_out(scores)[self._values[self._columns == best][0]]
-        return Evidence(share, scores[best])
+        return Evidence(share, _margin(scores))
 
     def _share_out(self, scores: Floats) -> Floats:
         """Give each value the probability of all columns that lead to it."""
@@ -100,6 +101,12 @@ def scores_of(decisions: Decisions, episode: int) -> list[Floats]:
     return np.split(scores.astype(np.float64), bounds[1:-1] - bounds[0])
 
 
+def page_margin(steps: Steps, scores: list[Floats]) -> float:
+    """Return the mean margin of all fields, which is low on a page of another kind."""
+    firsts = {field: step for step, (field, _, _) in reversed(list(enumerate(steps)))}
+    return fmean(_margin(scores[step]) for step in firsts.values())
+
+
 def weigh_values(
     page: Page, steps: Steps, found: Iterable[Value], fields: Sequence[Field], scores: list[Floats]
 ) -> Iterator[tuple[FieldOdds, list[tuple[Value, Evidence]]]]:
@@ -107,3 +114,7 @@ def weigh_values(
     for field, values in groupby(found, lambda value: value.field):
         odds, is_joined = FieldOdds(page, steps, field, scores), bool(fields[field].separator)
         yield odds, [(value, odds.evidence(value, is_joined)) for value in values]
+
+
+def _margin(scores: Floats) -> float:
+    return float(scores.max() - scores[0])
