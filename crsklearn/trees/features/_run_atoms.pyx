@@ -21,20 +21,19 @@ COLUMNS = (
     "text", "word1", "word2", "word-1", "pattern", "char1", "char-1", "length", "n_commas",
     "kind", "form", "n_texts", "links", "tag", "inner_tag", "parent_tag", "grandparent_tag", "node",
     "parent", "grandparent", "path", "index", "parent_index", "before", "after", "from_h1",
-    "progress", "group_share", "group_spread", "group_in_meta", "place_in_group", "parent_share",
-    "grandparent_share", "parent_links", "n_copies", "nth_copy", "in_meta", "in_title",
+    "progress", "group_spread", "group_in_meta", "parent_links", "n_copies", "nth_copy", "in_meta",
+    "in_title",
 )
 
 # The families of atoms that a run or a node has any number of.
 cdef enum Bag:
     WORD, MARK, INNER_MARK, PARENT_MARK, HEADING, WORD_BEFORE, COPY, PAGE, ANCESTOR
-    LENGTH, GROUP_LENGTH, GROUP_SHARE, PARENT_SHARE, PARENT_LINKS, TITLE_WORDS, PROSE_BEFORE, LEAD
+    LENGTH, GROUP_LENGTH, PARENT_LINKS, TITLE_WORDS, PROSE_BEFORE, LEAD
 
 BAGS = {
     WORD: "word", MARK: "mark", INNER_MARK: "inner_mark", PARENT_MARK: "parent_mark",
     HEADING: "heading_word", WORD_BEFORE: "word_before", COPY: "also_in", PAGE: "page_has",
     ANCESTOR: "within", LENGTH: "length_from", GROUP_LENGTH: "group_length_from",
-    GROUP_SHARE: "group_share_from", PARENT_SHARE: "parent_share_from",
     PARENT_LINKS: "parent_links_from", TITLE_WORDS: "title_words_in_group_over",
     PROSE_BEFORE: "prose_since_h1_from", LEAD: "times_prose_since_h1_from",
 }
@@ -70,15 +69,13 @@ cdef struct Node:
     int name
     int path  # numbers the names of the nodes from the root to it, like `tag_path` their tags
     int tag_path
-    int n_characters  # of the texts within it, like the next two
+    int n_characters  # of the texts within it, like the next
     int n_linked
-    int n_prose
 
 
 cdef struct Group:
     int size
     int n_characters
-    int n_described
     int parent  # of its latest run
     int n_parents
     bint is_in_meta
@@ -146,7 +143,6 @@ cdef class RunAtoms:
             self.prose_before.push_back(self.prose_before.back() + n_prose)
             node.n_characters += text.length
             node.n_linked += text.length * text.is_linked
-            node.n_prose += n_prose
         self.prose_before.resize(len(self.runs.parts) + 1, self.prose_before.back())
         for index in range(self.nodes.size() - 1, 0, -1):
             node = &self.nodes[index]
@@ -155,7 +151,6 @@ cdef class RunAtoms:
             parent.is_used |= node.is_used
             parent.n_characters += node.n_characters
             parent.n_linked += node.n_linked
-            parent.n_prose += node.n_prose
         return 0
 
     cdef int name_nodes(self) except -1:
@@ -352,26 +347,17 @@ cdef class RunAtoms:
         return 0
 
     cdef int describe_surroundings(self, int run, Span span) except -1:
-        cdef Group* group = &self.groups[self.group_of[run]]
+        """A group's share of the page is left out: long comments would beat a short article."""
+        cdef Group group = self.groups[self.group_of[run]]
         cdef Node parent = self.nodes[self.nodes[span.outer].parent]
-        cdef Node page = self.nodes[0]
-        cdef double in_group = percent(group.n_characters, page.n_characters - page.n_linked)
-        cdef double in_parent = percent(parent.n_prose, page.n_prose)
         cdef double in_links = percent(parent.n_linked, parent.n_characters)
-        group.n_described += 1
         self.atoms += (
-            share(in_group),
             share(percent(group.n_parents - 1, group.size - 1)),
             SMALL[group.is_in_meta],
-            SMALL[(group.n_described > 1) + 2 * (group.n_described < group.size)],
-            share(in_parent),
-            share(percent(self.nodes[parent.parent].n_prose, page.n_prose)),
             share(in_links),
         )
         self.bag_steps(run, LENGTH, len(self.source.texts[run]) - span.n_linked, 10)
         self.bag_steps(run, GROUP_LENGTH, group.n_characters / group.size, 10)
-        self.bag_steps(run, GROUP_SHARE, in_group, 2)
-        self.bag_steps(run, PARENT_SHARE, in_parent, 2)
         self.bag_steps(run, PARENT_LINKS, in_links, 5)
         return 0
 

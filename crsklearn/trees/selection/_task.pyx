@@ -91,7 +91,7 @@ cdef class SelectionTask(Task):
         self.traits.heads = (n_features, n_columns), (0, n_fields)
         self.traits.always_has_costs = self.traits.rewards_at_once = True
         self.traits.wants_probabilities = True
-        self.traits.dropout = 0.4
+        self.traits.dropout = 0.3
 
     def output(self, Py_ssize_t example):
         """List the field, core and taken option of each decision. The last two may be -1."""
