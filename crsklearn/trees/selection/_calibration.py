@@ -19,8 +19,9 @@ from crsklearn.trees.selection._values import Evidence, Floats
 #: The weights of `_inputs` for a field of which nothing is known. Data must pull them away.
 _PRIOR = np.array([0.5, 0, 0.5, 0, 0])
 _SUREST = 1 - 1e-3
-#: A page is doubted if its margin is among this share of the lowest.
+#: A page is doubted if its margin is clearly below that of this share of the examples.
 _LOW_SHARE = 0.05
+_SLACK = 0.85
 
 
 class Outcome(NamedTuple):
@@ -75,8 +76,8 @@ class Calibration:
 
 
 def _discount(margin: float, low: float) -> float:
-    """Give 1 from `low` on, and a quarter at 70% of it."""
-    return 1.0 if margin >= low else (margin / low) ** 4
+    """Give 1 down to a little below `low`, and a fifth at half of it."""
+    return 1.0 if margin >= _SLACK * low else (margin / (_SLACK * low)) ** 3
 
 
 def _inputs(evidence: Floats, is_familiar: Any, usual_margin: float) -> Floats:
