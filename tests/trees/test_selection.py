@@ -83,6 +83,13 @@ def test_all_values_of_another_kind_of_page_are_unsure(model, page):
     assert max(each.confidence for each in model.extract([page])[0]) < 0.5
 
 
+def test_pages_with_empty_records_do_not_make_weak_pages_usual():
+    notice = "<h1>Notice {0}</h1><div class=n{0}><p>We are closed on day {0}.</div>".format
+    model = fit([*TRAIN[0], *map(notice, range(6))], TRAIN[1] + [{}] * 6, min_confidence=0.5)
+    assert model.extract(["<title>Our story</title><h1 class=title>Our story</h1>"]) == [[]]
+    assert model.score(*TEST) > 0.95
+
+
 def test_confidences_follow_how_often_the_labels_agree():
     X, y = adverts(range(90))
     y = [job if i % 4 == 1 else job | {"title": f"X{i}"} for i, job in enumerate(y)]

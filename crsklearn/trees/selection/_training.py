@@ -90,7 +90,8 @@ class SelectingSet(TrainingSet[SelectingModel]):
             decisions = policy.record(self.task, unseen, model.beam_size)
             for episode, index in enumerate(unseen.tolist()):
                 scores = scores_of(decisions, episode)
-                margins.append(page_margin(self.task.output(index), scores))
+                if any(each.texts for each in self._labels[index]):
+                    margins.append(page_margin(self.task.output(index), scores))
                 for field, outcome in self._judge(index, scores, self._layouts[index] in known):
                     outcomes[field].append(outcome)
         return replace(model, calibration=Calibration.fit(self._sketches, outcomes, margins))
