@@ -310,7 +310,8 @@ cdef class SelectionTask(Task):
         if self.chooses_core(now):
             mark = self.right_groups[now.field, column]
             return 0 if mark == UNKNOWN else self.sizes[now.field] if mark else -1
-        if column == 0:
+        # A wrong core has been paid for. Its runs say nothing about those of a right one.
+        if column == 0 or now.core != NONE and not self.right_groups[now.field, 1 + now.core]:
             return 0
         cdef int option = self.item_of(now).first_option + column - 1
         cdef int n_values = self.options[option].n_pieces
