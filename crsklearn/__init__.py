@@ -1,10 +1,12 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
+from crsklearn._compact import compact
 from crsklearn._estimator import migrations as _migrations
 from crsklearn.graphs._labeler import GraphLabeler
 from crsklearn.parsing._parser import DependencyParser
 from crsklearn.programs._estimator import ProgramEstimator
 from crsklearn.programs._requests import choose, reward
+from crsklearn.spans._extractor import SpanExtractor
 from crsklearn.taggers._estimators import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
 from crsklearn.trees._transformer import TreeTransformer
 
@@ -19,7 +21,9 @@ __all__ = [
     "MultiPassTagger",
     "OrderFreeTagger",
     "ProgramEstimator",
+    "SpanExtractor",
     "TreeTransformer",
     "choose",
+    "compact",
     "reward",
 ]

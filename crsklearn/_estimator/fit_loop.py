@@ -7,7 +7,7 @@ from tqdm.auto import tqdm
 
 from crsklearn._estimator.callbacks import CallbackSupport
 from crsklearn._estimator.fitted import Model, ModelEstimator
-from crsklearn._estimator.params import check_integer
+from crsklearn._estimator.params import check_integer, refuse
 
 History = list[dict[str, float]]
 
@@ -50,15 +50,20 @@ class IterativeEstimator(CallbackSupport, ModelEstimator[M]):
         The number of epochs that were run.
     """
 
-    max_iter: int
+    max_iter: Any
     verbose: int
+    #: Whether `max_iter` may be "auto".
+    _has_auto_epochs = False
 
     def _check_params(self, y: Any) -> None:
         if y is None and self.__sklearn_tags__().target_tags.required:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        check_integer(self, "max_iter", 1)
+        if not (self._has_auto_epochs and isinstance(self.max_iter, str)):
+            check_integer(self, "max_iter", 1)
+        elif self.max_iter != "auto":
+            refuse(self, "max_iter", "'auto' or an integer of at least 1")
 
     def _run_epochs(self, trainer: Trainer[M], X: Any, y: Any, earlier: M | None = None) -> None:
         """Train, and only then replace the fitted model. `X` and `y` are for the callbacks."""

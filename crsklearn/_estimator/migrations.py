@@ -6,6 +6,8 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from crsklearn._engine.model.keys import KeyTable
 
 FORMAT_VERSION = 2
@@ -40,6 +42,19 @@ def _with_new_hash_tables(value: Any) -> Any:
     return {name: _with_new_hash_tables(part) for name, part in value.items()}
 
 
+def _as_pairs(table: Any) -> State | None:
+    """Transitions were a table of all pairs of labels."""
+    if table is None:
+        return None
+    groups, pairs = np.zeros(len(table), np.int32), np.argwhere(table).astype(np.int32, order="C")
+    return {"groups": groups, "between": np.zeros((1, 1), bool), "pairs": pairs}
+
+
+def _with_top_labels(sample: State | None) -> State | None:
+    """They were not kept, so the tokens all count as having a rare label."""
+    return sample and sample | {"top_labels": np.full(len(sample["is_right"]), -2, np.int32)}
+
+
 def _with_old_reader(state: State) -> State:
     """A tree model goes on reading as it has learned to. It has kept nothing of its examples."""
     if "_conversion" not in state:
@@ -60,7 +75,12 @@ def _with_old_reader(state: State) -> State:
 MIGRATIONS: dict[int, dict[str, list[Step]]] = {
     2: {
         "EngineEstimator": [converted("_policy", _with_new_hash_tables)],
-        "BaseTagger": [renamed(_census="_counts", _insists="_strict", _trials="_calibration")],
+        "BaseTagger": [
+            renamed(_census="_counts", _insists="_strict", _trials="_calibration"),
+            converted("_allowed", _as_pairs),
+            converted("_calibration", _with_top_labels),
+        ],
+        "TokenFeatures": [converted("_extractor", added(splits_phrases=False))],
         "DependencyParser": [renamed(_lexicon="_encoder")],
         "TreeTransformer": [
             converted("_conversion", _with_new_hash_tables),

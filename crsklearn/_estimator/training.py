@@ -78,6 +78,8 @@ class TrainingSet(Generic[M]):
     needs_holdout = False
     #: Sets of examples for `calibrate`. Each costs a further fit, on all the other examples.
     folds: Sequence[ExampleIds] = ()
+    #: What max_iter="auto" stands for.
+    auto_epochs = 10
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> M:
         """Add the estimator's own fields to those that the engine has learned."""
@@ -133,7 +135,10 @@ class EngineTrainer(Generic[M]):
         else:
             self._training = learner._start(data.task, beam_size, seed, initial)
             self._play = lambda policy, examples: policy.play(data.task, examples, beam_size)
-        self.n_epochs: int = learner._n_epochs(estimator.max_iter, partial)
+        # A learner that starts anew in each epoch gains nothing from more of them.
+        auto = data.auto_epochs if self._training.accumulates else TrainingSet.auto_epochs
+        max_iter = auto if estimator.max_iter == "auto" else estimator.max_iter
+        self.n_epochs: int = learner._n_epochs(max_iter, partial)
         self.has_converged = False
 
         self._examples, self._validation = np.arange(data.n_examples(), dtype=np.int64), None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set, Sized
 from itertools import pairwise
+from math import isnan
 from typing import Any, TypeVar
 
 import numpy as np
@@ -50,9 +51,15 @@ def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[lis
 def read_labels(y: Iterable[Any], name: str = "y") -> list[list[Label]]:
     """Copy label sequences into lists of Python scalars."""
     sequences = read_sequences(y, name)
-    for i, labels in enumerate(sequences):
-        if not _PLAIN_LABEL_TYPES.issuperset(map(type, labels)):
-            sequences[i] = [_read_label(label, name, i, t) for t, label in enumerate(labels)]
+    odd = [
+        i for i, each in enumerate(sequences) if not _PLAIN_LABEL_TYPES.issuperset(map(type, each))
+    ]
+    # Beside a NaN, NumPy and pandas make floats of integers.
+    has_nan = any(isinstance(label, float) and isnan(label) for i in odd for label in sequences[i])
+    for i in odd:
+        sequences[i] = [
+            _read_label(label, (name, i, t), has_nan) for t, label in enumerate(sequences[i])
+        ]
     return sequences
 
 
@@ -149,6 +156,13 @@ def is_sequence(value: object) -> bool:
     return isinstance(value, Iterable) and not hasattr(value, "columns")
 
 
+def is_missing(value: object) -> bool:
+    """Tell whether it is None, or what pandas has in its place."""
+    if isinstance(value, float | np.floating):
+        return isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
 def to_list(sequence: Any) -> list[Any]:
     return list(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
 
@@ -157,10 +171,15 @@ def describe_value(value: object) -> str:
     return f"{value!r:.40} ({type(value).__name__})"
 
 
-def _read_label(label: object, name: str, sequence: int, token: int) -> Label:
+def _read_label(label: object, place: tuple[str, int, int], has_nan: bool) -> Label:
     value = label.item() if isinstance(label, np.str_ | np.integer | np.bool_) else label
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, str | int):
         return value
+    if is_missing(value):
+        return None
+    if has_nan and isinstance(value, float) and value.is_integer():
+        return int(value)
+    name, sequence, token = place
     raise TypeError(
         f"The label of sequence {sequence}, token {token} in {name} is {describe_value(label)}. "
         "A label is a string or an integer, or None where it is not known."

@@ -1,21 +1,21 @@
-"""From scores to probabilities, by one temperature.
+"""From scores to probabilities, by a temperature or a logistic regression.
 
-The method is from Guo, Pleiss, Sun and Weinberger, "On Calibration of Modern Neural Networks".
+The first is from Guo, Pleiss, Sun and Weinberger, "On Calibration of Modern Neural Networks".
 """
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import softmax
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit, softmax
 
 #: Scores with a row for each token and a column for each label; minus infinity rules one out.
 Scores = NDArray[np.floating[Any]]
 
 
-def probabilities(scores: Scores, temperature: float) -> NDArray[np.float64]:
-    result: NDArray[np.float64] = softmax(scores.astype(np.float64) / temperature, axis=1)
+def probabilities(scores: Scores, temperature: ArrayLike) -> NDArray[np.float64]:
+    result: NDArray[np.float64] = softmax(np.divide(scores, temperature, dtype=float), axis=1)
     return result
 
 
@@ -39,6 +39,25 @@ def fit_temperature(scores: Scores, truth: NDArray[np.integer[Any]]) -> float:
 
     best = minimize_scalar(loss, bounds=(-6, 3), method="bounded", options={"xatol": 0.01})
     return unit * float(np.exp(best.x))
+
+
+def fit_logistic(
+    inputs: Scores,
+    is_right: ArrayLike,
+    shares: ArrayLike,
+    prior: NDArray[np.float64],
+    n_rising: int,
+) -> NDArray[np.float64]:
+    """Fit a logistic regression whose weights lean to `prior`. The first few are not negative."""
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        sums, away = inputs @ weights, weights - prior
+        value = np.sum(shares * (np.logaddexp(0, sums) - is_right * sums)) + away @ away / 2
+        return value, inputs.T @ (shares * (expit(sums) - is_right)) + away
+
+    bounds = [(0 if index < n_rising else None, None) for index in range(len(prior))]
+    weights: NDArray[np.float64] = minimize(loss, prior, jac=True, bounds=bounds).x
+    return weights
 
 
 def score_spread(scores: Scores) -> float:

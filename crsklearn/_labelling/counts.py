@@ -59,6 +59,12 @@ class CorpusCounts(NamedTuple):
         first, second = np.minimum(np.divmod(self.pairs, 1 << 16), n_labels)
         return first, second, self.pair_counts
 
+    def majority_label(self) -> int:
+        """Return the label that most tokens have, as "O" among entities, or else -1."""
+        first = self.pairs >> 16
+        totals = np.bincount(first[first != _EDGE], self.pair_counts[first != _EDGE], 1)
+        return int(totals.argmax()) if 2 * totals.max() > totals.sum() else -1
+
     def to_state(self) -> dict[str, Any]:
         return self._asdict()
 

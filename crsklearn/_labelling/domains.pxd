@@ -1,7 +1,19 @@
 cimport cython
-from libc.stdint cimport uint64_t, uint8_t
+from libc.stdint cimport int32_t, uint64_t, uint8_t
 
 from crsklearn._native.vector cimport vector
+
+
+# The labels that may stand on one side of each label, and lastly of the edge of the sequence.
+@cython.final
+cdef class Neighbours:
+    cdef int n_words
+    cdef const int32_t[::1] groups  # by label
+    cdef vector[uint64_t] of_groups  # a set for each group
+    cdef vector[size_t] firsts  # by label: where its further neighbours start in `others`
+    cdef vector[int] others
+
+    cdef void add_to(self, uint64_t* labels, int label, bint with_group) noexcept nogil
 
 
 # The labels that each position can still take in some sequence of allowed transitions.
@@ -10,9 +22,8 @@ from crsklearn._native.vector cimport vector
 cdef class Domains:
     cdef int n_labels
     cdef int n_words
-    # The set that may follow, or precede, each label, and lastly the edge of the sequence.
-    cdef vector[uint64_t] successors
-    cdef vector[uint64_t] predecessors
+    cdef Neighbours successors, predecessors
+    cdef vector[uint64_t] _support
     cdef bint is_loose  # whether the edges narrow only the domains next to them
     cdef vector[uint64_t] sets  # by position
     cdef int length
@@ -29,5 +40,6 @@ cdef class Domains:
     cdef void fix(self, int position, int label) noexcept nogil
     # Flag the labels of a position that may follow `previous`, or all of them if it is negative.
     cdef void flag(self, int position, int previous, uint8_t* valid) noexcept nogil
+    cdef void _restrict(self, int position, Neighbours side, int label) noexcept nogil
     cdef void _sweep(self, int position, int direction) noexcept nogil
     cdef bint _narrow(self, int position, int direction) noexcept nogil

@@ -1,5 +1,4 @@
-import numpy as np
-from numpy.typing import NDArray
+from crsklearn._labelling.transitions import Transitions
 
 class Domains:
-    def __init__(self, allowed: NDArray[np.uint8]) -> None: ...
+    def __init__(self, allowed: Transitions, n_labels: int) -> None: ...

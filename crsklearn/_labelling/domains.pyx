@@ -3,24 +3,70 @@
 On a chain, arc consistency is exact: any label left in a domain leads to a whole labelling.
 """
 
+import numpy as np
+
 cimport cython
+from libc.string cimport memset
+
+cdef enum:
+    MOST_GROUPS = 64
+
+
+@cython.final
+cdef class Neighbours:
+    def __init__(
+        self,
+        const int32_t[::1] groups,
+        const uint8_t[:, :] between,
+        const int32_t[:] ones,
+        const int32_t[:] others,
+    ):
+        cdef int group, label, n_labels = groups.shape[0] - 1
+        cdef Py_ssize_t pair
+        self.groups, self.n_words = groups, (n_labels + 63) >> 6
+        self.of_groups.resize(between.shape[0] * self.n_words)
+        for group in range(between.shape[0]):
+            for label in range(n_labels):
+                if between[group, groups[label]]:
+                    add(&self.of_groups[group * self.n_words], label)
+        # A counting sort, which leaves out the pairs whose other label is the edge.
+        self.firsts.resize(n_labels + 3)
+        for pair in range(ones.shape[0]):
+            self.firsts[ones[pair] + 2] += others[pair] < n_labels
+        for label in range(2, n_labels + 3):
+            self.firsts[label] += self.firsts[label - 1]
+        self.others.resize(self.firsts.back())
+        for pair in range(ones.shape[0]):
+            if others[pair] < n_labels:
+                self.others[self.firsts[ones[pair] + 1]] = others[pair]
+                self.firsts[ones[pair] + 1] += 1
+
+    @cython.boundscheck(False)
+    @cython.initializedcheck(False)
+    cdef void add_to(self, uint64_t* labels, int label, bint with_group) noexcept nogil:
+        cdef size_t index, first = self.groups[label] * self.n_words
+        for index in range(self.n_words * with_group):
+            labels[index] |= self.of_groups[first + index]
+        for index in range(self.firsts[label], self.firsts[label + 1]):
+            add(labels, self.others[index])
 
 
 @cython.final
 cdef class Domains:
-    def __init__(self, const uint8_t[:, ::1] allowed):
-        """`allowed[a, b]` says if b may follow a. The last index is the edge of the sequence."""
-        cdef int one, other
-        self.n_labels = allowed.shape[0] - 1
-        self.n_words = (self.n_labels + 63) >> 6
-        self.successors.resize(allowed.shape[0] * self.n_words)
-        self.predecessors.resize(allowed.shape[0] * self.n_words)
-        for one in range(self.n_labels + 1):
-            for other in range(self.n_labels):
-                if allowed[one, other]:
-                    add(&self.successors[one * self.n_words], other)
-                if allowed[other, one]:
-                    add(&self.predecessors[one * self.n_words], other)
+    def __init__(self, allowed, int n_labels):
+        groups, between, pairs = allowed
+        if not (
+            len(groups) == n_labels + 1
+            and len(between) == between.shape[1] <= MOST_GROUPS
+            and are_below(groups, len(between))
+            and are_below(pairs.ravel(), n_labels + 1)
+        ):
+            raise ValueError("This model is damaged: its transitions do not match its labels.")
+        between = between.view(np.uint8)
+        self.n_labels, self.n_words = n_labels, (n_labels + 63) >> 6
+        self.successors = Neighbours(groups, between, pairs[:, 0], pairs[:, 1])
+        self.predecessors = Neighbours(groups, between.T, pairs[:, 1], pairs[:, 0])
+        self._support.resize(self.n_words)
         # It is loose if every label can stand between a first and a last one.
         self.is_loose = self.reset(3, True, True, NULL) and all_of(
             &self.sets[self.n_words], self.n_labels
@@ -29,7 +75,6 @@ cdef class Domains:
     cdef int reset(
         self, int length, bint opens, bint closes, const uint8_t* permitted
     ) except -1 nogil:
-        cdef size_t edge = self.n_labels * self.n_words, last = (length - 1) * <size_t>self.n_words
         cdef int position, word, label
         self.length = length
         # No bit beyond the last label is set, so that equal domains have equal words.
@@ -41,11 +86,10 @@ cdef class Domains:
             for label in range(self.n_labels):
                 if not permitted[position * <size_t>self.n_labels + label]:
                     remove(&self.sets[position * <size_t>self.n_words], label)
-        for word in range(self.n_words):
-            if opens:
-                self.sets[word] &= self.successors[edge + word]
-            if closes:
-                self.sets[last + word] &= self.predecessors[edge + word]
+        if opens:
+            self._restrict(0, self.successors, self.n_labels)
+        if closes:
+            self._restrict(length - 1, self.predecessors, self.n_labels)
         self.dead_end = length
         if self.is_loose and length > 2 and not permitted:
             return True
@@ -75,12 +119,21 @@ cdef class Domains:
         cdef uint64_t bits
         cdef int word, label
         if previous >= 0:
-            successors = &self.successors[previous * self.n_words]
+            successors = self._support.data()
+            memset(self._support.data(), 0, self.n_words * sizeof(uint64_t))
+            self.successors.add_to(self._support.data(), previous, True)
         for word in range(self.n_words):
             bits = labels[word] & successors[word]
             for label in range(64 * word, min(64 * word + 64, self.n_labels)):
                 valid[label] = bits & 1
                 bits >>= 1
+
+    cdef void _restrict(self, int position, Neighbours side, int label) noexcept nogil:
+        cdef int word
+        memset(self._support.data(), 0, self.n_words * sizeof(uint64_t))
+        side.add_to(self._support.data(), label, True)
+        for word in range(self.n_words):
+            self.sets[position * <size_t>self.n_words + word] &= self._support[word]
 
     cdef void _sweep(self, int position, int direction) noexcept nogil:
         """Narrow each domain in turn. Most repeat the one before, and so need no work."""
@@ -94,24 +147,37 @@ cdef class Domains:
             position += direction
             labels += stride
 
+    @cython.boundscheck(False)
+    @cython.initializedcheck(False)
     cdef bint _narrow(self, int position, int direction) noexcept nogil:
         """Cut a neighbour's domain to what this one supports, and return whether it changed."""
         cdef int label, word, n_words = self.n_words
-        cdef const uint64_t* table = (
-            self.successors.data() if direction > 0 else self.predecessors.data()
-        )
         cdef const uint64_t* labels = &self.sets[position * <size_t>n_words]
         cdef uint64_t* neighbour = &self.sets[(position + direction) * <size_t>n_words]
-        cdef uint64_t support
-        cdef bint changed = False
+        cdef uint64_t* support = self._support.data()
+        cdef uint64_t seen_groups = 0
+        cdef bint is_new, changed = False
+        memset(support, 0, n_words * sizeof(uint64_t))
+        for label in range(self.n_labels):
+            if has(labels, label):
+                is_new = not has(&seen_groups, self.successors.groups[label])
+                add(&seen_groups, self.successors.groups[label])
+                if direction > 0:
+                    self.successors.add_to(support, label, is_new)
+                else:
+                    self.predecessors.add_to(support, label, is_new)
         for word in range(n_words):
-            support = 0
-            for label in range(self.n_labels):
-                if has(labels, label):
-                    support |= table[label * n_words + word]
-            changed |= neighbour[word] & ~support != 0
-            neighbour[word] &= support
+            changed |= neighbour[word] & ~support[word] != 0
+            neighbour[word] &= support[word]
         return changed
+
+
+cdef bint are_below(const int32_t[::1] numbers, Py_ssize_t end) except -1:
+    cdef Py_ssize_t index
+    for index in range(numbers.shape[0]):
+        if not 0 <= numbers[index] < end:
+            return False
+    return True
 
 
 cdef inline void add(uint64_t* labels, int label) noexcept nogil:

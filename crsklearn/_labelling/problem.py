@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from crsklearn._input.ragged import join_ranges
 from crsklearn._labelling.counts import CorpusCounts
+from crsklearn._labelling.transitions import Transitions
 from crsklearn.features._encoder import Tokens
-
-#: ``allowed[a, b]`` says whether label b may follow label a. The last index is the sequence's edge.
-Transitions = NDArray[np.bool_]
 
 #: Training cuts longer sequences up, so that they are shuffled and learned from like sentences.
 #: A baseline loses one transition at each cut.

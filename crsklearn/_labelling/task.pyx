@@ -9,6 +9,8 @@ from libc.string cimport memchr
 
 from crsklearn._native.prefetch cimport prefetch
 
+from crsklearn._labelling.transitions import Transitions
+
 cdef enum:
     MOST_HEADS = 100  # one for each pass
     LONGEST_NGRAM = 4  # labels of 16 bits in the 64 that a key has for them
@@ -44,13 +46,12 @@ cdef class LabellingTask(RewindingTask):
         self.traits.rewards_at_once = True
         self.context = context
         if problem.allowed is not None:
-            if problem.allowed.shape != (self.n_labels + 1,) * 2:
-                raise ValueError("This model is damaged: its transitions do not match its labels.")
-            self.domains = Domains(problem.allowed.view(np.uint8))
+            self.domains = Domains(problem.allowed, self.n_labels)
         self.strict = problem.strict
         if problem.permitted is not None:
             self.permitted = problem.permitted.view(np.uint8)
-            self.domains = self.domains or Domains(np.ones((self.n_labels + 1,) * 2, np.uint8))
+            if self.domains is None:
+                self.domains = Domains(Transitions.unrestricted(self.n_labels), self.n_labels)
         else:
             self.permitted = None
         self.joined = problem.joined

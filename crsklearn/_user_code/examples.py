@@ -12,7 +12,8 @@ from crsklearn.features._checks import is_frame
 
 def read_examples(examples: Any, name: str) -> list[Any]:
     if is_frame(examples):
-        return list(examples.to_dict("records"))
+        is_pandas = hasattr(examples, "iloc")
+        return list(examples.to_dict("records") if is_pandas else examples.to_dicts())
     if isinstance(examples, str | bytes | Mapping | Set) or not isinstance(examples, Iterable):
         raise TypeError(
             f"{name} must be a list of examples, not a {type(examples).__name__}. "

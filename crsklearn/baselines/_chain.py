@@ -58,7 +58,7 @@ class Solver(Protocol):
 class ChainTrainer:
     def __init__(self, tagger: ChainTagger, X: Any, y: Any, sample_weight: Any) -> None:
         self._encoder, self.n_epochs, self.has_converged = Encoder(), tagger.max_iter, False
-        self._examples = read_examples(self._encoder, X, y, sample_weight)
+        self._examples = read_examples(self._encoder, X, y, sample_weight, tagger._keeps_zeros)
         self._solver = tagger._start(self._examples)
 
     def run_epoch(self) -> dict[str, float]:
@@ -86,6 +86,8 @@ class ChainTagger(TaggerMixin, IterativeEstimator[ChainModel]):
 
     _model_type = ChainModel
     _explainer = ChainExplainer
+    #: Whether a feature that is 0 or False gets a weight for its token's label, as in CRFsuite.
+    _keeps_zeros = False
 
     def _start(self, examples: LabelledTokens) -> Solver:
         raise NotImplementedError

@@ -22,9 +22,9 @@ class CRFTagger(ChainTagger):
 
     It minimises the negative log-likelihood of the labels, summed over the sequences, plus
     ``l1 * sum(abs(w)) + l2 * sum(w ** 2)``. There is a weight for each pair of labels, and for
-    each feature with each label that it has in training. That is CRFsuite's objective with
-    ``all_possible_transitions=True``. Unnamed columns, such as an array's, are joined by a
-    constant one, in place of the "bias" that feature dicts usually have.
+    each feature with each label that it has in training, even as False. That is CRFsuite's
+    objective with ``all_possible_transitions=True``. Unnamed columns, such as an array's, are
+    joined by a constant one, in place of the "bias" that feature dicts usually have.
 
     Parameters
     ----------
@@ -65,6 +65,8 @@ class CRFTagger(ChainTagger):
     array([[0.8, 0.2],
            [0.2, 0.8]])
     """
+
+    _keeps_zeros = True
 
     def __init__(
         self,

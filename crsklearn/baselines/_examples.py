@@ -34,9 +34,9 @@ class LabelledTokens(NamedTuple):
         return self._replace(truth=truth, importance=importance)
 
 
-def encode(encoder: Encoder, X: Iterable[Any], *, grow: bool) -> Tokens:
+def encode(encoder: Encoder, X: Iterable[Any], *, grow: bool, keeps_zeros: bool = False) -> Tokens:
     """Encode `X`. Unnamed columns get an intercept: a last feature that every token has."""
-    tokens = encoder.encode(X, grow=grow)
+    tokens = encoder.encode(X, grow=grow, keeps_zeros=keeps_zeros)
     if encoder.is_named:
         return tokens
     indptr = np.arange(len(tokens.indptr), dtype=np.int64)
@@ -50,10 +50,14 @@ def count_features(encoder: Encoder) -> int:
 
 
 def read_examples(
-    encoder: Encoder, X: Iterable[Any], y: Iterable[Any], sample_weight: Any
+    encoder: Encoder,
+    X: Iterable[Any],
+    y: Iterable[Any],
+    sample_weight: Any,
+    keeps_zeros: bool = False,
 ) -> LabelledTokens:
     """Read the arguments of `fit`. A label with no weight counts as unknown."""
-    tokens = encode(encoder, X, grow=True)
+    tokens = encode(encoder, X, grow=True, keeps_zeros=keeps_zeros)
     targets = Targets.read(y, sample_weight, tokens.offsets)
     classes, truth = targets.by_class()
 

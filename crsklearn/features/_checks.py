@@ -32,7 +32,15 @@ class InputError(Exception):
 
 
 def is_frame(table: Any) -> bool:
-    return hasattr(table, "columns") and hasattr(table, "iloc")
+    """Whether it is a DataFrame of pandas or polars."""
+    return hasattr(table, "columns") and (hasattr(table, "iloc") or hasattr(table, "iter_rows"))
+
+
+def holds_names(array: Any) -> bool:
+    """Whether it is an array of strings, as a list becomes when it is read from Parquet."""
+    if not (isinstance(array, np.ndarray) and array.ndim and array.dtype.kind in "OSTU"):
+        return False
+    return not array.size or isinstance(array.flat[0], str | bytes)
 
 
 def iterate_sequences(X: Any) -> Iterator[Any]:
@@ -49,6 +57,10 @@ def iterate_sequences(X: Any) -> Iterator[Any]:
 def list_tokens(sequence: Any) -> list[Any]:
     if type(sequence) is list:
         return sequence
+    if type(sequence).__name__ == "ItemSequence":  # of python-crfsuite
+        return list(sequence.items())
+    if hasattr(sequence, "to_list"):  # a Series of polars would give its lists as Series
+        return list(sequence.to_list())
     if not isinstance(sequence, str | bytes | Mapping | Set):
         try:
             tokens = iter(sequence)
@@ -63,11 +75,10 @@ def list_tokens(sequence: Any) -> list[Any]:
 
 
 def not_a_token(token: Any) -> InputError:
-    if isinstance(token, str | bytes | tuple):
-        what = "a row of columns" if isinstance(token, tuple) else "a raw word"
+    if isinstance(token, str | bytes):
         return InputError(
             TypeError,
-            f"the token is {what}, and a tagger reads features. Put "
+            "the token is a raw word, and a tagger reads features. Put "
             "crsklearn.features.TokenFeatures first: make_pipeline(TokenFeatures(), tagger)",
         )
     if isinstance(token, np.ndarray):
@@ -130,6 +141,10 @@ def as_csr(matrix: Any) -> sparse.csr_array:
         entry = int(np.argmin(np.abs(matrix.data) <= np.finfo(np.float32).max))
         token = np.searchsorted(matrix.indptr, entry, side="right") - 1
         raise not_finite(matrix.data[entry], token, matrix.indices[entry]) from None
+    if not matrix.has_canonical_format:  # or else the order of the entries would shape the model
+        with np.errstate(over="ignore"):
+            matrix.sum_duplicates()
+        return as_csr(matrix)
     matrix.eliminate_zeros()
     return matrix
 

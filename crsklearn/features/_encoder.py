@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from crsklearn.features._batch import SequenceBatch
-from crsklearn.features._checks import InputError, is_frame, iterate_sequences, list_tokens
+from crsklearn.features._checks import (
+    InputError,
+    holds_names,
+    is_frame,
+    iterate_sequences,
+    list_tokens,
+)
 from crsklearn.features._columns import MAX_WIDTH, ColumnReader, stack_arrays
 from crsklearn.features._named import NamedReader, column_names
 from crsklearn.features._tokens import Tokens
@@ -52,6 +58,11 @@ class Encoder:
 
     def feature_name(self, feature: int) -> str:
         return f"x{feature}" if self._width else self._vocabulary[feature]
+
+    def shared_names(self) -> Vocabulary:
+        """The names, for another step to use too. A pickle of both then holds them once."""
+        self._vocabulary.freeze()
+        return self._vocabulary
 
     def features_of(self, keys: Iterable[str]) -> NDArray[np.bool_]:
         """Which features have one of these keys.
@@ -95,11 +106,12 @@ class Encoder:
             other._vocabulary, np.arange(other.n_features, dtype=np.int64)
         )
 
-    def encode(self, X: Any, *, grow: bool) -> Tokens:
+    def encode(self, X: Any, *, grow: bool, keeps_zeros: bool = False) -> Tokens:
         """Encode the sequences of `X`.
 
         With `grow`, unseen features are added, and those met before an error stay. Without it
-        they are ignored, and any number of threads may call at once.
+        they are ignored, and any number of threads may call at once. `keeps_zeros` is as in
+        `NamedReader`.
         """
         if grow:
             self._block_ids.clear()
@@ -107,7 +119,7 @@ class Encoder:
             return self._match(X, grow)
         if self._kind == COLUMNS and (tokens := stack_arrays(X, self._width)):
             return tokens
-        named = NamedReader(self._vocabulary, self._blocks, grow=grow)
+        named = NamedReader(self._vocabulary, self._blocks, grow=grow, keeps_zeros=keeps_zeros)
         columns = ColumnReader(self._width)
         kind = self._kind
         for position, sequence in enumerate(iterate_sequences(X)):
@@ -241,18 +253,22 @@ def classify(sequence: Any) -> tuple[str | None, Any]:
         sequence = frame_rows(sequence) if is_frame(sequence) else list_tokens(sequence)
     if not sequence:
         return None, sequence
-    return COLUMNS if isinstance(sequence[0], np.ndarray) else NAMED, sequence
+    has_columns = isinstance(sequence[0], np.ndarray) and not holds_names(sequence[0])
+    return COLUMNS if has_columns else NAMED, sequence
 
 
 def is_matrix(sequence: Any) -> bool:
     """Whether it is an array of columns. A 1-D array may instead be a container of tokens."""
     return isinstance(sequence, np.ndarray) and (
-        sequence.ndim > 1 or (sequence.ndim == 1 and sequence.dtype.kind in "biuf")
+        (sequence.ndim > 1 and not holds_names(sequence))
+        or (sequence.ndim == 1 and sequence.dtype.kind in "biuf")
     )
 
 
 def frame_rows(frame: Any) -> list[dict[str, Any]]:
     """A DataFrame as feature dicts. A missing number stays NaN, to be refused as one."""
+    if not hasattr(frame, "iloc"):  # polars, which has None for what is missing
+        return list(frame.to_dicts())
     keys = [str(column) for column in frame.columns]
     if len(set(keys)) < len(keys):
         raise InputError(ValueError, "the DataFrame's column names must be distinct")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import InputError
 from crsklearn.features._filler import fill
-from crsklearn.features._gazetteer import find_phrases
+from crsklearn.features._gazetteer import find_phrases, spell
 from crsklearn.features._named import NamedReader
 from crsklearn.features._spellings import MARKERS
 from crsklearn.features._templates import Templates
@@ -36,25 +36,33 @@ class Extractor:
         gazetteers: dict[str, Vocabulary],
         vocabulary: Vocabulary,
         words: Vocabulary,
+        splits_phrases: bool = True,
         original: Templates | None = None,
     ) -> None:
         self.widths = widths  # by column: 0 for text, else the length of its vectors
         self.window = window
         self.templates = templates
         self.gazetteers = gazetteers
+        self.splits_phrases = splits_phrases  # more finely than at spaces
         self.vocabulary = vocabulary
         self.words = words  # of the training text
         self.compiled = Templates(templates, vocabulary, words, original)
 
     def copy(self) -> Extractor:
+        return self.with_vocabulary(self.vocabulary.copy(), self.compiled)
+
+    def with_vocabulary(
+        self, vocabulary: Vocabulary, original: Templates | None = None
+    ) -> Extractor:
         return Extractor(
             widths=self.widths,
             window=self.window,
             templates=self.templates,
             gazetteers=self.gazetteers,
-            vocabulary=self.vocabulary.copy(),
+            vocabulary=vocabulary,
             words=self.words.copy(),
-            original=self.compiled,
+            splits_phrases=self.splits_phrases,
+            original=original,
         )
 
     def extract(
@@ -89,7 +97,8 @@ class Extractor:
     def _phrases(
         self, offsets: NDArray[np.int64], column: Column
     ) -> Iterator[tuple[Tokens, list[str]]]:
-        words = [word.lower() for word in column.words()] if self.gazetteers else []
+        words = column.words() if self.gazetteers else []
+        words = list(map(spell if self.splits_phrases else str.lower, words))
         for name, index in self.gazetteers.items():
             found = find_phrases(index, words, column.codes(), offsets)
             indptr = np.append(0, found.sum(axis=1).cumsum(dtype=np.int64))
@@ -131,6 +140,7 @@ class Extractor:
             "window": self.window,
             "templates": self.templates,
             "gazetteers": {name: index.to_state() for name, index in self.gazetteers.items()},
+            "splits_phrases": self.splits_phrases,
             "vocabulary": self.vocabulary.to_state(),
             "words": self.words.to_state(),
         }
@@ -147,6 +157,7 @@ class Extractor:
             gazetteers={name: Vocabulary.from_state(s) for name, s in state["gazetteers"].items()},
             vocabulary=Vocabulary.from_state(state["vocabulary"]),
             words=Vocabulary.from_state(state["words"]),
+            splits_phrases=bool(state["splits_phrases"]),
         )
 
 

@@ -6,21 +6,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._input.tokens import split_finely
 from crsklearn.features._vocabulary import Vocabulary
 
 # Ends the first words of a longer phrase. Kept beside the phrases, these make a trie.
 MORE = " \0"
 
 
+def spell(word: str) -> str:
+    """Put a word in lower case and split it, so that it matches however a phrase was split."""
+    return " ".join(split_finely(word.lower()))
+
+
 def index_phrases(name: str, phrases: Iterable[str]) -> Vocabulary:
-    """The phrases in lower case, and their beginnings."""
+    """The phrases as `spell` gives them, and their beginnings."""
     if isinstance(phrases, str) or not isinstance(phrases, Iterable) or iter(phrases) is phrases:
         raise TypeError(f"Gazetteer {name!r} must be a list or a set of phrases.")
     entries = set()
     for phrase in phrases:
         if not isinstance(phrase, str):
             raise TypeError(f"Gazetteer {name!r} must hold strings, but has {phrase!r}.")
-        words = phrase.lower().split()
+        words = split_finely(phrase.lower())
         entries.add(" ".join(words))
         entries.update(" ".join(words[:n]) + MORE for n in range(1, len(words)))
     index = Vocabulary()
@@ -33,7 +39,7 @@ def find_phrases(
 ) -> NDArray[np.bool_]:
     """For each token, whether it begins a phrase and whether it continues one.
 
-    `words` are distinct and in lower case, and `codes` says which of them each token is.
+    `words` are spelled as the index is, and `codes` says which of them each token is.
     """
     found = np.zeros((len(codes), 2), bool)
     ends_sequence = np.zeros(len(codes) + 1, bool)
@@ -51,7 +57,7 @@ def find_phrases(
         alive &= ~ends_sequence[starts + length]
         starts = starts[alive]
         pairs = zip(which[alive].tolist(), codes[starts + length].tolist(), strict=True)
-        texts = [f"{texts[text]} {words[code]}" for text, code in pairs]
+        texts = [f"{texts[text]} {words[code]}".rstrip(" ") for text, code in pairs]
         which, length = np.arange(len(texts)), length + 1
     return found
 

@@ -15,7 +15,7 @@ cdef struct TokenRow:
 @cython.final
 cdef class NamedReader:
     cdef Vocabulary vocabulary
-    cdef bint grow
+    cdef bint grow, keeps_zeros
     cdef dict widths
 
     # The result so far. `values` stays empty until one of them is not 1.

@@ -6,7 +6,14 @@ from numpy.typing import NDArray
 from crsklearn.features._vocabulary import Vocabulary
 
 class NamedReader:
-    def __init__(self, vocabulary: Vocabulary, widths: dict[bytes, int], *, grow: bool) -> None: ...
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        widths: dict[bytes, int],
+        *,
+        grow: bool,
+        keeps_zeros: bool = False,
+    ) -> None: ...
     def read(self, tokens: list[Any]) -> None: ...
     def finish(
         self,

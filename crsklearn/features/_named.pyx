@@ -19,7 +19,8 @@ from crsklearn._native.hash_table cimport ABSENT
 from crsklearn._native.prefetch cimport prefetch
 from crsklearn.features._buffers cimport Ascii, Pair, ascii_of, decode, is_ascii
 
-from crsklearn.features._checks import InputError, as_float32, not_a_token
+from crsklearn._input.ragged import is_missing
+from crsklearn.features._checks import InputError, as_float32, holds_names, not_a_token
 
 cdef extern from "Python.h":
     ctypedef struct PyDictObject:
@@ -67,10 +68,19 @@ cdef class Block:
 cdef class NamedReader:
     """Turns sequences of named features into CSR rows. It serves one call, in one thread.
 
-    `widths` maps the keys of known dense blocks to their widths.
+    `widths` maps the keys of known dense blocks to their widths. With `keeps_zeros`, a feature
+    that is 0 or False has an entry too.
     """
 
-    def __cinit__(self, Vocabulary vocabulary not None, dict widths not None, *, bint grow):
+    def __cinit__(
+        self,
+        Vocabulary vocabulary not None,
+        dict widths not None,
+        *,
+        bint grow,
+        bint keeps_zeros=False,
+    ):
+        self.keeps_zeros = keeps_zeros
         self.vocabulary = vocabulary
         self.grow = grow
         self.widths = widths
@@ -151,7 +161,7 @@ cdef class NamedReader:
     cdef int read_token(self, token) except -1:
         if type(token) is dict:
             return self.read_mapping(token, 0)
-        if isinstance(token, (list, set, frozenset)):
+        if isinstance(token, (list, tuple, set, frozenset)) or holds_names(token):
             return self.read_names(token)
         if isinstance(token, Mapping):
             return self.read_mapping(token, 0)
@@ -176,7 +186,7 @@ cdef class NamedReader:
                     pairs[n_pairs] = Pair(ascii_of(key), ascii_of(value))
                     n_pairs += 1
                     continue
-                if is_flag(value):
+                if is_flag(value) and not self.keeps_zeros:
                     pairs[n_pairs] = Pair(ascii_of(key), NO_VALUE)
                     n_pairs += <object>value is not False
                     continue
@@ -210,7 +220,7 @@ cdef class NamedReader:
             self.read_number(value)
         elif value is None:
             pass
-        elif isinstance(value, (list, tuple, set, frozenset)):
+        elif isinstance(value, (list, tuple, set, frozenset)) or holds_names(value):
             self.read_names(value)
         elif isinstance(value, np.ndarray):
             self.read_block(value)
@@ -221,7 +231,7 @@ cdef class NamedReader:
                 raise self.refuse(ValueError, "the mapping is nested too deeply or contains itself")
             PyErr_CheckSignals()
             self.read_mapping(value, depth + 1)
-        else:
+        elif not is_missing(value):
             raise self.refuse(
                 TypeError,
                 f"a {type(value).__name__} is not a feature value. Use a string, a number, a list "
@@ -277,7 +287,7 @@ cdef class NamedReader:
             raise self.refuse(ValueError, "the value is too large for float32") from None
         if not fabs(number) <= FLT_MAX:
             raise self.refuse(ValueError, f"{number} is NaN, infinite or too large for float32")
-        if <float>number != 0:
+        if <float>number != 0 or self.keeps_zeros:
             self.pending.text.put(self.path.data, self.path.size - 1)
             self.emit(<float>number)
         return 0

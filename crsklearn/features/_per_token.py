@@ -193,6 +193,10 @@ def describe(part: Any) -> str:
 def join(parts: list[Any]) -> Any:
     if not parts or isinstance(parts[0], list):
         return list(chain.from_iterable(parts))
+    if is_frame(parts[0]) and not hasattr(parts[0], "iloc"):
+        import polars as pl
+
+        return pl.concat(parts)
     if is_frame(parts[0]):
         import pandas as pd
 

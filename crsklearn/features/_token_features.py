@@ -47,8 +47,8 @@ class TokenFeatures(
     positions : bool, default=True
         Whether to say where a token stands in its sequence, and between which punctuation.
     gazetteers : dict of str to collection of str, default=None
-        Named lists of phrases, with spaces between their words. Tokens are marked where they
-        begin or continue a phrase, whatever its case.
+        Named lists of phrases. Tokens are marked where they begin or continue a phrase, whatever
+        its case, and however it is split at punctuation or in a script without spaces.
     word_features : callable, default=None
         Takes a word and returns a feature dict or a list of feature names. It is called once for
         each distinct word of `X`. Its features are read across the window, except for 1-D arrays,
@@ -181,6 +181,13 @@ class TokenFeatures(
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the name of each output column, such as ``lower[-1]:the``."""
         return np.array(list(self._current_model().extractor.vocabulary), dtype=object)
+
+    def _keep_only(self, names: Vocabulary) -> None:
+        """Give only these features from now on, if all of them are its own."""
+        extractor = self._current_model().extractor
+        if (ids := names.ids_in(extractor.vocabulary)) is None or (ids >= 0).all():
+            extractor = extractor.with_vocabulary(names)
+            self._fitted_model = TokenFeaturesModel(n_features_out_=len(names), extractor=extractor)
 
     def _check_parameters(self) -> None:
         for name in ("window", "affixes"):

@@ -14,6 +14,7 @@ cdef class Vocabulary:
     cdef Names names
     cdef Py_ssize_t size  # fewer than `names` has, if a fork has added to those
     cdef HashTable table
+    cdef dict stored  # its state, where that exists anyway
     cdef object matches  # what `ids_in` remembers
     cdef object __weakref__
 

@@ -135,7 +135,13 @@ cdef class Vocabulary:
         twin.names, twin.size, twin.table = self.names, self.size, self.table
         return twin
 
+    def freeze(self):
+        """Give the same state from now on, so that a pickle holds it once for all who share it."""
+        self.stored = self.to_state()
+
     def to_state(self):
+        if self.stored is not None and len(self.stored["offsets"]) == self.size + 1:
+            return self.stored
         self.unshare()
         cdef Buffer text = self.names.text, offsets = self.names.offsets
         cdef Py_ssize_t size = self.names.start(self.names.count) - text.data
@@ -151,18 +157,19 @@ cdef class Vocabulary:
         cdef Vocabulary self = Vocabulary()
         text = stored_array(state, "text", np.uint8)
         offsets = stored_array(state, "offsets", np.uint32)
-        count = len(offsets) - 1
+        table, count = stored_array(state, "table", np.uint32), len(offsets) - 1
         if (
             offsets[0] != 0
             or int(offsets[count]) + <int>SLACK != len(text)
             or (offsets[:count] > offsets[1:]).any()
         ):
             raise ValueError("the offsets of the feature names do not fit their text")
-        self.table = HashTable.from_array(stored_array(state, "table", np.uint32), count)
+        self.table = HashTable.from_array(table, count)
         self.names.text.borrow(text, offsets[count])
         self.names.offsets.borrow(offsets.view(np.uint8), offsets.nbytes)
         self.size = self.names.count = count
         self.check_table()
+        self.stored = {"text": text, "offsets": offsets, "table": table}
         return self
 
     cdef int check_table(self) except -1:

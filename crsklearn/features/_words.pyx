@@ -10,7 +10,7 @@ from crsklearn._native.prefetch cimport prefetch
 from crsklearn.features._spellings cimport FIRST_WORD, ZERO, ends_in_punctuation
 
 from crsklearn.features._checks import (
-    ONE_SEQUENCE, InputError, as_float32, is_frame, iterate_sequences, list_tokens
+    ONE_SEQUENCE, InputError, as_float32, holds_names, is_frame, iterate_sequences, list_tokens
 )
 from crsklearn.features._spellings import MARKERS
 
@@ -124,7 +124,8 @@ def read_words(X, widths):
         PyErr_CheckSignals()
         try:
             if type(sequence) is not list and is_frame(sequence):
-                sequence = sequence.to_numpy(dtype=object)
+                is_pandas = hasattr(sequence, "iloc")
+                sequence = sequence.to_numpy(dtype=object) if is_pandas else sequence.rows()
             tokens = sequence.tolist() if isinstance(sequence, np.ndarray) else sequence
             tokens = list_tokens(tokens)
         except InputError as error:
@@ -155,7 +156,7 @@ cdef void prefetch_items(list tokens) noexcept:
 
 
 cdef list measure(token):
-    cells = token[1:] if isinstance(token, (tuple, list)) else ()
+    cells = token[1:] if isinstance(token, (tuple, list)) or holds_names(token) else ()
     return [0] + [cell.size if isinstance(cell, np.ndarray) else 0 for cell in cells]
 
 
@@ -168,7 +169,7 @@ cdef int read_token(list columns, token) except -1:
         if len(columns) == 1:
             return (<Column>columns[0]).add(token)
         token = (token,)
-    elif not isinstance(token, (tuple, list)):
+    elif not (isinstance(token, (tuple, list)) or holds_names(token)):
         raise InputError(
             TypeError,
             f"a token must be a str or a tuple of columns, not a {type(token).__name__}",

@@ -4,25 +4,21 @@ from numbers import Integral
 from typing import Any
 
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from crsklearn._estimator.explainer import Explainer
+from crsklearn._estimator.pipelines import list_steps
 
 
 def unwrap(model: Any) -> tuple[list[Any], Any]:
     """Return the transformers that the input goes through, and the final estimator."""
-    if isinstance(model, Pipeline):
-        *transformers, last = (step for _, step in model.steps)
-        inner, estimator = unwrap(last)
-        return [
-            each for each in transformers if each not in (None, "passthrough")
-        ] + inner, estimator
-    if hasattr(model, "best_estimator_"):
-        return unwrap(model.best_estimator_)
-    if isinstance(model, BaseEstimator):
-        check_is_fitted(model)
-    return [], model
+    *transformers, last = list_steps(model) or [model]
+    if hasattr(last, "best_estimator_"):
+        inner, last = unwrap(last.best_estimator_)
+        return transformers + inner, last
+    if isinstance(last, BaseEstimator):
+        check_is_fitted(last)
+    return transformers, last
 
 
 def explainer_of(estimator: Any, user: str) -> Explainer:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from crsklearn.metrics._reports import Tally, total, write_report
+from crsklearn.metrics._reports import Tally, report_as_dict, total, write_report
 from crsklearn.trees.writing._pairs import read_pair
 
 
@@ -52,9 +52,4 @@ def field_report(
     tallies = {field: Tally(*(each[field] for each in counts)) for field in counts[0] + counts[1]}
     rows = [(field or "(items)", tally) for field, tally in tallies.items()]
     rows.append(("all values", total(tallies)))
-    if not output_dict:
-        return write_report("field", rows)
-    return {
-        name: {"precision": t.precision, "recall": t.recall, "f1-score": t.f1, "support": t.true}
-        for name, t in rows
-    }
+    return report_as_dict(rows) if output_dict else write_report("field", rows)

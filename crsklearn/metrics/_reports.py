@@ -1,6 +1,8 @@
 """Counts of right and wrong items, and a table of their scores."""
 
 from dataclasses import dataclass
+from typing import Any
+from unicodedata import category, east_asian_width
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Tally:
         return 2 * self.right / max(self.true + self.predicted, 1)
 
 
-def total(tallies: dict[str, Tally]) -> Tally:
+def total(tallies: dict[Any, Tally]) -> Tally:
     return Tally(
         true=sum(tally.true for tally in tallies.values()),
         predicted=sum(tally.predicted for tally in tallies.values()),
@@ -33,10 +35,25 @@ def total(tallies: dict[str, Tally]) -> Tally:
 
 
 def write_report(title: str, rows: list[tuple[str, Tally]]) -> str:
-    width = max(len(name) for name, _ in rows)
+    width = max(_columns(name) for name, _ in rows)
     header = f"{title:{width}}  precision  recall      f1  support"
     lines = [
-        f"{name:{width}}  {row.precision:9.4f}  {row.recall:.4f}  {row.f1:.4f}  {row.true:7}"
+        name
+        + " " * (width - _columns(name))
+        + f"  {row.precision:9.4f}  {row.recall:.4f}  {row.f1:.4f}  {row.true:7}"
         for name, row in rows
     ]
     return "\n".join([header, *lines])
+
+
+def report_as_dict(rows: list[tuple[str, Tally]]) -> dict[str, dict[str, float]]:
+    return {
+        name: {"precision": t.precision, "recall": t.recall, "f1-score": t.f1, "support": t.true}
+        for name, t in rows
+    }
+
+
+def _columns(text: str) -> int:
+    """Measure a text in a terminal, where a Chinese character takes two columns."""
+    shown = (each for each in text if category(each) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (east_asian_width(each) in "WF") for each in shown)

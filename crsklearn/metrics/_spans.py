@@ -1,35 +1,43 @@
 """Precision, recall and F1 over labelled spans, strict or as conlleval counts them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from crsklearn._input.ragged import Label
+from crsklearn._input.ragged import Label, read_sequences
 from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
+from crsklearn._input.spans import Span, find_spans, read_span_lists
 from crsklearn.metrics._labels import read_pair
-from crsklearn.metrics._reports import Tally, total, write_report
+from crsklearn.metrics._reports import Tally, report_as_dict, total, write_report
 from crsklearn.metrics._scorers import TAGGING, documented_scorer
 
 
 def span_precision(
-    y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False
-) -> float:
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    strict: bool | str = False,
+    average: str | None = "micro",
+) -> Any:
     """Return the share of predicted spans that are right, or 0 if none is predicted.
 
     Parameters
     ----------
-    y_true, y_pred : iterable of label sequences
-        The true and the predicted labels, as in `span_f1`.
+    y_true, y_pred : iterable of label sequences, or of lists of spans
+        The truth and the prediction, as in `span_f1`.
     strict : bool or str, default=False
         Whether only well-formed spans count, or in which scheme, as in `span_f1`.
+    average : {"micro", "macro", "weighted"} or None, default="micro"
+        How the kinds of span are combined, as in `span_f1`.
 
     Returns
     -------
-    float
-        A fraction from 0 to 1.
+    float or dict
+        A fraction from 0 to 1, or one for each kind.
 
     Examples
     --------
@@ -37,25 +45,31 @@ def span_precision(
     >>> span_precision([["B-PER", "I-PER", "O"]], [["B-PER", "I-PER", "B-LOC"]])
     0.5
     """
-    return total(_tally_by_kind(y_true, y_pred, strict)).precision
+    return _average(_tally_by_kind(y_true, y_pred, strict), "precision", average)
 
 
 def span_recall(
-    y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False
-) -> float:
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    strict: bool | str = False,
+    average: str | None = "micro",
+) -> Any:
     """Return the share of true spans that are predicted, or 0 if there is none.
 
     Parameters
     ----------
-    y_true, y_pred : iterable of label sequences
-        The true and the predicted labels, as in `span_f1`.
+    y_true, y_pred : iterable of label sequences, or of lists of spans
+        The truth and the prediction, as in `span_f1`.
     strict : bool or str, default=False
         Whether only well-formed spans count, or in which scheme, as in `span_f1`.
+    average : {"micro", "macro", "weighted"} or None, default="micro"
+        How the kinds of span are combined, as in `span_f1`.
 
     Returns
     -------
-    float
-        A fraction from 0 to 1.
+    float or dict
+        A fraction from 0 to 1, or one for each kind.
 
     Examples
     --------
@@ -63,30 +77,40 @@ def span_recall(
     >>> span_recall([["B-PER", "I-PER", "B-LOC"]], [["B-PER", "I-PER", "O"]])
     0.5
     """
-    return total(_tally_by_kind(y_true, y_pred, strict)).recall
+    return _average(_tally_by_kind(y_true, y_pred, strict), "recall", average)
 
 
-def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False) -> float:
-    """Return the harmonic mean of span precision and recall, over all kinds of span together.
+def span_f1(
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    strict: bool | str = False,
+    average: str | None = "micro",
+) -> Any:
+    """Return the harmonic mean of span precision and recall.
 
     A predicted span is right if a true one has the same start, end and kind.
 
     Parameters
     ----------
-    y_true : iterable of label sequences
+    y_true : iterable of label sequences, or of lists of spans
         The true labels, in the IOB1, IOB2, IOE, IOBES or BILOU scheme. A token whose label is
-        None is not scored: it counts as ``O`` on both sides.
-    y_pred : iterable of label sequences
-        The predicted labels, of the same lengths.
+        None is not scored: it counts as ``O`` on both sides. Or each text's spans, as
+        ``(start, end, label)``, which may be nested.
+    y_pred : iterable of label sequences, or of lists of spans
+        The predicted labels, of the same lengths, or the predicted spans.
     strict : bool or {"IOB1", "IOB2", "IOE1", "IOE2", "IOBES", "BILOU"}, default=False
         If False, as in conlleval, a label that cannot continue the span before it starts one,
         as ``I-PER`` does after ``O``. Otherwise a span is dropped, on either side, unless it is
         well-formed in the named scheme. True means the scheme that `y_true` follows.
+    average : {"micro", "macro", "weighted"} or None, default="micro"
+        "micro" counts all spans together. "macro" is the mean over the kinds on either side, and
+        "weighted" weighs them by their true spans. None gives each kind's own score.
 
     Returns
     -------
-    float
-        A fraction from 0 to 1. It is 0 if neither side has a span.
+    float or dict
+        A fraction from 0 to 1, or one for each kind. It is 0 if neither side has a span.
 
     Raises
     ------
@@ -101,24 +125,35 @@ def span_f1(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str 
     >>> truth, guess = [["O", "B-LOC"]], [["O", "I-LOC"]]
     >>> span_f1(truth, guess), span_f1(truth, guess, strict=True)
     (1.0, 0.0)
+    >>> span_f1([[(0, 3, "PER"), (8, 12, "LOC")]], [[(0, 3, "PER")]], average=None)
+    {'LOC': 0.0, 'PER': 1.0}
     """
-    return total(_tally_by_kind(y_true, y_pred, strict)).f1
+    return _average(_tally_by_kind(y_true, y_pred, strict), "f1", average)
 
 
-def span_report(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | str = False) -> str:
+def span_report(
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    strict: bool | str = False,
+    output_dict: bool = False,
+) -> str | dict[str, dict[str, float]]:
     """Return a table of precision, recall and F1 for each kind of span, and for all together.
 
     Parameters
     ----------
-    y_true, y_pred : iterable of label sequences
-        The true and the predicted labels, as in `span_f1`.
+    y_true, y_pred : iterable of label sequences, or of lists of spans
+        The truth and the prediction, as in `span_f1`.
     strict : bool or str, default=False
         Whether only well-formed spans count, or in which scheme, as in `span_f1`.
+    output_dict : bool, default=False
+        Whether to return the figures instead of a table.
 
     Returns
     -------
-    str
-        The table. Its support column counts the true spans.
+    str or dict
+        The table, whose support column counts the true spans. Or, under the name of each row and
+        under "macro avg", a dict of "precision", "recall", "f1-score" and "support".
 
     Examples
     --------
@@ -130,20 +165,49 @@ def span_report(y_true: Iterable[Any], y_pred: Iterable[Any], *, strict: bool | 
     all spans     0.5000  0.5000  0.5000        2
     """
     tallies = _tally_by_kind(y_true, y_pred, strict)
-    rows = [(kind or "(no kind)", tally) for kind, tally in tallies.items()]
-    return write_report("kind", [*rows, ("all spans", total(tallies))])
+    rows = [(str(kind) or "(no kind)", tally) for kind, tally in tallies.items()]
+    rows.append(("all spans", total(tallies)))
+    if not output_dict:
+        return write_report("kind", rows)
+    scores = {"precision": "precision", "recall": "recall", "f1-score": "f1"}
+    macro = {key: _average(tallies, score, "macro") for key, score in scores.items()}
+    return report_as_dict(rows) | {"macro avg": macro | {"support": rows[-1][1].true}}
 
 
-class _Span(NamedTuple):
-    sequence: int
-    start: int
-    stop: int
-    kind: str
+def _average(tallies: dict[Any, Tally], score: str, average: str | None) -> Any:
+    if average == "micro":
+        return getattr(total(tallies), score)
+    scores = {kind: getattr(tally, score) for kind, tally in tallies.items()}
+    if average is None:
+        return scores
+    if average not in ("macro", "weighted"):
+        raise ValueError(f"average must be 'micro', 'macro', 'weighted' or None. Got {average!r}.")
+    weights = [tally.true if average == "weighted" else 1 for tally in tallies.values()]
+    return fmean(scores.values(), weights) if any(weights) else 0.0
 
 
-def _tally_by_kind(
-    y_true: Iterable[Any], y_pred: Iterable[Any], strict: bool | str
-) -> dict[str, Tally]:
+def _tally_by_kind(y_true: Any, y_pred: Any, strict: bool | str) -> dict[Any, Tally]:
+    sides = read_sequences(y_true, "y_true"), read_sequences(y_pred, "y_pred")
+    first = next(chain.from_iterable(chain(*sides)), None)
+    if isinstance(first, tuple | list | Mapping | np.ndarray):
+        truth, guesses = read_span_lists(sides[0], "y_true"), read_span_lists(sides[1], "y_pred")
+        if len(truth) != len(guesses):
+            raise ValueError(f"y_true has {len(truth)} texts, but y_pred has {len(guesses)}.")
+    else:
+        truth, guesses = _spans_of_labels(*sides, strict)
+    true_spans, predicted_spans = (
+        {(index, *span) for index, spans in enumerate(side) for span in spans}
+        for side in (truth, guesses)
+    )
+    true, predicted, right = (
+        Counter(span[-1] for span in spans)
+        for spans in (true_spans, predicted_spans, true_spans & predicted_spans)
+    )
+    kinds = sorted(true | predicted, key=lambda kind: (isinstance(kind, str), kind))
+    return {kind: Tally(true[kind], predicted[kind], right[kind]) for kind in kinds}
+
+
+def _spans_of_labels(y_true: Any, y_pred: Any, strict: bool | str) -> list[list[list[Span]]]:
     truth, guesses = read_pair(y_true, y_pred)
     scheme = _named_scheme(strict)
     tags = _read_marks(truth, "y_true", scheme) | _read_marks(guesses, "y_pred", scheme)
@@ -153,14 +217,10 @@ def _tally_by_kind(
         [None if true is None else guess for true, guess in zip(*pair, strict=True)]
         for pair in zip(truth, guesses, strict=True)
     ]
-    true_spans = set(_find_spans(truth, tags, scheme))
-    predicted_spans = set(_find_spans(scored_guesses, tags, scheme))
-    true, predicted, right = (
-        Counter(span.kind for span in spans)
-        for spans in (true_spans, predicted_spans, true_spans & predicted_spans)
-    )
-    kinds = sorted(true | predicted)
-    return {kind: Tally(true[kind], predicted[kind], right[kind]) for kind in kinds}
+    return [
+        [list(find_spans(map(tags.__getitem__, labels), scheme)) for labels in side]
+        for side in (truth, scored_guesses)
+    ]
 
 
 def _named_scheme(strict: bool | str) -> Scheme | None:
@@ -207,20 +267,6 @@ def _scheme_of(truth: Sequence[list[Label]], tags: dict[Label, SpanTag]) -> Sche
             "y_pred. Name the scheme, as in strict='IOB2'."
         )
     return scheme
-
-
-def _find_spans(
-    sequences: Sequence[list[Label]], tags: dict[Label, SpanTag], scheme: Scheme | None
-) -> Iterator[_Span]:
-    """Yield the spans that conlleval finds, and with a scheme only the well-formed ones."""
-    for i, labels in enumerate(sequences):
-        start, last, well_begun = 0, OUTSIDE, True
-        for t, tag in enumerate([*map(tags.__getitem__, labels), OUTSIDE]):
-            if not tag.continues(last):
-                if last != OUTSIDE and well_begun and (not scheme or scheme.may_leave(last, tag)):
-                    yield _Span(i, start, t, last.kind)
-                start, well_begun = t, not scheme or scheme.may_enter(last, tag)
-            last = tag
 
 
 span_precision_scorer = documented_scorer(span_precision, TAGGING)

@@ -11,7 +11,6 @@ from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.params import check_integer
 from crsklearn._estimator.training import EngineTrainer
 from crsklearn._input.ragged import Predictions, split_at
-from crsklearn._labelling.calibration import probabilities
 from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.targets import TaggerMixin, label_array
@@ -32,19 +31,24 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
     ----------
     transitions : "auto", None or list of (label, label), default="auto"
         Which label may follow which. "auto" allows what the IOB-style scheme of `y` allows, if it
-        has one. None allows anything.
+        has one, and the pairs that `y` often shows. None allows anything.
     joined_features : list of str, default=None
         Keys of input features, such as "word", that also get weights together with each
         neighbouring label.
     class_weight : dict or "balanced", default=None
         Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
+    max_iter : int or "auto", default="auto"
+        The number of epochs. "auto" is 10 from 50,000 tokens on, and up to 50 for fewer.
 
     Attributes
     ----------
     classes_ : ndarray
         The labels, sorted.
     temperature_ : float
-        What `predict_proba` divides the scores by.
+        What `predict_proba` divides the scores by. If most tokens have one label, such as "O", it
+        is for the tokens that get that one, and the others have a temperature of their own.
+    scheme_ : str
+        The scheme that `transitions="auto"` has found, such as "IOB2" or "BILOU", or else "none".
     history_ : list of dict
         For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
         training ("train_score") and, under `early_stopping`, the "validation_score".
@@ -52,6 +56,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
 
     _model_type = TaggerModel
     _explainer = TaggingExplainer
+    _has_auto_epochs = True
     _task_type: ClassVar[Callable[..., LabellingTask]]
 
     @fit_docs
@@ -145,7 +150,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         table = np.zeros((len(task.labels()), problem.n_labels))
         chosen = np.arange(len(table)), task.labels()
         table[chosen] = 1  # for tokens that needed no decision
-        table[decided] = probabilities(scores, model.temperature_)
+        table[decided] = model.probabilities(scores)
         table[chosen] = np.nextafter(table[chosen], 1)  # so that it wins a tie in any column
         return split_at(table[:, np.argsort(label_array(model.labels))], problem.tokens.offsets)
 

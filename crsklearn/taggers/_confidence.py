@@ -17,6 +17,7 @@ from crsklearn._labelling.problem import LabellingProblem
 SAMPLE_SIZE = 4096  # the latest tokens that the temperature is fitted on
 N_RIVALS = 64  # the best scores that are kept of each
 N_FINGERPRINTS = 1024
+FEWEST_OF_A_KIND = 30  # tokens that get a temperature of their own
 
 
 class CalibrationSample(NamedTuple):
@@ -28,13 +29,17 @@ class CalibrationSample(NamedTuple):
 
     scores: NDArray[np.float32]  # best first
     is_right: NDArray[np.bool_]
+    top_labels: NDArray[np.int32]
     #: The lowest fingerprints of all sequences learned from. They tell which of a fair sample of
     #: later ones are new, and which are only back for another epoch.
     fingerprints: NDArray[np.uint32]
 
     @classmethod
     def empty(cls) -> Self:
-        return cls(np.empty((0, 0), np.float32), np.empty(0, bool), np.empty(0, np.uint32))
+        return cls(
+            np.empty((0, 0), np.float32),
+            *(np.empty(0, each) for each in (bool, np.int32, np.uint32)),
+        )
 
     def are_new(self, fingerprints: NDArray[np.uint32]) -> NDArray[np.bool_]:
         is_new = ~np.isin(fingerprints, self.fingerprints)
@@ -51,16 +56,27 @@ class CalibrationSample(NamedTuple):
         return CalibrationSample(
             np.concatenate([earlier, best], dtype=np.float32)[-SAMPLE_SIZE:].copy(),
             np.append(self.is_right, scores.argmax(axis=1) == truth)[-SAMPLE_SIZE:].copy(),
+            np.append(self.top_labels, scores.argmax(axis=1))[-SAMPLE_SIZE:].astype(np.int32),
             np.union1d(self.fingerprints, fingerprints)[:N_FINGERPRINTS].copy(),
         )
 
-    def temperature(self, scores: Scores, earlier: float | None) -> float:
-        """Return the temperature for a model that now gives `scores`, and had an `earlier` one."""
-        temperature = fit_temperature(self.scores, np.where(self.is_right, 0, -1))
-        temperature *= float(np.sqrt(score_spread(scores) or 1))
-        # The spread of a few tokens says little.
-        trust = len(scores) / (len(scores) + 100)
-        return temperature if earlier is None else trust * temperature + (1 - trust) * earlier
+    def temperatures(self, scores: Scores, background: int, earlier: Any) -> tuple[float, float]:
+        """Return those for tokens that get the `background` label, and for the others.
+
+        They are for a model that now gives `scores`, and that goes on from an `earlier` one. The
+        few tokens of other labels are wrong far more often, which one temperature would hide.
+        """
+        is_rare = self.top_labels != background
+        is_split = min(is_rare.sum(), (~is_rare).sum()) >= FEWEST_OF_A_KIND
+        truth, root = np.where(self.is_right, 0, -1), np.sqrt(score_spread(scores) or 1)
+        parts = (~is_rare, is_rare) if is_split else [slice(None)]
+        found = np.resize([root * fit_temperature(self.scores[at], truth[at]) for at in parts], 2)
+        if earlier is not None:
+            # The spread of a few tokens says little.
+            trust = len(scores) / (len(scores) + 100)
+            before = earlier.temperature_, earlier.rare_temperature or earlier.temperature_
+            found = trust * found + (1 - trust) * np.array(before)
+        return float(found[0]), float(found[1])
 
     def to_state(self) -> dict[str, Any]:
         return self._asdict()
@@ -68,8 +84,7 @@ class CalibrationSample(NamedTuple):
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         sample = cls(**state)
-        n_tokens = len(sample.is_right)
-        if [array.ndim for array in sample] != [2, 1, 1] or len(sample.scores) != n_tokens:
+        if [array.ndim for array in sample] != [2, 1, 1, 1] or len(set(map(len, sample[:3]))) > 1:
             raise ValueError("its arrays do not fit together")
         return sample
 

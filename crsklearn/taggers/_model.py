@@ -8,16 +8,22 @@ from numpy.typing import NDArray
 
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._input.constraints import read_constraints
+from crsklearn._labelling.calibration import Scores, probabilities
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.model import LabellingModel
-from crsklearn._labelling.problem import LabellingProblem, Transitions
+from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.task import whole_sequences
+from crsklearn._labelling.transitions import Transitions
 from crsklearn.taggers._confidence import CalibrationSample
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TaggerModel(LabellingModel):
     temperature_: float
+    #: The label of most tokens, or -1, and the temperature of tokens that get another.
+    background: int = -1
+    rare_temperature: float | None = None
+    scheme_: str = "unknown"
     #: The tagger's parameters that shaped its task.
     task_params: dict[str, Any]
     #: As in `LabellingProblem`, like the next two.
@@ -42,6 +48,13 @@ class TaggerModel(LabellingModel):
             self.strict,
             self.joined,
             read_constraints(known, allowed, self.labels, tokens.offsets),
+        )
+
+    def probabilities(self, scores: Scores) -> NDArray[np.float64]:
+        is_rare = scores.argmax(axis=1, keepdims=True) != self.background
+        rare = self.rare_temperature if self.background >= 0 else None
+        return probabilities(
+            scores, np.where(is_rare, rare or self.temperature_, self.temperature_)
         )
 
     def restricted_to(self, policy: LinearPolicy) -> Self:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from crsklearn._estimator.params import refuse
 from crsklearn._labelling.counts import CorpusCounts
-from crsklearn._labelling.problem import Transitions
 from crsklearn._labelling.targets import Targets
+from crsklearn._labelling.transitions import Transitions
 from crsklearn.features._encoder import Encoder, Tokens
 from crsklearn.taggers._transitions import listed_transitions, scheme_transitions
 
@@ -30,17 +30,17 @@ def read_labelled(
 
 def allowed_transitions(
     tagger: Any, labels: Sequence[Any], counts: CorpusCounts
-) -> tuple[Transitions | None, bool]:
-    """Return what `transitions` allows, and whether it is the user's own list."""
+) -> tuple[Transitions | None, str | None]:
+    """Return what `transitions` allows, and the name of the scheme that "auto" has found."""
     transitions = tagger.transitions
     if transitions is None:
-        return None, False
+        return None, None
     if isinstance(transitions, str) and transitions == "auto":
-        return scheme_transitions(labels, *counts.transitions(len(labels))), False
+        return scheme_transitions(labels, *counts.transitions(len(labels)))
     # An iterator would be empty in the next fit.
     if isinstance(transitions, str) or not isinstance(transitions, Collection):
         refuse(tagger, "transitions", "'auto', None or a list of (label, next label) pairs")
-    return listed_transitions(transitions, labels), True
+    return listed_transitions(transitions, labels), None
 
 
 def label_weights(

@@ -18,6 +18,9 @@ from crsklearn.taggers._confidence import CalibrationSample, CalibrationScores
 from crsklearn.taggers._model import TaggerModel
 from crsklearn.taggers._options import allowed_transitions, number_joined
 
+#: max_iter="auto" goes over small data until it has seen about so many tokens.
+_ENOUGH_TOKENS = 500_000
+
 
 class TaggerTrainingSet(TrainingSet[TaggerModel]):
     """What is the same for sequences in memory and in files. A subclass brings the tokens."""
@@ -38,6 +41,8 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         self.earlier, self.encoder, self.labels = earlier, encoder, labels
         self.task_params = tagger._task_params()
         self.make_task = partial(tagger._task_type, **self.task_params)
+        allowed, self.scheme = allowed_transitions(tagger, labels, counts)
+        self.auto_epochs = int(np.clip(round(_ENOUGH_TOKENS / max(counts.n_tokens, 1)), 10, 50))
         empty = np.zeros(1, np.int64)
         #: The problem without its tokens.
         self.outline = LabellingProblem(
@@ -45,7 +50,8 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
             encoder.n_features,
             len(labels),
             np.empty((0, 5), np.int64),
-            *allowed_transitions(tagger, labels, counts),
+            allowed,
+            allowed is not None and self.scheme is None,
             number_joined(
                 tagger, encoder, earlier.joined if earlier else None, strict=not is_batch
             ),
@@ -65,15 +71,19 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         earlier = self.earlier
         sample = (earlier and earlier.calibration) or CalibrationSample.empty()
         found = self.calibration_scores(trained.policy, holdout, sample, trained.beam_size)
+        assert self.outline.counts is not None
+        background = self.outline.counts.majority_label()
         sample = sample.extended(found.first_scores, found.truth, found.fingerprints)
+        temperature, rare = sample.temperatures(found.scores, background, earlier)
         return TaggerModel(
             **vars(replace(trained, policy=self.whole_policy(trained.policy))),
             classes_=np.sort(label_array(self.labels)),
             labels=self.labels,
             encoder=self.encoder,
-            temperature_=sample.temperature(
-                found.scores, earlier.temperature_ if earlier else None
-            ),
+            temperature_=temperature,
+            background=background,
+            rare_temperature=rare,
+            scheme_=self.scheme or "none",
             task_params=self.task_params,
             allowed=self.outline.allowed,
             strict=self.outline.strict,

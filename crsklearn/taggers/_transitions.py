@@ -1,6 +1,6 @@
-"""Which label may follow which."""
+"""Finding which label may follow which."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 from numbers import Integral
@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._input.schemes import OUTSIDE, Scheme, SpanTag, detect_scheme, parse_label
-from crsklearn._labelling.problem import Transitions
+from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
+from crsklearn._labelling.transitions import Transitions
+
+#: A pair that breaks the scheme is no slip if it has this share of either label's tokens.
+_OFTEN = 0.1
 
 
 def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Transitions:
     """Allow only `pairs`. Those that name a label absent from the data are never needed."""
-    ids = {label: index for index, label in enumerate(labels)}
-    allowed = np.zeros((len(labels) + 1,) * 2, dtype=bool)
-    allowed[-1] = allowed[:, -1] = True
+    ids, known = {label: index for index, label in enumerate(labels)}, []
     for pair in pairs:
         if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
             raise ValueError(f"`transitions` must hold (label, next label) pairs. Got {pair!r}.")
@@ -27,26 +28,27 @@ def listed_transitions(pairs: Iterable[Any], labels: Sequence[Any]) -> Transitio
                 "start or end a sequence; `allowed` can narrow that."
             )
         if pair[0] in ids and pair[1] in ids:
-            allowed[ids[pair[0]], ids[pair[1]]] = True
-    return allowed
+            known.append((ids[pair[0]], ids[pair[1]]))
+    return Transitions.of([0] * len(labels) + [1], [[False, True], [True, True]], known)
 
 
 def scheme_transitions(
     labels: Sequence[Any], first: NDArray[Any], second: NDArray[Any], counts: NDArray[Any]
-) -> Transitions | None:
-    """Find the span scheme that these pairs of labels follow, if any, and return what it allows."""
+) -> tuple[Transitions | None, str | None]:
+    """Find the span scheme that these pairs follow. Return what it allows, and its name."""
     tags = [*_span_tags(labels), OUTSIDE]
     if len({tag.prefix for tag in tags} - {"O"}) < 2:
-        return None
+        return None, None
     pairs: Counter[tuple[SpanTag, SpanTag]] = Counter()
     for a, b, count in zip(first.tolist(), second.tolist(), counts.tolist(), strict=True):
         pairs[tags[a], tags[b]] += count
-    scheme = detect_scheme(tags, pairs)
-    if scheme is None:
-        return None
-    allowed = _table(scheme, tags)
-    _free_stranded_labels(allowed, first, second)
-    return allowed
+    if (scheme := detect_scheme(tags, pairs)) is None:
+        return None, None
+    rarer = np.minimum(np.bincount(first, counts)[first], np.bincount(second, counts)[second])
+    often = np.column_stack([first, second])[counts >= _OFTEN * rarer].tolist()
+    allowed = _allowed_by(scheme, tags, often)
+    is_bilou = "S" in scheme.prefixes and any(str(label)[:2] in ("L-", "U-") for label in labels)
+    return allowed, "BILOU" if is_bilou else next(k for k in SCHEMES if SCHEMES[k] == scheme)
 
 
 def _span_tags(labels: Sequence[Any]) -> list[SpanTag]:
@@ -57,25 +59,15 @@ def _span_tags(labels: Sequence[Any]) -> list[SpanTag]:
     return [tag or OUTSIDE for tag in tags]
 
 
-def _table(scheme: Scheme, tags: list[SpanTag]) -> Transitions:
-    # The scheme is asked about each two prefixes, of one kind and of two, not each two labels.
-    letters = scheme.prefixes
-    cases = product(("", "another kind"), letters, letters)
-    answers = [scheme.allows(SpanTag(a, ""), SpanTag(b, kind)) for kind, a, b in cases]
-    rules = np.reshape(answers, (2, len(letters), len(letters)))
-    prefixes = np.array([letters.index(tag.prefix) for tag in tags])
-    _, kinds = np.unique(np.array([tag.kind for tag in tags], object), return_inverse=True)
-    allowed: Transitions = rules[
-        (kinds[:, None] != kinds).astype(np.intp), prefixes[:, None], prefixes
+def _allowed_by(scheme: Scheme, tags: list[SpanTag], more: list[Any]) -> Transitions:
+    """Group the labels by prefix. What only labels of one kind may do is listed pair by pair."""
+    letters, by_kind = scheme.prefixes, defaultdict(list)
+    between = [
+        [scheme.allows(SpanTag(a, ""), SpanTag(b, "other")) for b in letters] for a in letters
     ]
-    return allowed
-
-
-def _free_stranded_labels(allowed: Transitions, first: NDArray[Any], second: NDArray[Any]) -> None:
-    """Let a label that nothing else may precede, or follow, keep the neighbours that it has.
-
-    An I-X in data that have no B-X could otherwise never be predicted.
-    """
-    others: Transitions = allowed & ~np.eye(len(allowed), dtype=bool)
-    stranded = (others.sum(axis=0)[second] == 0) | (others.sum(axis=1)[first] == 0)
-    allowed[first[stranded], second[stranded]] = True
+    for index, tag in enumerate(tags):
+        if tag != OUTSIDE:
+            by_kind[tag.kind].append(index)
+    pairs = (pair for alike in by_kind.values() for pair in product(alike, repeat=2))
+    within = [(a, b) for a, b in pairs if scheme.allows(tags[a], tags[b])]
+    return Transitions.of([letters.index(tag.prefix) for tag in tags], between, within + more)

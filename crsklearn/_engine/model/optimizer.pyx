@@ -100,7 +100,9 @@ cdef class Optimizer(WeightMatrix):
         cdef Extent extent
         if n_new < 0 or self.width < earlier.width:
             raise ValueError("This model is damaged: its weights do not match its other parts.")
-        self.n_steps = progress["n_steps"]
+        # In a long average, a new column would stay near zero. So a new one starts from its end.
+        cdef bint restarts = self.width > earlier.width
+        self.n_steps = 0 if restarts else progress["n_steps"]
         self.clock = self.n_steps * (self.n_steps + 1) / 2
         for index in range(earlier.keys.size):
             self.insert(&earlier.keys.keys[index])
@@ -114,7 +116,7 @@ cdef class Optimizer(WeightMatrix):
                     continue
                 column = index if extent.size == <size_t>earlier.width else earlier.columns[cell]
                 new_cell = self._cell(target, column)
-                self.current[new_cell] = current[cell]
+                self.current[new_cell] = earlier.cells[cell] if restarts else current[cell]
                 self.drift[new_cell] = self.clock * (current[cell] - earlier.cells[cell])
 
     def mix(self, copies, inputs):

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from crsklearn._labelling.calibration import fit_logistic
 from crsklearn.trees.confidence._layouts import Layouts
 from crsklearn.trees.selection._values import Evidence, Floats
 
@@ -52,7 +52,8 @@ class Calibration:
                 usual[field] = np.average(evidence[:, 1], weights=shares)
                 least[field] = min(evidence[is_right, 1], default=0)
                 inputs = _inputs(evidence, is_familiar, usual[field])
-                weights[field] = _regress(inputs, is_right, shares)
+                # More evidence never lowers a confidence, whatever a few examples suggest.
+                weights[field] = fit_logistic(inputs, is_right, shares, _PRIOR, len(_PRIOR) - 1)
         low = float(np.quantile(page_margins or [0], _LOW_SHARE))
         return cls(layouts, weights, usual, least, low)
 
@@ -87,15 +88,3 @@ def _inputs(evidence: Floats, is_familiar: Any, usual_margin: float) -> Floats:
     of_acceptance -= logit(_SUREST)
     columns = odds, (margin - usual_margin) / 4, of_acceptance, 3.0 * is_familiar, 1.0
     return np.column_stack(np.broadcast_arrays(*columns))
-
-
-def _regress(inputs: Floats, is_right: Floats, shares: Floats) -> Floats:
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        sums, away = inputs @ weights, weights - _PRIOR
-        value = shares @ (np.logaddexp(0, sums) - is_right * sums) + away @ away / 2
-        return value, inputs.T @ (shares * (expit(sums) - is_right)) + away
-
-    # More evidence never lowers a confidence, whatever a few examples suggest.
-    bounds = [(0, None)] * (len(_PRIOR) - 1) + [(None, None)]
-    weights: Floats = minimize(loss, _PRIOR, jac=True, bounds=bounds).x
-    return weights

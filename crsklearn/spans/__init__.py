@@ -1,0 +1,1 @@
+"""Finding labelled spans in raw text, by any tagger."""

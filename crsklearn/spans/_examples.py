@@ -1,0 +1,94 @@
+"""The user's texts and spans as sequences of words, with spans that a tagger can learn."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crsklearn._input.spans import Span
+from crsklearn.spans._sequences import Document
+
+_MOST_SHOWN = 3
+
+
+class Example(NamedTuple):
+    text: int
+    words: list[str]
+    #: Spans of its words. The first layer has those that hold no other, and each further one has
+    #: those that hold a span of the layer before.
+    layers: list[list[Span]]
+    weight: float
+
+
+class Misfits:
+    """The spans that cannot be learned as they are given."""
+
+    def __init__(self) -> None:
+        self.cutting: list[str] = []
+        self.crossing: list[str] = []
+
+    def message(self, n_spans: int) -> str:
+        causes = {
+            "start or end within a token, and are learned as whole tokens. If the offsets are "
+            "right, pass a finer `tokenizer`": self.cutting,
+            "cross another, and are left out": self.crossing,
+        }
+        return "\n".join(
+            f"{len(found)} of the {n_spans} spans {cause}:\n  " + "\n  ".join(found[:_MOST_SHOWN])
+            for cause, found in causes.items()
+            if found
+        )
+
+
+def align(document: Document, spans: Sequence[Span], index: int, misfits: Misfits) -> list[Span]:
+    """Count spans in tokens. They are then in order, each before those within it."""
+    text, starts, ends = document
+    firsts = np.searchsorted(ends, [span[0] for span in spans], "right").tolist()
+    lasts = np.searchsorted(starts, [span[1] for span in spans], "left").tolist()
+    shown = {}
+    for (start, end, label), first, last in zip(spans, firsts, lasts, strict=True):
+        # A token may be a space, which a span need not start or end with.
+        while first < last and text[starts[first] : ends[first]].isspace():
+            first += 1
+        while first < last and text[starts[last - 1] : ends[last - 1]].isspace():
+            last -= 1
+        whole = text[starts[first] : ends[last - 1]] if first < last else ""
+        name = f"text {index}, {(start, end, label)}: {text[start:end]!r:.60}"
+        if not whole or whole.strip() != text[start:end].strip():
+            misfits.cutting.append(f"{name} in {whole!r:.60}" if whole else f"{name} has no token")
+        if whole:
+            shown[first, last, label] = name
+    kept, around = [], list[int]()
+    for span in sorted(shown, key=lambda span: (span[0], -span[1], str(span[2]))):
+        while around and around[-1] <= span[0]:
+            around.pop()
+        if around and around[-1] < span[1]:
+            misfits.crossing.append(shown[span])
+        else:
+            kept.append(span)
+            around.append(span[1])
+    return kept
+
+
+def make_examples(
+    document: Document, spans: list[Span], breaks: Sequence[str], index: int, weight: float
+) -> Iterator[Example]:
+    """`spans` are as `align` gives them."""
+    for first, end in document.sequences(breaks, spans):
+        low, high = (bisect_left(spans, at, key=lambda span: span[0]) for at in (first, end))
+        own = [(start - first, stop - first, str(label)) for start, stop, label in spans[low:high]]
+        yield Example(index, document.words(first, end), _in_layers(own), weight)
+
+
+def _in_layers(spans: list[Span]) -> list[list[Span]]:
+    layers: list[list[Span]] = []
+    later: list[tuple[int, int]] = []  # the start and layer of the outermost spans so far
+    for span in reversed(spans):
+        layer = 0
+        while later and later[-1][0] < span[1]:
+            layer = max(layer, later.pop()[1] + 1)
+        later.append((span[0], layer))
+        layers += [[] for _ in range(layer + 1 - len(layers))]
+        layers[layer].append(span)
+    return [layer[::-1] for layer in layers]

@@ -1,0 +1,296 @@
+"""The public estimator for spans."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import regex
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils import Tags, check_random_state
+
+from crsklearn._estimator.fitted import ModelEstimator
+from crsklearn._estimator.params import (
+    DefaultComponent,
+    check_flag,
+    check_integer,
+    check_real,
+    refuse,
+    store_params,
+)
+from crsklearn._input.ragged import Predictions, sequence_weights
+from crsklearn._input.spans import Span, read_span_lists, read_texts
+from crsklearn._input.tokens import TOKEN
+from crsklearn._labelling.targets import label_array
+from crsklearn.features import TokenFeatures
+from crsklearn.learners import CRank
+from crsklearn.spans._confidence import Calibration
+from crsklearn.spans._examples import Example, Misfits, align, make_examples
+from crsklearn.spans._finder import Finder
+from crsklearn.spans._model import ExtractedSpan, SpanModel
+from crsklearn.spans._sequences import Document, choose_breaks
+from crsklearn.spans._training import Trainer, calibrate, split
+from crsklearn.taggers._estimators import LeftToRightTagger
+
+
+class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
+    """Learn to find entities in raw text, from spans that are marked by character offsets.
+
+    A span is ``(start, end, label)``, and covers ``text[start:end]``. Spans may be nested.
+
+    Parameters
+    ----------
+    tagger : estimator, default=None
+        Labels lists of words, such as ``make_pipeline(TokenFeatures(), CRFTagger())``. None is
+        `TokenFeatures` and a `LeftToRightTagger` with a beam, whose parameters can still be set,
+        as in ``tagger__tokenfeatures__window``.
+    tokenizer : str, compiled pattern or callable, default=None
+        A regular expression that matches a token, or a function from a text to (start, end)
+        pairs. None takes runs of letters and digits, and single characters otherwise, also in
+        scripts without spaces.
+    min_confidence : float, default=0.0
+        Leave out the spans whose confidence is lower. It can be changed after `fit`.
+    early_stopping : bool, default=False
+        Hold some texts out, stop when their span F1 stalls, and keep the best epoch. The tagger
+        needs `partial_fit`. Its `max_iter` is the limit, and "auto" is then 50.
+    validation_fraction : float, default=0.1
+        The share of the texts that `early_stopping` holds out.
+    n_iter_no_change : int, default=5
+        How many epochs without a gain `early_stopping` waits.
+    random_state : int, RandomState or None, default=None
+        Seeds the choice of texts to hold out, and each step of the tagger that has no seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels of the spans, sorted.
+    tagger_ : estimator
+        The fitted tagger. It marks, in the BILOU scheme, the spans that hold no other.
+    outer_taggers_ : list of estimators
+        One more for each level of nesting.
+    validation_scores_ : list of float
+        Under `early_stopping`, the span F1 of `tagger_` after each epoch.
+
+    Examples
+    --------
+    >>> from crsklearn import SpanExtractor
+    >>> texts = ["Ada lives in Oslo.", "Bo flew to New York.", "Cy works in Rome."]
+    >>> spans = [
+    ...     [(0, 3, "PER"), (13, 17, "LOC")],
+    ...     [(0, 2, "PER"), (11, 19, "LOC")],
+    ...     [(0, 2, "PER"), (12, 16, "LOC")],
+    ... ]
+    >>> SpanExtractor(random_state=0).fit(texts, spans).predict(["Eve lives in Lima."])
+    [[(0, 3, 'PER'), (13, 17, 'LOC')]]
+    """
+
+    _component = "tagger"
+    _model_type = SpanModel
+
+    def __init__(
+        self,
+        tagger: Any = None,
+        *,
+        tokenizer: Any = None,
+        min_confidence: float = 0.0,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        random_state: Any = None,
+    ) -> None:
+        store_params(locals())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        return tags
+
+    def fit(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> Self:
+        """Learn to find spans.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts, of any length.
+        y : iterable of lists of (start, end, label)
+            All the spans of each text. A label is a string or an integer.
+        sample_weight : iterable of float, default=None
+            A weight for each text.
+
+        Returns
+        -------
+        self
+        """
+        examples, settings = self._read(X, y, sample_weight, None)
+        trainer, scores = self._trainer(), list[float]()
+        if self.early_stopping:
+            examples, validation = split(examples, self.validation_fraction, trainer.seed)
+            if not all(any(each.layers for each in part) for part in (examples, validation)):
+                raise ValueError(
+                    "early_stopping needs spans both in the texts that it holds out and in the "
+                    "others. Give more texts, or another validation_fraction."
+                )
+            finder, calibration, scores = trainer.fit_until_stalled(
+                examples, validation, self.n_iter_no_change
+            )
+        else:
+            finder, calibration = trainer.fit_with_trial(examples)
+        return self._publish(finder, calibration, validation_scores_=scores, **settings)
+
+    def partial_fit(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> Self:
+        """Take one epoch over a batch, going on from what was learned before.
+
+        A batch may bring new labels. Each step of the tagger needs `partial_fit`. Confidences
+        follow how well the model did on each batch before it learned from it.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in `fit`.
+
+        Returns
+        -------
+        self
+        """
+        earlier = self._current_model() if self.__sklearn_is_fitted__() else None
+        examples, settings = self._read(X, y, sample_weight, earlier)
+        finder = self._trainer().go_on(earlier.finder if earlier else None, examples)
+        calibration = Calibration.empty()
+        if earlier:
+            calibration = calibrate(earlier.finder, earlier.calibration, examples)
+        return self._publish(finder, calibration, validation_scores_=[], **settings)
+
+    def predict(self, X: Iterable[str]) -> Predictions[list[Span]]:
+        """Find spans.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        list of lists of (start, end, label)
+            The spans of each text, sorted.
+        """
+        found = self._extract(X, weighs=False)
+        return Predictions([span[:3] for span in spans] for spans in found)
+
+    def extract(self, X: Iterable[str]) -> Predictions[list[ExtractedSpan]]:
+        """List the spans that `predict` gives, with their texts and how sure each is.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        list of lists
+            For each text, named tuples of `start`, `end`, `label`, `text` and `confidence`, which
+            is the probability that both offsets and the label are right.
+        """
+        return self._extract(X, weighs=True)
+
+    def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
+        """Return the F1 over exact spans, as `metrics.span_f1` gives it, with a weight a text."""
+        texts = read_texts(X)
+        pairs = zip(read_span_lists(y, "y", texts), self.predict(texts), strict=True)
+        counts = [(2 * len({*true} & {*found}), len(true) + len(found)) for true, found in pairs]
+        right, total = sequence_weights(sample_weight, len(texts)) @ np.reshape(counts, (-1, 2))
+        return float(right / total) if total else 0.0
+
+    def compact(self) -> Self:
+        """Shrink the fitted model for deployment, in place, as `crsklearn.compact` does.
+
+        Returns
+        -------
+        self
+        """
+        self._fitted_model = self._current_model().compacted()
+        return self
+
+    def _default_component(self) -> Pipeline:
+        tagger = LeftToRightTagger(1, beam_size=16, learner=CRank(dropout=0.2))
+        return make_pipeline(TokenFeatures(positions=False), tagger)
+
+    def _extract(self, X: Any, *, weighs: bool) -> Predictions[list[ExtractedSpan]]:
+        model = self._current_model()
+        check_real(self, "min_confidence", 0, 1, "[]")
+        least = self.min_confidence
+        found = model.extract(read_texts(X), weighs=weighs or least > 0)
+        return Predictions([span for span in spans if span.confidence >= least] for spans in found)
+
+    def _trainer(self) -> Trainer:
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        tagger = clone(self._resolve_component())
+        unseeded = [
+            name
+            for name, value in tagger.get_params().items()
+            if name.rpartition("__")[2] == "random_state" and value is None
+        ]
+        return Trainer(tagger.set_params(**dict.fromkeys(unseeded, seed)), seed)
+
+    def _read(
+        self, X: Any, y: Any, sample_weight: Any, earlier: SpanModel | None
+    ) -> tuple[list[Example], dict[str, Any]]:
+        """Return the examples, and the fields of the model that reading them has settled."""
+        self._check_params(y)
+        texts = read_texts(X)
+        spans, weights = read_span_lists(y, "y", texts), sequence_weights(sample_weight, len(texts))
+        tokenizer = earlier.tokenizer if earlier else self.tokenizer or TOKEN
+        kept, misfits = np.flatnonzero(weights).tolist(), Misfits()
+        documents = [Document.read(texts[index], tokenizer, index) for index in kept]
+        aligned = [
+            align(each, spans[i], i, misfits) for each, i in zip(documents, kept, strict=True)
+        ]
+        labels = {label for own in aligned for _, _, label in own}
+        labels.update(earlier.classes_.tolist() if earlier else ())
+        if not labels:
+            raise ValueError("There is no span to learn from: no text of positive weight has one.")
+        if message := misfits.message(sum(len(spans[index]) for index in kept)):
+            warnings.warn(message, UserWarning, stacklevel=3)
+        breaks = earlier.breaks if earlier else choose_breaks(documents, aligned)
+        examples = [
+            example
+            for document, own, index in zip(documents, aligned, kept, strict=True)
+            for example in make_examples(document, own, breaks, index, float(weights[index]))
+        ]
+        classes = np.sort(label_array(list(labels)))
+        return examples, {"classes_": classes, "tokenizer": tokenizer, "breaks": breaks}
+
+    def _publish(self, finder: Finder, calibration: Calibration, **others: Any) -> Self:
+        (tagger, *outer), classifier, trust = finder
+        self._fitted_model = SpanModel(
+            tagger_=tagger,
+            outer_taggers_=outer,
+            classifier=classifier,
+            trust=trust,
+            calibration=calibration,
+            **others,
+        )
+        return self
+
+    def _check_params(self, y: Any) -> None:
+        if y is None:
+            raise ValueError("SpanExtractor requires y to be passed, but the target y is None.")
+        if not all(hasattr(self._resolve_component(), name) for name in ("fit", "predict")):
+            refuse(self, "tagger", "None or an estimator that labels lists of words")
+        if isinstance(self.tokenizer, str):
+            try:
+                regex.compile(self.tokenizer)
+            except regex.error as error:
+                refuse(self, "tokenizer", f"a sound regular expression ({error})")
+        elif not (
+            self.tokenizer is None
+            or callable(self.tokenizer)
+            or hasattr(self.tokenizer, "finditer")
+        ):
+            refuse(self, "tokenizer", "None, a regular expression or a function")
+        check_real(self, "min_confidence", 0, 1, "[]")
+        check_flag(self, "early_stopping")
+        check_real(self, "validation_fraction", 0, 1, "()")
+        check_integer(self, "n_iter_no_change", 1)

@@ -1,0 +1,98 @@
+"""A fitted span extractor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+from numpy.typing import NDArray
+
+from crsklearn._compact import compact_steps
+from crsklearn._estimator.fitted import Model
+from crsklearn._estimator.pipelines import fork, list_steps
+from crsklearn.spans._confidence import Calibration
+from crsklearn.spans._finder import Finder
+from crsklearn.spans._sequences import Document
+
+#: Prediction holds the features of about so many tokens at once.
+_BATCH_TOKENS = 50_000
+
+
+class ExtractedSpan(NamedTuple):
+    """A span of a prediction, with its text and the probability that it is right."""
+
+    start: int
+    end: int
+    label: Any
+    text: str
+    confidence: float
+
+
+class _Sequence(NamedTuple):
+    text: int
+    document: Document
+    first: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SpanModel(Model):
+    classes_: NDArray[Any]
+    tagger_: Any
+    outer_taggers_: list[Any]
+    validation_scores_: list[float]
+    #: The default's pattern is stored too, so that a later release may have another.
+    tokenizer: Any
+    breaks: list[str]
+    classifier: Any
+    trust: float
+    calibration: Calibration
+
+    @property
+    def finder(self) -> Finder:
+        return Finder([self.tagger_, *self.outer_taggers_], self.classifier, self.trust)
+
+    def extract(self, texts: list[str], *, weighs: bool) -> list[list[ExtractedSpan]]:
+        """Confidences mean something only with `weighs`, which takes longer."""
+        extracted: list[list[ExtractedSpan]] = [[] for _ in texts]
+        labels = {str(label): label for label in self.classes_.tolist()}
+        for batch in self._batches(texts):
+            words = [document.words(first, end) for _, document, first, end in batch]
+            found, evidence = self.finder.find(words, weighs=weighs)
+            confidences = self.calibration.confidences(evidence).tolist()
+            for each, confidence in zip(found, confidences, strict=True):
+                index, (text, starts, ends), first, _ = batch[each.sequence]
+                start = int(starts[first + each.start])
+                raw = text[start : ends[first + each.end - 1]]
+                if covered := raw.strip():  # a space may be a token
+                    start += raw.index(covered)
+                    span = start, start + len(covered), labels[each.kind]
+                    extracted[index].append(ExtractedSpan(*span, covered, confidence))
+        return [sorted({span[:3]: span for span in spans}.values()) for spans in extracted]
+
+    def compacted(self) -> Self:
+        tagger, *outer, classifier = parts = list(
+            map(fork, [*self.finder.taggers, self.classifier])
+        )
+        for *transformers, last in map(list_steps, parts):
+            compact_steps(transformers, last)
+        calibration = Calibration.empty(self.calibration.weights)
+        return replace(
+            self,
+            tagger_=tagger,
+            outer_taggers_=outer,
+            classifier=classifier,
+            calibration=calibration,
+        )
+
+    def _batches(self, texts: list[str]) -> Iterator[list[_Sequence]]:
+        batch, n_tokens = [], 0
+        for index, text in enumerate(texts):
+            document = Document.read(text, self.tokenizer, index)
+            for first, end in document.sequences(self.breaks):
+                batch.append(_Sequence(index, document, first, end))
+                n_tokens += end - first
+                if n_tokens >= _BATCH_TOKENS:
+                    yield batch
+                    batch, n_tokens = [], 0
+        if batch:
+            yield batch

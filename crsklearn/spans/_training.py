@@ -1,0 +1,207 @@
+"""Fitting the taggers of a span extractor, and finding out how far they can be trusted."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
+
+from crsklearn._estimator.pipelines import fork, list_steps, transform_for_last
+from crsklearn._input.spans import mark_spans
+from crsklearn.metrics import span_f1
+from crsklearn.spans._confidence import Calibration
+from crsklearn.spans._examples import Example
+from crsklearn.spans._finder import Finder, Found
+from crsklearn.spans._kinds import describe_span, make_classifier
+
+#: The values of `Finder.trust` that are tried. Of equally good ones the first is taken.
+_TRUSTS = 1e9, 10.0, 4.0, 2.0
+#: A long text is held out in blocks of so many sequences.
+_BLOCK = 50
+#: The trial fit learns from half of the examples. Each half is cut to about so many tokens.
+_TRIAL_TOKENS = 100_000
+_MOST_EPOCHS = 50
+
+
+class Labelled(NamedTuple):
+    """The arguments of a tagger's `fit`."""
+
+    X: list[Any]
+    y: list[list[str]]
+    weights: list[float]
+
+    def options(self) -> dict[str, Any]:
+        """Not every tagger takes weights, so equal ones are left out."""
+        return {"sample_weight": self.weights} if set(self.weights) != {1} else {}
+
+
+class Trainer(NamedTuple):
+    tagger: Any  # unfitted
+    seed: int
+
+    def fit(self, examples: Sequence[Example]) -> Finder:
+        taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
+        return Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _TRUSTS[0])
+
+    def fit_with_trial(self, examples: Sequence[Example]) -> tuple[Finder, Calibration]:
+        """Learn from all examples, and judge by a further fit on half of them."""
+        seen, unseen = (_first_tokens(half) for half in split(examples, 0.5, self.seed))
+        trust, calibration = _TRUSTS[0], Calibration.empty()
+        if unseen and any(example.layers for example in seen):
+            trust, calibration = _judge(self.fit(seen), unseen)
+        return self.fit(examples)._replace(trust=trust), calibration
+
+    def fit_until_stalled(
+        self, examples: Sequence[Example], validation: Sequence[Example], patience: int
+    ) -> tuple[Finder, Calibration, list[float]]:
+        """Keep each tagger's best epoch. Also return the first one's score after each epoch."""
+        _require(list_steps(self.tagger)[-1:], "early_stopping")
+        taggers, scores = [], []
+        for layer, labelled in enumerate(_by_layer(examples)):
+            tagger, own = _stop_early(
+                clone(self.tagger), labelled, _layer(validation, layer), patience
+            )
+            taggers.append(tagger)
+            scores.append(own)
+        finder = Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _TRUSTS[0])
+        trust, calibration = _judge(finder, validation)
+        return finder._replace(trust=trust), calibration, scores[0]
+
+    def go_on(self, earlier: Finder | None, examples: Sequence[Example]) -> Finder:
+        """Take one epoch, on copies. A deeper nesting than before gets a new tagger."""
+        _require(list_steps(self.tagger), "partial_fit")
+        earlier = earlier or Finder([], make_classifier(self.seed), _TRUSTS[2])
+        layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]
+        layers += _by_layer(examples)[len(layers) :]
+        taggers = [
+            _partial_fit(clone(self.tagger) if tagger is None else fork(tagger), labelled)
+            for tagger, labelled in zip_longest(earlier.taggers, layers)
+        ]
+        classifier = _partial_fit(fork(earlier.classifier), _by_span(examples))
+        return Finder(taggers, classifier, earlier.trust)
+
+
+def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], ...]:
+    """Return the examples to learn from and a `share` to hold out, each in a random order.
+
+    The sequences of a text stay together, since they repeat each other's names.
+    """
+    blocks: list[list[Example]] = []
+    for example in examples:
+        if not blocks or blocks[-1][0].text != example.text or len(blocks[-1]) == _BLOCK:
+            blocks.append([])
+        blocks[-1].append(example)
+    order = np.random.default_rng(seed).permutation(len(blocks))
+    size = min(max(round(share * len(blocks)), 1), len(blocks) - 1)
+    return tuple(
+        [each for at in part for each in blocks[at]] for part in (order[size:], order[:size])
+    )
+
+
+def calibrate(finder: Finder, earlier: Calibration, unseen: Sequence[Example]) -> Calibration:
+    found, evidence = finder.find([example.words for example in unseen], weighs=True)
+    return earlier.extended(evidence, _are_right(found, unseen))
+
+
+def _judge(finder: Finder, unseen: Sequence[Example]) -> tuple[float, Calibration]:
+    """Find the best trust in the tagger's labels, and the confidences under that."""
+    words = [example.words for example in unseen]
+    tagged = finder.tag(words, weighs=True)
+    probabilities, outcomes = finder.classify(words, tagged), {}
+    for trust in _TRUSTS:
+        found, evidence = finder._replace(trust=trust).relabel(tagged, probabilities)
+        outcomes[trust] = evidence, _are_right(found, unseen)
+    best = max(_TRUSTS, key=lambda trust: outcomes[trust][1].sum())
+    return best, Calibration.empty().extended(*outcomes[best])
+
+
+def _are_right(found: list[Found], examples: Sequence[Example]) -> NDArray[np.bool_]:
+    truth = {
+        (index, *span)
+        for index, each in enumerate(examples)
+        for layer in each.layers
+        for span in layer
+    }
+    return np.array([each[:4] in truth for each in found], bool)
+
+
+def _first_tokens(examples: list[Example]) -> list[Example]:
+    totals = np.cumsum([len(example.words) for example in examples])
+    return examples[: np.searchsorted(totals, _TRIAL_TOKENS) + 1]
+
+
+def _by_layer(examples: Sequence[Example]) -> list[Labelled]:
+    n_layers = max((len(example.layers) for example in examples), default=0)
+    return [_layer(examples, layer) for layer in range(n_layers)]
+
+
+def _layer(examples: Sequence[Example], layer: int) -> Labelled:
+    """A layer is looked for only in the sequences that have the one before."""
+    own = [example for example in examples if len(example.layers) >= layer]
+    labels = [mark_spans([*each.layers, []][layer], len(each.words), "BILOU") for each in own]
+    return Labelled([each.words for each in own], labels, [each.weight for each in own])
+
+
+def _by_span(examples: Sequence[Example]) -> Labelled:
+    labelled = Labelled([], [], [])
+    for _, words, layers, weight in examples:
+        for layer, spans in enumerate(layers):
+            for start, end, kind in spans:
+                labelled.X.append(describe_span(words, start, end, layer))
+                labelled.y.append([kind])
+                labelled.weights.append(weight)
+    return labelled
+
+
+def _fit(tagger: Any, labelled: Labelled) -> Any:
+    last, X = _fit_transformers(tagger, labelled)
+    last.fit(X, labelled.y, **labelled.options())
+    return tagger
+
+
+def _fit_transformers(tagger: Any, labelled: Labelled) -> tuple[Any, Any]:
+    """Return the last step and its input. `Pipeline.fit` needs weights under that step's name."""
+    X, (*transformers, last) = labelled.X, list_steps(tagger)
+    for step in transformers:
+        X = step.fit_transform(X, labelled.y)
+    return last, X
+
+
+def _partial_fit(tagger: Any, labelled: Labelled) -> Any:
+    X, (*transformers, last) = labelled.X, list_steps(tagger)
+    if X:
+        for step in transformers:
+            X = step.partial_fit(X, labelled.y).transform(X)
+        last.partial_fit(X, labelled.y, **labelled.options())
+    return tagger
+
+
+def _stop_early(
+    tagger: Any, labelled: Labelled, validation: Labelled, patience: int
+) -> tuple[Any, list[float]]:
+    if not any(label != "O" for labels in validation.y for label in labels):
+        return _fit(tagger, labelled), []
+    last, X = _fit_transformers(tagger, labelled)
+    unseen = transform_for_last(tagger, validation.X)[1]
+    max_iter, scores = getattr(last, "max_iter", None), []
+    for epoch in range(int(max_iter) if isinstance(max_iter, Integral) else _MOST_EPOCHS):
+        last.partial_fit(X, labelled.y, **labelled.options())
+        scores.append(span_f1(validation.y, last.predict(unseen)))
+        # While it finds nothing, it has not yet begun to stall.
+        if (best_epoch := int(np.argmax(scores)) if any(scores) else epoch) == epoch:
+            best = fork(tagger)
+        elif epoch - best_epoch >= patience:
+            break
+    return best, scores
+
+
+def _require(steps: list[Any], user: str) -> None:
+    for step in steps:
+        if not hasattr(step, "partial_fit"):
+            raise TypeError(
+                f"{user} needs a tagger that learns epoch by epoch, but {type(step).__name__} has "
+                "no partial_fit."
+            )
