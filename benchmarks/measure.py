@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from time import process_time
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn_crfsuite import CRF
 from threadpoolctl import threadpool_limits
 
@@ -36,6 +37,12 @@ def measure(model: Any, train: Corpus, test: Corpus, metric: Callable[[Any, Any]
         score = metric(test.y, model.predict(test.X))
         predict_seconds = min(seconds(model.predict, test.X) for _ in range(3))
     return Result(score, fit_seconds, predict_seconds, len(pickle.dumps(model)))
+
+
+def calibration_error(confidences: Any, is_right: Any, n_bins: int = 10) -> float:
+    """Return the mean gap between confidence and accuracy, over bins of equal width."""
+    bins = np.minimum(confidences * n_bins, n_bins - 1).astype(int)
+    return float(np.abs(np.bincount(bins, confidences - is_right)).sum() / len(bins))
 
 
 def print_header(*titles: str) -> None:

@@ -16,7 +16,7 @@ import trafilatura
 from recipe_scrapers import scrape_html
 
 from benchmarks.arguments import data_parser
-from benchmarks.measure import print_header, print_row, seconds
+from benchmarks.measure import calibration_error, print_header, print_row, seconds
 from benchmarks.trees import as_corpus, read_rows
 from crsklearn import TreeTransformer
 from crsklearn.inspection import compare
@@ -25,7 +25,6 @@ from crsklearn.metrics import field_report
 Rows = list[dict[str, Any]]
 TASKS = ("articles", "recipes", "recipes-visible")
 SIZES = (5, 10, 20, 40, 80)
-N_BINS = 10
 _SCRIPT = re.compile(r"<script\b.*?</script\s*>", re.DOTALL | re.IGNORECASE)
 _VISIBLE = ("title", "ingredients", "steps")
 
@@ -90,13 +89,10 @@ def fit(train: Rows, seed: int) -> TreeTransformer:
     return TreeTransformer(random_state=seed).fit(*as_corpus(train))
 
 
-def calibration_error(model: TreeTransformer, test: Rows) -> float:
-    """Return the mean gap between confidence and accuracy, over bins of equal width."""
+def confidence_error(model: TreeTransformer, test: Rows) -> float:
     rows = [row for rows in compare(model, *as_corpus(test)).documents for row in rows]
     found = [(row.confidence, row.verdict == "right") for row in rows if row.confidence is not None]
-    confidences, is_right = np.transpose(found)
-    bins = np.minimum(confidences * N_BINS, N_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, confidences - is_right)).sum() / len(found))
+    return calibration_error(*np.transpose(found))
 
 
 def report_accuracy(data: Path, dev: bool, n_seeds: int) -> None:
@@ -110,7 +106,7 @@ def report_accuracy(data: Path, dev: bool, n_seeds: int) -> None:
         for seed in range(n_seeds):
             model = TreeTransformer(random_state=seed)
             fit_seconds = seconds(model.fit, *as_corpus(train))
-            full, error = score(task, test, model.predict(pages)), calibration_error(model, test)
+            full, error = score(task, test, model.predict(pages)), confidence_error(model, test)
             size = len(pickle.dumps(model.compact())) / 1e6
             runs.append((full, error, fit_seconds, size, score(task, test, model.predict(pages))))
         full, error, fit_seconds, size, compact = np.mean(runs, axis=0)

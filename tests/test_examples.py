@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from crsklearn.datasets import read_spans, write_spans
+from tests.spans.notes import notes
 from tests.trees.sites import adverts
 
 # scikit-learn 1.6 passes L-BFGS options that recent SciPy deprecates.
@@ -171,3 +173,16 @@ def test_records_from_sites_explains_bad_records_in_one_line(run, line, message)
     Path("records.jsonl").write_text(line)
     with pytest.raises(SystemExit, match=rf"\Aerror: .*{message}.*\Z"):
         run("records_from_sites.py", "pages", "records.jsonl", "pages", "out.jsonl")
+
+
+def test_entities_from_text_learns_from_an_export_and_tags_a_file(run):
+    write_spans("export.jsonl", *notes(60), tool="doccano")
+    Path("new.txt").write_bytes("😀\r\nKalo lives in Mira.".encode())
+    outputs = "--output", "out.jsonl", "--page", "page.html", "--save", "model.pkl"
+    report = run("entities_from_text.py", "export.jsonl", "new.txt", *outputs)
+    assert re.search(r"^new.txt\t3\t7\tPER\t[\d.]+\tKalo$", report, re.MULTILINE)
+    assert re.search(r"all spans +1.0000 +1.0000", report)
+    texts, spans = read_spans("out.jsonl")
+    assert spans == [[(3, 7, "PER"), (17, 21, "LOC")]]
+    assert pickle.loads(Path("model.pkl").read_bytes()).predict(texts) == spans
+    assert "<mark" in Path("page.html").read_text("utf-8")

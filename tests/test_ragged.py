@@ -44,7 +44,7 @@ def test_labels_are_copied():
         (["B-PER", "O"], r"sequence 0 is 'B-PER'.*pass \[y\]"),
         (np.array([1, 2]), r"pass \[y\]"),
         ([["a"], {"a", "b"}], "sequence 1 is"),
-        ([["a"], ["a", float("nan")]], "sequence 1, token 1 in y is nan.*None where"),
+        ([["a"], ["a", 1.0]], "sequence 1, token 1 in y is 1.0.*None where"),
         ([np.array([1.0])], "sequence 0, token 0"),
         ([[b"a"]], "bytes"),
         ([[["a"]]], "list"),

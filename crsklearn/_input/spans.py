@@ -79,7 +79,7 @@ def as_span(given: Any) -> Span | None:
 
 def mark_spans(spans: Iterable[Span], n_tokens: int, scheme: str) -> list[str]:
     """Give each token its label. The spans count tokens, and do not overlap."""
-    labels, (only, first, inner, last) = ["O"] * n_tokens, PREFIXES[scheme]
+    labels, (only, first, inner, last) = ["O"] * n_tokens, list(PREFIXES[scheme])
     for start, end, kind in spans:
         prefixes = first + inner * (end - start - 2) + last if end - start > 1 else only
         suffix = f"-{kind}" if kind != "" else ""

@@ -4,7 +4,7 @@ import regex
 
 #: These scripts put no space between words, or join particles to them, as Korean does.
 _UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Line_Break=SA}]"
-_LETTER, _DIGIT = rf"[\p{{L}}--{_UNSPACED}]", r"\p{N}"
+LETTER, _DIGIT = rf"[\p{{L}}--{_UNSPACED}]", r"\p{N}"
 #: Marks and joiners belong to the letter before them, and a soft hyphen does not end a word.
 _WITHIN = r"[\p{M}\u200c\u200d\u00ad]"
 #: A character as a reader sees it, such as a whole emoji, unless it is blank or invisible.
@@ -13,10 +13,10 @@ _CHARACTER = r"(?![\s\p{Cf}\p{Cc}])\X"
 #: A run of letters and digits, or else one character. Where characters are tokens, so is a space
 #: between two: nothing else would show it.
 TOKEN = (
-    rf"(?V1)[{_LETTER}{_DIGIT}][{_LETTER}{_DIGIT}{_WITHIN}]*|{_CHARACTER}"
+    rf"(?V1)[{LETTER}{_DIGIT}][{LETTER}{_DIGIT}{_WITHIN}]*|{_CHARACTER}"
     rf"|(?<={_UNSPACED}\p{{M}}*)\p{{Zs}}+(?={_UNSPACED})"
 )
-_ATOM = regex.compile(rf"(?V1){_LETTER}[{_LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
+_ATOM = regex.compile(rf"(?V1){LETTER}[{LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
 
 
 def split_finely(text: str) -> list[str]:

@@ -43,8 +43,8 @@ def fit_temperature(scores: Scores, truth: NDArray[np.integer[Any]]) -> float:
 
 def fit_logistic(
     inputs: Scores,
-    is_right: ArrayLike,
-    shares: ArrayLike,
+    is_right: NDArray[np.bool_],
+    shares: float | NDArray[np.float64],
     prior: NDArray[np.float64],
     n_rising: int,
 ) -> NDArray[np.float64]:
@@ -53,7 +53,7 @@ def fit_logistic(
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         sums, away = inputs @ weights, weights - prior
         value = np.sum(shares * (np.logaddexp(0, sums) - is_right * sums)) + away @ away / 2
-        return value, inputs.T @ (shares * (expit(sums) - is_right)) + away
+        return float(value), inputs.T @ (shares * (expit(sums) - is_right)) + away
 
     bounds = [(0 if index < n_rising else None, None) for index in range(len(prior))]
     weights: NDArray[np.float64] = minimize(loss, prior, jac=True, bounds=bounds).x

@@ -1,52 +1,57 @@
 """CoNLL column files: a token on each line, and a blank line after each sequence."""
 
-import re
-from collections.abc import Iterable, Iterator
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import chain
+from numbers import Integral
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import numpy as np
 
 from crsklearn._input.ragged import check_lengths, read_labels, read_sequences
-from crsklearn.datasets._cells import check_unquoted, checked_cell, split_cells, unwritable
-from crsklearn.datasets._text import decode_lines, line_error, read_lines, write_bytes
+from crsklearn._input.schemes import parse_label
+from crsklearn.datasets._cells import checked_cell, unwritable
+from crsklearn.datasets._conll_syntax import Row, check_table, name_columns, split_rows
+from crsklearn.datasets._text import decode_lines, read_lines, write_bytes
 
 Token = str | tuple[str, ...]
-
-_METADATA = re.compile(r"# [^\t=]+ =( |$)")
-_BOUNDARY = re.compile(r"\s*(-DOCSTART-(\s|$)|$)")
-_HEADER = re.compile(r"(word|token|form|text)s?\t(.*\t)?(.*(label|tag)s?|ner|u?pos|chunk)", re.I)
-_QUOTED = re.compile(r'".+"')
-_CONLLU_FIRST_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}")
-
-
-class _Row(NamedTuple):
-    line: int
-    columns: list[str]
+Column = int | str
 
 
 def read_conll(
-    path: str | PathLike[str], *, encoding: str | None = None
-) -> tuple[list[list[Token]], list[list[str]]]:
-    r"""Read a CoNLL column file, whose last column is the label.
+    path: str | PathLike[str],
+    *,
+    columns: Column | Sequence[Column] | None = None,
+    target: Column = -1,
+    encoding: str | None = None,
+) -> tuple[list[list[Token]], list[list[str | None]]]:
+    r"""Read a CoNLL column file, or CoNLL-U Plus.
 
     Columns are separated by tabs if the first row has one, and then a token may hold spaces.
-    Otherwise they are separated by spaces or tabs. ``-DOCSTART-`` lines are left out.
+    Otherwise they are separated by spaces or tabs. Comments and ``-DOCSTART-`` are left out.
 
     Parameters
     ----------
     path : str or path-like
         The file. It is decompressed if its name ends in ``.gz``, ``.bz2`` or ``.xz``.
+    columns : int, str or list of those, default=None
+        The column of the words, counted from 0, or a list of columns that make a tuple. In CoNLL-U
+        Plus a name will do. None is FORM there, and otherwise all the columns but `target`.
+    target : int or str, default=-1
+        The column of the labels. If the last is taken and another has the span labels, it warns.
     encoding : str, default=None
         The encoding of a file without a byte-order mark. None means UTF-8.
 
     Returns
     -------
     X : list of lists
-        The tokens of each sequence. A token is a word if the file has two columns, and
-        otherwise a tuple of all its columns but the last.
+        The tokens of each sequence. A token is a word, or a tuple of several columns.
     y : list of lists of str
-        The labels of each sequence.
+        The labels of each sequence. An empty cell gives None, which means not known.
 
     Raises
     ------
@@ -66,11 +71,71 @@ def read_conll(
     """
     path = Path(path)
     lines = read_lines(path, encoding)
-    sequences = list(_split(lines))
-    _check_table(path, lines, list(chain.from_iterable(sequences)))
-    X = [[_token(row.columns[:-1]) for row in rows] for rows in sequences]
-    y = [[row.columns[-1] for row in rows] for rows in sequences]
-    return X, y
+    sequences = list(split_rows(lines))
+    check_table(path, lines, list(chain(*sequences)), takes_last=target == -1)
+    names, width = name_columns(lines, sequences[0][0]), len(sequences[0][0].columns)
+    tables = [[row.columns for row in rows] for rows in sequences]
+    if names[:1] == ["ID"]:  # ranges of words and empty nodes are no tokens
+        tables = [[cells for cells in table if cells[0].isdigit()] for table in tables]
+
+    def index_of(column: Any) -> int:
+        if isinstance(column, str) and column.upper() in (
+            known := list(map(str.upper, names[:width]))
+        ):
+            return known.index(column.upper())
+        if isinstance(column, Integral) and -width <= int(column) < width:
+            return int(column) % width
+        listed = f" They are {', '.join(names)}." if names else " They count from 0."
+        raise ValueError(f"{path} has {width} columns, and no column {column!r}.{listed}")
+
+    label = index_of(target)
+    advice = [_advise(tables, label)] if target == -1 else []
+    if columns is None:
+        others = [index for index in range(width) if index != label]
+        columns = "FORM" if "FORM" in names else others[0] if len(others) == 1 else others
+        is_unsure = not names and width > 2 and _are_numbered(tables)
+        advice += ["Its first column numbers the tokens. Pass columns=1 for the words."] * is_unsure
+    if any(advice):
+        warnings.warn(f"{path}: {' '.join(advice).strip()}", UserWarning, stacklevel=2)
+    is_single = isinstance(columns, str) or not isinstance(columns, Iterable)
+    inputs = list(map(index_of, np.array(columns, object).ravel()))
+    if label in inputs or not inputs:
+        raise ValueError(f"columns={columns!r} must name a column, and not the target {target!r}.")
+    pick = (
+        itemgetter(*inputs) if is_single or len(inputs) > 1 else lambda cells: (cells[inputs[0]],)
+    )
+    X = [list(map(pick, table)) for table in tables]
+    return X, [[cells[label] or None for cells in table] for table in tables]
+
+
+def _advise(tables: list[list[list[str]]], label: int) -> str:
+    """Say where the span labels are, if another column has far more of the same kinds."""
+    spans = list(map(_count_span_labels, zip(*chain(*tables), strict=True)))
+    for index, found in enumerate(spans):
+        if spans[label].keys() <= found.keys() and found.total() > 3 * spans[label].total():
+            return (
+                f"The labels are taken from the last column, but column {index} has span labels. "
+                f"If those are meant, pass target={index}, and the words' column as columns=."
+            )
+    return ""
+
+
+def _count_span_labels(cells: Sequence[str]) -> Counter[str]:
+    """Count them by kind, if nearly all cells are such or "O"."""
+    kinds, n_others = Counter[str](), 0
+    for cell, count in Counter(cells).items():
+        if (tag := parse_label(cell)) and tag.kind:
+            kinds[tag.kind] += count
+        elif cell not in ("O", "", "_", "*", "-"):
+            n_others += count
+    return kinds if n_others <= 0.02 * len(cells) else Counter()
+
+
+def _are_numbered(tables: list[list[list[str]]]) -> bool:
+    is_long = any(len(table) > 1 for table in tables)
+    return is_long and all(
+        cells[0] == str(number) for table in tables for number, cells in enumerate(table, 1)
+    )
 
 
 def write_conll(
@@ -116,59 +181,6 @@ def write_conll(
     write_bytes(path, data)
 
 
-def _token(columns: list[str]) -> Token:
-    return columns[0] if len(columns) == 1 else tuple(columns)
-
-
-def _split(lines: list[str]) -> Iterator[list[_Row]]:
-    """Yield the rows of each sequence."""
-    content = (line for line in lines if not _BOUNDARY.match(line) and not _is_comment(line, True))
-    tabbed = "\t" in next(content, "").rstrip(" \t").removeprefix("\t")
-    rows: list[_Row] = []
-    for number, line in enumerate([*lines, ""], start=1):
-        if _BOUNDARY.match(line):
-            if rows:
-                yield rows
-            rows = []
-        elif rows or not _is_comment(line, tabbed):
-            rows.append(_Row(number, split_cells(line, tabbed)))
-
-
-def _is_comment(line: str, tabbed: bool) -> bool:
-    # "#" is also a token, so a line is a comment only where it cannot be a row.
-    if tabbed:
-        return line.startswith("# ") and "\t" not in line.rstrip(" \t")
-    return _METADATA.match(line) is not None
-
-
-def _check_table(path: Path, lines: list[str], rows: list[_Row]) -> None:
-    if not rows:
-        raise ValueError(f"{path} holds no token.")
-    first = rows[0]
-    first_line = "\t".join(first.columns)
-    labels = [row.columns[-1] for row in rows]
-    if _CONLLU_FIRST_ROW.fullmatch(first_line):
-        cause = "this is CoNLL-U, whose last column is no label. Use read_conllu."
-        raise line_error(path, first.line, cause)
-    if len(first.columns) < 2:
-        cause = f"expected a token and a label, separated by a tab or spaces: {first.columns!r:.80}"
-        raise line_error(path, first.line, cause)
-    if _HEADER.fullmatch(first_line) and len(rows) > 1 and labels.count(labels[0]) == 1:
-        cause = f"{first.columns!r:.80} is a header, but CoNLL has none. Remove the line."
-        raise line_error(path, first.line, cause)
-    if all(map(_QUOTED.fullmatch, labels)):
-        cause = "the labels are quoted, but CoNLL has no quoting. Save the file without quotes."
-        raise line_error(path, first.line, cause)
-    check_unquoted(path, lines, [row.columns[0] for row in rows])
-    for line, columns in rows:
-        if len(columns) != len(first.columns):
-            cause = (
-                f"expected {len(first.columns)} columns, as on line {first.line}, "
-                f"but found {len(columns)}: {columns!r:.80}"
-            )
-            raise line_error(path, line, cause)
-
-
 def _table(X: list[list[Any]], y: list[list[Any]], spaces: bool) -> list[list[list[str]]]:
     """Return the cells of each row of each sequence."""
     if not X:
@@ -191,7 +203,7 @@ def _table(X: list[list[Any]], y: list[list[Any]], spaces: bool) -> list[list[li
 def _check_read_back(path: Path, data: bytes, table: list[list[list[str]]]) -> None:
     """Refuse rows that the reader would take for something else, such as ``-DOCSTART-``."""
     lines = decode_lines(path, data)
-    found = {row.line: row.columns for rows in _split(lines) for row in rows}
+    found = {row.line: row.columns for rows in split_rows(lines) for row in rows}
     line = 1
     for i, rows in enumerate(table):
         for t, cells in enumerate(rows):
@@ -200,6 +212,6 @@ def _check_read_back(path: Path, data: bytes, table: list[list[list[str]]]) -> N
                 raise ValueError(unwritable(cells, i, t, cause))
         line += len(rows) + 1
     try:
-        _check_table(path, lines, [_Row(*row) for row in found.items()])
+        check_table(path, lines, [Row(*row) for row in found.items()], takes_last=True)
     except ValueError as error:
         raise ValueError(f"Cannot write a file that would not be read back. {error}") from None

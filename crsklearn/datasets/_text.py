@@ -44,17 +44,31 @@ def line_error(path: Path, line: int, cause: str) -> ValueError:
 
 def read_lines(path: Path, encoding: str | None) -> list[str]:
     """Return the lines of a file, without their ends and without a byte-order mark."""
+    return _split_lines(read_text(path, encoding))
+
+
+def read_text(path: Path, encoding: str | None) -> str:
+    """Return the text of a file with its own line ends, and its byte-order mark if it has one."""
     compression = _compression(path)
     data = path.read_bytes()
     try:
         data = compression.decompress(data) if compression else data
     except (EOFError, OSError, ValueError, lzma.LZMAError, zlib.error) as error:
         raise ValueError(f"{path} is not a sound {path.suffix} file: {error}") from error
-    return decode_lines(path, data, encoding)
+    return _decode(path, data, encoding)
 
 
-def decode_lines(path: Path, data: bytes, encoding: str | None = None) -> list[str]:
-    """Return the lines in the bytes of a file. A byte-order mark overrules `encoding`."""
+def decode_lines(path: Path, data: bytes) -> list[str]:
+    """Return the lines that `read_lines` would find in these bytes."""
+    return _split_lines(_decode(path, data, None))
+
+
+def _split_lines(text: str) -> list[str]:
+    return _NEWLINE.split(text.removeprefix("\N{BYTE ORDER MARK}"))
+
+
+def _decode(path: Path, data: bytes, encoding: str | None) -> str:
+    """A byte-order mark overrules `encoding`."""
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
     encoding = next(marked, encoding or "utf-8")
     try:
@@ -70,7 +84,7 @@ def decode_lines(path: Path, data: bytes, encoding: str | None = None) -> list[s
         raise line_error(path, len(_NEWLINE.split(before)), cause) from None
     if "\0" in text:
         raise _not_text(path, len(_NEWLINE.split(text.partition("\0")[0])), encoding)
-    return _NEWLINE.split(text.removeprefix("\N{BYTE ORDER MARK}"))
+    return text
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -1,6 +1,7 @@
 """Seeing why: a model's weights, the decisions of one prediction, and how training went."""
 
-from crsklearn.inspection._compare import Comparison, compare
+from crsklearn.inspection._compare import compare
+from crsklearn.inspection._comparison import Comparison
 from crsklearn.inspection._history import HistoryDisplay
 from crsklearn.inspection._records import Candidate, Decision
 from crsklearn.inspection._top_features import top_features

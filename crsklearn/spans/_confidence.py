@@ -1,5 +1,9 @@
-"""The probability that a span is right, by a logistic regression on spans of unseen texts."""
+"""The probability that a span is right, by logistic regressions on spans of unseen texts.
 
+One gives the probability that its offsets are right, and the other that its label then is.
+"""
+
+from math import log
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,10 +14,37 @@ from crsklearn._labelling.calibration import fit_logistic
 
 Floats = NDArray[np.float64]
 
-#: The columns of evidence. The first three are of the tagger's probabilities for the span's tokens.
-LEAST, PRODUCT, LEAST_AROUND, KIND, IS_AGREED, IS_OUTER, LENGTH = range(7)
-#: The weights before any span is known, and last the intercept.
-_PRIOR = np.array([0.25, 0.25, 0.1, 0.2, 0, 0, 0, -0.5])
+
+class TaggerEvidence(NamedTuple):
+    """A tagger's probabilities around a span. The defaults are for a tagger that gives none."""
+
+    least_label: float = 0.5
+    all_labels: float = 0.5
+    #: The same for the labels' prefixes, whatever their kind.
+    least_prefix: float = 0.5
+    all_prefixes: float = 0.5
+    #: That no span goes on across its start, and across its end.
+    open_start: float = 0.5
+    open_end: float = 0.5
+
+
+class Evidence(NamedTuple):
+    tagger: TaggerEvidence
+    kind: float  # the classifier's probability for its label
+    is_agreed: bool  # whether that is the tagger's label too
+    is_outer: bool
+    touches_another: bool
+    n_tokens: int
+
+
+#: The weights of `_inputs` before any span is known: for the offsets, and for the label.
+_PRIORS = np.array(
+    [
+        [0.0, 0.0, 0.2, 0.2, 0.1, 0.1, 0.0, 0, 0, 0, 0, 0],
+        [0.2, 0.2, 0.0, 0.0, 0.0, 0.0, 0.3, 0, 0, 0, 0, 0.5],
+    ]
+)
+_N_PROBABILITIES = len(TaggerEvidence._fields) + 1
 _SAMPLE_SIZE = 4000
 _SUREST = 1 - 1e-4
 
@@ -21,23 +52,29 @@ _SUREST = 1 - 1e-4
 class Calibration(NamedTuple):
     weights: Floats
     #: The latest spans that were found before their texts were learned, for further training.
-    evidence: Floats
-    is_right: NDArray[np.bool_]
+    inputs: Floats
+    #: For each, whether its offsets are right, and whether its label is too.
+    outcomes: NDArray[np.bool_]
 
     @classmethod
-    def empty(cls, weights: Floats = _PRIOR) -> Self:
-        return cls(weights, np.empty((0, LENGTH + 1)), np.empty(0, bool))
+    def empty(cls, weights: Floats = _PRIORS) -> Self:
+        return cls(weights, _inputs([]), np.empty((0, 2), bool))
 
-    def extended(self, evidence: Floats, is_right: NDArray[np.bool_]) -> "Calibration":
-        evidence = np.concatenate([self.evidence, evidence])[-_SAMPLE_SIZE:].copy()
-        is_right = np.append(self.is_right, is_right)[-_SAMPLE_SIZE:].copy()
+    def extended(self, evidence: list[Evidence], outcomes: NDArray[np.bool_]) -> "Calibration":
+        inputs = np.concatenate([self.inputs, _inputs(evidence)])[-_SAMPLE_SIZE:].copy()
+        outcomes = np.concatenate([self.outcomes, outcomes])[-_SAMPLE_SIZE:].copy()
+        is_placed, is_right = outcomes.T
         # More evidence never lowers a confidence, whatever a few examples suggest.
-        weights = fit_logistic(_inputs(evidence), is_right, 1.0, _PRIOR, n_rising=KIND + 1)
-        return Calibration(weights, evidence, is_right)
+        weights = [
+            fit_logistic(inputs, is_placed, 1.0, _PRIORS[0], _N_PROBABILITIES),
+            fit_logistic(inputs[is_placed], is_right[is_placed], 1.0, _PRIORS[1], _N_PROBABILITIES),
+        ]
+        return Calibration(np.array(weights), inputs, outcomes)
 
-    def confidences(self, evidence: Floats) -> Floats:
-        found: Floats = expit((_inputs(evidence) * self.weights).sum(axis=1))
-        return found
+    def confidences(self, evidence: list[Evidence]) -> list[float]:
+        # Not by a matrix product, whose last bit would depend on the other spans.
+        sums = (_inputs(evidence)[:, None] * self.weights).sum(axis=2)
+        return list(map(float, expit(sums).prod(axis=1)))
 
     def to_state(self) -> dict[str, Any]:
         return self._asdict()
@@ -47,7 +84,9 @@ class Calibration(NamedTuple):
         return cls(**state)
 
 
-def _inputs(evidence: Floats) -> Floats:
-    odds = logit(np.clip(evidence[:, : KIND + 1], 1 - _SUREST, _SUREST))
-    flags, lengths = evidence[:, [IS_AGREED, IS_OUTER]], np.log(evidence[:, LENGTH])
-    return np.column_stack([odds, flags, lengths, np.ones(len(evidence))])
+def _inputs(evidence: list[Evidence]) -> Floats:
+    rows = [[*each.tagger, *each[1:-1], log(each.n_tokens), 1] for each in evidence]
+    table = np.array(rows, float).reshape(-1, _PRIORS.shape[1])
+    probabilities = table[:, :_N_PROBABILITIES]
+    probabilities[:] = logit(np.clip(probabilities, 1 - _SUREST, _SUREST))
+    return table

@@ -214,7 +214,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         return self
 
     def _default_component(self) -> Pipeline:
-        tagger = LeftToRightTagger(1, beam_size=16, learner=CRank(dropout=0.2))
+        tagger = LeftToRightTagger(1, beam_size=12, learner=CRank(dropout=0.2))
         return make_pipeline(TokenFeatures(positions=False), tagger)
 
     def _extract(self, X: Any, *, weighs: bool) -> Predictions[list[ExtractedSpan]]:

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crsklearn._estimator.pipelines import transform_for_last
 from crsklearn._input.schemes import OUTSIDE, parse_label
 from crsklearn._input.spans import find_spans
-from crsklearn.spans._confidence import LENGTH, Floats
+from crsklearn.spans._confidence import Evidence, Floats, TaggerEvidence
 from crsklearn.spans._kinds import describe_span
+from crsklearn.taggers._base import BaseTagger
+
+#: A tagger's own temperature varies from fit to fit, and confidences are calibrated on another fit.
+_TEMPERATURE = 1.5
 
 
 class Found(NamedTuple):
@@ -19,8 +22,8 @@ class Found(NamedTuple):
     end: int
     kind: str
     layer: int
-    #: The first columns of its evidence.
-    sureness: tuple[float, float, float]
+    touches_another: bool
+    evidence: TaggerEvidence
 
 
 class Finder(NamedTuple):
@@ -29,58 +32,68 @@ class Finder(NamedTuple):
     #: The classifier changes a tagger's label if it finds another so many times as likely.
     trust: float
 
-    def find(self, words: Sequence[list[str]], *, weighs: bool) -> tuple[list[Found], Floats]:
-        """Return the spans and their evidence, of which the tagger's needs `weighs`."""
+    def find(self, words: Sequence[list[str]], *, weighs: bool) -> dict[Found, Evidence]:
+        """The taggers give their evidence only with `weighs`."""
         found = self.tag(words, weighs=weighs)
         return self.relabel(found, self.classify(words, found))
 
     def tag(self, words: Sequence[list[str]], *, weighs: bool) -> list[Found]:
         found: list[Found] = []
         active: Sequence[int] = range(len(words))
-        inner_places: set[tuple[int, int]] = set()  # where an earlier span would be crossed
         for layer, tagger in enumerate(self.taggers):
+            inside = {
+                (each.sequence, at) for each in found for at in range(each.start + 1, each.end)
+            }
+            # A span that would cross one of an earlier layer is left out.
             new = [
                 each
                 for each in _tag_layer(tagger, words, active, layer, weighs)
-                if not inner_places & {(each.sequence, each.start), (each.sequence, each.end)}
+                if inside.isdisjoint([(each.sequence, each.start), (each.sequence, each.end)])
             ]
-            if layer + 1 < len(self.taggers):
-                inner_places.update(
-                    (f.sequence, at) for f in new for at in range(f.start + 1, f.end)
-                )
             found += new
             active = list(dict.fromkeys(each.sequence for each in new))
         return found
 
     def classify(self, words: Sequence[list[str]], found: list[Found]) -> Floats:
         """Give each span a row of probabilities."""
-        if not found:
-            return np.empty((0, 1))
         described = [describe_span(words[f.sequence], f.start, f.end, f.layer) for f in found]
-        return np.concatenate(self.classifier.predict_proba(described))
+        rows = self.classifier._predict_proba_at(described, 1.0)
+        return np.concatenate([np.empty((0, len(self.classifier.classes_))), *rows])
 
-    def relabel(self, found: list[Found], probabilities: Floats) -> tuple[list[Found], Floats]:
-        if not found:
-            return [], np.empty((0, LENGTH + 1))
+    def relabel(self, found: list[Found], probabilities: Floats) -> dict[Found, Evidence]:
         kinds, rows = self.classifier.classes_, np.arange(len(found))
-        own = np.searchsorted(kinds, [each.kind for each in found])
-        is_changed = probabilities.max(axis=1) > self.trust * probabilities[rows, own]
-        chosen = np.where(is_changed, probabilities.argmax(axis=1), own)
-        evidence = {}
-        for each, kind, probability, has_changed in zip(
-            found, kinds[chosen], probabilities[rows, chosen], is_changed, strict=True
-        ):
-            row = (
-                *each.sureness,
-                probability,
-                not has_changed,
-                each.layer > 0,
-                each.end - each.start,
-            )
-            # Two layers may find the same span.
-            evidence.setdefault((*each[:3], kind), (each._replace(kind=kind), row))
-        spans, table = zip(*evidence.values(), strict=True)
-        return list(spans), np.array(table, float)
+        own = np.searchsorted(kinds, np.array([each.kind for each in found], object))
+        is_agreed = probabilities.max(axis=1) <= self.trust * probabilities[rows, own]
+        chosen = np.where(is_agreed, own, probabilities.argmax(axis=1))
+        opinions = zip(kinds[chosen], probabilities[rows, chosen], is_agreed, strict=True)
+        labelled, seen = {}, set()
+        for each, (kind, *opinion) in zip(found, opinions, strict=True):
+            if (span := (*each[:3], kind)) not in seen:  # two layers may find the same
+                seen.add(span)
+                others = each.layer > 0, each.touches_another, each.end - each.start
+                labelled[each._replace(kind=kind)] = Evidence._make(
+                    [each.evidence, *opinion, *others]
+                )
+        return labelled
+
+
+class _Columns:
+    """Reads a tagger's tables of probabilities."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self.of_labels = {label: column for column, label in enumerate(labels)}
+        self.prefixes = np.array([label[0] for label in labels])
+        self.closing, self.opening = (np.isin(self.prefixes, list(each)) for each in ("OLU", "OBU"))
+
+    def weigh(self, table: Floats, labels: list[str], start: int, end: int) -> TaggerEvidence:
+        own = [self.of_labels[label] for label in labels[start:end]]
+        of_labels = table[range(start, end), own]
+        of_prefixes = (table[start:end] * (self.prefixes[own, None] == self.prefixes)).sum(axis=1)
+        return TaggerEvidence(
+            *(of_labels.min(), of_labels.prod(), of_prefixes.min(), of_prefixes.prod()),
+            table[start - 1, self.closing].sum() if start else 1.0,
+            table[end, self.opening].sum() if end < len(table) else 1.0,
+        )
 
 
 def _tag_layer(
@@ -89,19 +102,15 @@ def _tag_layer(
     if not active:
         return
     last, X = transform_for_last(tagger, [words[sequence] for sequence in active])
-    predicted = last.predict(X)
+    predicted, tables = last.predict(X), None
     tags = {label: parse_label(label) or OUTSIDE for label in set().union(*predicted)}
-    weighs = weighs and hasattr(last, "predict_proba") and hasattr(last, "classes_")
-    tables = last.predict_proba(X) if weighs else [None] * len(active)
-    columns = {label: column for column, label in enumerate(last.classes_)} if weighs else {}
-    for sequence, labels, table in zip(active, predicted, tables, strict=True):
-        spans = list(find_spans(map(tags.__getitem__, labels)))
-        if spans and weighs:
-            own = table[np.arange(len(labels)), list(map(columns.__getitem__, labels))]
-        for start, end, kind in spans:
-            sureness = _sureness(own, start, end) if weighs else (0.5, 0.5, 0.5)
-            yield Found(sequence, start, end, kind, layer, sureness)
-
-
-def _sureness(own: NDArray[Any], start: int, end: int) -> tuple[float, float, float]:
-    return own[start:end].min(), own[start:end].prod(), own[max(start - 1, 0) : end + 1].min()
+    if weighs and hasattr(last, "predict_proba") and hasattr(last, "classes_"):
+        is_own, columns = isinstance(last, BaseTagger), _Columns(last.classes_)
+        tables = last._predict_proba_at(X, _TEMPERATURE) if is_own else last.predict_proba(X)
+    for index, (sequence, labels) in enumerate(zip(active, predicted, strict=True)):
+        for start, end, kind in find_spans(map(tags.__getitem__, labels)):
+            touches = not {*labels[max(start - 1, 0) : start], *labels[end : end + 1]} <= {"O"}
+            evidence = TaggerEvidence()
+            if tables is not None:
+                evidence = columns.weigh(tables[index], labels, start, end)
+            yield Found(sequence, start, end, kind, layer, touches, evidence)

@@ -57,8 +57,8 @@ class SpanModel(Model):
         labels = {str(label): label for label in self.classes_.tolist()}
         for batch in self._batches(texts):
             words = [document.words(first, end) for _, document, first, end in batch]
-            found, evidence = self.finder.find(words, weighs=weighs)
-            confidences = self.calibration.confidences(evidence).tolist()
+            found = self.finder.find(words, weighs=weighs)
+            confidences = self.calibration.confidences(list(found.values()))
             for each, confidence in zip(found, confidences, strict=True):
                 index, (text, starts, ends), first, _ = batch[each.sequence]
                 start = int(starts[first + each.start])

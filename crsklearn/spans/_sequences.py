@@ -72,7 +72,8 @@ def choose_breaks(documents: Sequence[Document], spans: Sequence[Sequence[Span]]
 
 def _are_within(cuts: Any, spans: Sequence[Span]) -> NDArray[np.bool_]:
     starts, ends = (sorted(span[side] for span in spans) for side in (0, 1))
-    return np.searchsorted(starts, cuts, "left") > np.searchsorted(ends, cuts, "right")
+    n_open: Indices = np.searchsorted(starts, cuts, "left") - np.searchsorted(ends, cuts, "right")
+    return n_open > 0
 
 
 def _offsets(pairs: Iterable[tuple[int, int]]) -> Indices:
@@ -87,8 +88,8 @@ def _checked(tokenizer: Callable[[str], Any], text: str, index: int) -> Indices:
             f"The tokenizer must give (start, end) pairs of integers, but for text {index} it gave "
             f"{found!r:.80}."
         )
-    offsets = pairs.astype(np.int64).reshape(-1, 2)
-    offsets = offsets[offsets[:, 0] != offsets[:, 1]]
+    pairs = pairs.astype(np.int64).reshape(-1, 2)
+    offsets: Indices = pairs[pairs[:, 0] != pairs[:, 1]]
     if (is_back := np.diff([0, *offsets.ravel(), len(text)]) < 0).any():
         token = offsets[min(is_back.argmax() // 2, len(offsets) - 1)].tolist()
         raise ValueError(

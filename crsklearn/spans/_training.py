@@ -1,7 +1,7 @@
 """Fitting the taggers of a span extractor, and finding out how far they can be trusted."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ _TRUSTS = 1e9, 10.0, 4.0, 2.0
 #: A long text is held out in blocks of so many sequences.
 _BLOCK = 50
 #: The trial fit learns from half of the examples. Each half is cut to about so many tokens.
-_TRIAL_TOKENS = 100_000
+_TRIAL_TOKENS = 50_000
 _MOST_EPOCHS = 50
 
 
@@ -102,30 +102,30 @@ def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Ex
 
 
 def calibrate(finder: Finder, earlier: Calibration, unseen: Sequence[Example]) -> Calibration:
-    found, evidence = finder.find([example.words for example in unseen], weighs=True)
-    return earlier.extended(evidence, _are_right(found, unseen))
+    found = finder.find([example.words for example in unseen], weighs=True)
+    return earlier.extended(list(found.values()), _outcomes(found, unseen))
 
 
 def _judge(finder: Finder, unseen: Sequence[Example]) -> tuple[float, Calibration]:
     """Find the best trust in the tagger's labels, and the confidences under that."""
     words = [example.words for example in unseen]
     tagged = finder.tag(words, weighs=True)
-    probabilities, outcomes = finder.classify(words, tagged), {}
-    for trust in _TRUSTS:
-        found, evidence = finder._replace(trust=trust).relabel(tagged, probabilities)
-        outcomes[trust] = evidence, _are_right(found, unseen)
-    best = max(_TRUSTS, key=lambda trust: outcomes[trust][1].sum())
-    return best, Calibration.empty().extended(*outcomes[best])
-
-
-def _are_right(found: list[Found], examples: Sequence[Example]) -> NDArray[np.bool_]:
-    truth = {
-        (index, *span)
-        for index, each in enumerate(examples)
-        for layer in each.layers
-        for span in layer
+    probabilities = finder.classify(words, tagged)
+    found = {
+        trust: finder._replace(trust=trust).relabel(tagged, probabilities) for trust in _TRUSTS
     }
-    return np.array([each[:4] in truth for each in found], bool)
+    outcomes = {trust: _outcomes(found[trust], unseen) for trust in _TRUSTS}
+    best = max(_TRUSTS, key=lambda trust: outcomes[trust][:, 1].sum())
+    return best, Calibration.empty().extended(list(found[best].values()), outcomes[best])
+
+
+def _outcomes(found: Iterable[Found], examples: Sequence[Example]) -> NDArray[np.bool_]:
+    """Tell for each span whether its offsets are right, and whether its label is too."""
+    truth = {(index, *span) for index, each in enumerate(examples) for span in chain(*each.layers)}
+    places = {span[:3] for span in truth}
+    return np.array([(each[:3] in places, each[:4] in truth) for each in found], bool).reshape(
+        -1, 2
+    )
 
 
 def _first_tokens(examples: list[Example]) -> list[Example]:

@@ -1,6 +1,7 @@
 """What the taggers on the engine share: from users' sequences to a task, and back."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -153,6 +154,11 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         table[decided] = model.probabilities(scores)
         table[chosen] = np.nextafter(table[chosen], 1)  # so that it wins a tie in any column
         return split_at(table[:, np.argsort(label_array(model.labels))], problem.tokens.offsets)
+
+    def _predict_proba_at(self, X: Any, temperature: float) -> Predictions[NDArray[np.float64]]:
+        """Give probabilities under another temperature than the fitted ones."""
+        model = replace(self._current_model(), temperature_=temperature, rare_temperature=None)
+        return in_threads(self, partial(self._predict_proba, model), X, None, None)
 
     def _make_task(self, model: TaggerModel, problem: LabellingProblem) -> LabellingTask:
         return type(self)._task_type(problem, **model.task_params)

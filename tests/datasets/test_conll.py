@@ -84,7 +84,7 @@ def test_only_a_whole_docstart_column_is_left_out(read):
         ("a O\n".encode("utf-16-le"), "line 1: .* encoding="),
         ("a O\n\nNew York LOC\n", "line 3: expected 2 columns, as on line 1, but found 3"),
         ("a\tO\nNew York\n", "line 2: expected 2 columns"),
-        ("a\tO\nb\t\n", "line 2: expected 2 columns"),
+        ("a\tO\nb\n", "line 2: expected 2 columns"),
         ("\na,O\n", "line 2: expected a token and a label"),
         ('"a"\t"O"\n', "line 1: the labels are quoted"),
         ('a\tO\n""""\tO\n', "line 2: .* no quoting"),

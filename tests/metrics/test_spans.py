@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from seqeval import metrics as seqeval
 from seqeval import scheme as seqeval_schemes
 
+from crsklearn.datasets import labels_to_spans
 from crsklearn.metrics import span_f1, span_precision, span_recall, span_report
 
 LABELS = st.sampled_from(["O", *(f"{p}-{kind}" for p in "BIES" for kind in ("PER", "NP-SBJ"))])
@@ -150,3 +151,31 @@ def test_unknown_labels_do_not_hide_the_scheme():
 def test_strict_refuses_what_it_cannot_judge(strict, message):
     with pytest.raises(ValueError, match=message):
         span_f1([["B-A", "I-A"]], [["O", "S-A"]], strict=strict)
+
+
+@pytest.mark.parametrize("average", ["micro", "macro", "weighted"])
+def test_offsets_and_averages_agree_with_seqeval(average):
+    truth = [["B-A", "I-A", "O", "B-B"], ["O"], ["B-A", "B-A", "B-C"]]
+    guess = [["B-A", "O", "B-D", "B-B"], ["B-B"], ["B-A", "B-A", "O"]]
+    expected = seqeval.classification_report(truth, guess, output_dict=True, zero_division=0)
+    scores = {"precision": span_precision, "recall": span_recall, "f1-score": span_f1}
+    for pair in (truth, guess), [list(map(labels_to_spans, side)) for side in (truth, guess)]:
+        report = span_report(*pair, output_dict=True)
+        assert report["macro avg"] == pytest.approx(expected["macro avg"])
+        for key, score in scores.items():
+            assert score(*pair, average=average) == pytest.approx(expected[f"{average} avg"][key])
+            by_kind = {kind: expected[kind][key] for kind in "ABCD"}
+            assert score(*pair, average=None) == pytest.approx(by_kind)
+            assert {kind: report[kind][key] for kind in "ABCD"} == pytest.approx(by_kind)
+
+
+def test_nested_spans_count_each():
+    assert span_f1([[], [(0, 9, "A"), (0, 4, "B")]], [[], [(0, 4, "B")]]) == pytest.approx(2 / 3)
+    with pytest.raises(ValueError, match="2 texts, but y_pred has 1"):
+        span_f1([[], []], [[(0, 4, "B")]])
+
+
+def test_a_report_lines_up_with_wide_and_combining_characters():
+    spans = [[(0, 1, "政治的組織名"), (1, 2, "e\u0301")]]
+    lines = span_report(spans, spans).replace("\u0301", "").splitlines()
+    assert len({len(line.encode("gbk")) for line in lines}) == 1  # two bytes for a wide one

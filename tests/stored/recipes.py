@@ -24,6 +24,7 @@ from crsklearn import (
     search,
 )
 from tests.parsing.treebanks import clauses
+from tests.spans.notes import NESTED, notes
 from tests.toys import communities, entities, noisy_chain
 from tests.trees.sites import adverts
 
@@ -179,6 +180,10 @@ RECIPES = {
     "depth_first": (search.DepthFirstSearch(ReachOne(), **QUICK), lambda: (range(9, 20), None)),
     "tables": (crsklearn.TreeTransformer(**QUICK), _tables_to_records),
     "sites_to_records": (crsklearn.TreeTransformer(**QUICK), lambda: adverts(range(6))),
+    "spans": (
+        crsklearn.SpanExtractor(random_state=0).set_params(tagger__lefttorighttagger__max_iter=3),
+        lambda: notes(20, forms=NESTED),
+    ),
     "namespaces": (crsklearn.TreeTransformer(**QUICK), _namespaced_xml),
 }
 

@@ -68,7 +68,7 @@ def test_bad_options_are_named(params, message):
 
 def test_a_class_weight_that_names_no_label_is_pointed_out():
     X, y = [[{}, {}]], [["B-PER", "O"]]
-    tagger = LeftToRightTagger(class_weight={"PER": 5, "O": 1})
+    tagger = LeftToRightTagger(class_weight={"PER": 5, "O": 1}, max_iter=10)
     with pytest.warns(UserWarning, match=r"\['PER'\], but y has no such label.*\['B-PER'\]"):
         tagger.fit(X, y)
     assert tagger.partial_fit(X, y).n_iter_ == 11  # a later batch may bring it

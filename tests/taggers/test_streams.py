@@ -66,7 +66,7 @@ def test_an_excerpt_learns_what_the_whole_model_would(make, n_labels, monkeypatc
 @pytest.mark.parametrize("n_shards", [1, 2])
 def test_a_batch_leaves_the_other_columns_of_a_matrix_alone(n_shards):
     X = [sparse.csr_array(np.eye(4)[[column]]) for column in range(4)]
-    model = LeftToRightTagger(0, n_shards=n_shards, random_state=0)
+    model = LeftToRightTagger(0, max_iter=10, n_shards=n_shards, random_state=0)
     model.fit(X[:2] * 9, [["a"], ["b"]] * 9)
     for _ in range(5):
         model.partial_fit(X[2:] * 9, [["b"], ["a"]] * 9)

@@ -130,27 +130,26 @@ class Weights(WeightMatrix):
         return Weights.from_rows(self.width, table, sizes, cells, progress=moved)
 
     def prune(self, negligible: float) -> Weights:
-        """Drop the progress, zeros, and the features that together have a `negligible` importance.
+        """Drop the progress, and the features that together have a `negligible` importance.
 
-        A feature's importance is its squared weights at its usual magnitude, times the root of its
-        squared gradients, which tells how often it took part in a close decision.
+        Then drop single weights likewise. A weight's importance is its square at the feature's
+        usual magnitude, times the root of the feature's squared gradients, which tells how often
+        it took part in a close decision.
         """
         if self._progress is None:
             return self
         progress, width, n_rows = self.progress(), self.width, self.n_features
         cells, (rows, columns) = self._cells[:-PADDING], self._places()
 
-        importance = np.bincount(rows, np.square(cells, dtype=float), n_rows)
-        importance = importance * np.square(progress["scales"], dtype=float)
-        importance *= np.sqrt(progress["squares"] + 1)
-        order = np.argsort(importance, kind="stable")
-        matters = np.empty(n_rows, bool)
-        matters[order] = np.cumsum(importance[order]) > negligible * importance.sum()
+        by_row = np.square(progress["scales"], dtype=float) * np.sqrt(progress["squares"] + 1)
+        importance = np.square(cells, dtype=float) * by_row[rows]
+        matters = _matter(np.bincount(rows, importance, n_rows), negligible)
+        is_large = _matter(importance * matters[rows], negligible)
 
         # Rows that are at least half full stay full, since those are summed in vector registers.
         is_full = np.diff(self._starts) == width
-        stays_full = is_full & (2 * np.bincount(rows, cells != 0, n_rows) >= width)
-        kept = matters[rows] & (stays_full[rows] | (cells != 0))
+        stays_full = is_full & (2 * np.bincount(rows, is_large, n_rows) >= width)
+        kept = matters[rows] & (stays_full[rows] | is_large)
         sizes = np.bincount(rows[kept], minlength=n_rows)
         has_sparse_rows = ((sizes > 0) & (sizes < width)).any()
         is_listed = (sizes > 0) | (np.arange(n_rows) < self.n_inputs)
@@ -196,3 +195,10 @@ class Weights(WeightMatrix):
             )
         except (AttributeError, LookupError, TypeError, ValueError):
             return False
+
+
+def _matter(importance: NDArray[Any], negligible: float) -> NDArray[np.bool_]:
+    """Flag all but the least important items, which together have a `negligible` share."""
+    order, matters = np.argsort(importance, kind="stable"), np.empty(len(importance), bool)
+    matters[order] = np.cumsum(importance[order]) > negligible * importance.sum()
+    return matters

@@ -1,0 +1,102 @@
+"""Which lines of a CoNLL column file are rows, and whether those make a table."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from crsklearn.datasets._cells import check_unquoted, split_cells
+from crsklearn.datasets._text import line_error
+
+_METADATA = re.compile(r"# +([^\t=]*[^\s=] *=|new(doc|par)\b)")
+_BOUNDARY = re.compile(r"\s*(-DOCSTART-(\s|$)|$)")
+_HEADER = re.compile(r"(word|token|form|text)s?\t(.*\t)?(.*(label|tag)s?|ner|u?pos|chunk)", re.I)
+_QUOTED = re.compile(r'".+"')
+_CONLLU_FIRST_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}")
+_GLOBAL_COLUMNS = re.compile(r"# *global\.columns *=(.+)")
+_JSON = re.compile(r'\s*(\{\s*"[^"]+"\s*:|\[\s*[{\[]\s*"|\[\s*"[^"]*"\s*,)')
+_CONLLU_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+
+
+class Row(NamedTuple):
+    line: int
+    columns: list[str]
+
+
+def split_rows(lines: list[str]) -> Iterator[list[Row]]:
+    """Yield the rows of each sequence."""
+    tabbed, width = _layout(lines)
+    rows: list[Row] = []
+    for number, line in enumerate([*lines, ""], start=1):
+        if _BOUNDARY.match(line):
+            if rows:
+                yield rows
+            rows = []
+            continue
+        cells = split_cells(line, tabbed)
+        if tabbed and len(cells) < width <= line.count("\t") + 1:
+            cells += [""] * (width - len(cells))
+        # "#" is also a token, so most lines are comments only where they cannot be rows.
+        is_metadata, is_odd = bool(_METADATA.match(line)), len(cells) != width
+        if rows or not line.startswith("#"):
+            is_comment = is_metadata and is_odd
+        else:
+            is_comment = is_odd or (is_metadata and not tabbed)
+        if not is_comment:
+            rows.append(Row(number, cells))
+
+
+def _layout(lines: list[str]) -> tuple[bool, int]:
+    """Tell whether only tabs separate the columns, and how many there are."""
+    content = [line for line in lines if not _BOUNDARY.match(line)]
+    content = (
+        [line for line in content if not line.startswith("#")]
+        or [line for line in content if not _METADATA.match(line)]
+        or [""]
+    )
+    # A tab at the end may only pad a line, or stand before an empty label.
+    plain = next((line for line in content if not line.rstrip(" ").endswith("\t")), content[0])
+    if "\t" not in plain.rstrip(" \t").removeprefix("\t"):
+        return False, len(split_cells(content[0], tabbed=False))
+    most = max(line.rstrip(" \t").count("\t") for line in content)
+    return True, 1 + min(most, content[0].count("\t"))
+
+
+def name_columns(lines: list[str], first: Row) -> list[str]:
+    """Return the columns' names if the file is CoNLL-U or CoNLL-U Plus."""
+    for line in lines[: first.line]:
+        if declared := _GLOBAL_COLUMNS.match(line):
+            return declared[1].split()
+    return _CONLLU_COLUMNS if _CONLLU_FIRST_ROW.fullmatch("\t".join(first.columns)) else []
+
+
+def check_table(path: Path, lines: list[str], rows: list[Row], *, takes_last: bool) -> None:
+    """`takes_last` says that the label is taken from the last column."""
+    if not rows:
+        raise ValueError(f"{path} holds no token.")
+    first = rows[0]
+    labels = [row.columns[-1] for row in rows]
+    if _JSON.match("".join(lines[first.line - 1 : first.line + 2])):
+        cause = "this is JSON or JSON Lines, not CoNLL columns. For spans, use read_spans."
+        raise line_error(path, first.line, cause)
+    if takes_last and name_columns(lines, first) == _CONLLU_COLUMNS:
+        cause = "this is CoNLL-U, whose last column is no label. Use read_conllu, or pass target=."
+        raise line_error(path, first.line, cause)
+    if len(first.columns) < 2:
+        cause = f"expected a token and a label, separated by a tab or spaces: {first.columns!r:.80}"
+        raise line_error(path, first.line, cause)
+    is_header = _HEADER.fullmatch("\t".join(first.columns))
+    if is_header and len(rows) > 1 and labels.count(labels[0]) == 1:
+        cause = f"{first.columns!r:.80} is a header, but CoNLL has none. Remove the line."
+        raise line_error(path, first.line, cause)
+    if all(map(_QUOTED.fullmatch, labels)):
+        cause = "the labels are quoted, but CoNLL has no quoting. Save the file without quotes."
+        raise line_error(path, first.line, cause)
+    check_unquoted(path, lines, [row.columns[0] for row in rows])
+    for line, columns in rows:
+        if len(columns) != len(first.columns):
+            cause = (
+                f"expected {len(first.columns)} columns, as on line {first.line}, "
+                f"but found {len(columns)}: {columns!r:.80}"
+            )
+            raise line_error(path, line, cause)

@@ -1,0 +1,111 @@
+"""The ways in which tools count characters, and finding out which one a file uses."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from crsklearn._input.spans import Span
+from crsklearn._input.tokens import LETTER
+
+
+class Document(NamedTuple):
+    """A text and its spans as a file has them."""
+
+    place: str  # for errors
+    text: str
+    spans: list[Span]
+    #: For each span the text that the file says it covers, if it does.
+    quotes: list[str | None]
+
+
+class Counting(NamedTuple):
+    """How much some characters count. Python counts each as 1."""
+
+    astral: int = 1  # one beyond U+FFFF, such as an emoji. JavaScript counts 2.
+    carriage_return: int = 1  # before a line feed
+    byte_order_mark: int = 1
+    is_by_grapheme: bool = False  # an option of doccano's
+
+    def offsets(self, text: str) -> NDArray[np.int64]:
+        """Give the offset of each character, and then that of the end."""
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        widths = np.where(codes > 0xFFFF, self.astral, 1)
+        widths[:-1][(codes[:-1] == 13) & (codes[1:] == 10)] = self.carriage_return
+        widths[:1][codes[:1] == 0xFEFF] = self.byte_order_mark
+        if self.is_by_grapheme:
+            widths[:] = 0
+            widths[[match.end() - 1 for match in regex.finditer(r"\X", text)]] = 1
+        return np.append(0, np.cumsum(widths))
+
+    def convert(self, document: Document) -> list[Span | None]:
+        """Give each span in Python's offsets, or None if it does not fit its text or its quote."""
+        text, offsets = document.text, self.offsets(document.text)
+        found: list[Span | None] = []
+        for (start, end, label), quote in zip(document.spans, document.quotes, strict=True):
+            first, last = np.searchsorted(offsets, [start, end]).tolist()
+            fits = 0 <= start < end <= offsets[-1] and [*offsets[[first, last]]] == [start, end]
+            first += text.startswith("\ufeff") and first == 0 and last > 1
+            is_quoted = quote is None or _is_quote(quote, text[first:last])
+            found.append((first, last, label) if fits and is_quoted else None)
+        return found
+
+
+UTF16 = Counting(astral=2)
+_COUNTINGS = [
+    *(Counting(*widths) for widths in product((1, 2), (1, 0), (1, 0))),
+    Counting(is_by_grapheme=True),
+]
+#: What some `Counting` does not count as Python does.
+_SPECIAL = regex.compile(r"[\r\ufeff\U00010000-\U0010ffff\p{M}\u200d]")
+_WITHIN_WORD = regex.compile(rf"(?V1)(?<=[{LETTER}\d])[{LETTER}\d\p{{M}}]")
+
+
+def in_python_offsets(documents: Sequence[Document], usual: Counting) -> list[list[Span]]:
+    """Take the counting under which the spans fit best, or else the `usual` one of the format."""
+    special = [each for each in documents if each.spans and _SPECIAL.search(each.text)]
+    ranked = sorted(
+        dict.fromkeys([usual, *_COUNTINGS]),
+        key=lambda counting: np.sum(
+            [(0, 0), *(_misfits(each, counting) for each in special)], 0
+        ).tolist(),
+    )
+    return [_convert(document, ranked) for document in documents]
+
+
+def _misfits(document: Document, counting: Counting) -> tuple[int, int]:
+    """Count the spans that are impossible, and the ends that lie within a word or a space."""
+    text, spans = document.text, counting.convert(document)
+    n_odd = sum(
+        bool(_WITHIN_WORD.match(text, at)) or text[inside].isspace()
+        for start, end, _ in filter(None, spans)
+        for at, inside in ((start, start), (end, end - 1))
+    )
+    return spans.count(None), n_odd
+
+
+def _convert(document: Document, ranked: list[Counting]) -> list[Span]:
+    # Quotes settle it for each text, as where a tool changed its counting within a project.
+    for counting in ranked if any(document.quotes) else ranked[:1]:
+        if None not in (spans := counting.convert(document)):
+            return sorted(set(filter(None, spans)), key=_in_order)
+    place, text, given, quotes = document
+    at = ranked[0].convert(document).index(None)
+    (start, end, _), quote = given[at], quotes[at]
+    if quote is None or not 0 <= start < end <= len(text):
+        cause = f"does not lie within its text, whose length is {len(text)}"
+    else:
+        cause = f"should cover {quote!r:.60}, but the text has {text[start:end]!r:.60} there"
+    raise ValueError(f"{place}: the span {given[at]} {cause}.")
+
+
+def _is_quote(quote: str, covered: str) -> bool:
+    """brat quotes a line break as a space, and Label Studio as a backslash and an n."""
+    return any(each.split() == covered.split() for each in (quote, quote.replace("\\n", " ")))
+
+
+def _in_order(span: Span) -> tuple[Any, ...]:
+    return *span[:2], str(span[2])
