@@ -91,7 +91,7 @@ def _checked(tokenizer: Callable[[str], Any], text: str, index: int) -> Indices:
     pairs = pairs.astype(np.int64).reshape(-1, 2)
     offsets: Indices = pairs[pairs[:, 0] != pairs[:, 1]]
     if (is_back := np.diff([0, *offsets.ravel(), len(text)]) < 0).any():
-        token = offsets[min(is_back.argmax() // 2, len(offsets) - 1)].tolist()
+        token = offsets[min(int(is_back.argmax()) // 2, len(offsets) - 1)].tolist()
         raise ValueError(
             f"The tokenizer gave {tuple(token)} for text {index}, of length {len(text)}. Tokens "
             "must lie within their text, in order, and without overlap."

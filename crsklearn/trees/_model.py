@@ -114,9 +114,6 @@ class TreeModel(EngineModel):
 
     @classmethod
     def class_for(cls, state: State) -> type[Model]:
-        # The subclasses' modules import this one.
-        from crsklearn.trees._building import BuildingModel
-        from crsklearn.trees.selection._model import SelectingModel
-
-        kinds = {"building": BuildingModel, "selecting": SelectingModel}
+        # The estimator imports both, and this module ranks below them.
+        kinds = {vars(each)["method_"]: each for each in cls.__subclasses__()}
         return kinds[state["method_"]] if "_conversion" in state else cls

@@ -276,7 +276,7 @@ def summary(name, value):
 
 
 def can_compact(model):
-    return hasattr(model, "compact") and not isinstance(model.learner, learners.Searn)
+    return hasattr(model, "compact") and not isinstance(vars(model).get("learner"), learners.Searn)
 
 
 def train_further(model, X, y):
