@@ -53,7 +53,7 @@ def test_only_verbose_prints(capsys):
     LeftToRightTagger().fit(*entities(5))
     assert capsys.readouterr() == ("", "")
     LeftToRightTagger(verbose=1).fit(*entities(5))
-    assert "10/10" in capsys.readouterr().err
+    assert "50/50" in capsys.readouterr().err
 
 
 def test_an_interrupted_fit_leaves_the_estimator_as_it_was():

@@ -58,7 +58,9 @@ def uses(model, X):
         calls.append(lambda: np.concatenate(model.predict_proba(X)).tolist())
     if hasattr(model, "predict_nbest") and can_compact(model):
         calls.append(lambda: list(model.predict_nbest(X, 2)))
-    if can_compact(model):
+    if hasattr(model, "tagger_"):
+        calls.append(lambda: list(model.extract(X)))
+    elif can_compact(model):
         calls.append(lambda: str(trace(model, X[0])))
     return calls
 

@@ -16,6 +16,7 @@ import pytest
 import skops.io
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from sklearn.pipeline import Pipeline
 
 from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, TreeTransformer
 from crsklearn._estimator.stored import checksum, same_state
@@ -59,7 +60,9 @@ def test_a_pickle_names_no_private_class(name):
             return found
 
     Noting(io.BytesIO(pickle.dumps(fitted(name)[0]))).load()
-    assert named <= public_classes("", ".baselines", ".features", ".search", ".learners")
+    assert named - {Pipeline} <= public_classes(
+        "", ".baselines", ".features", ".search", ".learners"
+    )
 
 
 @each_recipe

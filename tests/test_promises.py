@@ -91,9 +91,9 @@ def test_a_stored_model_goes_on_learning(path):
     if isinstance(model, Pipeline):
         model, X = model[-1], model[0].partial_fit(X).transform(X)
     if can_compact(model):
-        n_epochs, before = model.n_iter_, outputs(model, X)[0]
+        n_epochs, before = getattr(model, "tagger_", [model])[-1].n_iter_, outputs(model, X)[0]
         train_further(model, X, stored["y"])
-        assert model.n_iter_ > n_epochs
+        assert getattr(model, "tagger_", [model])[-1].n_iter_ > n_epochs
         assert len(outputs(model.compact(), X)[0]) == len(before)
     elif hasattr(model, "partial_fit") and hasattr(model, "transform"):
         n_features = model.n_features_out_

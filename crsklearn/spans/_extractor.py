@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-import regex
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags, check_random_state
@@ -29,7 +28,7 @@ from crsklearn.spans._confidence import Calibration
 from crsklearn.spans._examples import Example, Misfits, align, make_examples
 from crsklearn.spans._finder import Finder
 from crsklearn.spans._model import ExtractedSpan, SpanModel
-from crsklearn.spans._sequences import Document, choose_breaks
+from crsklearn.spans._sequences import Document, check_pattern, choose_breaks
 from crsklearn.spans._training import Trainer, calibrate, split
 from crsklearn.taggers._estimators import LeftToRightTagger
 
@@ -280,10 +279,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         if not all(hasattr(self._resolve_component(), name) for name in ("fit", "predict")):
             refuse(self, "tagger", "None or an estimator that labels lists of words")
         if isinstance(self.tokenizer, str):
-            try:
-                regex.compile(self.tokenizer)
-            except regex.error as error:
-                refuse(self, "tokenizer", f"a sound regular expression ({error})")
+            check_pattern(self.tokenizer)
         elif not (
             self.tokenizer is None
             or callable(self.tokenizer)

@@ -11,7 +11,7 @@ from crsklearn._estimator.fitted import Model
 from crsklearn._estimator.pipelines import fork, list_steps
 from crsklearn.spans._confidence import Calibration
 from crsklearn.spans._finder import Finder
-from crsklearn.spans._sequences import Document
+from crsklearn.spans._sequences import Document, check_pattern
 
 #: Prediction holds the features of about so many tokens at once.
 _BATCH_TOKENS = 50_000
@@ -46,6 +46,11 @@ class SpanModel(Model):
     classifier: Any
     trust: float
     calibration: Calibration
+
+    def __post_init__(self) -> None:
+        for pattern in [*self.breaks, self.tokenizer]:
+            if isinstance(pattern, str):
+                check_pattern(pattern)
 
     @property
     def finder(self) -> Finder:

@@ -59,6 +59,13 @@ class Document(NamedTuple):
         return pairwise(np.array(cuts)[~_are_within(cuts, spans)].tolist() if spans else cuts)
 
 
+def check_pattern(pattern: str) -> None:
+    try:
+        regex.compile(pattern)
+    except regex.error as error:
+        raise ValueError(f"{pattern!r:.80} is no sound regular expression: {error}.") from None
+
+
 def choose_breaks(documents: Sequence[Document], spans: Sequence[Sequence[Span]]) -> list[str]:
     """List the breaks that hardly any span, counted in tokens, goes across."""
     most = _MOST_BROKEN * sum(map(len, spans))

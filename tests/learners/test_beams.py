@@ -64,7 +64,9 @@ def test_a_beam_that_holds_every_state_has_the_loss_of_a_crf(y):
     x = np.random.default_rng(0).uniform(-1, 1, size=(5, 3)).astype(np.float32)
     tagger = partial(LeftToRightTagger, 1, beam_size=10, random_state=0)
     model = Model(3, CRank())
-    model.weights.update(tagging.learned_weights(tagger(learner=WARM_UP).fit([x], [y])))
+    model.weights.update(
+        tagging.learned_weights(tagger(learner=WARM_UP, max_iter=10).fit([x], [y]))
+    )
     paths = list(product(range(3), repeat=5))
     odds = np.exp(list(map(beams.Search(x, y, model, 1, 0, 0).score, paths)))
     mistakes = (np.not_equal(paths, y) & np.not_equal(y, None)).sum(axis=1)

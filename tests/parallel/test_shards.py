@@ -45,7 +45,8 @@ def test_every_estimator_has_the_common_parameters():
         "verbose": 0,
     }
     for estimator, _ in CASES:
-        assert estimator.get_params().items() >= common.items()
+        own = {"max_iter": "auto"} if type(estimator).__name__.endswith("Tagger") else {}
+        assert estimator.get_params().items() >= (common | own).items()
         assert all(f"\n{name} : " in estimator.__doc__.replace("    ", "") for name in common)
 
 
