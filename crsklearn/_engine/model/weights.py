@@ -132,9 +132,9 @@ class Weights(WeightMatrix):
     def prune(self, negligible: float) -> Weights:
         """Drop the progress, and the features that together have a `negligible` importance.
 
-        Then drop single weights likewise. A weight's importance is its square at the feature's
-        usual magnitude, times the root of the feature's squared gradients, which tells how often
-        it took part in a close decision.
+        Then drop single weights likewise, if most go. A weight's importance is its square at the
+        feature's usual magnitude, times the root of the feature's squared gradients, which tells
+        how often it took part in a close decision.
         """
         if self._progress is None:
             return self
@@ -145,6 +145,9 @@ class Weights(WeightMatrix):
         importance = np.square(cells, dtype=float) * by_row[rows]
         matters = _matter(np.bincount(rows, importance, n_rows), negligible)
         is_large = _matter(importance * matters[rows], negligible)
+        # Sparse rows are slower, and need their columns stored.
+        if 2 * is_large.sum() > np.count_nonzero(cells[matters[rows]]):
+            is_large = cells != 0
 
         # Rows that are at least half full stay full, since those are summed in vector registers.
         is_full = np.diff(self._starts) == width
