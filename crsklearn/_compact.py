@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from sklearn.utils.validation import check_is_fitted
 
+from crsklearn._estimator.fitted import ModelEstimator
 from crsklearn._estimator.pipelines import list_steps
 from crsklearn.features._encoder import Encoder
 from crsklearn.features._token_features import TokenFeatures
@@ -38,9 +39,9 @@ def compact(model: T) -> T:
     [['B-PER', 'O']]
     """
     *earlier, last = list_steps(model) or [None]
-    if hasattr(last, "best_estimator_"):
-        compact(last.best_estimator_)
-    elif hasattr(last, "compact") or hasattr(last, "_current_model"):
+    while hasattr(last, "best_estimator_"):
+        *earlier, last = *earlier, *list_steps(last.best_estimator_)
+    if hasattr(last, "compact") or isinstance(last, ModelEstimator):
         compact_steps(earlier, last)
     else:
         if hasattr(last, "fit"):
@@ -56,10 +57,7 @@ def compact_steps(transformers: list[Any], last: Any) -> None:
     """Shrink what can be, and leave other estimators as they are."""
     if hasattr(last, "compact"):
         last.compact()
-    encoder = getattr(last._current_model(), "encoder", 0) if hasattr(last, "_current_model") else 0
-    if (
-        transformers
-        and isinstance(transformers[-1], TokenFeatures)
-        and isinstance(encoder, Encoder)
-    ):
-        transformers[-1]._keep_only(encoder.shared_names())
+    if isinstance(last, ModelEstimator) and transformers:
+        encoder = getattr(last._current_model(), "encoder", None)
+        if isinstance(transformers[-1], TokenFeatures) and isinstance(encoder, Encoder):
+            transformers[-1]._keep_only(encoder.shared_names())

@@ -7,8 +7,9 @@ _UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Line_Brea
 LETTER, _DIGIT = rf"[\p{{L}}--{_UNSPACED}]", r"\p{N}"
 #: Marks and joiners belong to the letter before them, and a soft hyphen does not end a word.
 _WITHIN = r"[\p{M}\u200c\u200d\u00ad]"
-#: A character as a reader sees it, such as a whole emoji, unless it is blank or invisible.
-_CHARACTER = r"(?![\s\p{Cf}\p{Cc}])\X"
+#: A character as a reader sees it, such as a whole emoji. \X alone is quadratic in a run of flags.
+GRAPHEME = r"(?:\p{Regional_Indicator}{2}|\X)"
+_CHARACTER = rf"(?![\s\p{{Cf}}\p{{Cc}}]){GRAPHEME}"
 
 #: A run of letters and digits, or else one character. Where characters are tokens, so is a space
 #: between two: nothing else would show it.

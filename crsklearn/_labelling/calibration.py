@@ -60,6 +60,16 @@ def fit_logistic(
     return weights
 
 
+def are_new(
+    fingerprints: NDArray[np.uint32], lowest: NDArray[np.uint32], most: int
+) -> NDArray[np.bool_]:
+    """Flag the examples that are surely new, given up to `most` of the `lowest` earlier hashes."""
+    is_new = ~np.isin(fingerprints, lowest)
+    if len(lowest) == most:
+        is_new &= fingerprints < lowest[-1]
+    return is_new
+
+
 def score_spread(scores: Scores) -> float:
     """Return how far a score lies below its token's best, on average."""
     gaps = _gaps(scores)

@@ -1,5 +1,6 @@
 """CoNLL column files: a token on each line, and a blank line after each sequence."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,6 +22,8 @@ from crsklearn.datasets._text import decode_lines, read_lines, write_bytes
 Token = str | tuple[str, ...]
 Column = int | str
 
+_NO_WORD = re.compile(r"\d+[-.]\d+")
+
 
 def read_conll(
     path: str | PathLike[str],
@@ -40,7 +43,7 @@ def read_conll(
         The file. It is decompressed if its name ends in ``.gz``, ``.bz2`` or ``.xz``.
     columns : int, str or list of those, default=None
         The column of the words, counted from 0, or a list of columns that make a tuple. In CoNLL-U
-        Plus a name will do. None is FORM there, and otherwise all the columns but `target`.
+        Plus a name will do. None is all but `target`, or only FORM if others come before it.
     target : int or str, default=-1
         The column of the labels. If the last is taken and another has the span labels, it warns.
     encoding : str, default=None
@@ -76,7 +79,9 @@ def read_conll(
     names, width = name_columns(lines, sequences[0][0]), len(sequences[0][0].columns)
     tables = [[row.columns for row in rows] for rows in sequences]
     if names[:1] == ["ID"]:  # ranges of words and empty nodes are no tokens
-        tables = [[cells for cells in table if cells[0].isdigit()] for table in tables]
+        tables = [
+            [cells for cells in table if not _NO_WORD.fullmatch(cells[0])] for table in tables
+        ]
 
     def index_of(column: Any) -> int:
         if isinstance(column, str) and column.upper() in (
@@ -90,11 +95,13 @@ def read_conll(
 
     label = index_of(target)
     advice = [_advise(tables, label)] if target == -1 else []
-    if columns is None:
+    if columns is None and "FORM" in names[1:]:
+        columns = "FORM"
+    elif columns is None:
         others = [index for index in range(width) if index != label]
-        columns = "FORM" if "FORM" in names else others[0] if len(others) == 1 else others
-        is_unsure = not names and width > 2 and _are_numbered(tables)
-        advice += ["Its first column numbers the tokens. Pass columns=1 for the words."] * is_unsure
+        columns = others if width > 2 else others[0]
+        if width > 2 and _are_numbered(tables):
+            advice.append("Its first column numbers the tokens. Pass columns=1 for the words.")
     if any(advice):
         warnings.warn(f"{path}: {' '.join(advice).strip()}", UserWarning, stacklevel=2)
     is_single = isinstance(columns, str) or not isinstance(columns, Iterable)

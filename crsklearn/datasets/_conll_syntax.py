@@ -8,13 +8,14 @@ from typing import NamedTuple
 from crsklearn.datasets._cells import check_unquoted, split_cells
 from crsklearn.datasets._text import line_error
 
-_METADATA = re.compile(r"# +([^\t=]*[^\s=] *=|new(doc|par)\b)")
+_METADATA = re.compile(r"# +([^\t=]*[^\s=] *=|(id|newdoc|newpar)\b)")
+_COMMENT = re.compile(r"#[ \t]")
 _BOUNDARY = re.compile(r"\s*(-DOCSTART-(\s|$)|$)")
 _HEADER = re.compile(r"(word|token|form|text)s?\t(.*\t)?(.*(label|tag)s?|ner|u?pos|chunk)", re.I)
 _QUOTED = re.compile(r'".+"')
 _CONLLU_FIRST_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}")
 _GLOBAL_COLUMNS = re.compile(r"# *global\.columns *=(.+)")
-_JSON = re.compile(r'\s*(\{\s*"[^"]+"\s*:|\[\s*[{\[]\s*"|\[\s*"[^"]*"\s*,)')
+_JSON = re.compile(r' *([\[{]+ *$|\[?\{ *"[^"]+" *:|\[+"[^"]*",)')
 _CONLLU_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 
 
@@ -34,32 +35,28 @@ def split_rows(lines: list[str]) -> Iterator[list[Row]]:
             rows = []
             continue
         cells = split_cells(line, tabbed)
-        if tabbed and len(cells) < width <= line.count("\t") + 1:
-            cells += [""] * (width - len(cells))
         # "#" is also a token, so most lines are comments only where they cannot be rows.
-        is_metadata, is_odd = bool(_METADATA.match(line)), len(cells) != width
-        if rows or not line.startswith("#"):
-            is_comment = is_metadata and is_odd
-        else:
-            is_comment = is_odd or (is_metadata and not tabbed)
-        if not is_comment:
-            rows.append(Row(number, cells))
+        is_odd = len(cells) != width
+        if _METADATA.match(line) and (is_odd or not rows):
+            continue
+        if _COMMENT.match(line) and is_odd and not rows:
+            continue
+        if tabbed and len(cells) < width <= line.count("\t") + 1:  # its last cells are empty
+            cells += [""] * (width - len(cells))
+        rows.append(Row(number, cells))
 
 
 def _layout(lines: list[str]) -> tuple[bool, int]:
     """Tell whether only tabs separate the columns, and how many there are."""
-    content = [line for line in lines if not _BOUNDARY.match(line)]
-    content = (
-        [line for line in content if not line.startswith("#")]
-        or [line for line in content if not _METADATA.match(line)]
-        or [""]
-    )
-    # A tab at the end may only pad a line, or stand before an empty label.
-    plain = next((line for line in content if not line.rstrip(" ").endswith("\t")), content[0])
+    content = [line for line in lines if not (_BOUNDARY.match(line) or _METADATA.match(line))]
+    rows = [line for line in content if not _COMMENT.match(line)] or content or [""]
+    # A tab at the end may only pad a line, or stand before an empty label. So ask one without.
+    plain = next((line for line in rows if not line.rstrip(" ").endswith("\t")), rows[0])
     if "\t" not in plain.rstrip(" \t").removeprefix("\t"):
-        return False, len(split_cells(content[0], tabbed=False))
-    most = max(line.rstrip(" \t").count("\t") for line in content)
-    return True, 1 + min(most, content[0].count("\t"))
+        return False, len(split_cells(rows[0], tabbed=False))
+    # The first row's cells all count, up to the last column that any row fills.
+    n_filled = max(len(split_cells(line, tabbed=True)) for line in rows)
+    return True, min(n_filled, rows[0].count("\t") + 1)
 
 
 def name_columns(lines: list[str], first: Row) -> list[str]:
@@ -76,7 +73,7 @@ def check_table(path: Path, lines: list[str], rows: list[Row], *, takes_last: bo
         raise ValueError(f"{path} holds no token.")
     first = rows[0]
     labels = [row.columns[-1] for row in rows]
-    if _JSON.match("".join(lines[first.line - 1 : first.line + 2])):
+    if _JSON.match(lines[first.line - 1]):
         cause = "this is JSON or JSON Lines, not CoNLL columns. For spans, use read_spans."
         raise line_error(path, first.line, cause)
     if takes_last and name_columns(lines, first) == _CONLLU_COLUMNS:

@@ -1,5 +1,6 @@
 """The ways in which tools count characters, and finding out which one a file uses."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -9,10 +10,13 @@ import regex
 from numpy.typing import NDArray
 
 from crsklearn._input.spans import Span
-from crsklearn._input.tokens import LETTER
+from crsklearn._input.tokens import GRAPHEME, LETTER
+
+#: Counts what a reader has left out or changed, by a phrase that says so.
+Notes = Counter[str]
 
 
-class Document(NamedTuple):
+class Annotated(NamedTuple):
     """A text and its spans as a file has them."""
 
     place: str  # for errors
@@ -38,10 +42,10 @@ class Counting(NamedTuple):
         widths[:1][codes[:1] == 0xFEFF] = self.byte_order_mark
         if self.is_by_grapheme:
             widths[:] = 0
-            widths[[match.end() - 1 for match in regex.finditer(r"\X", text)]] = 1
+            widths[[match.end() - 1 for match in regex.finditer(GRAPHEME, text)]] = 1
         return np.append(0, np.cumsum(widths))
 
-    def convert(self, document: Document) -> list[Span | None]:
+    def convert(self, document: Annotated) -> list[Span | None]:
         """Give each span in Python's offsets, or None if it does not fit its text or its quote."""
         text, offsets = document.text, self.offsets(document.text)
         found: list[Span | None] = []
@@ -64,30 +68,35 @@ _SPECIAL = regex.compile(r"[\r\ufeff\U00010000-\U0010ffff\p{M}\u200d]")
 _WITHIN_WORD = regex.compile(rf"(?V1)(?<=[{LETTER}\d])[{LETTER}\d\p{{M}}]")
 
 
-def in_python_offsets(documents: Sequence[Document], usual: Counting) -> list[list[Span]]:
+def in_python_offsets(
+    documents: Sequence[Annotated], usual: Counting, notes: Notes, *, is_sure: bool
+) -> list[list[Span]]:
     """Take the counting under which the spans fit best, or else the `usual` one of the format."""
     special = [each for each in documents if each.spans and _SPECIAL.search(each.text)]
-    ranked = sorted(
-        dict.fromkeys([usual, *_COUNTINGS]),
-        key=lambda counting: np.sum(
-            [(0, 0), *(_misfits(each, counting) for each in special)], 0
-        ).tolist(),
-    )
+    n_odd, misfits = Counter[Counting](), dict.fromkeys([usual, *_COUNTINGS], 0)
+    for counting, each in product(misfits, special):
+        spans = counting.convert(each)
+        n_odd[counting] += (odd := _count_odd_ends(each.text, spans))
+        misfits[counting] += odd + 3 * spans.count(None)  # worse than two odd ends
+    best, *_ = ranked = sorted(misfits, key=misfits.__getitem__)
+    is_guess = n_odd[best] >= n_odd[Counting()] and not (is_sure and best == usual)
+    if is_guess and best != Counting():
+        notes["Texts whose offsets were guessed not to be Python's, so check their spans"] += sum(
+            not any(each.quotes) and best.convert(each) != each.spans for each in special
+        )
     return [_convert(document, ranked) for document in documents]
 
 
-def _misfits(document: Document, counting: Counting) -> tuple[int, int]:
-    """Count the spans that are impossible, and the ends that lie within a word or a space."""
-    text, spans = document.text, counting.convert(document)
-    n_odd = sum(
+def _count_odd_ends(text: str, spans: list[Span | None]) -> int:
+    """Count those that lie within a word, or that take in a space."""
+    return sum(
         bool(_WITHIN_WORD.match(text, at)) or text[inside].isspace()
         for start, end, _ in filter(None, spans)
         for at, inside in ((start, start), (end, end - 1))
     )
-    return spans.count(None), n_odd
 
 
-def _convert(document: Document, ranked: list[Counting]) -> list[Span]:
+def _convert(document: Annotated, ranked: list[Counting]) -> list[Span]:
     # Quotes settle it for each text, as where a tool changed its counting within a project.
     for counting in ranked if any(document.quotes) else ranked[:1]:
         if None not in (spans := counting.convert(document)):
@@ -95,7 +104,9 @@ def _convert(document: Document, ranked: list[Counting]) -> list[Span]:
     place, text, given, quotes = document
     at = ranked[0].convert(document).index(None)
     (start, end, _), quote = given[at], quotes[at]
-    if quote is None or not 0 <= start < end <= len(text):
+    if not 0 <= start < end:
+        cause = "must have 0 <= start < end"
+    elif quote is None or end > len(text):
         cause = f"does not lie within its text, whose length is {len(text)}"
     else:
         cause = f"should cover {quote!r:.60}, but the text has {text[start:end]!r:.60} there"

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from crsklearn._input.spans import Span, read_span_lists, read_texts
-from crsklearn.datasets._offsets import UTF16, Counting, in_python_offsets
-from crsklearn.datasets._span_formats import Notes, read_brat, read_json
+from crsklearn.datasets._brat import read_brat
+from crsklearn.datasets._offsets import UTF16, Counting, Notes, in_python_offsets
+from crsklearn.datasets._span_json import read_json
 from crsklearn.datasets._text import write_bytes
 
 
@@ -54,13 +55,14 @@ def read_spans(
     path, notes = Path(path), Notes()
     is_brat = path.is_dir() or path.suffix == ".ann"
     if is_brat:
-        documents, counting = read_brat(path, encoding, notes), Counting()
+        documents, counting, is_sure = read_brat(path, encoding, notes), Counting(), False
     else:
-        documents, counting = read_json(path, encoding, notes)
-    remarks = "".join(f" {count} {note}." for note, count in notes.items() if count)
-    if not documents:
+        documents, counting, is_sure = read_json(path, encoding, notes)
+    texts = [each.text for each in documents]
+    spans = in_python_offsets(documents, counting, notes, is_sure=is_sure)
+    remarks = "".join(f" {note}: {count}." for note, count in notes.items() if count)
+    if not texts:
         raise ValueError(f"{path} holds no annotated text.{remarks}")
-    texts, spans = [each.text for each in documents], in_python_offsets(documents, counting)
     for index, text in enumerate(texts):
         if is_brat and text.startswith("\N{BYTE ORDER MARK}"):
             texts[index] = text[1:]
@@ -113,7 +115,8 @@ def write_spans(
         record["text"] = text
         if tool != "doccano":
             record["spans"] = [
-                dict(zip(("start", "end", "label"), span, strict=True)) for span in own
+                {"start": start, "end": end, "label": label, "text": text[start:end]}
+                for start, end, label in own
             ]
         if tool != "prodigy":
             units = UTF16.offsets(text)

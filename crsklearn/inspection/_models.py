@@ -22,6 +22,8 @@ def unwrap(model: Any) -> tuple[list[Any], Any]:
 
 
 def explainer_of(estimator: Any, user: str) -> Explainer:
+    if hasattr(estimator, "tagger_"):
+        raise TypeError(f"{user} takes a SpanExtractor's tagger. Pass model.tagger_.")
     if not isinstance(estimator, BaseEstimator) or not hasattr(estimator, "_explainer"):
         raise TypeError(
             f"{user} cannot look into {estimator!r:.60}. It takes a fitted crsklearn estimator "

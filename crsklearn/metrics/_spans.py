@@ -188,6 +188,7 @@ def _average(tallies: dict[Any, Tally], score: str, average: str | None) -> Any:
 
 def _tally_by_kind(y_true: Any, y_pred: Any, strict: bool | str) -> dict[Any, Tally]:
     sides = read_sequences(y_true, "y_true"), read_sequences(y_pred, "y_pred")
+    _named_scheme(strict)  # which refuses any other value
     first = next(chain.from_iterable(chain(*sides)), None)
     if isinstance(first, tuple | list | Mapping | np.ndarray):
         truth, guesses = read_span_lists(sides[0], "y_true"), read_span_lists(sides[1], "y_pred")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from crsklearn._labelling.calibration import fit_logistic
+from crsklearn._labelling.calibration import are_new, fit_logistic
 
 Floats = NDArray[np.float64]
 
@@ -45,7 +45,7 @@ _PRIORS = np.array(
     ]
 )
 _N_PROBABILITIES = len(TaggerEvidence._fields) + 1
-_SAMPLE_SIZE = 4000
+_SAMPLE_SIZE, _N_FINGERPRINTS = 4000, 20_000
 _SUREST = 1 - 1e-4
 
 
@@ -55,10 +55,19 @@ class Calibration(NamedTuple):
     inputs: Floats
     #: For each, whether its offsets are right, and whether its label is too.
     outcomes: NDArray[np.bool_]
+    #: The lowest hashes of the sequences learned from, which tell a fair sample of new ones.
+    fingerprints: NDArray[np.uint32]
 
     @classmethod
     def empty(cls, weights: Floats = _PRIORS) -> Self:
-        return cls(weights, _inputs([]), np.empty((0, 2), bool))
+        return cls(weights, _inputs([]), np.empty((0, 2), bool), np.empty(0, np.uint32))
+
+    def are_new(self, fingerprints: NDArray[np.uint32]) -> NDArray[np.bool_]:
+        return are_new(fingerprints, self.fingerprints, _N_FINGERPRINTS)
+
+    def after_learning(self, fingerprints: NDArray[np.uint32]) -> "Calibration":
+        lowest = np.union1d(self.fingerprints, fingerprints)[:_N_FINGERPRINTS].copy()
+        return self._replace(fingerprints=lowest)
 
     def extended(self, evidence: list[Evidence], outcomes: NDArray[np.bool_]) -> "Calibration":
         inputs = np.concatenate([self.inputs, _inputs(evidence)])[-_SAMPLE_SIZE:].copy()
@@ -69,7 +78,7 @@ class Calibration(NamedTuple):
             fit_logistic(inputs, is_placed, 1.0, _PRIORS[0], _N_PROBABILITIES),
             fit_logistic(inputs[is_placed], is_right[is_placed], 1.0, _PRIORS[1], _N_PROBABILITIES),
         ]
-        return Calibration(np.array(weights), inputs, outcomes)
+        return Calibration(np.array(weights), inputs, outcomes, self.fingerprints)
 
     def confidences(self, evidence: list[Evidence]) -> list[float]:
         # Not by a matrix product, whose last bit would depend on the other spans.

@@ -13,7 +13,7 @@ _MOST_SHOWN = 3
 
 
 class Example(NamedTuple):
-    text: int
+    text_index: int
     words: list[str]
     #: Spans of its words. The first layer has those that hold no other, and each further one has
     #: those that hold a span of the layer before.

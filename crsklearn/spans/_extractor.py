@@ -29,7 +29,7 @@ from crsklearn.spans._examples import Example, Misfits, align, make_examples
 from crsklearn.spans._finder import Finder
 from crsklearn.spans._model import ExtractedSpan, SpanModel
 from crsklearn.spans._sequences import Document, check_pattern, choose_breaks
-from crsklearn.spans._training import Trainer, calibrate, split
+from crsklearn.spans._training import Trainer, calibrate, fingerprints, split
 from crsklearn.taggers._estimators import LeftToRightTagger
 
 
@@ -137,13 +137,14 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
             )
         else:
             finder, calibration = trainer.fit_with_trial(examples)
+        calibration = calibration.after_learning(fingerprints(examples))
         return self._publish(finder, calibration, validation_scores_=scores, **settings)
 
     def partial_fit(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Take one epoch over a batch, going on from what was learned before.
 
         A batch may bring new labels. Each step of the tagger needs `partial_fit`. Confidences
-        follow how well the model did on each batch before it learned from it.
+        follow how well the model did on texts before it learned from them.
 
         Parameters
         ----------
@@ -160,6 +161,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         calibration = Calibration.empty()
         if earlier:
             calibration = calibrate(earlier.finder, earlier.calibration, examples)
+        calibration = calibration.after_learning(fingerprints(examples))
         return self._publish(finder, calibration, validation_scores_=[], **settings)
 
     def predict(self, X: Iterable[str]) -> Predictions[list[Span]]:
@@ -175,7 +177,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         list of lists of (start, end, label)
             The spans of each text, sorted.
         """
-        found = self._extract(X, weighs=False)
+        found = self._extract(X, with_evidence=False)
         return Predictions([span[:3] for span in spans] for spans in found)
 
     def extract(self, X: Iterable[str]) -> Predictions[list[ExtractedSpan]]:
@@ -192,7 +194,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
             For each text, named tuples of `start`, `end`, `label`, `text` and `confidence`, which
             is the probability that both offsets and the label are right.
         """
-        return self._extract(X, weighs=True)
+        return self._extract(X, with_evidence=True)
 
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
         """Return the F1 over exact spans, as `metrics.span_f1` gives it, with a weight a text."""
@@ -216,11 +218,11 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         tagger = LeftToRightTagger(1, beam_size=12, learner=CRank(dropout=0.2))
         return make_pipeline(TokenFeatures(positions=False), tagger)
 
-    def _extract(self, X: Any, *, weighs: bool) -> Predictions[list[ExtractedSpan]]:
+    def _extract(self, X: Any, *, with_evidence: bool) -> Predictions[list[ExtractedSpan]]:
         model = self._current_model()
         check_real(self, "min_confidence", 0, 1, "[]")
         least = self.min_confidence
-        found = model.extract(read_texts(X), weighs=weighs or least > 0)
+        found = model.extract(read_texts(X), with_evidence=with_evidence or least > 0)
         return Predictions([span for span in spans if span.confidence >= least] for spans in found)
 
     def _trainer(self) -> Trainer:
@@ -248,9 +250,11 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         ]
         labels = {label for own in aligned for _, _, label in own}
         labels.update(earlier.classes_.tolist() if earlier else ())
+        message = misfits.message(sum(len(spans[index]) for index in kept))
         if not labels:
-            raise ValueError("There is no span to learn from: no text of positive weight has one.")
-        if message := misfits.message(sum(len(spans[index]) for index in kept)):
+            cause = message or "No text of positive weight has one."
+            raise ValueError(f"There is no span to learn from. {cause}")
+        if message:
             warnings.warn(message, UserWarning, stacklevel=3)
         breaks = earlier.breaks if earlier else choose_breaks(documents, aligned)
         examples = [

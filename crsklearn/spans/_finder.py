@@ -32,12 +32,12 @@ class Finder(NamedTuple):
     #: The classifier changes a tagger's label if it finds another so many times as likely.
     trust: float
 
-    def find(self, words: Sequence[list[str]], *, weighs: bool) -> dict[Found, Evidence]:
-        """The taggers give their evidence only with `weighs`."""
-        found = self.tag(words, weighs=weighs)
+    def find(self, words: Sequence[list[str]], *, with_evidence: bool) -> dict[Found, Evidence]:
+        """The taggers give their evidence only with `with_evidence`."""
+        found = self.tag(words, with_evidence=with_evidence)
         return self.relabel(found, self.classify(words, found))
 
-    def tag(self, words: Sequence[list[str]], *, weighs: bool) -> list[Found]:
+    def tag(self, words: Sequence[list[str]], *, with_evidence: bool) -> list[Found]:
         found: list[Found] = []
         active: Sequence[int] = range(len(words))
         for layer, tagger in enumerate(self.taggers):
@@ -47,7 +47,7 @@ class Finder(NamedTuple):
             # A span that would cross one of an earlier layer is left out.
             new = [
                 each
-                for each in _tag_layer(tagger, words, active, layer, weighs)
+                for each in _tag_layer(tagger, words, active, layer, with_evidence)
                 if inside.isdisjoint([(each.sequence, each.start), (each.sequence, each.end)])
             ]
             found += new
@@ -97,14 +97,14 @@ class _Columns:
 
 
 def _tag_layer(
-    tagger: Any, words: Sequence[list[str]], active: Sequence[int], layer: int, weighs: bool
+    tagger: Any, words: Sequence[list[str]], active: Sequence[int], layer: int, with_evidence: bool
 ) -> Iterator[Found]:
     if not active:
         return
     last, X = transform_for_last(tagger, [words[sequence] for sequence in active])
     predicted, tables = last.predict(X), None
     tags = {label: parse_label(label) or OUTSIDE for label in set().union(*predicted)}
-    if weighs and hasattr(last, "predict_proba") and hasattr(last, "classes_"):
+    if with_evidence and hasattr(last, "predict_proba") and hasattr(last, "classes_"):
         is_own, columns = isinstance(last, BaseTagger), _Columns(last.classes_)
         tables = last._predict_proba_at(X, _TEMPERATURE) if is_own else last.predict_proba(X)
     for index, (sequence, labels) in enumerate(zip(active, predicted, strict=True)):

@@ -28,7 +28,7 @@ class ExtractedSpan(NamedTuple):
 
 
 class _Sequence(NamedTuple):
-    text: int
+    text_index: int
     document: Document
     first: int
     end: int
@@ -56,13 +56,13 @@ class SpanModel(Model):
     def finder(self) -> Finder:
         return Finder([self.tagger_, *self.outer_taggers_], self.classifier, self.trust)
 
-    def extract(self, texts: list[str], *, weighs: bool) -> list[list[ExtractedSpan]]:
-        """Confidences mean something only with `weighs`, which takes longer."""
+    def extract(self, texts: list[str], *, with_evidence: bool) -> list[list[ExtractedSpan]]:
+        """Confidences mean something only with `with_evidence`, which takes longer."""
         extracted: list[list[ExtractedSpan]] = [[] for _ in texts]
         labels = {str(label): label for label in self.classes_.tolist()}
         for batch in self._batches(texts):
             words = [document.words(first, end) for _, document, first, end in batch]
-            found = self.finder.find(words, weighs=weighs)
+            found = self.finder.find(words, with_evidence=with_evidence)
             confidences = self.calibration.confidences(list(found.values()))
             for each, confidence in zip(found, confidences, strict=True):
                 index, (text, starts, ends), first, _ = batch[each.sequence]
@@ -75,11 +75,8 @@ class SpanModel(Model):
         return [sorted({span[:3]: span for span in spans}.values()) for spans in extracted]
 
     def compacted(self) -> Self:
-        tagger, *outer, classifier = parts = list(
-            map(fork, [*self.finder.taggers, self.classifier])
-        )
-        for *transformers, last in map(list_steps, parts):
-            compact_steps(transformers, last)
+        tagger, *outer = map(_compacted, self.finder.taggers)
+        classifier = _compacted(self.classifier)
         calibration = Calibration.empty(self.calibration.weights)
         return replace(
             self,
@@ -101,3 +98,10 @@ class SpanModel(Model):
                     batch, n_tokens = [], 0
         if batch:
             yield batch
+
+
+def _compacted(model: Any) -> Any:
+    twin = fork(model)
+    *transformers, last = list_steps(twin)
+    compact_steps(transformers, last)
+    return twin

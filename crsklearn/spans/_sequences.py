@@ -15,11 +15,11 @@ from crsklearn._input.spans import Span
 Tokenizer = Any
 Indices = NDArray[np.int64]
 
-#: Where a sequence may end: after a paragraph, a line or a sentence. A full stop after a short
-#: word may only abbreviate it.
+#: Where a sequence may end: after a paragraph, a line or a sentence. A line before a small letter
+#: may only be wrapped, and a full stop after a short word may only abbreviate it.
 BREAKS = (
     r"(?:\r?\n[ \t]*){2,}",
-    r"[\n\r\f\u2029]+",
+    r"[\n\r\f\u2029]++(?![ \t]*+\p{Ll})",
     r"(?V1)[.!?](?<=(?:\p{L}{5}|\p{Ll}{4}|\)).)(?=\s+\p{Lu})|[\u3002\u0964]",
 )
 #: A kind of break is not used if it falls within more than this share of the training spans.
@@ -53,7 +53,7 @@ class Document(NamedTuple):
     def sequences(
         self, breaks: Iterable[str], spans: Sequence[Span] = ()
     ) -> Iterator[tuple[int, int]]:
-        """Yield the first token and the end of each sequence. None cuts one of `spans`."""
+        """Yield the first token and the end of each sequence. No cut goes through `spans`."""
         cuts = sorted({0, len(self.starts), *chain(*(self.cuts(each).tolist() for each in breaks))})
         cuts = [*chain(*(range(*pair, _LONGEST) for pair in pairwise(cuts))), cuts[-1]]
         return pairwise(np.array(cuts)[~_are_within(cuts, spans)].tolist() if spans else cuts)
@@ -88,7 +88,8 @@ def _offsets(pairs: Iterable[tuple[int, int]]) -> Indices:
 
 
 def _checked(tokenizer: Callable[[str], Any], text: str, index: int) -> Indices:
-    found = list(tokenizer(text))
+    found = tokenizer(text)
+    found = list(found) if isinstance(found, Iterable) else [found]
     pairs = np.array([tuple(each) for each in found if is_sequence(each) and len(each) == 2])
     if len(pairs) < len(found) or (len(found) and pairs.dtype.kind not in "iu"):
         raise TypeError(

@@ -1,9 +1,10 @@
 """Fitting the taggers of a span extractor, and finding out how far they can be trusted."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, compress, zip_longest
 from numbers import Integral
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,8 @@ from crsklearn.spans._finder import Finder, Found
 from crsklearn.spans._kinds import describe_span, make_classifier
 
 #: The values of `Finder.trust` that are tried. Of equally good ones the first is taken.
-_TRUSTS = 1e9, 10.0, 4.0, 2.0
+_FULL_TRUST, _USUAL_TRUST = 1e9, 4.0
+_TRUSTS = _FULL_TRUST, 10.0, _USUAL_TRUST, 2.0
 #: A long text is held out in blocks of so many sequences.
 _BLOCK = 50
 #: The trial fit learns from half of the examples. Each half is cut to about so many tokens.
@@ -44,12 +46,12 @@ class Trainer(NamedTuple):
 
     def fit(self, examples: Sequence[Example]) -> Finder:
         taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
-        return Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _TRUSTS[0])
+        return Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _FULL_TRUST)
 
     def fit_with_trial(self, examples: Sequence[Example]) -> tuple[Finder, Calibration]:
         """Learn from all examples, and judge by a further fit on half of them."""
         seen, unseen = (_first_tokens(half) for half in split(examples, 0.5, self.seed))
-        trust, calibration = _TRUSTS[0], Calibration.empty()
+        trust, calibration = _FULL_TRUST, Calibration.empty()
         if unseen and any(example.layers for example in seen):
             trust, calibration = _judge(self.fit(seen), unseen)
         return self.fit(examples)._replace(trust=trust), calibration
@@ -66,14 +68,14 @@ class Trainer(NamedTuple):
             )
             taggers.append(tagger)
             scores.append(own)
-        finder = Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _TRUSTS[0])
+        finder = Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _FULL_TRUST)
         trust, calibration = _judge(finder, validation)
         return finder._replace(trust=trust), calibration, scores[0]
 
     def go_on(self, earlier: Finder | None, examples: Sequence[Example]) -> Finder:
         """Take one epoch, on copies. A deeper nesting than before gets a new tagger."""
         _require(list_steps(self.tagger), "partial_fit")
-        earlier = earlier or Finder([], make_classifier(self.seed), _TRUSTS[2])
+        earlier = earlier or Finder([], make_classifier(self.seed), _USUAL_TRUST)
         layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]
         layers += _by_layer(examples)[len(layers) :]
         taggers = [
@@ -91,7 +93,11 @@ def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Ex
     """
     blocks: list[list[Example]] = []
     for example in examples:
-        if not blocks or blocks[-1][0].text != example.text or len(blocks[-1]) == _BLOCK:
+        if (
+            not blocks
+            or blocks[-1][0].text_index != example.text_index
+            or len(blocks[-1]) == _BLOCK
+        ):
             blocks.append([])
         blocks[-1].append(example)
     order = np.random.default_rng(seed).permutation(len(blocks))
@@ -101,15 +107,22 @@ def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Ex
     )
 
 
-def calibrate(finder: Finder, earlier: Calibration, unseen: Sequence[Example]) -> Calibration:
-    found = finder.find([example.words for example in unseen], weighs=True)
-    return earlier.extended(list(found.values()), _outcomes(found, unseen))
+def calibrate(finder: Finder, earlier: Calibration, examples: Sequence[Example]) -> Calibration:
+    """Go on with those examples that the finder has not learned from."""
+    unseen = list(compress(examples, earlier.are_new(fingerprints(examples))))
+    found = finder.find([example.words for example in unseen], with_evidence=True)
+    return earlier.extended(list(found.values()), _outcomes(found, unseen)) if found else earlier
+
+
+def fingerprints(examples: Sequence[Example]) -> NDArray[np.uint32]:
+    texts = (" ".join(example.words).encode(errors="replace") for example in examples)
+    return np.fromiter(map(crc32, texts), np.uint32)
 
 
 def _judge(finder: Finder, unseen: Sequence[Example]) -> tuple[float, Calibration]:
     """Find the best trust in the tagger's labels, and the confidences under that."""
     words = [example.words for example in unseen]
-    tagged = finder.tag(words, weighs=True)
+    tagged = finder.tag(words, with_evidence=True)
     probabilities = finder.classify(words, tagged)
     found = {
         trust: finder._replace(trust=trust).relabel(tagged, probabilities) for trust in _TRUSTS

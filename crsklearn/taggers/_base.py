@@ -50,6 +50,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         is for the tokens that get that one, and the others have a temperature of their own.
     scheme_ : str
         The scheme that `transitions="auto"` has found, such as "IOB2" or "BILOU", or else "none".
+        It is "unknown" in a model of stored format 1.
     history_ : list of dict
         For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
         training ("train_score") and, under `early_stopping`, the "validation_score".

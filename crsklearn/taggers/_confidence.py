@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import Policy
 from crsklearn._estimator.training import LARGEST_HOLDOUT, Holdout
-from crsklearn._labelling.calibration import Scores, fit_temperature, score_spread
+from crsklearn._labelling.calibration import Scores, are_new, fit_temperature, score_spread
 from crsklearn._labelling.problem import LabellingProblem
 
 SAMPLE_SIZE = 4096  # the latest tokens that the temperature is fitted on
@@ -42,10 +42,7 @@ class CalibrationSample(NamedTuple):
         )
 
     def are_new(self, fingerprints: NDArray[np.uint32]) -> NDArray[np.bool_]:
-        is_new = ~np.isin(fingerprints, self.fingerprints)
-        if len(self.fingerprints) == N_FINGERPRINTS:
-            is_new &= fingerprints < self.fingerprints[-1]
-        return is_new
+        return are_new(fingerprints, self.fingerprints, N_FINGERPRINTS)
 
     def extended(
         self, scores: Scores, truth: NDArray[np.int32], fingerprints: NDArray[np.uint32]

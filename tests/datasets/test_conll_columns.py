@@ -24,9 +24,27 @@ def read(tmp_path, text, **options):
         ("#\tsource\t[2020]\n" + NUMBERED, {"columns": 1, "target": 2}),
         (PLUS, {"target": "NE"}),
         (PLUS, {"columns": "form", "target": 2}),
-        ("# id=1\nBo B-PER\n# a.b = c\nleft O\n\n# newpar\n#made by hand\nOslo B-LOC\nwon O\n", {}),
+        (
+            "# id=1\nBo B-PER\n# a.b = c\nleft O\n\n# newpar\n# made by hand\nOslo B-LOC\nwon O\n",
+            {},
+        ),
+        ("# id 3f\tdomain=en\nBo B-PER\nleft O\n\n# id 4\nOslo B-LOC\nwon O\n", {}),
+        ("# id = 1\t\nBo\tB-PER\nleft\tO\n\t\n# checked\t\nOslo\tB-LOC\nwon\tO\n", {}),
+        ("#\tsource\t[2020]\t\n" + NUMBERED, {"columns": 1, "target": 2}),
+        (PLUS.replace("\n1\t", "\ns_1\t"), {"target": "NE"}),
     ],
-    ids=["label first", "numbered", "comment with tabs", "Plus", "Plus by name", "comments"],
+    ids=[
+        "label first",
+        "numbered",
+        "comment with tabs",
+        "Plus",
+        "Plus by name",
+        "comments",
+        "ids",
+        "padded comments",
+        "padded with tabs",
+        "other ids",
+    ],
 )
 def test_columns_are_chosen_and_comments_left_out(tmp_path, text, options):
     assert read(tmp_path, text, **options) == (WORDS, LABELS)
@@ -69,6 +87,7 @@ def test_an_empty_label_is_unknown_and_shifts_nothing(tmp_path, token, labels):
     [
         ('{"text": "Bo left", "label": []}\n' * 2, {}, "line 1: this is JSON.*read_spans"),
         ('[\n  {\n    "id": 1\n', {}, "line 1: this is JSON"),
+        ("Bo\tB-PER\n\n#Oslo B-LOC\nwon\tO\n", {}, "line 3: expected 2 columns"),
         (NUMBERED, {"target": 4}, "4 columns, and no column 4"),
         (PLUS, {"target": "NER"}, "no column 'NER'. They are ID, FORM, NE, MISC"),
         (NUMBERED, {"columns": [1, 2], "target": 2}, "not the target"),

@@ -55,6 +55,23 @@ RECORDS = {
         "spans": [*dicts(SPANS), {"start": 0, "end": 4, "label": "X", "answer": "reject"}],
         "answer": "accept",
     },
+    "doccano, of a file from Prodigy": {
+        "id": 1,
+        "text": TEXT,
+        "label": UTF16,
+        "Comments": [],
+        "answer": "accept",
+        "spans": [],
+    },
+    "doccano with stale labels": {
+        "id": 1,
+        "text": TEXT,
+        "label": UTF16[:1],
+        "entities": UTF16,
+        "relations": [],
+    },
+    "an empty key first": {"text": TEXT, "label": [], "entities": SPANS},
+    "spaCy groups": {"text": TEXT, "ents": [], "spans": {"sc": dicts(SPANS)}},
     "spaCy pair": [TEXT, {"entities": SPANS}],
     "spaCy document": {"text": TEXT, "ents": dicts(SPANS), "spans": {"sc": []}},
     "Label Studio": {"id": 1, "data": {"content": TEXT}, "annotations": [annotation(SPANS)]},
@@ -89,12 +106,44 @@ def test_each_tool_s_export_gives_python_s_offsets(tmp_path, record, spell):
 def test_without_word_breaks_the_tool_settles_the_counting(tmp_path):
     record = {"text": "😀東京大阪です", "label": [[2, 4, "LOC"]]}
     assert read_spans(save(tmp_path / "a", record))[1] == [[(2, 4, "LOC")]]
-    assert read_spans(save(tmp_path / "a", record | {"id": 7}))[1] == [[(1, 3, "LOC")]]
+    assert read_spans(save(tmp_path / "a", record | {"id": 7, "Comments": []}))[1] == [
+        [(1, 3, "LOC")]
+    ]
+    with pytest.warns(UserWarning, match="guessed not to be Python's, so check their spans: 1"):
+        assert read_spans(save(tmp_path / "a", record | {"id": 7}))[1] == [[(1, 3, "LOC")]]
+
+
+def test_one_bad_span_is_named_and_shifts_no_other(tmp_path):
+    good, bad = (
+        {"text": "😀 Ada won it", "spans": [[start, end, "X"]]} for start, end in [(2, 5), (10, 13)]
+    )
+    with pytest.raises(ValueError, match=r"line 21: the span \(10, 13, 'X'\) does not lie"):
+        read_spans(save(tmp_path / "a", *[good] * 20, bad))
+
+
+def test_label_studio_s_minimal_export_has_one_record_for_each_annotated_task(tmp_path):
+    first, second = (
+        {"id": 1, "text": TEXT, "ner": regions(each), "annotation_id": 7}
+        for each in (SPANS[:1], SPANS)
+    )
+    with pytest.warns(UserWarning, match=r"not annotated: 1.* have another: 1"):
+        assert read_spans(save(tmp_path / "a", [first, second, {"id": 2, "text": "New."}])) == (
+            [TEXT],
+            [SPANS],
+        )
+
+
+def test_a_task_without_spans_has_its_text_where_the_others_do(tmp_path):
+    tasks = [
+        {"data": {"url": "u", "t": TEXT}, "annotations": [each]}
+        for each in ({"result": []}, annotation(SPANS))
+    ]
+    assert read_spans(save(tmp_path / "a", tasks)) == ([TEXT] * 2, [[], SPANS])
 
 
 def test_what_is_left_out_is_counted(tmp_path):
     answers = [RECORDS["Prodigy"] | {"answer": each} for each in ("reject", "accept", "ignore")]
-    with pytest.warns(UserWarning, match="2 texts are left out"):
+    with pytest.warns(UserWarning, match="not 'accept': 2"):
         assert read_spans(save(tmp_path / "a", *answers, {"text": "", "answer": "accept"})) == (
             [TEXT, ""],
             [SPANS, []],
@@ -104,7 +153,7 @@ def test_what_is_left_out_is_counted(tmp_path):
         {"data": {"text": TEXT}, "annotations": each}
         for each in ([], [annotation(SPANS, was_cancelled=True)], several, [annotation([])])
     ]
-    with pytest.warns(UserWarning, match=r"2 texts are left out.* 1 texts have several"):
+    with pytest.warns(UserWarning, match=r"not annotated: 2.* have another: 1"):
         assert read_spans(save(tmp_path / "a", tasks))[1] == [SPANS, []]
 
 
@@ -131,9 +180,12 @@ def test_a_bad_record_is_named(tmp_path, line, message):
         read_spans(tmp_path / "a.jsonl")
 
 
-def test_a_file_without_spans_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    "record", [{"text": "a", "tags": [[0, 1, "X"]]}, ["a", {"tags": [[0, 1, "X"]]}]]
+)
+def test_a_file_without_spans_is_refused(tmp_path, record):
     with pytest.raises(ValueError, match=r"no spans under.*\['text', 'tags'\]"):
-        read_spans(save(tmp_path / "a", {"text": "a", "tags": [[0, 1, "X"]]}))
+        read_spans(save(tmp_path / "a", record))
 
 
 @pytest.mark.parametrize(
@@ -163,8 +215,11 @@ def test_brat_s_discontinuous_spans_and_bare_texts_are_counted(tmp_path):
     (tmp_path / "a.txt").write_text("North and South America")
     (tmp_path / "a.ann").write_text("T1\tLOC 0 5;16 23\tNorth America\n")
     (tmp_path / "b.txt").write_text("Not yet done.")
-    with pytest.warns(UserWarning, match=r"1 texts are left out.* 1 spans are discontinuous"):
+    with pytest.warns(UserWarning, match=r"no .ann file: 1. Discontinuous.*: 1"):
         assert read_spans(tmp_path)[1] == [[(0, 5, "LOC"), (16, 23, "LOC")]]
+    (tmp_path / "b.ann").write_text("T1\tLOC 0 3;8 12\tNot yet\n")
+    with pytest.raises(ValueError, match=r"b.ann: the span \(8, 12, 'LOC'\) should cover 'yet'"):
+        read_spans(tmp_path)
     (tmp_path / "b.ann").write_text("\nT1\tLOC zero\n")
     with pytest.raises(ValueError, match=r"b.ann, line 2: expected an id"):
         read_spans(tmp_path)
@@ -180,7 +235,8 @@ def test_what_is_written_is_read_back(tmp_path, tool):
 def test_each_tool_s_corrections_win_over_the_other_s_key(tmp_path):
     write_spans(tmp_path / "a", [TEXT], [SPANS])
     written = json.loads((tmp_path / "a").read_text("utf-8"))
-    assert written == {"text": TEXT, "spans": dicts(SPANS), "label": list(map(list, UTF16))}
+    quoted = [span | {"text": TEXT[span["start"] : span["end"]]} for span in dicts(SPANS)]
+    assert written == {"text": TEXT, "spans": quoted, "label": list(map(list, UTF16))}
     for corrected in {"id": 1, "label": UTF16[:1]}, {"answer": "accept", "spans": dicts(SPANS[:1])}:
         assert read_spans(save(tmp_path / "b", written | corrected))[1] == [SPANS[:1]]
 

@@ -241,6 +241,18 @@ def test_partial_fit_learns_new_labels_and_nesting_and_leaves_copies_alone(model
     assert (shared[-1].n_iter_, model.extract(TEST[0])) == (model.tagger_[-1].n_iter_, before)
 
 
+def test_texts_that_come_again_do_not_raise_confidences():
+    def noisy(seed):
+        r, (X, y) = Random(seed), notes(200, seed, FORMS[:1])
+        return X, [[(a, b, r.choice("AB")) for a, b, _ in own] for own in y]
+
+    model = SpanExtractor(random_state=0).partial_fit(*noisy(0))
+    for _ in range(4):
+        model.partial_fit(*noisy(1))
+    found = [span.confidence for spans in model.extract(noisy(2)[0]) for span in spans]
+    assert np.mean(found) == pytest.approx(0.5, abs=0.12)
+
+
 def test_partial_fit_from_nothing_and_on_a_batch_without_spans():
     model = SpanExtractor(random_state=0)
     for seed in range(2, 6):
