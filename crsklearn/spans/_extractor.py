@@ -215,7 +215,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         return self
 
     def _default_component(self) -> Pipeline:
-        tagger = LeftToRightTagger(1, beam_size=12, learner=CRank(dropout=0.2))
+        tagger = LeftToRightTagger(beam_size=12, learner=CRank(dropout=0.2))
         return make_pipeline(TokenFeatures(positions=False), tagger)
 
     def _extract(self, X: Any, *, with_evidence: bool) -> Predictions[list[ExtractedSpan]]:

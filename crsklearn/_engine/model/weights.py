@@ -132,7 +132,7 @@ class Weights(WeightMatrix):
     def prune(self, negligible: float) -> Weights:
         """Drop the progress, and the features that together have a `negligible` importance.
 
-        Then drop single weights likewise, if most go. A weight's importance is its square at the
+        Then drop single weights likewise, if many go. A weight's importance is its square at the
         feature's usual magnitude, times the root of the feature's squared gradients, which tells
         how often it took part in a close decision.
         """
@@ -144,15 +144,18 @@ class Weights(WeightMatrix):
         by_row = np.square(progress["scales"], dtype=float) * np.sqrt(progress["squares"] + 1)
         importance = np.square(cells, dtype=float) * by_row[rows]
         matters = _matter(np.bincount(rows, importance, n_rows), negligible)
-        is_large = _matter(importance * matters[rows], negligible)
-        # Sparse rows are slower, and need their columns stored.
-        if 2 * is_large.sum() > np.count_nonzero(cells[matters[rows]]):
-            is_large = cells != 0
-
-        # Rows that are at least half full stay full, since those are summed in vector registers.
         is_full = np.diff(self._starts) == width
-        stays_full = is_full & (2 * np.bincount(rows, is_large, n_rows) >= width)
-        kept = matters[rows] & (stays_full[rows] | is_large)
+
+        def keep(is_needed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+            # Rows that are at least half full stay full, as those are summed in vector registers.
+            stays_full = is_full & (2 * np.bincount(rows, is_needed, n_rows) >= width)
+            found: NDArray[np.bool_] = matters[rows] & (stays_full[rows] | is_needed)
+            return found
+
+        kept, fewer = keep(cells != 0), keep(_matter(importance * matters[rows], negligible))
+        # A sparse row is slower, and also stores its columns.
+        if fewer.sum() < 0.65 * kept.sum():
+            kept = fewer
         sizes = np.bincount(rows[kept], minlength=n_rows)
         has_sparse_rows = ((sizes > 0) & (sizes < width)).any()
         is_listed = (sizes > 0) | (np.arange(n_rows) < self.n_inputs)
