@@ -80,7 +80,9 @@ def shards(data: Path, dev: bool, tasks: list[str], counts: list[int], n_seeds: 
         for n_shards in counts:
             scores, times = [], []
             for seed in range(n_seeds):
-                tagger = LeftToRightTagger(n_shards=n_shards, n_jobs=-1, random_state=seed)
+                tagger = LeftToRightTagger(
+                    max_iter=10, n_shards=n_shards, n_jobs=-1, random_state=seed
+                )
                 times.append(wall_seconds(partial(tagger.fit, *train)))
                 scores.append(TASKS[name].metric(test.y, tagger.predict(test.X)))
             print_row([name, str(n_shards), f"{100 * fmean(scores):.2f}", f"{min(times):.2f}"])

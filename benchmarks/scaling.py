@@ -37,10 +37,10 @@ def report_length(data: Path) -> None:
         "F1, fitted on its sentences",
     )
     for tagger in TAGGERS:
-        small = measure(tagger(random_state=0), short, short, task.metric)
-        model = tagger(random_state=0)
+        small = measure(tagger(max_iter=10, random_state=0), short, short, task.metric)
+        model = tagger(max_iter=10, random_state=0)
         large = measure(model, long, long, task.metric)
-        from_sentences = tagger(random_state=0).fit(*head(train, LONG))
+        from_sentences = tagger(max_iter=10, random_state=0).fit(*head(train, LONG))
         scores = [task.metric(test.y, fitted.predict(test.X)) for fitted in (model, from_sentences)]
         print_row(
             [
@@ -56,7 +56,8 @@ def report_labels() -> None:
     print_header(f"{N_LABELS:,} labels, {N_FEATURES:,} features", "peak memory added by fit (MB)")
     print_row(["a full float32 matrix, for scale", f"{4 * N_LABELS * N_FEATURES / 1e6:.0f}"])
     try:
-        outcome = f"{added_by_fit(LeftToRightTagger(random_state=0), many_labels) / 1e6:.0f}"
+        tagger = LeftToRightTagger(max_iter=10, random_state=0)
+        outcome = f"{added_by_fit(tagger, many_labels) / 1e6:.0f}"
     except (MemoryError, ValueError) as refusal:
         outcome = f"refused: {refusal}"
     print_row(["LeftToRightTagger", outcome])

@@ -57,8 +57,8 @@ class Experiments:
         return self._scores[key]
 
     def tagger(self, kind: type = LeftToRightTagger, **params: Any) -> Any:
-        """Return a tagger with its defaults on text, and a longer memory on handwriting."""
-        settings = {"learner": CRank(), "random_state": 0}
+        """Return a tagger with ten epochs on text, and a longer memory on handwriting."""
+        settings = {"learner": CRank(), "max_iter": 10, "random_state": 0}
         if self.is_handwriting:
             settings |= {"context": WIDE if kind is LeftToRightTagger else NARROW, "max_iter": 20}
         return kind(**settings | params)

@@ -94,7 +94,7 @@ def with_vectors(X: Sequence[Sequence[Any]], encoder: Encoder) -> list[list[tupl
 
 
 def tagger(random_state: int = 0) -> Pipeline:
-    return make_pipeline(TokenFeatures(), LeftToRightTagger(random_state=random_state))
+    return make_pipeline(TokenFeatures(), LeftToRightTagger(max_iter=10, random_state=random_state))
 
 
 def compare(args: argparse.Namespace) -> None:

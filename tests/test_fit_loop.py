@@ -52,8 +52,8 @@ def test_held_out_sequences_are_not_trained_on():
 def test_only_verbose_prints(capsys):
     LeftToRightTagger().fit(*entities(5))
     assert capsys.readouterr() == ("", "")
-    LeftToRightTagger(verbose=1).fit(*entities(5))
-    assert "50/50" in capsys.readouterr().err
+    LeftToRightTagger(max_iter=10, verbose=1).fit(*entities(5))
+    assert "10/10" in capsys.readouterr().err
 
 
 def test_an_interrupted_fit_leaves_the_estimator_as_it_was():

@@ -21,6 +21,9 @@ WIDEST_BEAM = 10**6
 LARGEST_HOLDOUT = 200
 #: How many epochs `history_` keeps under `partial_fit`, whose stream may never end.
 LONGEST_HISTORY = 1000
+#: max_iter="auto" takes so many epochs, and more only until the examples score _WELL_FITTED.
+FEWEST_AUTO_EPOCHS, _WELL_FITTED = 10, 0.998
+_EPOCHS_BETWEEN_CHECKS = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -78,8 +81,8 @@ class TrainingSet(Generic[M]):
     needs_holdout = False
     #: Sets of examples for `calibrate`. Each costs a further fit, on all the other examples.
     folds: Sequence[ExampleIds] = ()
-    #: What max_iter="auto" stands for.
-    auto_epochs = 10
+    #: The most epochs that max_iter="auto" may take.
+    auto_epochs = FEWEST_AUTO_EPOCHS
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> M:
         """Add the estimator's own fields to those that the engine has learned."""
@@ -135,10 +138,15 @@ class EngineTrainer(Generic[M]):
         else:
             self._training = learner._start(data.task, beam_size, seed, initial)
             self._play = lambda policy, examples: policy.play(data.task, examples, beam_size)
-        # A learner that starts anew in each epoch gains nothing from more of them.
-        auto = data.auto_epochs if self._training.accumulates else TrainingSet.auto_epochs
-        max_iter = auto if estimator.max_iter == "auto" else estimator.max_iter
-        self.n_epochs: int = learner._n_epochs(max_iter, partial)
+        fewest = most = estimator.max_iter
+        if most == "auto":
+            fewest = FEWEST_AUTO_EPOCHS
+            # A learner that starts anew in each epoch gains nothing from more of them.
+            most = data.auto_epochs if self._training.accumulates else fewest
+        self.n_epochs: int = learner._n_epochs(most, partial)
+        self._checks = range(
+            learner._n_epochs(fewest, partial), self.n_epochs, _EPOCHS_BETWEEN_CHECKS
+        )
         self.has_converged = False
 
         self._examples, self._validation = np.arange(data.n_examples(), dtype=np.int64), None
@@ -177,6 +185,9 @@ class EngineTrainer(Generic[M]):
             if score > self._best_score:
                 self._best, self._best_score, self._best_epoch = policy, score, self._epoch
             self.has_converged = self._epoch - self._best_epoch >= self._patience
+        elif self._epoch in self._checks:
+            outcomes = self._play(self._training.policy(), self._examples)
+            self.has_converged = self._score(outcomes, self._examples) >= _WELL_FITTED
         return figures
 
     def make_model(self, so_far: IterativeModel) -> M:

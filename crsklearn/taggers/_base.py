@@ -39,7 +39,8 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
     class_weight : dict or "balanced", default=None
         Multiplies the weight of each label's tokens. "balanced" gives all labels the same total.
     max_iter : int or "auto", default="auto"
-        The number of epochs. "auto" is 10 from 50,000 tokens on, and up to 50 for fewer.
+        The number of epochs. "auto" is 10. On fewer than 50,000 tokens it goes on for up to 50,
+        until they are nearly all tagged right.
 
     Attributes
     ----------

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
-from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
+from crsklearn._estimator.training import FEWEST_AUTO_EPOCHS, EngineModel, Holdout, TrainingSet
 from crsklearn._input.ragged import mean_weight
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.problem import LabellingProblem, training_pieces
@@ -18,8 +18,8 @@ from crsklearn.taggers._confidence import CalibrationSample, CalibrationScores
 from crsklearn.taggers._model import TaggerModel
 from crsklearn.taggers._options import allowed_transitions, number_joined
 
-#: max_iter="auto" goes over small data until it has seen about so many tokens.
-_ENOUGH_TOKENS = 500_000
+#: max_iter="auto" may go over small data until it has seen about so many tokens.
+_ENOUGH_TOKENS, _MOST_AUTO_EPOCHS = 500_000, 50
 
 
 class TaggerTrainingSet(TrainingSet[TaggerModel]):
@@ -42,7 +42,8 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         self.task_params = tagger._task_params()
         self.make_task = partial(tagger._task_type, **self.task_params)
         allowed, self.scheme = allowed_transitions(tagger, labels, counts)
-        self.auto_epochs = int(np.clip(round(_ENOUGH_TOKENS / max(counts.n_tokens, 1)), 10, 50))
+        enough = round(_ENOUGH_TOKENS / max(counts.n_tokens, 1))
+        self.auto_epochs = min(max(enough, FEWEST_AUTO_EPOCHS), _MOST_AUTO_EPOCHS)
         empty = np.zeros(1, np.int64)
         #: The problem without its tokens.
         self.outline = LabellingProblem(

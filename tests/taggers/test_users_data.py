@@ -130,9 +130,12 @@ def test_a_new_label_is_soon_predicted_after_a_long_fit(tagger):
 
 
 @pytest.mark.parametrize(("n_tokens", "n_epochs"), [(100, 50), (20_000, 25), (60_000, 10)])
-def test_the_default_epochs_follow_the_size_of_the_data(n_tokens, n_epochs):
-    n = n_tokens // 2
-    assert LeftToRightTagger().fit([[["a"], ["b"]]] * n, [["A", "B"]] * n).n_iter_ == n_epochs
+def test_the_default_goes_on_only_with_small_data_that_it_has_not_fitted(n_tokens, n_epochs):
+    X, clear = [[["a"], ["b"]]] * (n_tokens // 2), [["A", "B"]] * (n_tokens // 2)
+    assert LeftToRightTagger().fit(X, clear).n_iter_ == 10
+    assert (
+        LeftToRightTagger().fit(X, [["A", "A"], ["A", "B"]] * (n_tokens // 4)).n_iter_ == n_epochs
+    )
 
 
 def test_probabilities_hold_on_the_few_tokens_that_are_not_outside():
