@@ -17,3 +17,7 @@ settings.load_profile("seeded")
 def _ctrl_c_interrupts():
     """A shell's background job ignores it, and the tests of interruption would never end."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--encoder", help="a real English encoder to test with, by name or folder")

@@ -1,6 +1,6 @@
 """Reading and returning ragged data: one list for each sequence, one item for each token."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from itertools import pairwise
 from math import isnan
 from typing import Any, TypeVar
@@ -142,6 +142,21 @@ def join_ranges(starts: Any, ends: Any) -> tuple[NDArray[np.int64], NDArray[np.i
     members = np.repeat(starts - offsets[:-1], ends - starts)
     members += np.arange(offsets[-1])
     return offsets, members
+
+
+def in_batches(
+    items: Iterable[T], size: int, measure: Callable[[Any], int] = len
+) -> Iterator[list[T]]:
+    """Gather items until their lengths add up to `size`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += measure(item)
+        if total >= size:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def is_sequence(value: object) -> bool:

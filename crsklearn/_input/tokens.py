@@ -18,8 +18,14 @@ TOKEN = (
     rf"|(?<={_UNSPACED}\p{{M}}*)\p{{Zs}}+(?={_UNSPACED})"
 )
 _ATOM = regex.compile(rf"(?V1){LETTER}[{LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
+_UNSPACED_CHARACTER = regex.compile(rf"(?={_UNSPACED})\X")
 
 
 def split_finely(text: str) -> list[str]:
     """Split wherever a usual tokenizer might."""
     return [text] if text.isascii() and text.isalpha() else _ATOM.findall(text)
+
+
+def is_unspaced_character(token: str) -> bool:
+    """Tell whether it is one character of a script in which `TOKEN` takes each for itself."""
+    return not token.isascii() and _UNSPACED_CHARACTER.fullmatch(token) is not None

@@ -44,6 +44,7 @@ cdef class LabellingTask(RewindingTask):
         self.traits.heads = ((problem.n_features, self.n_labels),) * n_heads
         self.traits.always_has_costs = self.traits.knows_every_state = True
         self.traits.rewards_at_once = True
+        self.traits.embedding_size = 0 if problem.truth is None else tokens.embedding_size()
         self.context = context
         if problem.allowed is not None:
             self.domains = Domains(problem.allowed, self.n_labels)

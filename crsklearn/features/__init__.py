@@ -2,6 +2,7 @@
 
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._per_token import PerToken
+from crsklearn.features._pretrained import PretrainedVectors
 from crsklearn.features._token_features import TokenFeatures
 
-__all__ = ["PerToken", "SequenceBatch", "TokenFeatures"]
+__all__ = ["PerToken", "PretrainedVectors", "SequenceBatch", "TokenFeatures"]

@@ -54,6 +54,21 @@ def iterate_sequences(X: Any) -> Iterator[Any]:
     raise TypeError(f"X must be a list of sequences, not a {type(X).__name__}. {ONE_SEQUENCE}.")
 
 
+def list_sequences(X: Any) -> Iterator[list[Any]]:
+    """Give each sequence of raw tokens as a list. A DataFrame has a token in each row."""
+    for position, sequence in enumerate(iterate_sequences(X)):
+        if type(sequence) is list:
+            yield sequence
+            continue
+        if is_frame(sequence):
+            is_pandas = hasattr(sequence, "iloc")
+            sequence = sequence.to_numpy(dtype=object) if is_pandas else sequence.rows()
+        try:
+            yield list_tokens(sequence.tolist() if isinstance(sequence, np.ndarray) else sequence)
+        except InputError as error:
+            raise error.at(position) from None
+
+
 def list_tokens(sequence: Any) -> list[Any]:
     if type(sequence) is list:
         return sequence

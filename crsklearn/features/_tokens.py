@@ -11,6 +11,8 @@ from scipy import sparse
 from crsklearn._input.ragged import join_ranges
 from crsklearn.features._matrices import renumber_rows
 
+_NARROWEST_EMBEDDING, _SAMPLE_SIZE = 32, 256
+
 
 class Tokens(NamedTuple):
     """The tokens of all sequences, end to end: a sparse row and a dense row each.
@@ -47,6 +49,19 @@ class Tokens(NamedTuple):
             matrix.indices = matrix.indices.astype(np.int32, copy=False)
             matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
         return matrix
+
+    def embedding_size(self) -> float:
+        """How large the dense values get, if they are many, of both signs and hardly ever 0.
+
+        Otherwise, as for pixels and counts, it is 0.
+        """
+        if self.dense.shape[1] < _NARROWEST_EMBEDDING:
+            return 0.0
+        sample = self.dense[:: len(self.dense) // _SAMPLE_SIZE + 1]
+        sample = sample[sample.any(axis=1)]  # a word may have no vector
+        if not sample.size or np.mean(sample < 0) < 0.25 or np.mean(sample == 0) > 0.25:
+            return 0.0
+        return 5 * float(np.median(np.abs(sample)))
 
     def take(self, rows: NDArray[Any], offsets: NDArray[np.int64]) -> Tokens:
         """The tokens at `rows`, divided into sequences by `offsets`."""

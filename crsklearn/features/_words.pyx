@@ -10,9 +10,10 @@ from crsklearn._native.prefetch cimport prefetch
 from crsklearn.features._spellings cimport FIRST_WORD, ZERO, ends_in_punctuation
 
 from crsklearn.features._checks import (
-    ONE_SEQUENCE, InputError, as_float32, holds_names, is_frame, iterate_sequences, list_tokens
+    ONE_SEQUENCE, InputError, as_float32, holds_names, list_sequences
 )
 from crsklearn.features._spellings import MARKERS
+from crsklearn.features._with_vectors import WithVectors
 
 ANCHORS = ("token", "punctuated_before", "punctuated_after", "from_start", "from_end", "tenth")
 
@@ -116,20 +117,16 @@ def read_words(X, widths):
     `widths` has 0 for each column of text and the length for each column of vectors. If it is
     None, the first token decides.
     """
+    if type(X) is WithVectors and len(X.vectors):
+        if widths is None or widths[-1] == X.vectors.shape[1]:
+            bounds, others = read_words(X.sequences, widths and widths[:-1])
+            return bounds, [*others, X.vectors]
     cdef Buffer offsets = Buffer()
     cdef list columns = None if widths is None else make_columns(widths)
     cdef Py_ssize_t first, n_tokens = 0
     offsets.put_int64(0)
-    for position, sequence in enumerate(iterate_sequences(X)):
+    for position, tokens in enumerate(list_sequences(X)):
         PyErr_CheckSignals()
-        try:
-            if type(sequence) is not list and is_frame(sequence):
-                is_pandas = hasattr(sequence, "iloc")
-                sequence = sequence.to_numpy(dtype=object) if is_pandas else sequence.rows()
-            tokens = sequence.tolist() if isinstance(sequence, np.ndarray) else sequence
-            tokens = list_tokens(tokens)
-        except InputError as error:
-            raise error.at(position) from None
         first = n_tokens
         prefetch_items(<list>tokens)
         try:

@@ -27,7 +27,7 @@ class CRank(GradientLearner):
         The penalty on a pair's score margin. "softmax" is the log loss of the cheapest
         candidates; it has no pairs and ignores `decomposition`. On whole paths it is the loss of a
         conditional random field, over those that the beam has kept or merged. "auto" is "softmax"
-        on whole paths and where a tree transformer selects, and "hinge" otherwise.
+        on whole paths, with embeddings and where a tree transformer selects, and "hinge" otherwise.
     decomposition : {"most_violated_pair", "all_pairs", "best_against_all"}, \
 default="most_violated_pair"
         Which pairs of a cheaper and a dearer candidate count: the one with the largest loss,
@@ -55,7 +55,8 @@ default="most_violated_pair"
         Where inputs have n < 20 features on average, it is ``(20 / n) ** (2 / 3)`` times that.
     damping : float or "auto", default="auto"
         Added to the squared gradients under "adagrad". More of it makes rare features learn
-        no faster than common ones. "auto" is 30 for "softmax" on whole paths, and 5 otherwise.
+        no faster than common ones. "auto" is 5. For "softmax" on whole paths it is 30, or 300
+        with embeddings.
     l1 : float, default=0.0
         Adds ``l1 * |w|`` to the loss of each episode.
     l2 : float, default=0.0
@@ -138,7 +139,8 @@ default="most_violated_pair"
         )
 
     def _decision_loss(self, task: Task) -> str:
-        auto = "softmax" if task.traits.wants_probabilities else "hinge"
+        is_soft = task.traits.wants_probabilities or task.traits.embedding_size
+        auto = "softmax" if is_soft else "hinge"
         return auto if self.loss == "auto" else self.loss
 
     def _asks_task(self) -> bool:
@@ -147,8 +149,10 @@ default="most_violated_pair"
     def _learns_lattices(self, beam_size: int) -> bool:
         return beam_size > 1 and self._asks_task() and self.loss in ("auto", "softmax")
 
-    def _auto_steps(self, n_active: float, beam_size: int) -> dict[str, float]:
-        rate, damping = (0.4, 30.0) if self._learns_lattices(beam_size) else (0.12, 5.0)
+    def _auto_steps(self, task: Task, n_active: float, beam_size: int) -> dict[str, float]:
+        rate, damping = 0.12, 5.0
+        if self._learns_lattices(beam_size):
+            rate, damping = 0.4, 300.0 if task.traits.embedding_size else 30.0
         # With few features to share it, each must move further to win a decision by its margin.
         scarcity = 20 / min(max(n_active, 1), 20) if n_active else 1
         return {"learning_rate": rate * scarcity ** (2 / 3), "damping": damping}

@@ -48,9 +48,9 @@ class GradientLearner(LinearLearner):
     average : bool, default=True
         Predict with the average of the weights over training, in which later ones count more.
     dropout : float or "auto", default="auto"
-        The probability that training leaves an input feature out of a decision. "auto" is 0.1
-        for wide, dense input such as pixels and embeddings, whose features back each other up,
-        and 0 otherwise.
+        The probability that training leaves an input feature out of a decision. "auto" is 0.2
+        with embeddings and 0.1 for other wide, dense input such as pixels, whose features back
+        each other up, and 0 otherwise.
     rare_dropout : float, default=1.0
         Training also leaves out an input feature that occurs n times with probability
         ``rare_dropout / (rare_dropout + n)``, which prepares the model for unseen ones.
@@ -92,7 +92,7 @@ class GradientLearner(LinearLearner):
     def _spares_unused(self) -> bool:
         return bool(self.average and not self.l1 and not self.l2)
 
-    def _auto_steps(self, n_active: float, beam_size: int) -> dict[str, float]:
+    def _auto_steps(self, task: Task, n_active: float, beam_size: int) -> dict[str, float]:
         """Return what "auto" stands for in `learning_rate` and `damping`, where it is allowed."""
         if not self._auto_rate:
             return {}
@@ -104,7 +104,8 @@ class GradientLearner(LinearLearner):
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")
         check_flag(self, "shrinking")
-        auto = self._auto_steps(task.density()[0] if self.learning_rate == "auto" else 0, beam_size)
+        n_active = task.density()[0] if self.learning_rate == "auto" else 0
+        auto = self._auto_steps(task, n_active, beam_size)
         auto = {name: value for name, value in auto.items() if getattr(self, name) == "auto"}
         if "learning_rate" not in auto:
             check_real(self, "learning_rate", 0, 1e6, "(]")
@@ -122,14 +123,18 @@ class GradientLearner(LinearLearner):
             "l1": self.l1,
             "l2": self.l2,
         }
+        # Or else embeddings of the length 1 would be learned far more slowly than longer ones.
+        least_scale = min(task.traits.embedding_size or 1, 1)
         for optimizer in optimizers:
-            optimizer.configure(settings)
+            optimizer.configure(settings, least_scale)
 
     def _dropout(self, task: Task) -> tuple[float, float]:
         if not isinstance(self.dropout, str):
             return self.dropout, self.rare_dropout
         if task.traits.dropout is not None:
             return task.traits.dropout, self.rare_dropout
+        if task.traits.embedding_size:
+            return 0.2, self.rare_dropout
         n_active, n_features = task.density()
         is_dense = n_active >= max(16, n_features / 20)
         return 0.1 if is_dense else 0.0, self.rare_dropout

@@ -23,6 +23,7 @@ from crsklearn._input.spans import Span, read_span_lists, read_texts
 from crsklearn._input.tokens import TOKEN
 from crsklearn._labelling.targets import label_array
 from crsklearn.features import TokenFeatures
+from crsklearn.features._vector_cache import temporary_memory
 from crsklearn.learners import CRank
 from crsklearn.spans._confidence import Calibration
 from crsklearn.spans._examples import Example, Misfits, align, make_examples
@@ -107,6 +108,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         tags.input_tags.string = True
         return tags
 
+    @temporary_memory()
     def fit(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Learn to find spans.
 
@@ -140,6 +142,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         calibration = calibration.after_learning(fingerprints(examples))
         return self._publish(finder, calibration, validation_scores_=scores, **settings)
 
+    @temporary_memory()
     def partial_fit(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Take one epoch over a batch, going on from what was learned before.
 
@@ -255,7 +258,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
             cause = message or "No text of positive weight has one."
             raise ValueError(f"There is no span to learn from. {cause}")
         if message:
-            warnings.warn(message, UserWarning, stacklevel=3)
+            warnings.warn(message, UserWarning, stacklevel=4)
         breaks = earlier.breaks if earlier else choose_breaks(documents, aligned)
         examples = [
             example

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from crsklearn._compact import compact_steps
 from crsklearn._estimator.fitted import Model
 from crsklearn._estimator.pipelines import fork, list_steps
+from crsklearn._input.ragged import in_batches
 from crsklearn.spans._confidence import Calibration
 from crsklearn.spans._finder import Finder
 from crsklearn.spans._sequences import Document, check_pattern
@@ -60,7 +61,7 @@ class SpanModel(Model):
         """Confidences mean something only with `with_evidence`, which takes longer."""
         extracted: list[list[ExtractedSpan]] = [[] for _ in texts]
         labels = {str(label): label for label in self.classes_.tolist()}
-        for batch in self._batches(texts):
+        for batch in in_batches(self._sequences(texts), _BATCH_TOKENS, lambda s: s.end - s.first):
             words = [document.words(first, end) for _, document, first, end in batch]
             found = self.finder.find(words, with_evidence=with_evidence)
             confidences = self.calibration.confidences(list(found.values()))
@@ -86,18 +87,11 @@ class SpanModel(Model):
             calibration=calibration,
         )
 
-    def _batches(self, texts: list[str]) -> Iterator[list[_Sequence]]:
-        batch, n_tokens = [], 0
+    def _sequences(self, texts: list[str]) -> Iterator[_Sequence]:
         for index, text in enumerate(texts):
             document = Document.read(text, self.tokenizer, index)
             for first, end in document.sequences(self.breaks):
-                batch.append(_Sequence(index, document, first, end))
-                n_tokens += end - first
-                if n_tokens >= _BATCH_TOKENS:
-                    yield batch
-                    batch, n_tokens = [], 0
-        if batch:
-            yield batch
+                yield _Sequence(index, document, first, end)
 
 
 def _compacted(model: Any) -> Any:

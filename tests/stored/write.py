@@ -6,7 +6,9 @@ Run as ``python -m tests.stored.write``. A file that a release could read is nev
 import lzma
 import pickle
 from copy import deepcopy
+from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from crsklearn._estimator.migrations import FORMAT_VERSION
 from tests.stored import recipes
@@ -33,6 +35,12 @@ def main():
             stored = others() if name == "others" else models(name)
             path.write_bytes(lzma.compress(pickle.dumps(stored, protocol=5)))
             print(path)
+    if not (path := FOLDER / "vectors.pickle").exists() and find_spec("transformers"):
+        from tests.pretrained.encoders import to_store
+
+        with TemporaryDirectory() as folder:
+            path.write_bytes(pickle.dumps(to_store(folder), protocol=5))
+        print(path)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ cdef class Traits:
     cdef readonly bint calls_python  # every step needs the GIL, so an episode had better keep it
     cdef readonly int flush_interval  # the most decisions that one update spans; 0 for any number
     cdef readonly object dropout  # the rate that suits its features; None lets `density` decide
+    cdef readonly double embedding_size  # how large the values of its inputs' embeddings get, or 0
 
 
 # A deterministic decision process over a set of examples, one episode at a time.

@@ -13,6 +13,7 @@ class Traits:
     wants_probabilities: bool
     calls_python: bool
     dropout: float | None
+    embedding_size: float
 
 class Task:
     traits: Traits

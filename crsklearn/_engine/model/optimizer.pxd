@@ -8,7 +8,7 @@ from crsklearn._native.vector cimport vector
 
 cdef struct Statistics:
     float squares  # the sum of the feature's squared gradients
-    float scale  # its largest magnitude in an update, at least 1; 0 before the first
+    float scale  # its largest magnitude in an update, at least `least_scale`; 0 before the first
     bint pending  # whether it is in `Optimizer.pending`
 
 
@@ -32,6 +32,7 @@ cdef struct Penalty:
 @cython.final
 cdef class Optimizer(WeightMatrix):
     cdef Settings settings
+    cdef float least_scale
     cdef vector[Extent] extents  # by feature, like the next
     cdef vector[Statistics] statistics
     cdef vector[int32_t] pending  # the features that have a gradient

@@ -36,9 +36,9 @@ cdef class Optimizer(WeightMatrix):
         self.current.resize(PADDING)
         self.cells = self.current.data()
 
-    def configure(self, Settings settings):
+    def configure(self, Settings settings, float least_scale=1):
         self._penalise()
-        self.settings = settings
+        self.settings, self.least_scale = settings, least_scale
 
     def restart(self):
         """Go on from the weights that `snapshot` would give, with nothing else remembered."""
@@ -193,7 +193,7 @@ cdef class Optimizer(WeightMatrix):
             prefetch(self.drift.data() + cell)
         for index in range(n_features):
             feature, value = features[index].id, features[index].value
-            statistics, magnitude = &self.statistics[feature], max(abs(value), 1)
+            statistics, magnitude = &self.statistics[feature], max(abs(value), self.least_scale)
             if magnitude > statistics.scale:
                 self._rescale(feature, magnitude)
             if not statistics.pending:

@@ -197,7 +197,7 @@ class Weights(WeightMatrix):
                     ]
                 )
                 and (progress["squares"] >= 0).all()
-                and (progress["scales"] >= (self._starts[1:] > self._starts[:-1])).all()
+                and (np.sign(progress["scales"]) >= (self._starts[1:] > self._starts[:-1])).all()
             )
         except (AttributeError, LookupError, TypeError, ValueError):
             return False
