@@ -13,6 +13,7 @@ import numpy as np
 import spacy
 from sklearn.base import BaseEstimator
 from sklearn.metrics import roc_auc_score
+from spacy.tokens import Doc
 from spacy.training import Example
 from threadpoolctl import threadpool_limits
 
@@ -25,7 +26,6 @@ from crsklearn.datasets import read_spans
 from crsklearn.metrics import span_f1
 
 TASKS = ("ncbi-disease", "snips", "ja-wikipedia", "litbank")
-SPACY_EPOCHS = 15
 
 
 class CRFsuiteTagger(BaseEstimator):
@@ -42,13 +42,15 @@ class CRFsuiteTagger(BaseEstimator):
 class SpacyExtractor:
     """spaCy's `ner` with its default network, from blank."""
 
-    def fit(self, X: list[str], y: list[Any]) -> Self:
+    language, n_epochs = "en", 15
+
+    def fit(self, X: list[Any], y: list[Any]) -> Self:
         spacy.util.fix_random_seed(0)
-        self.nlp = spacy.blank("en")
+        self.nlp = spacy.blank(self.language)
         self.nlp.add_pipe("ner")
         examples = list(map(self._example, X, y))
         optimizer = self.nlp.initialize(lambda: examples)
-        for epoch in range(SPACY_EPOCHS):
+        for epoch in range(self.n_epochs):
             random.Random(epoch).shuffle(examples)
             for batch in spacy.util.minibatch(examples, 8):
                 self.nlp.update(batch, sgd=optimizer, drop=0.1)
@@ -60,11 +62,16 @@ class SpacyExtractor:
         ]
 
     def _example(self, text: str, spans: list[Any]) -> Example:
-        labelled = self.nlp.make_doc(text)
-        labelled.ents = spacy.util.filter_spans(
-            filter(None, (labelled.char_span(*s) for s in spans))
-        )
-        return Example(self.nlp.make_doc(text), labelled)
+        labelled = self._doc(text)
+        found = (self._span(labelled, *span) for span in spans)
+        labelled.ents = spacy.util.filter_spans(filter(None, found))
+        return Example(self._doc(text), labelled)
+
+    def _doc(self, text: Any) -> Doc:
+        return self.nlp.make_doc(text)
+
+    def _span(self, doc: Doc, start: int, end: int, label: str) -> Any:
+        return doc.char_span(start, end, label)
 
 
 def load(data: Path, task: str, dev: bool) -> Iterator[Corpus]:
@@ -76,14 +83,20 @@ def score(model: Any, test: Corpus) -> float:
     return 100 * span_f1(test.y, model.predict(test.X))
 
 
+def confidences(model: Any, test: Corpus) -> Any:
+    """Return the confidence of each span that is found, and whether it is right."""
+    pairs = zip(model.extract(test.X), test.y, strict=True)
+    return np.transpose(
+        [(span.confidence, span[:3] in true) for spans, true in pairs for span in spans]
+    )
+
+
 def measure(train: Corpus, test: Corpus, seed: int) -> tuple[float, ...]:
     model = SpanExtractor(random_state=seed)
     fit_seconds = seconds(model.fit, *train)
-    pairs = zip(model.extract(test.X), test.y, strict=True)
-    found = [(span.confidence, span[:3] in true) for spans, true in pairs for span in spans]
-    confidences, is_right = np.transpose(found)
+    stated, is_right = confidences(model, test)
     before, size = score(model, test), len(pickle.dumps(compact(model))) / 1e6
-    area, error = roc_auc_score(is_right, confidences), calibration_error(confidences, is_right)
+    area, error = roc_auc_score(is_right, stated), calibration_error(stated, is_right)
     return before, area, error, fit_seconds, size, score(model, test)
 
 

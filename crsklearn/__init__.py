@@ -1,6 +1,7 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
 from crsklearn._compact import compact
+from crsklearn._distiller import Distiller
 from crsklearn._estimator import migrations as _migrations
 from crsklearn.graphs._labeler import GraphLabeler
 from crsklearn.parsing._parser import DependencyParser
@@ -16,6 +17,7 @@ _migrations.register_moved_modules()
 
 __all__ = [
     "DependencyParser",
+    "Distiller",
     "GraphLabeler",
     "LeftToRightTagger",
     "MultiPassTagger",

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from crsklearn import learners
 from crsklearn._estimator.migrations import FORMAT_VERSION
+from crsklearn.features import PretrainedVectors
 from tests.stored import signatures
 from tests.stored.recipes import COMPOSITES, RECIPES, can_compact, outputs, summary, train_further
 
@@ -51,6 +52,8 @@ def test_every_estimator_and_learner_is_stored_in_the_current_format():
     estimators = {
         kind for kind in public if issubclass(kind, BaseEstimator) and hasattr(kind, "fit")
     }
+    estimators.remove(PretrainedVectors)  # which needs PyTorch, so tests/pretrained loads it
+    assert (FILES[-1].parent / "vectors.pickle").exists()
     assert {type(estimator) for estimator, _ in RECIPES.values()} == estimators
     models = [model for model, _ in (RECIPES | COMPOSITES).values()]
     assert {type(getattr(model, "learner", None)).__name__ for model in models} >= {

@@ -129,7 +129,7 @@ class ModelEstimator(Versioned, BaseEstimator, Generic[M]):
     def _unflatten(self, state: State) -> State:
         kind = self._model_type.class_for(state)
         keys = [key for _, key, _ in kind._layout() if key in state]
-        if any(key.startswith("_") for key in keys):
+        if len(keys) == len(kind._layout()) or any(key.startswith("_") for key in keys):
             fitted = {key: state.pop(key) for key in keys}
             state["_fitted_model"] = kind.from_state(fitted, type(self).__name__)
         return state

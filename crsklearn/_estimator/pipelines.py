@@ -23,6 +23,22 @@ def transform_for_last(model: Any, X: Any) -> tuple[Any, Any]:
     return last, X
 
 
+def fit_transformers(model: Any, X: Any, y: Any) -> tuple[Any, Any]:
+    """Fit all steps but the last. Return that, and `X` as it reaches it."""
+    *transformers, last = list_steps(model)
+    for step in transformers:
+        fits_at_once = hasattr(step, "fit_transform")
+        X = step.fit_transform(X, y) if fits_at_once else step.fit(X, y).transform(X)
+    return last, X
+
+
+def fit_steps(model: Any, X: Any, y: Any, sample_weight: Any) -> Any:
+    """Fit with weights for the last step, which `Pipeline.fit` wants under that step's name."""
+    last, X = fit_transformers(model, X, y)
+    last.fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))
+    return model
+
+
 def fork(model: Any) -> Any:
     """Return a copy that can go on learning alone. Fitted models that never change are shared."""
     if isinstance(model, Pipeline):

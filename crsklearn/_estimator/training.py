@@ -75,6 +75,8 @@ class TrainingSet(Generic[M]):
     best_rewards: NDArray[np.float64] | None = None
     #: The examples for `early_stopping`, where a random few would not do.
     validation: ExampleIds | None = None
+    #: The examples that may be held out, if the others' targets are only a model's predictions.
+    trusted: ExampleIds | None = None
     #: A number for each example. Those with the same one had better share a shard.
     groups: NDArray[np.int64] | None = None
     #: Whether `make_model` uses its holdout. If so, an epoch stops before its last examples.
@@ -151,12 +153,14 @@ class EngineTrainer(Generic[M]):
 
         self._examples, self._validation = np.arange(data.n_examples(), dtype=np.int64), None
         if estimator.early_stopping and not partial:
-            if data.validation is None:
-                share = estimator.validation_fraction
+            share = estimator.validation_fraction
+            if data.validation is None and data.trusted is None:
                 self._examples, self._validation = hold_out(self._examples, share, self._random)
             else:
-                self._examples = np.setdiff1d(self._examples, data.validation)
                 self._validation = data.validation
+                if data.trusted is not None:
+                    self._validation = hold_out(data.trusted.copy(), share, self._random)[1]
+                self._examples = np.setdiff1d(self._examples, self._validation)
         self._patience, self._epoch = estimator.n_iter_no_change, 0
         self._best: Policy | None = None
         self._best_score, self._best_epoch = -np.inf, 0
@@ -170,6 +174,9 @@ class EngineTrainer(Generic[M]):
         self._epoch += 1
         order = self._random.permutation(self._examples)
         if n_late := self._holdout_size():
+            if (trusted := self._data.trusted) is not None:
+                order = order[np.argsort(np.isin(order, trusted), kind="stable")]
+                n_late = min(n_late, len(trusted))
             outcomes, policy = self._training.split_epoch(order[:-n_late], order[-n_late:])
             self._holdout = Holdout(policy, order[-n_late:])
         else:

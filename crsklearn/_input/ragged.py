@@ -26,6 +26,16 @@ class Predictions(list[T]):
         return np.fromiter(self, dtype=object, count=len(self))
 
 
+class PseudoLabels(list[Any]):
+    """An example's target as a model has predicted it. Agreeing with it is not being right."""
+
+
+def are_pseudo(y: Any, n_examples: int) -> NDArray[np.bool_]:
+    """Tell which examples must not judge a model. If no true ones are left, all may."""
+    marks = np.array([type(each) is PseudoLabels for each in y] if type(y) is list else [], bool)
+    return np.zeros(n_examples, bool) if marks.all() else marks
+
+
 def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[list[Any]]:
     """Copy an argument that has an item for each token into lists. Errors call it `name`."""
     if not is_sequence(y):

@@ -1,4 +1,4 @@
-"""A pretrained encoder, read through Hugging Face's transformers. Only this module needs PyTorch."""
+"""A pretrained encoder, read by Hugging Face's transformers. Only this module needs PyTorch."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -205,6 +205,7 @@ class PretrainedVectors(
             total=n_words,
             unit=" words",
             disable=None if is_auto else not self.verbose,
+            leave=not is_auto,
             delay=_QUIET_SECONDS * is_auto,
         )
 

@@ -10,7 +10,7 @@ from crsklearn._input.ragged import offsets_of
 
 
 class WithVectors(Sequence[list[tuple[Any, ...]]]):
-    """Reads like lists of tuples that end in a vector. `TokenFeatures` takes the matrix as it is."""
+    """Reads like lists of tuples that end in a vector. `TokenFeatures` takes the whole matrix."""
 
     def __init__(self, sequences: Sequence[list[Any]], vectors: NDArray[np.float32]) -> None:
         self.sequences = sequences  # without that column

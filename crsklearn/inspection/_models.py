@@ -13,8 +13,8 @@ from crsklearn._estimator.pipelines import list_steps
 def unwrap(model: Any) -> tuple[list[Any], Any]:
     """Return the transformers that the input goes through, and the final estimator."""
     *transformers, last = list_steps(model) or [model]
-    if hasattr(last, "best_estimator_"):
-        inner, last = unwrap(last.best_estimator_)
+    if (wrapped := getattr(last, "best_estimator_", getattr(last, "student_", None))) is not None:
+        inner, last = unwrap(wrapped)
         return transformers + inner, last
     if isinstance(last, BaseEstimator):
         check_is_fitted(last)

@@ -19,6 +19,7 @@ class Example(NamedTuple):
     #: those that hold a span of the layer before.
     layers: list[list[Span]]
     weight: float
+    is_pseudo: bool = False  # whether a model has predicted its spans
 
 
 class Misfits:

@@ -18,7 +18,7 @@ from crsklearn._estimator.params import (
     refuse,
     store_params,
 )
-from crsklearn._input.ragged import Predictions, sequence_weights
+from crsklearn._input.ragged import Predictions, are_pseudo, sequence_weights
 from crsklearn._input.spans import Span, read_span_lists, read_texts
 from crsklearn._input.tokens import TOKEN
 from crsklearn._labelling.targets import label_array
@@ -260,8 +260,9 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         if message:
             warnings.warn(message, UserWarning, stacklevel=4)
         breaks = earlier.breaks if earlier else choose_breaks(documents, aligned)
+        is_pseudo = are_pseudo(y, len(texts))
         examples = [
-            example
+            example._replace(is_pseudo=is_pseudo[index])
             for document, own, index in zip(documents, aligned, kept, strict=True)
             for example in make_examples(document, own, breaks, index, float(weights[index]))
         ]

@@ -10,7 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from crsklearn._estimator.pipelines import fork, list_steps, transform_for_last
+from crsklearn._estimator.pipelines import (
+    fit_steps,
+    fit_transformers,
+    fork,
+    list_steps,
+    transform_for_last,
+)
 from crsklearn._input.spans import mark_spans
 from crsklearn.metrics import span_f1
 from crsklearn.spans._confidence import Calibration
@@ -89,10 +95,12 @@ class Trainer(NamedTuple):
 def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], ...]:
     """Return the examples to learn from and a `share` to hold out, each in a random order.
 
-    The sequences of a text stay together, since they repeat each other's names.
+    The sequences of a text stay together, since they repeat each other's names. Spans that a
+    model has predicted are never held out.
     """
+    pseudo = [example for example in examples if example.is_pseudo]
     blocks: list[list[Example]] = []
-    for example in examples:
+    for example in (example for example in examples if not example.is_pseudo):
         if (
             not blocks
             or blocks[-1][0].text_index != example.text_index
@@ -102,9 +110,10 @@ def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Ex
         blocks[-1].append(example)
     order = np.random.default_rng(seed).permutation(len(blocks))
     size = min(max(round(share * len(blocks)), 1), len(blocks) - 1)
-    return tuple(
+    kept, held_out = (
         [each for at in part for each in blocks[at]] for part in (order[size:], order[:size])
     )
+    return kept + pseudo, held_out
 
 
 def calibrate(finder: Finder, earlier: Calibration, examples: Sequence[Example]) -> Calibration:
@@ -160,7 +169,7 @@ def _layer(examples: Sequence[Example], layer: int) -> Labelled:
 
 def _by_span(examples: Sequence[Example]) -> Labelled:
     labelled = Labelled([], [], [])
-    for _, words, layers, weight in examples:
+    for _, words, layers, weight, _ in examples:
         for layer, spans in enumerate(layers):
             for start, end, kind in spans:
                 labelled.X.append(describe_span(words, start, end, layer))
@@ -170,17 +179,7 @@ def _by_span(examples: Sequence[Example]) -> Labelled:
 
 
 def _fit(tagger: Any, labelled: Labelled) -> Any:
-    last, X = _fit_transformers(tagger, labelled)
-    last.fit(X, labelled.y, **labelled.options())
-    return tagger
-
-
-def _fit_transformers(tagger: Any, labelled: Labelled) -> tuple[Any, Any]:
-    """Return the last step and its input. `Pipeline.fit` needs weights under that step's name."""
-    X, (*transformers, last) = labelled.X, list_steps(tagger)
-    for step in transformers:
-        X = step.fit_transform(X, labelled.y)
-    return last, X
+    return fit_steps(tagger, labelled.X, labelled.y, labelled.options().get("sample_weight"))
 
 
 def _partial_fit(tagger: Any, labelled: Labelled) -> Any:
@@ -197,7 +196,7 @@ def _stop_early(
 ) -> tuple[Any, list[float]]:
     if not any(label != "O" for labels in validation.y for label in labels):
         return _fit(tagger, labelled), []
-    last, X = _fit_transformers(tagger, labelled)
+    last, X = fit_transformers(tagger, labelled.X, labelled.y)
     unseen = transform_for_last(tagger, validation.X)[1]
     max_iter, scores = getattr(last, "max_iter", None), []
     for epoch in range(int(max_iter) if isinstance(max_iter, Integral) else _MOST_EPOCHS):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.params import check_integer
 from crsklearn._estimator.training import EngineTrainer
-from crsklearn._input.ragged import Predictions, split_at
+from crsklearn._input.ragged import Predictions, are_pseudo, split_at
 from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.targets import TaggerMixin, label_array
@@ -176,6 +176,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         if not is_batch:
             warn_of_stray_weights(self, targets.labels, stacklevel=4)
         data = SequenceTrainingSet(self, earlier, encoder, tokens, targets, is_batch=is_batch)
+        data.judge_by(~are_pseudo(y, len(tokens.offsets) - 1))
         self._run_epochs(EngineTrainer(self, data, earlier, is_batch), X, y, earlier)
         return self
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
 from crsklearn._estimator.training import FEWEST_AUTO_EPOCHS, EngineModel, Holdout, TrainingSet
@@ -123,6 +124,11 @@ class SequenceTrainingSet(TaggerTrainingSet):
         if earlier and self._can_leave_other_rows(tagger, earlier):
             self._problem, self._inputs = self._whole.on_own_features()
         self.task, self.best_rewards = self.make_task(self._problem), self._whole.best_rewards()
+
+    def judge_by(self, sequences: NDArray[np.bool_]) -> None:
+        """Hold out only the sequences that this marks."""
+        marked = np.flatnonzero(sequences[self._whole.pieces[:, 4]])
+        self.trusted = marked if 1 < len(marked) < self.n_examples() else None
 
     def shard(self, examples: ExampleIds) -> Shard:
         part, inputs = self._problem.part(examples)

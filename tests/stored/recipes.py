@@ -184,6 +184,10 @@ RECIPES = {
         crsklearn.SpanExtractor(random_state=0).set_params(tagger__lefttorighttagger__max_iter=3),
         lambda: notes(20, forms=NESTED),
     ),
+    "distiller": (
+        crsklearn.Distiller(*[crsklearn.LeftToRightTagger(**QUICK)] * 2),
+        lambda: (entities(30)[0], entities(20)[1] + [None] * 10),
+    ),
     "namespaces": (crsklearn.TreeTransformer(**QUICK), _namespaced_xml),
 }
 
@@ -276,6 +280,9 @@ def summary(name, value):
 
 
 def can_compact(model):
+    """And so go on learning, which a Distiller cannot. Its own tests compact it."""
+    if isinstance(model, crsklearn.Distiller):
+        return False
     return hasattr(model, "compact") and not isinstance(vars(model).get("learner"), learners.Searn)
 
 
