@@ -9,6 +9,9 @@ from crsklearn.learners._crank_actor import CRankActor, Rollouts, SkippingActor
 from crsklearn.learners._gradient import GradientLearner
 from crsklearn.learners._losses import DECOMPOSITIONS, DISCRIMINANTS, RankingLoss
 
+#: With embeddings an update changes thousands of weights, and most losses soon fall below this.
+_LEAST_LOSS = 0.01
+
 
 @inherit_docs
 class CRank(GradientLearner):
@@ -125,7 +128,7 @@ default="most_violated_pair"
             exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
         has_margin = self._decision_loss(task) == "hinge" and exploration != "epsilon_greedy"
         skips = self.shrinking and has_margin and task.traits.can_skip_describe
-        return (SkippingActor if skips else CRankActor)(
+        actor = (SkippingActor if skips else CRankActor)(
             env,
             heads,
             loss,
@@ -137,6 +140,9 @@ default="most_violated_pair"
             epsilon=self.epsilon if exploration == "epsilon_greedy" else 0,
             seed=seed,
         )
+        if self.shrinking and task.traits.embedding_size and self._decision_loss(task) == "softmax":
+            actor.least_loss = _LEAST_LOSS
+        return actor
 
     def _decision_loss(self, task: Task) -> str:
         is_soft = task.traits.wants_probabilities or task.traits.embedding_size

@@ -7,6 +7,7 @@ class Rollouts:
     ) -> None: ...
 
 class CRankActor(Actor):
+    least_loss: float
     def __init__(
         self,
         env: Environment,

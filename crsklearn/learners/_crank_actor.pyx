@@ -127,6 +127,7 @@ cdef class CRankActor(Actor):
     cdef bint is_binary  # whether costs only tell optimal candidates from the rest
     cdef bint follows_costs
     cdef double epsilon
+    cdef public double least_loss  # a decision with less is not worth an update
     cdef uint64_t random_state
     cdef vector[float] gradient
 
@@ -176,7 +177,7 @@ cdef class CRankActor(Actor):
     cdef int learn(self, Candidates candidates) except -1 nogil:
         cdef int index
         self.gradient.resize(candidates.size)
-        self.loss += self.ranking_loss.evaluate(
+        cdef double loss = self.ranking_loss.evaluate(
             Ranking(
                 candidates.scores.data(),
                 candidates.costs.data(),
@@ -184,7 +185,8 @@ cdef class CRankActor(Actor):
                 candidates.size,
             )
         )
-        for index in range(candidates.size):
+        self.loss += loss
+        for index in range(candidates.size if loss >= self.least_loss else 0):
             if self.gradient[index] != 0:
                 candidates.add_gradient(index, self.gradient[index])
         return self.rows.backpropagate()
