@@ -75,7 +75,7 @@ def report_taggers(args: argparse.Namespace) -> None:
 
 def report_spans(args: argparse.Namespace) -> None:
     print_header("task", "F1 without vectors", "with vectors", "its calibration error")
-    plain = make_pipeline(TokenFeatures(positions=False), LeftToRightTagger(beam_size=12))
+    plain = make_pipeline(TokenFeatures(), LeftToRightTagger(beam_size=12))
     for task in ("ncbi-disease", "ja-wikipedia"):
         train, test = spans.load(args.data, task, args.dev)
         rows = []

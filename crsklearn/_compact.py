@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 from crsklearn._estimator.fitted import ModelEstimator
 from crsklearn._estimator.pipelines import list_steps
 from crsklearn.features._encoder import Encoder
+from crsklearn.features._pretrained import PretrainedVectors
 from crsklearn.features._token_features import TokenFeatures
 
 T = TypeVar("T")
@@ -17,7 +18,8 @@ def compact(model: T) -> T:
 
     The estimator drops what only further training needs, and the weights that hardly move a
     score. A `TokenFeatures` before it keeps only the features that are left, and the two share
-    their names. Afterwards the model cannot go on learning.
+    their names. A `PretrainedVectors` stops using its `memory`. Afterwards the model cannot go on
+    learning.
 
     Parameters
     ----------
@@ -57,6 +59,9 @@ def compact_steps(transformers: list[Any], last: Any) -> None:
     """Shrink what can be, and leave other estimators as they are."""
     if hasattr(last, "compact"):
         last.compact()
+    for step in transformers:
+        if isinstance(step, PretrainedVectors):
+            step.memory = None  # which would grow with every new sentence
     if isinstance(last, ModelEstimator) and transformers:
         encoder = getattr(last._current_model(), "encoder", None)
         if isinstance(transformers[-1], TokenFeatures) and isinstance(encoder, Encoder):

@@ -1,10 +1,13 @@
 """Teaching a fast model what a slow one knows, on unlabelled examples."""
 
+import pickle
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from inspect import isclass, isroutine
+from io import BytesIO
+from itertools import count
 from operator import length_hint
 from typing import Any, Self
 
@@ -22,7 +25,14 @@ from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.migrations import State
 from crsklearn._estimator.params import refuse, store_params
 from crsklearn._estimator.pipelines import fit_steps, fork, list_steps, transform_for_last
-from crsklearn._input.ragged import PseudoLabels, in_batches, is_missing, is_sequence, to_list
+from crsklearn._input.ragged import (
+    PseudoLabels,
+    in_batches,
+    is_missing,
+    is_sequence,
+    to_list,
+    token_weights,
+)
 from crsklearn._user_code.examples import read_examples
 from crsklearn.features import SequenceBatch
 
@@ -113,7 +123,7 @@ class Distiller(ModelEstimator[DistillerModel]):
         unlabelled = [index for index, target in enumerate(targets) if target is None]
         student = clone(self.student)
         if not unlabelled:
-            message = "No example has None in y, so the student learns without its teacher."
+            message = "An unlabelled example has None in y. None has, so the teacher is not used."
             warnings.warn(message, UserWarning, stacklevel=2)
         else:
             teacher = self._fit_teacher(X, targets, weights)
@@ -122,7 +132,7 @@ class Distiller(ModelEstimator[DistillerModel]):
                 targets[index] = PseudoLabels(labels)
                 if sureness is not None and is_weighed:
                     weights = weights or [1.0] * len(targets)
-                    weights[index] = np.multiply(weights[index], sureness**2)
+                    weights[index] = _weigh(weights[index], sureness, index)
             del teacher  # and its encoder, before the student needs the memory
         self._fitted_model = DistillerModel.of(fit_steps(student, X, targets, weights))
         return self
@@ -198,13 +208,13 @@ class Distiller(ModelEstimator[DistillerModel]):
 
     def _flatten(self, state: State) -> State:
         if self.__sklearn_is_fitted__():
-            state["teacher"] = clone(self.teacher) if _is_portable(self.teacher) else None
+            state["teacher"] = _parameters_to_store(self.teacher)
         return super()._flatten(state)
 
 
 def _read(X: Any, y: Any, sample_weight: Any) -> tuple[Any, list[Any], list[Any] | None]:
     X = X if isinstance(X, SequenceBatch) else read_examples(X, "X")
-    targets = [None] * len(X) if y is None else list(map(_target, read_examples(y, "y")))
+    targets = [None] * len(X) if y is None else read_examples(y, "y")
     weights = None if sample_weight is None else read_examples(sample_weight, "sample_weight")
     for name, given in [("y", targets), ("sample_weight", weights)]:
         if given is not None and len(given) != len(X):
@@ -212,13 +222,18 @@ def _read(X: Any, y: Any, sample_weight: Any) -> tuple[Any, list[Any], list[Any]
                 f"X has {len(X)} examples, but {name} has {len(given)}. An unlabelled example "
                 "has None in y."
             )
-    return X, targets, weights
+    return X, list(map(_target, targets, count())), weights
 
 
-def _target(given: Any) -> Any:
+def _target(given: Any, index: int) -> Any:
     """Return None also for a sequence in which no token has a label."""
+    if is_missing(given):
+        return None
     if not is_sequence(given):
-        return None if is_missing(given) else given
+        raise TypeError(
+            f"Example {index} has {given!r:.40} in y. Expected a list of its labels, spans or "
+            "arcs, or None if it has not been labelled."
+        )
     items = to_list(given)
     return None if items and all(map(is_missing, items)) else items
 
@@ -232,6 +247,11 @@ def _take(examples: Any, indices: list[int]) -> Any:
     return _safe_indexing(examples, np.array(indices, np.int64))
 
 
+def _weigh(weight: Any, sureness: NDArray[np.float64], index: int) -> NDArray[np.float64]:
+    with _noting(f"That is example {index} of X."):
+        return token_weights([weight], [len(sureness)]) * sureness**2
+
+
 def _predict(teacher: Any, X: Any) -> tuple[Any, list[Any]]:
     predicted = teacher.predict(X)
     if not hasattr(teacher, "predict_proba"):
@@ -243,14 +263,25 @@ def _predict(teacher: Any, X: Any) -> tuple[Any, list[Any]]:
     ]
 
 
-def _is_portable(teacher: Any) -> bool:
-    """Tell whether its parameters hold nothing fitted, and need no further package to load."""
-    if not hasattr(teacher, "get_params"):
-        return False
-    parts = [teacher, *teacher.get_params().values()]
-    kinds = [part if isroutine(part) or isclass(part) else type(part) for part in parts]
-    packages = {str(getattr(kind, "__module__", None)).partition(".")[0] for kind in kinds}
-    return FrozenEstimator not in kinds and packages <= _DEPENDENCIES
+class _PortablePickler(pickle.Pickler):
+    """Refuses a frozen estimator, and whatever would need a further package to load."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isclass(value) or isroutine(value):
+            package = str(getattr(value, "__module__", None)).partition(".")[0]
+            if value is FrozenEstimator or package not in _DEPENDENCIES:
+                raise pickle.PicklingError
+        return NotImplemented
+
+
+def _parameters_to_store(teacher: Any) -> Any:
+    """Return the unfitted teacher if it loads wherever its student does, and else None."""
+    try:
+        unfitted = clone(teacher)
+        _PortablePickler(BytesIO()).dump(unfitted)
+    except (TypeError, pickle.PicklingError):
+        return None
+    return unfitted
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from crsklearn import DependencyParser, Distiller, LeftToRightTagger, SpanExtrac
 from crsklearn.baselines import CRFTagger
 from crsklearn.features import TokenFeatures
 from crsklearn.inspection import compare, top_features
+from crsklearn.metrics import span_f1_scorer
 from tests.parsing.treebanks import clauses
 from tests.spans.notes import notes
 from tests.toys import entities
@@ -109,7 +110,8 @@ def test_a_frozen_teacher_needs_no_labels_and_is_not_stored():
 
 def test_a_pickle_keeps_only_those_parameters_of_a_teacher_that_load_anywhere():
     X, y = numbers(30)
-    for teacher, is_kept in [(tagger().fit(X, y), True), (tagger(parity), False)]:
+    search = GridSearchCV(tagger(), {"tokenfeatures__word_features": [parity, lambda _: []]}, cv=2)
+    for teacher, is_kept in [(tagger().fit(X, y), True), (tagger(parity), False), (search, False)]:
         stored = pickle.dumps(Distiller(teacher, tagger()).fit(X, hidden(y, 10)))
         assert b"parity" not in stored
         kept = pickle.loads(stored).teacher
@@ -149,6 +151,24 @@ def test_a_greedy_parser_learns_from_one_with_a_beam():
     assert not hasattr(model, "predict_proba")
 
 
+def test_a_parser_stops_early_on_true_trees():
+    X, y = clauses(100)
+    chains = [[(t, "next") for t in range(len(words))] for words in X]
+    teacher = FrozenEstimator(DependencyParser(random_state=0).fit(X, chains))
+    student = DependencyParser(early_stopping=True, random_state=0)
+    history = Distiller(teacher, student).fit(X, hidden(y, 5)).student_.history_
+    assert history[-1]["validation_score"] < 0.5 < history[-1]["train_score"]
+
+
+def test_a_scorer_skips_examples_that_have_none_for_each_token():
+    X, y = entities(60)
+    y = y[:30] + [[None] * len(labels) for labels in y[30:]]
+    model = Distiller(LeftToRightTagger(random_state=0), LeftToRightTagger(random_state=0)).fit(
+        X, y
+    )
+    assert span_f1_scorer(model, X, y) == span_f1_scorer(model, X[:30], y[:30]) > 0.5
+
+
 def test_a_grid_search_scores_only_the_labelled_examples():
     X, y = numbers(300)
     grid = {"distiller__teacher__learner__dropout": [0.0, 0.999]}
@@ -169,10 +189,14 @@ def test_missing_targets_are_named(y, message):
 
 
 def test_a_bad_example_is_found_from_the_error():
+    with pytest.raises(TypeError, match=r"Example 1 has -1 in y.*None"):
+        Distiller(tagger(), tagger()).fit([["1"], ["2"]], [["odd"], -1])
+    with pytest.raises(ValueError, match=r"(?s)1 tokens, but 2 weights.*example 1 of X"):
+        Distiller(tagger(), tagger()).fit([["1"], ["2"]], [["odd"], None], [1, [1, 1]])
     with pytest.raises(TypeError, match=r"(?s)Sequence 1, token 0.*from number 1 of X"):
         Distiller(tagger(), tagger()).fit([["1"], ["2"], [3]], [["odd"], None, None])
 
 
 def test_it_warns_if_the_teacher_has_nothing_to_label():
-    with pytest.warns(UserWarning, match="without its teacher"):
+    with pytest.warns(UserWarning, match="teacher is not used"):
         Distiller(tagger(), tagger()).fit(*numbers(5))

@@ -98,6 +98,11 @@ class TrainingSet(Generic[M]):
         """Say how a worker makes the task of only these examples."""
         raise NotImplementedError(f"n_shards needs {type(self).__name__}.shard.")
 
+    def distrust(self, is_pseudo: NDArray[np.bool_]) -> None:
+        """Do not hold out the examples that this marks, unless hardly any other is left."""
+        others = np.flatnonzero(~is_pseudo)
+        self.trusted = others if 1 < len(others) < len(is_pseudo) else None
+
     def n_examples(self) -> int:
         return self.task.traits.n_examples
 

@@ -22,6 +22,7 @@ from crsklearn.features._columns import MAX_WIDTH, ColumnReader, stack_arrays
 from crsklearn.features._named import NamedReader, column_names
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
+from crsklearn.features._with_vectors import WithVectors
 
 __all__ = ["Encoder", "Tokens"]
 
@@ -113,6 +114,8 @@ class Encoder:
         they are ignored, and any number of threads may call at once. `keeps_zeros` is as in
         `NamedReader`.
         """
+        if isinstance(X, WithVectors):
+            raise TypeError("Put TokenFeatures between PretrainedVectors and the tagger.")
         if grow:
             self._block_ids.clear()
         if isinstance(X, SequenceBatch) and self._kind != COLUMNS:

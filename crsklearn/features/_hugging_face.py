@@ -31,6 +31,8 @@ _N_LAYERS, _DEPTH = 4, 0.8
 _LONGEST_WINDOW = 512
 #: A batch has fewer windows where they are longer than this.
 _USUAL_WINDOW = 128
+#: Its pieces show how a tokenizer treats capitals, accents and scripts.
+_PROBE = "Ada's CAFÉ in 東京, 1.5 km"
 
 Vectors = NDArray[np.float32]
 
@@ -63,7 +65,9 @@ class PretrainedEncoder:
         if not self.tokenizer.is_fast or vocabulary.keys() <= {*self.tokenizer.all_special_tokens}:
             raise ValueError("it has no tokenizer that gives offsets. Is tokenizer.json missing?")
         model = model.get_encoder() if config.is_encoder_decoder else model
-        self.digest = _digest(model, vocabulary)
+        settings = [getattr(config, name, None) for name in ("num_attention_heads", "hidden_act")]
+        probe = self.tokenizer(_PROBE)["input_ids"]
+        self.digest = _digest(model, [sorted(vocabulary.items()), probe, settings])
         self.model, self.device, self.revision = model.to(device), device, revision
         self.width: int = config.hidden_size
         # RoBERTa's first two positions are for padding.
@@ -133,11 +137,13 @@ def load(name: str, revision: str | None, device: Any) -> PretrainedEncoder:
 
     Without a `revision`, the hub's latest is taken.
     """
-    device = _find_device(device)
+    device, path = _find_device(device), Path(name)
+    if not path.is_dir() and (path.is_absolute() or name.startswith(".") or len(path.parts) > 2):
+        raise FileNotFoundError(f"The `model` of PretrainedVectors is {name!r}: no such folder.")
     try:
         # A folder's files may have been replaced since it was last read.
-        stamps = frozenset((file, file.stat().st_mtime_ns) for file in Path(name).glob("*.*"))
-        if not Path(name).is_dir():
+        stamps = frozenset((file, file.stat().st_mtime_ns) for file in path.glob("*.*"))
+        if not path.is_dir():
             revision = revision or Path(hf_hub_download(name, "config.json")).parent.name
         with _loading, _quiet():
             key = name, revision, stamps, device
@@ -145,8 +151,9 @@ def load(name: str, revision: str | None, device: Any) -> PretrainedEncoder:
     except (AttributeError, OSError, ValueError) as error:
         kind = OSError if isinstance(error, OSError) else ValueError
         raise kind(
-            f"PretrainedVectors cannot use {name!r}, as a folder or as a name on the Hugging Face "
-            f"hub. It takes a text encoder that needs no code of its own. The cause: {error}"
+            f"PretrainedVectors cannot use {name!r}. Its `model` must be an existing folder or a "
+            "name on the Hugging Face hub, of a text encoder that needs no code of its own. "
+            f"The cause: {error}"
         ) from error
     return encoder
 
@@ -174,7 +181,7 @@ def _quiet() -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
-def _digest(model: Any, vocabulary: dict[str, int]) -> str:
+def _digest(model: Any, others: list[Any]) -> str:
     """Hash what makes the vectors, but not the weights' names or order, which libraries change."""
     arrays = [
         weights.detach().contiguous().numpy()
@@ -182,4 +189,4 @@ def _digest(model: Any, vocabulary: dict[str, int]) -> str:
         if "pooler" not in name
     ]
     hashes = sorted(sha256(array).digest() for array in arrays)
-    return sha256(b"".join(hashes) + ascii(sorted(vocabulary.items())).encode()).hexdigest()
+    return sha256(b"".join(hashes) + ascii(others).encode()).hexdigest()

@@ -35,7 +35,7 @@ _QUIET_SECONDS = 2
 @dataclass(frozen=True, eq=False, kw_only=True)
 class VectorsModel(Model):
     revision_: str | None
-    #: Of the encoder's weights and vocabulary.
+    #: Of the encoder's weights and tokenizer.
     digest: str
     mean: NDArray[np.float32]
     scale: NDArray[np.float32]
@@ -149,7 +149,7 @@ class PretrainedVectors(
             if encoder.digest != model.digest:
                 raise ValueError(
                     f"{os.fspath(self.model)!r} is not the encoder that this PretrainedVectors was "
-                    "fitted with: its weights or its vocabulary differ. Set `model` to that "
+                    "fitted with: its weights or its tokenizer differ. Set `model` to that "
                     "encoder, or fit again."
                 )
             self._encoder = self._source(), encoder

@@ -37,12 +37,12 @@ def cached(encode: Encode, folder: Path, digest: str) -> Encode:
     """
     import sqlite3  # which some builds of Python lack
 
-    folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"vectors-{digest[:32]}.sqlite"
 
     def encode_new(sentences: list[Words]) -> list[NDArray[np.float32]]:
         keys = [sha256(json.dumps(words).encode()).digest() for words in sentences]
         try:
+            folder.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(path, _SECONDS_TO_WAIT)) as database, database:
                 database.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, data)")
                 select = "SELECT key, data FROM vectors WHERE key = ?"
@@ -52,10 +52,10 @@ def cached(encode: Encode, folder: Path, digest: str) -> Encode:
                     blobs = [rows.astype("<f4").tobytes() for rows in encode([*new.values()])]
                     found.update(added := list(zip(new, blobs, strict=True)))
                     database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", added)
-        except sqlite3.Error as error:
+        except (OSError, sqlite3.Error) as error:
             raise OSError(
-                f"The vectors in {path} cannot be read or added to: {error}. The file is only a "
-                "cache, and may be deleted."
+                f"The vectors in {path} cannot be read or added to: {error}. They are only a "
+                "cache, which may be deleted, and PretrainedVectors(memory=None) does without."
             ) from error
         return [
             np.frombuffer(found[key], "<f4").reshape(len(words), -1)

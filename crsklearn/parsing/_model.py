@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from crsklearn._engine.policy import ExampleIds
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.arcs import read_arcs
-from crsklearn._input.ragged import Predictions, check_lengths, relative_weights, token_weights
+from crsklearn._input.ragged import (
+    Predictions,
+    are_pseudo,
+    check_lengths,
+    relative_weights,
+    token_weights,
+)
 from crsklearn._parallel.shards import Shard
 from crsklearn.parsing._encoder import WordEncoder
 from crsklearn.parsing._problem import ParsingProblem, count_words, sentence_spans
@@ -61,6 +67,7 @@ class ParserTrainingSet(TrainingSet[ParserModel]):
         encoded = self.encoder.encode(words, grow=True)
         n_weighted = np.concatenate([[0], np.cumsum(weights > 0)])[words.offsets]
         spans = sentence_spans(words.offsets)[np.diff(n_weighted) > 0]
+        self.distrust(are_pseudo(y, len(trees))[np.diff(n_weighted) > 0])
         scaled, templates = relative_weights(weights), templates_for(self.encoder.columns)
         self.problem = ParsingProblem(
             relations, templates, encoded, spans, truth, scaled, count_words(encoded)

@@ -176,7 +176,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         if not is_batch:
             warn_of_stray_weights(self, targets.labels, stacklevel=4)
         data = SequenceTrainingSet(self, earlier, encoder, tokens, targets, is_batch=is_batch)
-        data.judge_by(~are_pseudo(y, len(tokens.offsets) - 1))
+        data.distrust(are_pseudo(y, len(tokens.offsets) - 1)[data.sequences])
         self._run_epochs(EngineTrainer(self, data, earlier, is_batch), X, y, earlier)
         return self
 

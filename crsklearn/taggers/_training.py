@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
 from crsklearn._estimator.training import FEWEST_AUTO_EPOCHS, EngineModel, Holdout, TrainingSet
@@ -116,6 +115,7 @@ class SequenceTrainingSet(TaggerTrainingSet):
         self.weight_unit = (earlier and earlier.weight_unit) or mean_weight(targets.weights)
         weights = (targets.weights / self.weight_unit).astype(np.float32)
         pieces = training_pieces(tokens.offsets, weights)
+        self.sequences = pieces[:, 4]  # of the examples
         self._whole = self._problem = self.outline._replace(
             tokens=tokens, pieces=pieces, truth=targets.truth, weights=weights
         )
@@ -124,11 +124,6 @@ class SequenceTrainingSet(TaggerTrainingSet):
         if earlier and self._can_leave_other_rows(tagger, earlier):
             self._problem, self._inputs = self._whole.on_own_features()
         self.task, self.best_rewards = self.make_task(self._problem), self._whole.best_rewards()
-
-    def judge_by(self, sequences: NDArray[np.bool_]) -> None:
-        """Hold out only the sequences that this marks."""
-        marked = np.flatnonzero(sequences[self._whole.pieces[:, 4]])
-        self.trusted = marked if 1 < len(marked) < self.n_examples() else None
 
     def shard(self, examples: ExampleIds) -> Shard:
         part, inputs = self._problem.part(examples)

@@ -20,7 +20,7 @@ PIECES = [
 SENTENCES = [["Ada", "lives", "in", "Oslo", "."], ["Bo", "left"], ["in"]]
 
 
-def save_encoder(folder, seed=0, pieces=PIECES):
+def save_encoder(folder, seed=0, pieces=PIECES, do_lower_case=False):
     config = BertConfig(
         vocab_size=len(pieces),
         hidden_size=WIDTH,
@@ -37,7 +37,7 @@ def save_encoder(folder, seed=0, pieces=PIECES):
             weights.copy_(torch.tensor(random.normal(0, spread, tuple(weights.shape))))
     model.save_pretrained(folder)
     vocabulary = {piece: index for index, piece in enumerate(pieces)}
-    BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder)
+    BertTokenizer(vocabulary, do_lower_case=do_lower_case).save_pretrained(folder)
     return folder
 
 

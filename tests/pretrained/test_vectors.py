@@ -108,7 +108,7 @@ def test_further_columns_stay(fitted):
         ({"memory": 3}, SENTENCES, ValueError, "'memory'"),
         ({"model": None}, SENTENCES, ValueError, "'model'"),
         ({"device": "abacus"}, SENTENCES, ValueError, "device 'abacus'"),
-        ({"model": "/no/such/folder"}, SENTENCES, ValueError, "cannot use '/no/such/folder'"),
+        ({"model": "/no/such/folder"}, SENTENCES, OSError, "'/no/such/folder': no such folder"),
     ],
 )
 def test_bad_input_is_named(folder, params, X, kind, message):
@@ -142,7 +142,9 @@ def test_a_folder_without_all_weights_or_without_its_tokenizer_is_refused(folder
         PretrainedVectors(copy).fit(SENTENCES)
 
 
-@pytest.mark.parametrize("change", [{"seed": 1}, {"pieces": PIECES[:5] + PIECES[:4:-1]}])
+@pytest.mark.parametrize(
+    "change", [{"seed": 1}, {"pieces": PIECES[:5] + PIECES[:4:-1]}, {"do_lower_case": True}]
+)
 def test_a_pickle_holds_no_weights_and_refuses_another_encoder(tmp_path, change):
     vectors = PretrainedVectors(save_encoder(tmp_path / "a"), memory=tmp_path).fit(SENTENCES)
     stored, expected = pickle.dumps(vectors), matrix(vectors.transform(SENTENCES))
@@ -171,6 +173,18 @@ def test_with_memory_a_grid_search_encodes_each_sentence_once(folder, tmp_path, 
     assert sorted(encoded) == sorted(set(map(tuple, X)))
     found, expected = search.best_estimator_[0].transform(X), pipeline(folder)[0].fit_transform(X)
     np.testing.assert_allclose(matrix(found), matrix(expected), atol=1e-4)
+
+
+def test_a_compact_model_stops_writing_to_its_memory(folder, tmp_path):
+    model = pipeline(folder, memory=tmp_path / "memory").fit([["Ada", "left"]], [["B-PER", "O"]])
+    shutil.rmtree(tmp_path / "memory")
+    assert compact(model).predict([["Ada", "left"]]) == [["B-PER", "O"]]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_tagger_right_after_the_vectors_is_told_what_is_missing(folder):
+    with pytest.raises(TypeError, match="Put TokenFeatures between"):
+        make_pipeline(PretrainedVectors(folder), LeftToRightTagger()).fit([["a"]], [["O"]])
 
 
 def test_threads_share_a_model_and_its_memory(fitted, tmp_path):
