@@ -21,7 +21,7 @@ modules = {
     '_vocabulary', '_words',
   ],
   'graphs': ['_task'],
-  'learners': ['_beam_actors', '_crank_actor', '_losses', '_reward_actors'],
+  'learners': ['_beam_actors', '_crank_actor', '_losses', '_returns', '_reward_actors'],
   'parsing': ['_task'],
   'programs': ['_requests', '_run', '_task'],
   'search': ['_frontiers', '_task', '_tree'],

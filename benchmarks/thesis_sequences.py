@@ -27,8 +27,10 @@ NARROW, WIDE = 5, 8
 AVERAGED_PERCEPTRON = SGDClassifier(
     "perceptron", penalty=None, learning_rate="constant", eta0=1, average=True, max_iter=5, tol=None
 )
-#: The epochs that the learners from rewards get.
+#: The epochs that the learners from rewards get. The ranking losses get the first too.
 SMALL_EPOCHS, LARGE_EPOCHS = 100, 10
+#: Pixels alone are far from separable, and the default rate underfits them.
+NO_CONTEXT_RATE = 0.4
 
 
 class Experiments:
@@ -121,7 +123,8 @@ def losses(task: Experiments) -> None:
     def accuracies(learner: CRank) -> Iterator[float]:
         train, test = task.corpora
         for context in thesis.LOSS_CONTEXTS:
-            tagger = task.tagger(context=context, learner=learner).fit(*train)
+            own = clone(learner).set_params(learning_rate="auto" if context else NO_CONTEXT_RATE)
+            tagger = task.tagger(context=context, learner=own, max_iter=SMALL_EPOCHS).fit(*train)
             yield from (tagger.score(*train), tagger.score(*test))
 
     sides = [f"{side}, context {n}" for n in thesis.LOSS_CONTEXTS for side in ("train", "test")]

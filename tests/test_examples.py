@@ -101,9 +101,11 @@ def test_text_to_xml_marks_up_a_new_recipe(run):
 
 
 def test_tag_and_chunk_tells_a_noun_from_a_verb(run):
-    report = run("tag_and_chunk.py")
-    assert float(re.search(r"chunk F1: (\S+)", report)[1]) > 0.95
-    assert re.findall(r"duck +(\w+) +(\S+)", report) == [("NOUN", "I-NP"), ("VERB", "I-VP")]
+    rows = "a DT B-NP,duck NN I-NP,can MD B-VP,duck VB I-VP,,a DT B-NP,can NN I-NP,sank VBD B-VP,,"
+    Path("data.txt").write_text(rows.replace(",", "\n") * 10)
+    for options in [], ["--beam", "4"]:
+        report = run("tag_and_chunk.py", "data.txt", "data.txt", *options)
+        assert report == "joint accuracy: 1.000\nchunk F1: 1.000\ntag accuracy: 1.000\n"
 
 
 def test_optimise_span_f1_beats_imitation(run):

@@ -3,6 +3,7 @@
 import json
 import lzma
 import pickle
+import re
 from itertools import takewhile
 from pathlib import Path
 
@@ -41,6 +42,9 @@ def test_a_released_call_still_fits_its_signature(name):
     old, new = RELEASED[name], CURRENT[name]
     if name.endswith("Tagger"):  # "auto" is still 10, except where that underfits
         new = ["max_iter=10" if each == "max_iter='auto'" else each for each in new]
+    if name.rpartition(".")[2] in learners.__all__:
+        # "auto" is still 0.15, of a reward whose size is now measured in a program.
+        new = [re.sub("^(temperature|entropy)='auto'", r"\1=0.15", each) for each in new]
     positional = list(takewhile("*".__ne__, old))
     assert new[: len(positional)] == positional
     assert set(old) - {"*"} <= set(new)

@@ -57,6 +57,12 @@ class LinearPolicy(Policy):
     #: Whether it was trained to score whole paths, rather than each decision on its own.
     scores_paths: bool = False
 
+    @classmethod
+    def at_start(cls, task: Task, earlier: LinearPolicy | None) -> LinearPolicy:
+        """Return zeros, or an `earlier` policy with room for what `task` has added."""
+        heads = [optimizer.snapshot() for optimizer in make_optimizers(task, earlier)]
+        return cls(heads, scores_paths=bool(earlier and earlier.scores_paths))
+
     def play(self, task: Task, examples: ExampleIds, beam_size: int) -> Outcomes:
         env = self.environment(task)
         if beam_size > 1:

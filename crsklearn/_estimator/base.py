@@ -67,12 +67,12 @@ class EngineEstimator(DefaultComponent, IterativeEstimator[M]):
         self._fitted_model = model.restricted_to(pruned)
         return self
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Any:
+    def _fit(self, X: Any, y: Any, sample_weight: Any, partial: bool = False) -> Any:
         """Fit, and return the training set."""
         self._check_params(y)
-        X, y, earlier = self._rereadable(X), self._rereadable(y), self._model_to_resume()
+        X, y, earlier = self._rereadable(X), self._rereadable(y), self._model_to_resume(partial)
         data = self._training_set(X, y, sample_weight, earlier)
-        self._run_epochs(EngineTrainer(self, data, earlier, partial=False), X, y, earlier)
+        self._run_epochs(EngineTrainer(self, data, earlier, partial), X, y, earlier)
         return data
 
     def _default_component(self) -> Learner:

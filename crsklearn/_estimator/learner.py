@@ -42,12 +42,16 @@ class Learner(Versioned, BaseEstimator):
         """Check the parameters and set up training. `task` may have grown since `earlier`."""
         raise NotImplementedError
 
-    def _stages(self) -> Iterator[tuple[Learner, bool]]:
-        """Give each epoch's learner of weights, and whether it starts its optimizers afresh."""
+    def _stages(self, task: Task) -> Iterator[tuple[Learner, float]]:
+        """Give each epoch's learner of weights, and 0 or the factor for `Optimizer.restart`."""
         raise TypeError(
             f"{type(self).__name__} cannot learn from shards, since it has no weights to mix. Use "
             "another learner, or `fit` with n_shards=1."
         )
+
+    def _n_supervised_epochs(self) -> int | None:
+        """If it goes on to learn from rewards alone, tell after how many epochs."""
+        return None
 
     def _spares_unused(self) -> bool:
         """Tell whether the weights of features that it never meets only go on being averaged."""

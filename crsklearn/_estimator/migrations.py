@@ -80,6 +80,7 @@ MIGRATIONS: dict[int, dict[str, list[Step]]] = {
             converted("_allowed", _as_pairs),
             converted("_calibration", _with_top_labels),
         ],
+        "Searn": [added(predictor="latest")],
         "TokenFeatures": [converted("_extractor", added(splits_phrases=False))],
         "DependencyParser": [renamed(_lexicon="_encoder")],
         "TreeTransformer": [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -14,6 +15,8 @@ from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
 from crsklearn._estimator.fit_loop import IterativeModel
 from crsklearn._estimator.fitted import check_range
 from crsklearn._estimator.learner import Training
+from crsklearn._estimator.reward_check import warn_if_worse
+from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.shards import Shard, ShardedTraining, Workers, deal
 
 WIDEST_BEAM = 10**6
@@ -24,6 +27,8 @@ LONGEST_HISTORY = 1000
 #: max_iter="auto" takes so many epochs, and more only until the examples score _WELL_FITTED.
 FEWEST_AUTO_EPOCHS, _WELL_FITTED = 10, 0.998
 _EPOCHS_BETWEEN_CHECKS = 5
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +48,21 @@ class EngineModel(IterativeModel):
         """Take the decisions of a task's examples, from `first` on."""
         examples = np.arange(first, task.traits.n_examples, dtype=np.int64)
         return self.policy.play(task, examples, self.beam_size)
+
+    def rank(
+        self, task: Task, n: Any, outputs: Callable[[], Sequence[T]]
+    ) -> Predictions[list[tuple[T, float]]]:
+        """Give each example's `n` best outputs with their scores. `outputs` reads the task's."""
+        policy = self.linear_policy("predict_nbest")
+        if isinstance(n, bool) or not isinstance(n, Integral) or not 0 < int(n) < 2**31:
+            raise ValueError(f"predict_nbest needs an integer n from 1 to 2**31 - 1. Got {n!r}.")
+        examples = np.arange(task.traits.n_examples, dtype=np.int64)
+        ranked: Predictions[list[tuple[T, float]]] = Predictions([] for _ in examples)
+        for scores in policy.rank(task, examples, self.beam_size, int(n)):
+            found = outputs()
+            for example, score in scores.items():
+                ranked[example].append((found[example], score))
+        return ranked
 
     def linear_policy(self, user: str) -> LinearPolicy:
         if not isinstance(self.policy, LinearPolicy):
@@ -170,6 +190,11 @@ class EngineTrainer(Generic[M]):
         self._best: Policy | None = None
         self._best_score, self._best_epoch = -np.inf, 0
         self._holdout: Holdout | None = None
+        self._n_supervised = None if partial else learner._n_supervised_epochs()
+        #: What learning from rewards has started from.
+        self._start: Policy | None = None
+        if self._n_supervised == 0:
+            self._start = LinearPolicy.at_start(data.task, initial)
         self._folds = [
             _Fold(lambda: learner._start(data.task, beam_size, seed), self._examples, fold, seed)
             for fold in data.folds
@@ -200,6 +225,11 @@ class EngineTrainer(Generic[M]):
         elif self._epoch in self._checks:
             outcomes = self._play(self._training.policy(), self._examples)
             self.has_converged = self._score(outcomes, self._examples) >= _WELL_FITTED
+        if self._start and (self.has_converged or self._epoch == self.n_epochs):
+            end = self._best or self._training.policy()
+            warn_if_worse(self._play, self._start, end, self._examples)
+        if self._epoch == self._n_supervised:
+            self._start = self._training.policy()
         return figures
 
     def make_model(self, so_far: IterativeModel) -> M:

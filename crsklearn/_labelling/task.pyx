@@ -3,6 +3,7 @@
 
 import numpy as np
 
+cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 from libc.string cimport memchr
@@ -85,6 +86,15 @@ cdef class LabellingTask(RewindingTask):
 
     cpdef tuple density(self):
         return self.problem.density()
+
+    @cython.cdivision(True)
+    cdef double sample_weight(self) noexcept nogil:
+        cdef double total = 0
+        cdef Py_ssize_t token, n_labelled = 0
+        for token in range(self.first_token, self.first_token + self.length):
+            total += self.weights[token]
+            n_labelled += self.weights[token] > 0
+        return total / max(n_labelled, 1)
 
     cdef int enter(self, Py_ssize_t example) except -1 nogil:
         self.first_token = self.pieces[example, 0]

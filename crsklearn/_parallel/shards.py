@@ -118,7 +118,7 @@ class ShardedTraining:
         beam_size: int,
         seed: int,
     ) -> None:
-        self._stages = learner._stages()
+        self._stages = learner._stages(task)
         self._shards, self._workers, self._beam_size = shards, workers, beam_size
         self._seeds = np.random.default_rng([seed, 1])
         self._optimizers = make_optimizers(task, earlier)
@@ -161,10 +161,10 @@ class ShardedTraining:
         return [(self._shards[owners[run[0]]], run) for run in sorted(runs, key=lambda run: run[0])]
 
     def _next_learner(self) -> Learner:
-        learner, restarts = next(self._stages)
-        if restarts:
+        learner, factor = next(self._stages)
+        if factor:
             for optimizer in self._optimizers:
-                optimizer.restart()
+                optimizer.restart(factor)
         return learner
 
     def _learn(self, learner: Learner, examples: ExampleIds) -> NDArray[np.float64]:

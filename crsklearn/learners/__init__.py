@@ -3,6 +3,7 @@
 from crsklearn.learners._beam import IncrementalPerceptron, LaSO
 from crsklearn.learners._chain import Chain
 from crsklearn.learners._crank import CRank
+from crsklearn.learners._policy_gradient import PolicyGradient
 from crsklearn.learners._reinforcement import OLPOMDP, MonteCarloControl, QLearning, Sarsa
 from crsklearn.learners._searn import Searn
 
@@ -13,6 +14,7 @@ __all__ = [
     "IncrementalPerceptron",
     "LaSO",
     "MonteCarloControl",
+    "PolicyGradient",
     "QLearning",
     "Sarsa",
     "Searn",

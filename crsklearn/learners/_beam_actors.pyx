@@ -97,7 +97,8 @@ cdef class LaSOActor(BeamSearch):
 
 
 # A path with e to this power less mass than the best is not worth following in training.
-cdef double MAX_LAG = 10
+# In a user's code each further path costs far more.
+cdef double MAX_LAG = 10, MAX_LAG_IN_PYTHON = 4
 # A smaller probability is not worth the weights that it would change. It is given to the path that
 # went on instead, so that the gradients of a step still cancel: merely dropping it costs accuracy.
 cdef double NEGLIGIBLE = 0.03
@@ -138,7 +139,8 @@ cdef class LatticeActor(BeamSearch):
 
     def __init__(self, Environment env, heads, width, *, user):
         super().__init__(env, width, heads=heads)
-        self.margin, self.max_lag, self.user = 1, MAX_LAG, user
+        self.margin, self.user = 1, user
+        self.max_lag = MAX_LAG_IN_PYTHON if env.task.traits.calls_python else MAX_LAG
 
     cdef int search(self, Py_ssize_t example) except -1 nogil:
         self.nodes.assign(1, Node(Masses(0, 0), Masses(0, 0), Masses(0, 0), -1, False))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import count, repeat
 from numbers import Integral
 from typing import Any
 
@@ -12,6 +13,10 @@ from crsklearn._engine.model.optimizer import Optimizer
 from crsklearn._engine.policy import ExampleIds, Policy
 from crsklearn._estimator.learner import Learner, Training
 from crsklearn.learners._gradient import LinearLearner
+
+#: A ranking loss is content with a lead of 1, at which a softmax would still draw almost at random.
+#: So its weights are multiplied: by less where the oracle may be only advice, to be improved on.
+_EXACT_ORACLE, _ANY_ORACLE = 10.0, 3.0
 
 
 class Chain(LinearLearner):
@@ -46,16 +51,30 @@ class Chain(LinearLearner):
             learner._start(task, beam_size, seed)
 
         def trainings() -> Iterator[Training]:
-            for index, (learner, n_epochs) in enumerate(steps):
-                for optimizer in optimizers:
-                    optimizer.restart()
-                yield from [learner._train(task, optimizers, beam_size, seed + index)] * n_epochs
+            seeds = count(seed)
+            for learner, factor in self._stages(task):
+                if factor:
+                    for optimizer in optimizers:
+                        optimizer.restart(factor)
+                    training = learner._train(task, optimizers, beam_size, next(seeds))
+                yield training
 
         return ChainTraining(trainings())
 
-    def _stages(self) -> Iterator[tuple[Learner, bool]]:
-        steps = self._checked_steps()
-        return ((learner, epoch == 0) for learner, n_epochs in steps for epoch in range(n_epochs))
+    def _stages(self, task: Task) -> Iterator[tuple[LinearLearner, float]]:
+        drew, sharpening = True, _EXACT_ORACLE if task.traits.always_has_costs else _ANY_ORACLE
+        for learner, n_epochs in self._checked_steps():
+            yield learner, sharpening if learner._draws_by_softmax and not drew else 1
+            yield from repeat((learner, 0), n_epochs - 1)
+            drew = learner._draws_by_softmax
+
+    def _n_supervised_epochs(self) -> int | None:
+        n_before = 0
+        for learner, n_epochs in self._checked_steps():
+            if learner._n_supervised_epochs() is not None:
+                return n_before
+            n_before += n_epochs
+        return None
 
     def _n_epochs(self, max_iter: int, partial: bool) -> int:
         if partial:

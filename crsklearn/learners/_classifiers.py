@@ -1,6 +1,7 @@
 """The reduction of decisions with costs to classification, and back to scores."""
 
 from collections.abc import Sequence
+from math import log
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,9 @@ Floats = NDArray[np.float64]
 
 #: The score of a class that training never saw. It still beats an invalid one.
 UNSEEN = -1e300
+#: A support vector machine's margins of 1 and -1 stand for near certainty.
+_LOG_ODDS_PER_MARGIN = 3.0
+_LEAST_PROBABILITY = 1e-6
 
 
 class ClassifierExamples(NamedTuple):
@@ -88,6 +92,15 @@ class FittedClassifier(NamedTuple):
             return list(scores)
         return np.split(scores[:, 1], np.cumsum([len(each.valid) for each in decisions[:-1]]))
 
+    def log_probabilities(self, scores: Floats) -> Floats:
+        """Turn the scores that it gave to a decision's candidates into a distribution."""
+        if not hasattr(self.classifier, "decision_function"):
+            logs = np.log(np.maximum(scores, _LEAST_PROBABILITY))
+            scores = np.where(scores > UNSEEN, logs, scores)
+        elif not hasattr(self.classifier, "predict_proba"):
+            scores = _LOG_ODDS_PER_MARGIN * scores
+        return _normalised(scores)
+
     def _score_classes(self, X: Any) -> Any:
         if hasattr(self.classifier, "decision_function"):
             margins = self.classifier.decision_function(X)
@@ -106,6 +119,30 @@ class FittedClassifier(NamedTuple):
         # Many classifiers refuse wider indices.
         X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
         return X
+
+
+class MixedClassifiers(NamedTuple):
+    """Scores a candidate by the probability that a classifier drawn by `shares` would take it."""
+
+    members: list[FittedClassifier]
+    shares: list[float]
+
+    def score(self, decisions: Sequence[DecisionFeatures]) -> list[Floats]:
+        totals = [np.zeros(len(decision.valid)) for decision in decisions]
+        for member, share in zip(self.members, self.shares, strict=True):
+            for total, each, scores in zip(totals, decisions, member.score(decisions), strict=True):
+                scores[~each.valid] = -np.inf
+                total += share * np.exp(member.log_probabilities(scores))
+        return [np.where(total > 0, np.log(np.maximum(total, 1e-300)), UNSEEN) for total in totals]
+
+    def log_probabilities(self, scores: Floats) -> Floats:
+        return _normalised(scores)
+
+
+def _normalised(scores: Floats) -> Floats:
+    """A log-softmax. SciPy's takes ten times as long on so few numbers."""
+    shifted = scores - scores.max()
+    return shifted - log(np.exp(shifted).sum())
 
 
 def _stack(decisions: Sequence[DecisionFeatures]) -> sparse.csr_array:

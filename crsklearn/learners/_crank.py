@@ -144,6 +144,9 @@ default="most_violated_pair"
             actor.least_loss = _LEAST_LOSS
         return actor
 
+    def _n_supervised_epochs(self) -> int | None:
+        return 0 if self.supervision == "rollout" else None
+
     def _decision_loss(self, task: Task) -> str:
         is_soft = task.traits.wants_probabilities or task.traits.embedding_size
         auto = "softmax" if is_soft else "hinge"
@@ -155,7 +158,9 @@ default="most_violated_pair"
     def _learns_lattices(self, beam_size: int) -> bool:
         return beam_size > 1 and self._asks_task() and self.loss in ("auto", "softmax")
 
-    def _auto_steps(self, task: Task, n_active: float, beam_size: int) -> dict[str, float]:
+    def _auto_steps(
+        self, task: Task, n_active: float, beam_size: int, width: int
+    ) -> dict[str, float]:
         rate, damping = 0.12, 5.0
         if self._learns_lattices(beam_size):
             rate, damping = 0.4, 300.0 if task.traits.embedding_size else 30.0

@@ -16,18 +16,22 @@ from crsklearn._engine.policy import ExampleIds, LinearPolicy, make_optimizers
 from crsklearn._estimator.learner import Learner, Training
 from crsklearn._estimator.params import check_flag, check_option, check_real
 from crsklearn.learners._crank_actor import SkippingActor
+from crsklearn.learners._reward_actors import GroupActor
 
 
 class LinearLearner(Learner):
     """A learner that can take up weights where another has left them."""
+
+    #: Whether it draws candidates by the softmax of their scores, and learns from the rewards.
+    _draws_by_softmax = False
 
     def _start(
         self, task: Task, beam_size: int, seed: int, earlier: LinearPolicy | None = None
     ) -> Training:
         return self._train(task, make_optimizers(task, earlier), beam_size, seed)
 
-    def _stages(self) -> Iterator[tuple[Learner, bool]]:
-        return repeat((self, False))
+    def _stages(self, task: Task) -> Iterator[tuple[Learner, float]]:
+        return repeat((self, 0))
 
     def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
@@ -92,8 +96,10 @@ class GradientLearner(LinearLearner):
     def _spares_unused(self) -> bool:
         return bool(self.average and not self.l1 and not self.l2)
 
-    def _auto_steps(self, task: Task, n_active: float, beam_size: int) -> dict[str, float]:
-        """Return what "auto" stands for in `learning_rate` and `damping`, where it is allowed."""
+    def _auto_steps(
+        self, task: Task, n_active: float, beam_size: int, width: int
+    ) -> dict[str, float]:
+        """Return what "auto" stands for in `learning_rate` and `damping`, in a head so wide."""
         if not self._auto_rate:
             return {}
         # Each feature moves the score, and a learner that explores cannot undo a leap.
@@ -104,18 +110,24 @@ class GradientLearner(LinearLearner):
         check_option(self, "optimizer", ["adagrad", "constant"])
         check_flag(self, "average")
         check_flag(self, "shrinking")
+        if self.dropout != "auto":
+            check_real(self, "dropout", 0, 1)
+        for name in ("l1", "l2", "rare_dropout"):
+            check_real(self, name, 0)
         n_active = task.density()[0] if self.learning_rate == "auto" else 0
-        auto = self._auto_steps(task, n_active, beam_size)
+        # Or else embeddings of the length 1 would be learned far more slowly than longer ones.
+        least_scale = min(task.traits.embedding_size or 1, 1)
+        for optimizer in optimizers:
+            auto = self._auto_steps(task, n_active, beam_size, optimizer.width)
+            optimizer.configure(self._settings(auto), least_scale)
+
+    def _settings(self, auto: dict[str, float]) -> dict[str, float]:
         auto = {name: value for name, value in auto.items() if getattr(self, name) == "auto"}
         if "learning_rate" not in auto:
             check_real(self, "learning_rate", 0, 1e6, "(]")
         if "damping" not in auto:
             check_real(self, "damping", 1e-12)
-        if self.dropout != "auto":
-            check_real(self, "dropout", 0, 1)
-        for name in ("l1", "l2", "rare_dropout"):
-            check_real(self, name, 0)
-        settings = {
+        return {
             "adaptive": self.optimizer == "adagrad",
             "average": self.average,
             "rate": float(auto.get("learning_rate", self.learning_rate)),
@@ -123,10 +135,6 @@ class GradientLearner(LinearLearner):
             "l1": self.l1,
             "l2": self.l2,
         }
-        # Or else embeddings of the length 1 would be learned far more slowly than longer ones.
-        least_scale = min(task.traits.embedding_size or 1, 1)
-        for optimizer in optimizers:
-            optimizer.configure(settings, least_scale)
 
     def _dropout(self, task: Task) -> tuple[float, float]:
         if not isinstance(self.dropout, str):
@@ -138,6 +146,13 @@ class GradientLearner(LinearLearner):
         n_active, n_features = task.density()
         is_dense = n_active >= max(16, n_features / 20)
         return 0.1 if is_dense else 0.0, self.rare_dropout
+
+
+class RewardLearner(GradientLearner):
+    """A learner that needs nothing but rewards."""
+
+    def _n_supervised_epochs(self) -> int:
+        return 0
 
 
 class BySite(LinearLearner):
@@ -162,9 +177,13 @@ class BySite(LinearLearner):
             for learner, heads in zip(learners, shares, strict=True)
         ]
         for site, actor in zip(task.traits.sites, actors, strict=True):
-            if isinstance(actor, BeamSearch):
+            if isinstance(actor, BeamSearch | GroupActor):
                 raise self._takes_whole_episodes(site)
         return LinearTraining(SiteActors(env, actors), optimizers)
+
+    def _n_supervised_epochs(self) -> int | None:
+        learners = [self._learner_at(site) for site in self.learners]
+        return 0 if any(each._n_supervised_epochs() == 0 for each in learners) else None
 
     def _learner_at(self, site: str | None) -> GradientLearner:
         learner = self.learners[site]

@@ -1,36 +1,43 @@
 """The learners that need nothing but rewards."""
 
-from typing import TypeVar
+from math import inf
+from typing import Any, TypeVar
 
 from crsklearn._engine.decoding.episodes import Environment
+from crsklearn._engine.decoding.task import Task
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
-from crsklearn.learners._gradient import GradientLearner
+from crsklearn.learners._gradient import RewardLearner
+from crsklearn.learners._returns import UsualReturns
 from crsklearn.learners._reward_actors import (
+    EligibilityActor,
     MonteCarloActor,
-    PolicyGradientActor,
     RewardActor,
     TemporalDifferenceActor,
 )
+from crsklearn.learners._reward_scale import RewardScale
 
 A = TypeVar("A", bound=RewardActor)
 
-_REWARDS = ["per_decision", "per_episode"]
+#: An entropy bonus of this weight makes a policy draw as a softmax of this temperature does.
+_AUTO_TEMPERATURE = 0.15
 
 
-class ValueLearner(GradientLearner):
+class ValueLearner(RewardLearner):
     """Scores are estimates of the discounted reward that follows each candidate.
 
     Parameters
     ----------
     discount : float or "auto", default="auto"
         What a reward is worth for each decision that it lies ahead. "auto" is 0.3 for the
-        taggers, which reward a label at once, and 0.8 elsewhere. Late rewards need nearly 1.
+        taggers, which reward a label at once, and 0.8 elsewhere. It is nearly 1 for a program in
+        which a choice changes the rewards of later ones.
     exploration : {"softmax", "epsilon_greedy"}, default="softmax"
         Draw candidates in proportion to ``exp(value / temperature)``, or take the best one but
         for a random share `epsilon`.
-    temperature : float, default=0.15
-        How evenly "softmax" draws, in the units of the rewards.
+    temperature : float or "auto", default="auto"
+        How evenly "softmax" draws, in the units of the rewards. "auto" is 0.15, and first divides
+        a program's rewards by what a good decision earns there, as random episodes show it.
     epsilon : float, default=0.1
         The share of random decisions under "epsilon_greedy".
     rewards : {"per_decision", "per_episode"}, default="per_decision"
@@ -47,7 +54,7 @@ class ValueLearner(GradientLearner):
         *,
         discount: float | str = "auto",
         exploration: str = "softmax",
-        temperature: float = 0.15,
+        temperature: float | str = "auto",
         epsilon: float = 0.1,
         rewards: str = "per_decision",
         optimizer: str = "adagrad",
@@ -58,17 +65,15 @@ class ValueLearner(GradientLearner):
 
     def _value_actor(self, kind: type[A], env: Environment, heads: range, seed: int) -> A:
         check_option(self, "exploration", ["softmax", "epsilon_greedy"])
-        check_real(self, "temperature", 0, ends="()")
         check_real(self, "epsilon", 0, 1, "[]")
-        check_option(self, "rewards", _REWARDS)
+        temperature = _number(self, "temperature", _AUTO_TEMPERATURE, ends="()")
         return kind(
             env,
             heads,
-            discount=_discount(self, "discount", env, if_immediate=0.3),
-            temperature=self.temperature if self.exploration == "softmax" else 0,
+            temperature=temperature if self.exploration == "softmax" else 0,
             epsilon=self.epsilon,
-            defers_rewards=self.rewards == "per_episode",
             seed=seed,
+            **_reward_options(self, env.task, "discount", "temperature", if_immediate=0.3),
         )
 
 
@@ -131,11 +136,14 @@ class MonteCarloControl(ValueLearner):
     """
 
     def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> RewardActor:
-        return self._value_actor(MonteCarloActor, env, heads, seed)
+        actor = self._value_actor(MonteCarloActor, env, heads, seed)
+        if (self.exploration, self.temperature) == ("softmax", "auto") and env.task.reward_probes():
+            actor.usual = UsualReturns()
+        return actor
 
 
 @inherit_docs
-class OLPOMDP(GradientLearner):
+class OLPOMDP(RewardLearner):
     """Draw candidates by the softmax of their scores, and climb the gradient of the reward.
 
     The method is from Baxter, Bartlett and Weaver, "Experiments with Infinite-Horizon,
@@ -145,14 +153,15 @@ class OLPOMDP(GradientLearner):
     ----------
     beta : float or "auto", default="auto"
         The credit that a decision gets for a reward, for each decision that lies between them.
-        "auto" is 0.1 for the taggers, which reward a label at once, and 0.8 elsewhere. Late
-        rewards need nearly 1.
+        "auto" is 0.1 for the taggers, which reward a label at once, and 0.8 elsewhere. It is nearly
+        1 for a program in which a choice changes the rewards of later ones.
     baseline : bool, default=True
         Subtract from each decision's return the recent mean at that place in an episode, which
         makes the gradient less noisy.
-    entropy : float, default=0.15
-        A bonus for each decision's entropy. Without it the policy soon stops trying candidates
-        that are only right now and then.
+    entropy : float or "auto", default="auto"
+        A bonus for each decision's entropy, in the units of the rewards. Without it the policy
+        soon stops trying candidates that are only right now and then. "auto" is 0.15, and first
+        divides a program's rewards by what a good decision earns there, as random episodes show it.
     rewards : {"per_decision", "per_episode"}, default="per_decision"
         Take each reward when it comes, or all of them together at the end.
     learning_rate : float or "auto", default="auto"
@@ -169,13 +178,14 @@ class OLPOMDP(GradientLearner):
     """
 
     _auto_rate = 0.5
+    _draws_by_softmax = True
 
     def __init__(
         self,
         *,
         beta: float | str = "auto",
         baseline: bool = True,
-        entropy: float = 0.15,
+        entropy: float | str = "auto",
         rewards: str = "per_decision",
         optimizer: str = "adagrad",
         learning_rate: float | str = "auto",
@@ -187,29 +197,33 @@ class OLPOMDP(GradientLearner):
 
     def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> RewardActor:
         check_flag(self, "baseline")
-        check_real(self, "entropy", 0)
-        check_option(self, "rewards", _REWARDS)
-        actor = PolicyGradientActor(
-            env,
-            heads,
-            discount=_discount(self, "beta", env, if_immediate=0.1),
-            temperature=1,
-            epsilon=0,
-            defers_rewards=self.rewards == "per_episode",
-            seed=seed,
-        )
-        actor.uses_baseline, actor.entropy = self.baseline, self.entropy
+        entropy = _number(self, "entropy", _AUTO_TEMPERATURE)
+        options = _reward_options(self, env.task, "beta", "entropy", if_immediate=0.1)
+        actor = EligibilityActor(env, heads, seed=seed, **options)
+        actor.uses_baseline, actor.entropy = self.baseline, entropy
         return actor
 
 
-def _discount(
-    learner: ValueLearner | OLPOMDP, name: str, env: Environment, if_immediate: float
-) -> float:
-    if getattr(learner, name) != "auto":
-        check_real(learner, name, 0, 1, "[]")
-        return float(getattr(learner, name))
-    return (
-        0.8
-        if not env.task.traits.rewards_at_once or learner.rewards == "per_episode"
-        else if_immediate
-    )
+def _reward_options(
+    learner: ValueLearner | OLPOMDP, task: Task, discount: str, spread: str, if_immediate: float
+) -> dict[str, Any]:
+    """Say how an actor takes rewards. `discount` and `spread` name the learner's parameters."""
+    check_option(learner, "rewards", ["per_decision", "per_episode"])
+    defers = learner.rewards == "per_episode"
+    scales, chooses = (getattr(learner, name) == "auto" for name in (spread, discount))
+    found = RewardScale.measure(task) if scales or chooses else RewardScale()
+    usual = if_immediate if task.traits.rewards_at_once and not defers else 0.8
+    if found.reach:
+        usual = max(usual, 1 - 0.5 / found.reach)
+    return {
+        "discount": _number(learner, discount, usual, high=1, ends="[]"),
+        "scale": found.unit if scales else 1,
+        "defers_rewards": defers,
+    }
+
+
+def _number(learner: object, name: str, auto: float, high: float = inf, ends: str = "[)") -> float:
+    if getattr(learner, name) == "auto":
+        return auto
+    check_real(learner, name, 0, high, ends)
+    return float(getattr(learner, name))

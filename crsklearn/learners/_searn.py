@@ -42,16 +42,19 @@ class Searn(DefaultComponent, Learner):
         How many further decisions a rollout takes.
     max_candidates : int, default=16
         How many candidates get a rollout: the mixture's choice, the oracle's, and others at random.
+    predictor : {"latest", "mixture"}, default="latest"
+        What predicts: the latest classifier, or the mixture of all epochs' without the oracle. That
+        takes the candidate to which they give the most probability, each by its share.
 
     Notes
     -----
-    A classifier is fitted on its own epoch's decisions, and the latest one alone predicts. On
-    handwriting, neither pooling the epochs nor predicting by the mixture is more accurate.
+    A classifier is fitted on its own epoch's decisions. Training takes one decision at a time. With
+    the estimator's `beam_size` above 1, prediction searches for the most probable run of them.
     The `loss` and `train_score` in `history_` are the mixture's, so they start at the oracle's.
 
     A tagger's decision is one example, whose class is the cheapest label, and each pass has a
     classifier to itself. Where the candidates vary, as in trees and programs, each is an example
-    of a binary problem. ExampleIds are weighted by what a mistake costs, or resampled if the
+    of a binary problem. Examples are weighted by what a mistake costs, or resampled if the
     classifier takes no `sample_weight`. Candidates are ranked by `decision_function`, or else by
     `predict_proba`, or else by `predict`. The classifier gets a sparse matrix, unless it takes
     none or a quarter of the values are set.
@@ -77,6 +80,7 @@ class Searn(DefaultComponent, Learner):
         supervision: str = "auto",
         horizon: int = 20,
         max_candidates: int = 16,
+        predictor: str = "latest",
     ) -> None:
         store_params(locals())
 
@@ -100,11 +104,7 @@ class Searn(DefaultComponent, Learner):
         check_option(self, "supervision", ["auto", "oracle", "rollout"])
         check_integer(self, "horizon", 0)
         check_integer(self, "max_candidates", 2)
-        if beam_size > 1:
-            raise ValueError(
-                f"Searn takes one decision at a time, so beam_size must be 1. Got {beam_size} "
-                "instead. CRank, IncrementalPerceptron and LaSO train with beams."
-            )
+        check_option(self, "predictor", ["latest", "mixture"])
         return SearnTraining(
             task,
             estimator,
@@ -112,5 +112,6 @@ class Searn(DefaultComponent, Learner):
             supervision=self.supervision,
             horizon=self.horizon,
             max_candidates=self.max_candidates,
+            predicts_by_mixture=self.predictor == "mixture",
             seed=seed,
         )

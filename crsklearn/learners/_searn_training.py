@@ -12,9 +12,14 @@ from crsklearn._engine.decoding.episodes import Outcomes
 from crsklearn._engine.decoding.stepper import DecisionFeatures, FeatureIndex, Stepper
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import ExampleIds
-from crsklearn.learners._classifiers import ClassifierExamples, FittedClassifier, Floats
+from crsklearn.learners._classifier_policy import ClassifierPolicy
+from crsklearn.learners._classifiers import (
+    ClassifierExamples,
+    FittedClassifier,
+    Floats,
+    MixedClassifiers,
+)
 from crsklearn.learners._lockstep import (
-    ClassifierPolicy,
     Episode,
     Request,
     Scorers,
@@ -33,11 +38,20 @@ class Mixture:
 
     def __init__(self, beta: float) -> None:
         self.beta = beta
-        self.members: list[Scorers] = []
+        self.members: list[dict[int, FittedClassifier]] = []
 
     def draw(self, random: Random) -> Scorers | None:
         """Return None for the oracle."""
         return next((each for each in reversed(self.members) if random.random() < self.beta), None)
+
+    def without_oracle(self) -> Scorers:
+        """Return each kind's classifiers, with the chances that `draw` takes them."""
+        mixed = {kind: MixedClassifiers([], []) for kind in self.members[-1]}
+        for age, member in enumerate(reversed(self.members)):
+            for kind, classifier in member.items() if (share := (1 - self.beta) ** age) else ():
+                mixed[kind].members.append(classifier)
+                mixed[kind].shares.append(float(share))
+        return mixed
 
     def choose(
         self, decisions: list[DecisionFeatures], random: Random
@@ -65,11 +79,12 @@ class SearnTraining:
         supervision: str,
         horizon: int,
         max_candidates: int,
+        predicts_by_mixture: bool,
         seed: int,
     ) -> None:
         self.task, self.estimator = task, estimator
         self.supervision, self.horizon, self.max_candidates = supervision, horizon, max_candidates
-        self.mixture = Mixture(beta)
+        self.mixture, self.predicts_by_mixture = Mixture(beta), predicts_by_mixture
         self.index = FeatureIndex()
         self.random = Random(seed)
         self.batches: dict[int, list[ClassifierExamples]] = defaultdict(list)
@@ -98,6 +113,8 @@ class SearnTraining:
         return self.epoch(np.append(early, late)), trial.policy()
 
     def policy(self) -> ClassifierPolicy:
+        if self.predicts_by_mixture:
+            return ClassifierPolicy(self.index, self.mixture.without_oracle())
         return ClassifierPolicy(self.index, self.mixture.members[-1])
 
     def _episode(self, stepper: Stepper, example: int) -> Episode:

@@ -117,6 +117,14 @@ cdef class ParsingTask(Task):
         """Return a row for each word: its head, and the column of its relation."""
         return np.asarray(self.output)
 
+    @cython.cdivision(True)
+    cdef double sample_weight(self) noexcept nogil:
+        cdef double total = 0
+        cdef int word
+        for word in range(1, self.root):
+            total += self.weights[self.origin + word]
+        return total / max(self.root - 1, 1)
+
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         cdef int word
         cdef State first

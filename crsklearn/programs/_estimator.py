@@ -32,8 +32,8 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
 
     A program is a generator function that yields `choose` and `reward`, and returns its
     prediction. It is called as ``program(x, y)`` in `fit` and `score`, and as ``program(x)`` in
-    `predict` or where there is no `y`. It must be deterministic given its choices, because beams
-    and rollouts go back to a state by running it again.
+    `predict` or where there is no `y`. Under beams and rollouts it must be deterministic given its
+    choices, because they go back to a state by running it again.
 
     Parameters
     ----------
@@ -127,6 +127,26 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
             )
         return self
 
+    def partial_fit(
+        self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None
+    ) -> Self:
+        """Take one epoch over a batch, going on from what was learned before.
+
+        A batch may bring new features, choices and sites. A call also takes time in proportion to
+        the model. `history_` keeps the last 1,000 calls.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in `fit`. Weights compare within a batch.
+
+        Returns
+        -------
+        self
+        """
+        self._fit(X, y, sample_weight, partial=True)
+        return self
+
     def predict(self, X: Iterable[Any]) -> Predictions[Any]:
         """Run the program on each example, with the learned choices.
 
@@ -141,6 +161,30 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
             What the program returned for each.
         """
         return Predictions(result for result, _ in self._run(_read_arguments(X, None)))
+
+    def predict_nbest(self, X: Iterable[Any], n: int) -> Predictions[list[tuple[Any, float]]]:
+        """Give the results of each example's `n` best runs, with their scores.
+
+        The search has a beam of `beam_size` or `n`, whichever is larger. So the first result is
+        that of `predict` if `n` is at most `beam_size`, and may be a better one otherwise.
+
+        Parameters
+        ----------
+        X : iterable
+            The program's argument, for each example.
+        n : int
+            How many runs to give. An example that has fewer gets all of them.
+
+        Returns
+        -------
+        list of lists of (result, score)
+            Best first. The runs differ in their choices, and may still return the same. Scores
+            compare within an example.
+        """
+        model, arguments = self._current_model(), _read_arguments(X, None)
+        weights = np.ones(len(arguments), np.float32)
+        task = ProgramTask(self._problem(arguments, weights, model.symbols, grow=False))
+        return model.rank(task, n, lambda: [task.endings[i][0] for i in range(len(arguments))])
 
     def score(
         self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None

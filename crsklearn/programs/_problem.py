@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from crsklearn._user_code.examples import only
 from crsklearn._user_code.symbols import SymbolTable
 
+_SAMPLE_SIZE = 25
+
 
 @dataclass
 class ProgramProblem:
@@ -28,6 +30,11 @@ class ProgramProblem:
 
     def __post_init__(self) -> None:
         self.counted = np.zeros(len(self.arguments), np.int64)
+
+    def some_examples(self) -> list[int]:
+        """List a few, evenly spread, of those that this part has."""
+        examples = [example for example, given in enumerate(self.arguments) if given is not None]
+        return examples[:: len(examples) // _SAMPLE_SIZE + 1]
 
     def part(self, examples: NDArray[np.int64]) -> ProgramProblem:
         return replace(self, arguments=only(self.arguments, examples))

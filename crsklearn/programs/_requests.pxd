@@ -10,6 +10,7 @@ cdef class Choose:
     cdef object cost
     cdef object site
     cdef object state
+    cdef object resume
 
 
 @cython.final

@@ -15,5 +15,6 @@ def choose(
     cost: Callable[[Any], SupportsFloat] | Iterable[Any] | None = None,
     site: str | None = None,
     state: Hashable = None,
+    resume: Callable[[], Any] | None = None,
 ) -> Choose: ...
 def reward(value: SupportsFloat) -> Reward: ...

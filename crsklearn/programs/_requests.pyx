@@ -20,7 +20,8 @@ cdef class Reward:
 
 
 def choose(
-    choices, *, features=None, choice_features=None, oracle=None, cost=None, site=None, state=None
+    choices, *, features=None, choice_features=None, oracle=None, cost=None, site=None, state=None,
+    resume=None,
 ):
     """Ask the policy for one of `choices`: ``choice = yield choose(...)``.
 
@@ -45,6 +46,9 @@ def choose(
         All that the rest of the call depends on, such as the last two labels. Of the runs that
         come to this site with equal states after equally many choices, a beam keeps only the best.
         None merges nothing.
+    resume : callable, default=None
+        Takes no argument, and returns a new run of the whole program that starts with this
+        `choose`. Beams and rollouts then need not replay the choices before it.
 
     Returns
     -------
@@ -73,6 +77,9 @@ def choose(
         raise ValueError("choose takes an oracle or a cost, not both.")
     if site is not None and not isinstance(site, str):
         raise TypeError(f"The site of a choose must be a string or None. Got {site!r} instead.")
+    if resume is not None and not callable(resume):
+        raise TypeError(f"resume must be a function of no arguments. Got {resume!r} instead.")
+    request.resume = resume
     request.features, request.choice_features = features, choice_features
     request.oracle, request.cost, request.site, request.state = oracle, cost, site, state
     return request

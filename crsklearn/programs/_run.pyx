@@ -29,9 +29,12 @@ cdef enum:
 
 @cython.final
 cdef class ProgramRun:
-    def __init__(self, program, tuple arguments, Py_ssize_t example, Py_ssize_t max_steps):
+    def __init__(
+        self, program, tuple arguments, Py_ssize_t example, Py_ssize_t max_steps,
+        Py_ssize_t n_steps=0,
+    ):
         cdef double reward = 0
-        self.example, self.max_steps = example, max_steps
+        self.example, self.max_steps, self.n_steps = example, max_steps, n_steps
         self.generator = program(*arguments)
         if not (PyGen_Check(self.generator) or isinstance(self.generator, Generator)):
             raise TypeError(
@@ -88,7 +91,7 @@ cdef class ProgramRun:
             f"Replayed with the same choices, the program went another way at {self.place()}: "
             f"it came to {now or 'its end'!s:.200} in place of {earlier or 'its end'!s:.200}. "
             "A program must not draw random numbers, change its arguments or keep state "
-            "between calls."
+            "between calls, and `resume` must start at its own choose."
         )
 
     cdef TokenRow read(self, FeatureReader reader, features) except *:
@@ -200,7 +203,6 @@ cdef bint may_be_equal(one, other) except -1:
 
 
 cdef enum:
-    MOST_EXAMPLES = 25
     MOST_DECISIONS = 500
 
 
@@ -210,8 +212,7 @@ def mean_feature_count(problem):
     cdef ProgramRun run
     cdef double reward = 0, total = 0
     cdef Py_ssize_t n_decisions = 0
-    examples = [example for example, given in enumerate(problem.arguments) if given is not None]
-    examples = examples[::len(examples) // MOST_EXAMPLES + 1]
+    examples = problem.some_examples()
     for example in examples:
         run = ProgramRun(problem.program, problem.arguments[example], example, problem.max_steps)
         while run.request is not None and run.n_steps < MOST_DECISIONS // len(examples):

@@ -1,5 +1,5 @@
 # cython: cdivision=True
-"""A user's program as a task of the engine. Its states are copied by replaying their choices."""
+"""A user's program as a task of the engine. A state is copied by replaying its choices."""
 
 cimport cython
 from cpython.tuple cimport PyTuple_GET_ITEM
@@ -23,6 +23,9 @@ cpdef enum:
     N_HEADS = 2
     BAND = 16  # how many choices one row scores; their number is not known beforehand
     UNSEEN = -1
+
+cdef enum:
+    MOST_PAUSED = 256  # runs that wait to go on, each with all its local variables
 
 
 @cython.final
@@ -86,6 +89,8 @@ cdef class ProgramTask(RewindingTask):
     cdef ProgramRun run
     cdef bint has_ended
     cdef list requests  # by state, if there will be replays to check
+    cdef vector[double] totals  # likewise: the rewards so far
+    cdef dict paused  # the latest runs that were left for another, by the state that they stand in
     cdef dict state_keys  # a number above 0 for each state that this episode has declared
     cdef bint is_counting  # the features of the decision in hand
 
@@ -109,6 +114,9 @@ cdef class ProgramTask(RewindingTask):
             self.n_active = mean_feature_count(self.problem)
         return self.n_active, 0
 
+    cpdef list reward_probes(self):
+        return self.problem.some_examples()
+
     def request(self):
         """Return the site and the choices of the `choose` at which the program stands."""
         return self.run.request.site, self.run.request.choices
@@ -116,23 +124,52 @@ cdef class ProgramTask(RewindingTask):
     cpdef str name_decision(self):
         return f"the choose at {self.run.place()}"
 
+    cdef double sample_weight(self) noexcept nogil:
+        return self.weights[self.run.example]
+
     cdef int begin(self, Py_ssize_t example) except -1 nogil:
         with gil:
-            self.call(example)
-            self.requests, self.state_keys = [self.run.request], {}
+            self.switch_to(self.call(example))
+            self.requests, self.paused, self.state_keys = [self.run.request], {}, {}
+            self.totals.assign(1, self.run.total)
         return 0
 
-    cdef int rewind(self, int depth) except -1 nogil:
+    cdef int seek(self, int state) except -1 nogil:
+        if state == self.current:
+            return 0
         with gil:
-            self.call(self.run.example)
-            self.run.check_replay(self.requests[0])
-        return 0
+            self.current = self.go_towards(state)
+        return RewindingTask.seek(self, state)
 
-    cdef int call(self, Py_ssize_t example) except -1:
+    cdef int go_towards(self, int state) except -1:
+        """Take up a run that stands in a state or as shortly before it as may be. Return where."""
+        cdef Choose request
+        cdef ProgramRun run
+        self.paused[self.current] = self.run
+        if len(self.paused) > MOST_PAUSED:
+            del self.paused[next(iter(self.paused))]
+        while (run := self.paused.pop(state, None)) is None:
+            request = self.requests[state]
+            if state and (request is None or request.resume is None):
+                state = self.visits[state].parent
+                continue
+            if state:
+                depth = self.visits[state].depth
+                run = ProgramRun(request.resume, (), self.run.example, self.run.max_steps, depth)
+            else:
+                run = self.call(self.run.example)
+            run.check_replay(request)
+            run.total = self.totals[state]
+            break
+        self.switch_to(run)
+        return state
+
+    cdef ProgramRun call(self, Py_ssize_t example):
         arguments = self.problem.arguments[example]
-        self.run = ProgramRun(self.problem.program, arguments, example, self.problem.max_steps)
-        self.has_ended = self.run.request is None
-        return 0
+        return ProgramRun(self.problem.program, arguments, example, self.problem.max_steps)
+
+    cdef void switch_to(self, ProgramRun run) noexcept:
+        self.run, self.has_ended = run, run.request is None
 
     cdef int advance(self, Action action, double* reward) except -1 nogil:
         cdef double earned = 0
@@ -144,6 +181,7 @@ cdef class ProgramTask(RewindingTask):
                 self.run.check_replay(self.requests[self._path.back()])
             elif self.forks:
                 self.requests.append(self.run.request)
+                self.totals.push_back(self.run.total)
         return 0
 
     cdef int inspect(self, Visit* visit) except -1 nogil:

@@ -32,6 +32,9 @@ cdef class SearchTask(RewindingTask):
     cpdef str name_decision(self):
         return "a search's choice of a node"
 
+    cdef double sample_weight(self) noexcept nogil:
+        return self.weight
+
     cdef int begin(self, Py_ssize_t example) except -1 nogil:
         self.opened.clear()
         self.solved_at.clear()

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._engine.decoding.task import Task
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.params import check_integer
 from crsklearn._estimator.training import EngineTrainer
@@ -112,7 +113,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         earlier = self._model_to_resume()
         self._refuse_balanced("fit_files")
         class_weights(self)
-        self._learner()._stages()  # which refuses Searn, before any file is read
+        self._learner()._stages(Task())  # which refuses Searn, before any file is read
         data = FileTrainingSet(self, earlier, list_files(paths, read, self.class_weight))
         warn_of_stray_weights(self, data.labels, stacklevel=3)
         self._run_epochs(EngineTrainer(self, data, earlier, partial=False), None, None, earlier)

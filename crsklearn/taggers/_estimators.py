@@ -1,10 +1,7 @@
 """The public taggers. They differ only in the task that they set the engine."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from numbers import Integral
 from typing import Any, Literal
-
-import numpy as np
 
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.learner import Learner
@@ -94,17 +91,8 @@ class LeftToRightTagger(BaseTagger):
         [['noun'], ['verb']]
         """
         model = self._current_model()
-        policy = model.linear_policy("predict_nbest")
-        if isinstance(n, bool) or not isinstance(n, Integral) or not 0 < int(n) < 2**31:
-            raise ValueError(f"predict_nbest needs an integer n from 1 to 2**31 - 1. Got {n!r}.")
         task = self._make_task(model, model.problem(X, known, allowed))
-        examples = np.arange(task.traits.n_examples, dtype=np.int64)
-        ranked: list[list[tuple[list[Any], float]]] = [[] for _ in examples]
-        for scores in policy.rank(task, examples, model.beam_size, int(n)):
-            labels = task.named_labels(model.labels)
-            for sequence, score in scores.items():
-                ranked[sequence].append((labels[sequence], score))
-        return Predictions(ranked)
+        return model.rank(task, n, lambda: task.named_labels(model.labels))
 
 
 @inherit_docs

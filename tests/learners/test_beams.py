@@ -134,7 +134,9 @@ def test_a_chain_starts_each_learner_from_the_weights_of_the_last():
     chain = Chain([(CRank(), 4), (OLPOMDP(learning_rate=1e-9), 2)])
     chained = LeftToRightTagger(learner=chain, random_state=0).fit(X, y)
     assert chained.n_iter_ == 6
-    assert_same_weights(tagging.learned_weights(chained), tagging.learned_weights(alone))
+    # A learner that draws by the softmax gets them ten times as large.
+    sharpened = {name: 10 * each for name, each in tagging.learned_weights(alone).items()}
+    assert_same_weights(tagging.learned_weights(chained), sharpened)
 
 
 @pytest.mark.parametrize("steps", [[], [CRank()], [(CRank(), 0)], [("crank", 2)], None], ids=str)

@@ -21,6 +21,7 @@ from crsklearn.learners import (
     IncrementalPerceptron,
     LaSO,
     MonteCarloControl,
+    PolicyGradient,
     QLearning,
     Sarsa,
     Searn,
@@ -39,7 +40,9 @@ LEARNERS = [
     QLearning(),
     MonteCarloControl(temperature=0.5),
     OLPOMDP(),
+    PolicyGradient(),
     Searn(),
+    Searn(predictor="mixture"),
     Chain([(CRank(), 5), (OLPOMDP(), 2)]),
 ]
 
@@ -115,11 +118,7 @@ def test_it_learns(task, learner):
     n_epochs = 3 if isinstance(learner, Searn) else 10 if isinstance(learner, CRank) else 40
     estimator = type(estimator)(**estimator.get_params(deep=False))
     estimator.set_params(learner=learner, max_iter=n_epochs, random_state=0)
-    if isinstance(learner, Searn) and getattr(estimator, "beam_size", 1) > 1:
-        with pytest.raises(ValueError, match="CRank"):
-            estimator.fit(*make(0))
-    else:
-        assert estimator.fit(*make(0)).score(*make(1)) > 0.9
+    assert estimator.fit(*make(0)).score(*make(1)) > 0.9
 
 
 @pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: repr(learner)[:45])

@@ -1,5 +1,9 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -23,6 +27,7 @@ from crsklearn import (
     choose,
     reward,
 )
+from crsklearn.inspection import trace
 from crsklearn.learners import Searn
 from crsklearn.learners._searn_training import Mixture, SearnTraining
 from tests.toys import TAGGERS, entities, noisy_chain
@@ -242,6 +247,39 @@ def test_bad_parameters(name, value):
         fit(*noisy_chain(3), Searn(**{name: value}))
 
 
-def test_beams_are_refused():
-    with pytest.raises(ValueError, match=r"beam_size must be 1.*LaSO"):
-        fit(*noisy_chain(3), beam_size=2)
+def test_the_mixture_takes_the_label_that_its_classifiers_find_most_probable():
+    X, y = noisy_chain(40, noise=0.8)
+    learner = Searn(LogisticRegression(), beta=0.4, predictor="mixture")
+    tagger = LeftToRightTagger(1, learner=learner, max_iter=3, random_state=0).fit(X, y)
+    model = tagger._fitted_model
+    (mixed,) = model.policy.scorers.values()
+    firsts, expected = [x[:1] for x in X], 0
+    for age, member in enumerate(mixed.members):
+        alone = replace(model.policy, scorers=dict.fromkeys(model.policy.scorers, member))
+        tagger._fitted_model = replace(model, policy=alone)
+        expected += 0.6**age * np.concatenate(tagger._predict_proba_at(firsts, 1.0))
+    tagger._fitted_model = model
+    assert len({member.classifier.coef_.tobytes() for member in mixed.members}) == 3
+    found = np.concatenate(tagger._predict_proba_at(firsts, 1.0))
+    np.testing.assert_allclose(found, expected / (1 + 0.6 + 0.36), atol=1e-5)
+    assert pickle.loads(pickle.dumps(tagger)).predict(X) == tagger.predict(X)
+
+
+@pytest.mark.parametrize("predictor", ["latest", "mixture"])
+def test_a_beam_with_room_for_every_state_finds_the_most_probable_labelling(predictor):
+    def probability(x, labels):
+        """Each label's own, given those before it."""
+        known = [[*labels[:t], *[None] * (len(x) - t)] for t in range(len(x))]
+        tables = greedy.predict_proba([x] * len(x), known=known)
+        return np.prod([tables[t][t, label] for t, label in enumerate(labels)])
+
+    learner = Searn(LogisticRegression(), predictor=predictor)
+    tagger = LeftToRightTagger(1, beam_size=3, learner=learner, max_iter=2, random_state=0)
+    model = tagger.fit(*noisy_chain(60, noise=0.8))._fitted_model
+    greedy = copy(tagger)
+    greedy._fitted_model = replace(model, beam_size=1, temperature_=1.0, rare_temperature=None)
+    X = [x for x in noisy_chain(40, noise=0.8, seed=1)[0] if len(x) in (2, 3)]
+    best = [list(max(product(range(3), repeat=len(x)), key=partial(probability, x))) for x in X]
+    assert tagger.predict(X) == best != greedy.predict(X)
+    assert [table.argmax(axis=1).tolist() for table in tagger.predict_proba(X)] == best
+    assert trace(tagger, X[0]).output == best[0]

@@ -1,6 +1,7 @@
 """The reward-driven updates on a left-to-right tagger, as the textbooks give them."""
 
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
@@ -41,7 +42,7 @@ def play(x, y, model, learner, random, context):
         scores = model.scores(row)
         labels[t] = explore(scores, learner, random)
         reward = labels[t] == y[t]
-        if learner.rewards == "per_episode":
+        if getattr(learner, "rewards", None) == "per_episode":
             reward = np.equal(labels, y).sum() if t == len(x) - 1 else 0
         yield row, scores, labels[t], float(reward)
 
@@ -92,12 +93,33 @@ def policy_gradient(episode, model, learner):
     model.step(len(rewards))
 
 
-def train(update, X, y, learner, max_iter, seed, context):
+def compare_samples(sample, model, learner, weight):
+    """REINFORCE with the other samples of the example for a baseline."""
+    episodes = [list(sample()) for _ in range(learner.n_samples)]
+    returns = np.array([[step[3] for step in episode] for episode in episodes])
+    if getattr(learner, "judges_episodes", False):
+        returns[:] = returns.sum(axis=1, keepdims=True)
+    advantages = (returns - returns.mean()) / (returns.std() or 1)
+    for episode, own in zip(episodes, advantages, strict=True):
+        for (row, scores, label, _), advantage in zip(episode, own, strict=True):
+            chances = softmax(scores)
+            surprise = -np.log(chances)
+            by_entropy = chances * (surprise - chances @ surprise) * learner.entropy / len(episode)
+            by_reward = advantage * (np.eye(model.width)[label] - chances)
+            model.add_gradient(row, -weight * (by_reward + by_entropy))
+    model.step(returns.size)
+
+
+def train(update, X, y, learner, max_iter, seed, context, weights=None):
     model = Model(max(map(max, y)) + 1, learner)
     model.returns = defaultdict(list)
     shuffler = np.random.RandomState(seed)
     random = SplitMix64(int(shuffler.randint(2**31 - 1)) + 1)
     for _ in range(max_iter):
         for i in shuffler.permutation(len(X)):
-            update(play(X[i], y[i], model, learner, random, context), model, learner)
+            sample = partial(play, X[i], y[i], model, learner, random, context)
+            if update is compare_samples:
+                update(sample, model, learner, weights[i])
+            else:
+                update(sample(), model, learner)
     return model

@@ -199,6 +199,7 @@ _LEARNERS = {
     "q_learning": learners.QLearning(exploration="epsilon_greedy"),
     "monte_carlo": learners.MonteCarloControl(temperature=0.5),
     "olpomdp": learners.OLPOMDP(beta=0.2),
+    "policy_gradient": learners.PolicyGradient(n_samples=4),
     "chain": learners.Chain([(learners.CRank(), 2), (learners.OLPOMDP(), 1)]),
 }
 _PIPELINE = make_pipeline(features.TokenFeatures(window=1), crsklearn.LeftToRightTagger(**QUICK))
@@ -212,6 +213,12 @@ COMPOSITES = {
     "sites": (
         crsklearn.ProgramEstimator(
             tag_at_two_sites, learner={"inside": learners.Sarsa(), None: None}, **QUICK
+        ),
+        lambda: entities(20),
+    ),
+    "searn_mixture": (
+        crsklearn.LeftToRightTagger(
+            beam_size=2, learner=learners.Searn(NearestMean(), predictor="mixture"), **QUICK
         ),
         lambda: entities(20),
     ),

@@ -13,6 +13,7 @@ cdef class Environment:
     cdef readonly Task task
     cdef readonly Rows rows
     cdef Agenda agenda
+    cdef Py_ssize_t example  # of the latest episode
     cdef public bint forks  # whether anything will go back to an earlier state
     cdef bint is_learning  # if so, an agenda also offers its second best group
     cdef Py_ssize_t n_unchecked  # candidates since the last check for a signal
@@ -22,6 +23,8 @@ cdef class Environment:
     # Point the task at this env's rows, before any of the rest.
     cdef void attach(self) noexcept
     cdef int start(self, Py_ssize_t example) except -1 nogil
+    # Likewise, but keep the rows of the episodes before, so that one update can span them all.
+    cdef int start_again(self, Py_ssize_t example) except -1 nogil
     # Fill in a state's candidates. This ends the rows that were not kept.
     cdef int describe(self, int state, Candidates candidates) except -1 nogil
     # Fill in the costs of the candidates just described, and return whether the task has any.

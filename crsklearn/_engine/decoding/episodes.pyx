@@ -37,6 +37,10 @@ cdef class Environment:
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         self.rows.clear()
+        return self.start_again(example)
+
+    cdef int start_again(self, Py_ssize_t example) except -1 nogil:
+        self.example = example
         self.agenda.clear()
         return self.task.start(example)
 
@@ -104,8 +108,9 @@ cdef int refuse_without_costs(Task task, str user) except -1 with gil:
     later = " CRank() learns from the costs that are known after the episode."
     raise ValueError(
         f"{user} needs an oracle or costs at every decision, and {task.name_decision()} has "
-        "neither. Rewards alone are enough for CRank(supervision='rollout'), Sarsa, QLearning, "
-        f"MonteCarloControl and OLPOMDP.{later if task.traits.has_hindsight else ''}"
+        "neither. Rewards alone are enough for PolicyGradient, CRank(supervision='rollout'), "
+        "Sarsa, QLearning, MonteCarloControl and OLPOMDP."
+        f"{later if task.traits.has_hindsight else ''}"
     )
 
 

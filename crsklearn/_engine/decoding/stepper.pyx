@@ -86,6 +86,12 @@ cdef class Stepper:
     def is_final(self, int state):
         return self.env.task.is_final(state)
 
+    def key(self, int state):
+        return self.env.task.key(state)
+
+    def progress(self, int state):
+        return self.env.task.progress(state)
+
     def describe(self, int state, str user=None):
         """Describe each open group. Naming a `user` makes costs a requirement."""
         cdef int group

@@ -74,6 +74,11 @@ cdef class Task:
     # Once an episode has ended, offer the `index`th set of candidates that it has shown how to
     # rank, and write their costs. Return whether there are so many sets.
     cdef int look_back(self, int index, Candidates candidates) except -1 nogil
+    # Return the sample weight of this episode's example, by which its rewards are multiplied.
+    cdef double sample_weight(self) noexcept nogil
+    # Return what a learner that explores should take for the latest step's reward: by default,
+    # that in units of `reward_unit`.
+    cdef double shape_reward(self, double reward) noexcept nogil
     # Start to fetch what `describe` will need at a decision, PREFETCH_DISTANCE calls from now.
     # Return whether the example has so many decisions. A task that cannot tell says no.
     cdef bint prefetch_decision(self, Py_ssize_t example, size_t decision) noexcept nogil
@@ -83,6 +88,8 @@ cdef class Task:
     # Return the mean number of features of an input, or 0 if it is not known, and the number of
     # distinct features. They set the "auto" learning rate and dropout.
     cpdef tuple density(self)
+    # If the task does not know the scale of its rewards, list some examples to measure it on.
+    cpdef list reward_probes(self)
     # Say which decision was described last, for an error message.
     cpdef str name_decision(self)
 

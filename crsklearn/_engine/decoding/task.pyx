@@ -29,11 +29,21 @@ cdef class Task:
     cpdef tuple density(self):
         return 0, 0
 
+    cpdef list reward_probes(self):
+        return []
+
     cpdef str name_decision(self):
         return "a decision"
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         raise NotImplementedError
+
+    cdef double sample_weight(self) noexcept nogil:
+        return 1
+
+    @cython.cdivision(True)
+    cdef double shape_reward(self, double reward) noexcept nogil:
+        return reward / self.reward_unit
 
     cdef bint prefetch_decision(self, Py_ssize_t example, size_t decision) noexcept nogil:
         return False

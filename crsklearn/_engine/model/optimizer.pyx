@@ -40,12 +40,13 @@ cdef class Optimizer(WeightMatrix):
         self._penalise()
         self.settings, self.least_scale = settings, least_scale
 
-    def restart(self):
-        """Go on from the weights that `snapshot` would give, with nothing else remembered."""
+    def restart(self, float factor=1):
+        """Go on from `factor` times the weights of `snapshot`, with nothing else remembered."""
         cdef size_t index
         self._penalise()
         for index in range(self.n_cells):
-            self.current[index], self.drift[index] = self._result(index, self.current[index]), 0
+            self.current[index] = factor * self._result(index, self.current[index])
+            self.drift[index] = 0
         for index in range(self.statistics.size()):
             self.statistics[index].squares = 0
         self.n_steps = self.clock = 0

@@ -68,6 +68,9 @@ cdef class Builder:
     cdef vector[int] open_nodes  # from the root down
     cdef vector[int] operations  # all so far; the last `at.n_operations` are on this leaf
     cdef vector[Option] options  # the choices now; more than one, unless it is the root
+    # In training: how many texts the latest `take` dropped as repeats, of those that the target
+    # lacks there, and of those that it does not have.
+    cdef int n_dropped_right, n_dropped_wrong
 
     cdef int start(self, int first_leaf, int end_leaf) except -1 nogil
     cdef int take(self, Option option) except -1 nogil
@@ -83,4 +86,5 @@ cdef class Builder:
     cdef int _operate(self, int operation) except -1 nogil
     cdef int _move(self, Option option) except -1 nogil
     cdef int _add(self, int label) except -1 nogil
+    cdef void _drop(self, int label) noexcept nogil
     cdef void _next_piece(self) noexcept nogil

@@ -43,6 +43,7 @@ cdef class Builder:
 
     cdef int take(self, Option option) except -1 nogil:
         """Take an option, and then every one after it that has no alternative."""
+        self.n_dropped_right = self.n_dropped_wrong = 0
         while True:
             if self.at.phase == CHOOSE_ROOT:
                 self._add(self.grammar.roots[option.move])
@@ -188,6 +189,8 @@ cdef class Builder:
                     self.drops_repeats and self.tree.nodes[node].last_child == TEXT
                 ):
                     self._add(TEXT)
+                elif self.tree.is_scored:
+                    self._drop(self.tree.nodes[node].item.label)
             elif step >= 0:
                 child = -1
                 if step & 1 or self.grammar.unique[tag, step >> 1]:
@@ -217,6 +220,11 @@ cdef class Builder:
         if label != TEXT:
             self.open_nodes.push_back(node)
         return 0
+
+    cdef void _drop(self, int label) noexcept nogil:
+        cdef int n_missing = self.tree.n_missing(label, self.text_ids[self.at.piece])
+        self.n_dropped_right += n_missing > 0
+        self.n_dropped_wrong += n_missing < 0
 
     cdef void _next_piece(self) noexcept nogil:
         self.at.piece += 1

@@ -4,6 +4,7 @@
 import numpy as np
 
 cimport cython
+from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.string cimport memcpy
 
@@ -32,6 +33,10 @@ cpdef enum:
 
 cdef enum:
     MOST_ENTRIES = 12  # labels of an element's children that become features
+
+# A learner that explores earns 1 for a right value, and pays this times the logarithm of the page's
+# length for a wrong one. At its usual temperature it then takes about as many on any page.
+cdef double WRONG_VALUE = 0.125
 
 
 # The rows of `LeafFeatures.leaves` and `LeafFeatures.nodes`.
@@ -135,6 +140,7 @@ cdef class TreeTask(RewindingTask):
     cdef vector[int64_t] wanted_at  # by column: the latest decision that used it
     cdef int64_t n_decisions
     cdef Parts parts
+    cdef int n_matched, n_elements  # before the latest step
     cdef vector[uint8_t] is_needed  # by leaf: whether it may not be skipped
 
     def __init__(
@@ -260,12 +266,30 @@ cdef class TreeTask(RewindingTask):
 
     cdef int advance(self, Action action, double* reward) except -1 nogil:
         cdef double before = self.builder.tree.f1()
+        self.n_matched, self.n_elements = self.builder.tree.n_matched, self.builder.tree.n_elements
         if self.forks:
             self.checkpoints.push_back(self.builder.checkpoint())
         self.builder.take(self.builder.options[action.column])
         if self.oracle is not None:
             reward[0] += self.weights[self.document] * (self.builder.tree.f1() - before)
         return 0
+
+    cdef double sample_weight(self) noexcept nogil:
+        return self.weights[self.document]
+
+    cdef double shape_reward(self, double reward) noexcept nogil:
+        """Where most of a page is skipped, judge each value on its own.
+
+        Exploration soon fills every field with a wrong text, after which F1 no longer changes.
+        """
+        if not self.builder.drops_repeats:
+            return RewindingTask.shape_reward(self, reward)
+        cdef int n_right = self.builder.tree.n_matched - self.n_matched
+        cdef int n_wrong = self.builder.tree.n_elements - self.n_elements - n_right
+        n_right += self.builder.n_dropped_right
+        n_wrong += self.builder.n_dropped_wrong
+        cdef int64_t n_leaves = self.builder.end_leaf - self.first_leaves[self.document]
+        return self.sample_weight() * (n_right - WRONG_VALUE * log(1.0 + n_leaves) * n_wrong)
 
     cdef int finish(self, int state) except -1 nogil:
         cdef size_t node

@@ -60,6 +60,8 @@ cdef class TargetTree:
     cdef void undo_add(self) noexcept nogil
     cdef int latest_child(self, int parent, int label) noexcept nogil  # -1 if there is none
     cdef double f1(self) noexcept nogil
+    # How many more elements of only this text the target has, or -1 if it has none at all.
+    cdef int n_missing(self, int label, int text_id) noexcept nogil
 
     cdef int _add_child(self, int node) except -1 nogil
     cdef int _rank(self, const Node* parent, int label) noexcept nogil

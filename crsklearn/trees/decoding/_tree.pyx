@@ -75,6 +75,13 @@ cdef class TargetTree:
     cdef double f1(self) noexcept nogil:
         return 2.0 * self.n_matched / (self.n_elements + self.n_wanted) if self.is_scored else 0
 
+    cdef int n_missing(self, int label, int text_id) noexcept nogil:
+        cdef Node text, element
+        text.item.label, text.content, text.position = TEXT, text_id, mix(1)
+        element.item.label, element.content = label, share(&text)
+        cdef unordered_map[uint64_t, int].iterator found = self.unmatched.find(digest(&element))
+        return -1 if found == self.unmatched.end() else max(dereference(found).second, 0)
+
     cdef int _add_child(self, int node) except -1 nogil:
         """Put a new child after its siblings of the same rank."""
         cdef int label = self.nodes[node].item.label

@@ -122,6 +122,9 @@ cdef class SelectionTask(Task):
         self.states.assign(1, State(NONE, 0, NONE, 0, 0, NONE, NONE))
         return 0
 
+    cdef double sample_weight(self) noexcept nogil:
+        return self.reward_unit
+
     cdef int load(self, Py_ssize_t example) except -1:
         page, self.example = self.pages[example], example
         self.first_features, self.features = page.first_features, page.features
