@@ -141,12 +141,12 @@ class Distiller(ModelEstimator[DistillerModel]):
         """Call the student's `predict`."""
         return self._current_model().student_.predict(X, **params)
 
-    @available_if(_student_has("predict_proba"))
+    @available_if(_student_has("predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any, **params: Any) -> Any:
         """Call the student's `predict_proba`."""
         return self._current_model().student_.predict_proba(X, **params)
 
-    @available_if(_student_has("extract"))
+    @available_if(_student_has("extract"))  # type: ignore[untyped-decorator]
     def extract(self, X: Any) -> Any:
         """Call the student's `extract`."""
         return self._current_model().student_.extract(X)

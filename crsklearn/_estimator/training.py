@@ -179,12 +179,12 @@ class EngineTrainer(Generic[M]):
         self._examples, self._validation = np.arange(data.n_examples(), dtype=np.int64), None
         if estimator.early_stopping and not partial:
             share = estimator.validation_fraction
-            if data.validation is None and data.trusted is None:
+            self._validation = data.validation
+            if data.trusted is not None:
+                _, self._validation = hold_out(data.trusted.copy(), share, self._random)
+            if self._validation is None:
                 self._examples, self._validation = hold_out(self._examples, share, self._random)
             else:
-                self._validation = data.validation
-                if data.trusted is not None:
-                    self._validation = hold_out(data.trusted.copy(), share, self._random)[1]
                 self._examples = np.setdiff1d(self._examples, self._validation)
         self._patience, self._epoch = estimator.n_iter_no_change, 0
         self._best: Policy | None = None

@@ -114,18 +114,18 @@ class PretrainedEncoder:
             pieces.append(_Pieces(ids[:first], ids[first:end], ids[end:], places))
         return pieces
 
-    @torch.inference_mode()
     def _embed(self, batch: list[list[int]]) -> Vectors:
         lengths = np.array(list(map(len, batch)))
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(mask.shape, self.tokenizer.pad_token_id or 0, np.int64)
         ids[mask] = np.concatenate(batch)
-        _, *layers = self.model(
-            input_ids=torch.tensor(ids, device=self.device),
-            attention_mask=torch.tensor(mask, dtype=torch.int64, device=self.device),
-            output_hidden_states=True,
-        ).hidden_states
-        return torch.stack(layers[-_N_LAYERS:]).mean(dim=0).cpu().numpy()
+        with torch.inference_mode():
+            _, *layers = self.model(
+                input_ids=torch.tensor(ids, device=self.device),
+                attention_mask=torch.tensor(mask, dtype=torch.int64, device=self.device),
+                output_hidden_states=True,
+            ).hidden_states
+        return np.asarray(torch.stack(layers[-_N_LAYERS:]).mean(dim=0).cpu())
 
 
 _in_use: WeakValueDictionary[tuple[Any, ...], PretrainedEncoder] = WeakValueDictionary()

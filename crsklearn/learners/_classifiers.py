@@ -141,7 +141,7 @@ class MixedClassifiers(NamedTuple):
 
 def _normalised(scores: Floats) -> Floats:
     """A log-softmax. SciPy's takes ten times as long on so few numbers."""
-    shifted = scores - scores.max()
+    shifted: Floats = scores - scores.max()
     return shifted - log(np.exp(shifted).sum())
 
 

@@ -29,7 +29,7 @@ class RewardScale(NamedTuple):
         for example in examples:
             seeds = range(_N_EPISODES * example, _N_EPISODES * (example + 1))
             episodes = [_play(env, example, seed) for seed in seeds]
-            length = np.mean(list(map(len, episodes)))
+            length = sum(map(len, episodes)) / _N_EPISODES
             variances.append(np.var(list(map(sum, episodes)), ddof=1) / max(length, 1))
             middle = len(episodes[0]) // 2
             changed = _play(env, example, seeds[0], deviation=middle)
