@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from crsklearn._engine.decoding.episodes import Outcomes
+from crsklearn._engine.decoding.interrupts import EndlessEpisodeError
 from crsklearn._engine.policy import ExampleIds, Policy
 
 _SAMPLE_SIZE = 100
@@ -17,13 +18,19 @@ def warn_if_worse(
 ) -> None:
     """Warn if `end` earns less on some of the examples, by more than chance would explain."""
     sample = examples[:: len(examples) // _SAMPLE_SIZE + 1].copy()
-    before, after = (play(policy, sample).rewards for policy in (start, end))
-    if np.mean(before - after) > 2 * np.std(before - after) / np.sqrt(len(sample)):
-        warnings.warn(
-            f"Learning from rewards has made the model worse: it earns {after.mean():.4g} an "
-            f"example, and earned {before.mean():.4g} before. Try learner=PolicyGradient(), a "
-            "lower learning_rate, more epochs, or features that tell the choices apart. Where the "
-            "right choices are known, CRank() learns from those.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
+    # A few episodes say little about a program that draws random numbers, so they are repeated.
+    for episodes in (sample, np.resize(sample, _SAMPLE_SIZE)):
+        try:
+            before, after = (play(policy, episodes).rewards for policy in (start, end))
+        except EndlessEpisodeError:  # untrained weights take the first choice for ever
+            return
+        if np.mean(before - after) <= 2 * np.std(before - after) / np.sqrt(len(episodes)):
+            return
+    warnings.warn(
+        f"Learning from rewards has made the model worse: it earns {after.mean():.4g} an example, "
+        f"and earned {before.mean():.4g} before. Try a lower learning_rate, more epochs, or "
+        "features that tell the choices apart. Of the learners, PolicyGradient() needs the least "
+        "tuning, and CRank() is better where the right choices are known.",
+        ConvergenceWarning,
+        stacklevel=2,
+    )

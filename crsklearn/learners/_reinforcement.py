@@ -123,7 +123,8 @@ class QLearning(ValueLearner):
 class MonteCarloControl(ValueLearner):
     """Learn the value of each candidate from all the rewards that followed it.
 
-    The weights change after every episode.
+    The weights change after every episode. On a program, ``temperature="auto"`` also takes the
+    usual return from that place in an episode off each value, so that scores only rank the choices.
 
     Examples
     --------

@@ -2,7 +2,7 @@
 """Learning from rewards alone."""
 
 cimport cython
-from libc.math cimport exp, fabs, isfinite, log, sqrt
+from libc.math cimport exp, fabs, isfinite, sqrt
 from libc.stdint cimport uint64_t
 
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
@@ -99,12 +99,14 @@ cdef class RewardActor(Actor):
                 return index
         return best
 
-    cdef double entropy_of_latest(self) noexcept nogil:
-        cdef double p, entropy = 0
-        for p in self.probabilities:
-            if p > NEGLIGIBLE:
-                entropy -= p * log(p)
-        return entropy
+    cdef double mean_score(self, Candidates candidates) noexcept nogil:
+        """The entropy falls by p * (score - mean) as the score of a candidate rises."""
+        cdef double mean = 0
+        cdef int index
+        for index in range(candidates.size):
+            if self.probabilities[index] > 0:
+                mean += self.probabilities[index] * candidates.scores[index]
+        return mean
 
     cdef int record(self, Candidates candidates, int choice) except -1 nogil:
         """Note a decision, with the cell of the candidate taken first."""
@@ -224,12 +226,12 @@ cdef class EligibilityActor(RewardActor):
         return choice
 
     cdef int favour_entropy(self, Candidates candidates) except -1 nogil:
-        cdef double p, entropy = self.entropy_of_latest()
+        cdef double p, mean = self.mean_score(candidates)
         cdef int index
         for index in range(candidates.size):
             p = self.probabilities[index]
             if p > NEGLIGIBLE:
-                candidates.add_gradient(index, self.entropy * p * (log(p) + entropy))
+                candidates.add_gradient(index, self.entropy * p * (candidates.scores[index] - mean))
         return 0
 
     cdef int learn(self, int n_decisions, bint has_ended) except -1 nogil:
@@ -337,7 +339,7 @@ cdef class GroupActor(RewardActor):
 
     cdef int act(self, int state, Candidates candidates) except -1 nogil:
         cdef int index, choice = self.explore(candidates)
-        cdef double p, entropy = self.entropy_of_latest()
+        cdef double p, mean = self.mean_score(candidates)
         cdef Slopes slopes
         if self.probabilities[choice] > 1 - NEGLIGIBLE:
             return choice
@@ -347,7 +349,7 @@ cdef class GroupActor(RewardActor):
             if p > NEGLIGIBLE or index == choice:
                 slopes.row, slopes.column = candidates.row(index), candidates.action(index).column
                 slopes.log_probability = (index == choice) - p
-                slopes.entropy = -p * (log(p) + entropy) if p > 0 else 0
+                slopes.entropy = -p * (candidates.scores[index] - mean) if p > 0 else 0
                 self.slopes.push_back(slopes)
         return choice
 

@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from crsklearn._engine.decoding.episodes import Environment, run
+from crsklearn._engine.decoding.interrupts import EndlessEpisodeError
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import untrained_environment
 from crsklearn.learners._reward_actors import RandomActor
 
 _N_EPISODES, _ENOUGH_DECISIONS = 3, 5000
+#: A choice's later effects count if they are at least this share of the unit.
+_LEAST_EFFECT = 0.1
 
 
 class RewardScale(NamedTuple):
@@ -22,20 +25,22 @@ class RewardScale(NamedTuple):
     @classmethod
     def measure(cls, task: Task) -> "RewardScale":
         """Play some examples at random. No weights take part, so a later fit finds the same."""
-        if not (examples := task.reward_probes()):
+        try:
+            return cls._measure(task, examples) if (examples := task.reward_probes()) else cls()
+        except EndlessEpisodeError:  # a trained policy may well end where chance does not
             return cls()
-        env, variances, n_late, n_episodes = untrained_environment(task), [], 0, 0
+
+    @classmethod
+    def _measure(cls, task: Task, examples: list[int]) -> "RewardScale":
+        env, variances, late_changes = untrained_environment(task), [], []
         rewards: list[float] = []
         for example in examples:
             seeds = range(_N_EPISODES * example, _N_EPISODES * (example + 1))
             episodes = [_play(env, example, seed) for seed in seeds]
             length = sum(map(len, episodes)) / _N_EPISODES
             variances.append(np.var(list(map(sum, episodes)), ddof=1) / max(length, 1))
-            middle = len(episodes[0]) // 2
-            changed = _play(env, example, seeds[0], deviation=middle)
-            n_late += changed[middle + 1 :] != episodes[0][middle + 1 :]
+            late_changes.append(_late_changes(env, example, seeds[0], episodes[0]))
             rewards += chain(*episodes)
-            n_episodes += _N_EPISODES
             if len(rewards) > _ENOUGH_DECISIONS:
                 break
         if not (sizes := np.abs(rewards)).any():
@@ -43,9 +48,17 @@ class RewardScale(NamedTuple):
         # A decision that earns 1 or 0 by chance has a standard deviation of a half. That is too
         # little where chance is seldom right, and then the size of a reward tells more.
         unit = 2 * np.sqrt(np.mean(variances))
-        if not n_late:
+        effect, noise = np.mean(np.square(late_changes), axis=0)
+        if effect - 4 * noise <= (_LEAST_EFFECT * unit) ** 2:
             return cls(float(max(unit, sizes[sizes > 0].mean())))
-        return cls(float(unit or sizes.mean()), len(rewards) / n_episodes)
+        return cls(float(unit or sizes.mean()), len(rewards) / (_N_EPISODES * len(variances)))
+
+
+def _late_changes(env: Environment, example: int, seed: int, rewards: list[float]) -> list[float]:
+    """Tell how the second half's rewards change with the middle choice, and by chance alone."""
+    middle = len(rewards) // 2
+    replays = (_play(env, example, seed, deviation) for deviation in (middle, -1))
+    return [sum(each[middle + 1 :]) - sum(rewards[middle + 1 :]) for each in replays]
 
 
 def _play(env: Environment, example: int, seed: int, deviation: int = -1) -> list[float]:

@@ -12,6 +12,7 @@ from libcpp.algorithm cimport min_element
 from crsklearn._native.vector cimport vector
 from crsklearn.programs._requests cimport Reward
 
+from crsklearn._engine.decoding.interrupts import EndlessEpisodeError
 from crsklearn._user_code.symbols import SymbolTable
 from crsklearn.features._checks import InputError
 
@@ -75,9 +76,10 @@ cdef class ProgramRun:
             reward[0] += (<Reward>yielded).value
             self.total += (<Reward>yielded).value
             answer = None
-        raise RuntimeError(
+        raise EndlessEpisodeError(
             f"The program did not end within max_steps={self.max_steps} on example "
-            f"{self.example}. It must end whatever is chosen, since training makes bad choices too."
+            f"{self.example}. It must end whatever is chosen, since training makes bad choices "
+            "too, and a `resume` must start it at its own choose."
         )
 
     cdef int check_replay(self, Choose earlier) except -1:

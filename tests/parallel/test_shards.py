@@ -158,7 +158,7 @@ def test_a_chain_takes_its_learners_in_turn():
     weights = [
         tagger._fitted_model.policy.heads[0].to_coo().toarray()[:3] for tagger in (first, both)
     ]
-    np.testing.assert_allclose(*weights, atol=1e-5)
+    np.testing.assert_allclose(10 * weights[0], weights[1], atol=1e-4)  # sharpened for OLPOMDP
 
 
 def test_a_beam_still_scores_whole_paths():

@@ -65,6 +65,7 @@ def test_crank_ranks_the_way_to_each_goal_above_its_rivals():
     ("kind", "plain"), [(BestFirstSearch, best_first), (DepthFirstSearch, depth_first)]
 )
 @pytest.mark.parametrize("max_degree", [5, 100])
+@pytest.mark.filterwarnings("ignore:Learning from rewards has made")  # the graph is random
 def test_rollouts_leave_the_search_as_it_was(kind, plain, max_degree):
     problem = RandomGraph(max_degree=max_degree)
     learner = CRank(supervision="rollout", horizon=4, max_candidates=4)

@@ -50,7 +50,7 @@ def test_layers_hold_every_span_that_crosses_none(drawn):
     assert len(misfits.crossing) == len(spans) - len(kept)
 
     first, found = 0, []
-    for _, own, layers, _ in make_examples(document, kept, BREAKS, 0, 1):
+    for _, own, layers, *_ in make_examples(document, kept, BREAKS, 0, 1):
         for depth, layer in enumerate(layers):
             assert all(one[1] <= other[0] for one, other in combinations(layer, 2))
             assert not depth or all(any(holds(s, t) for t in layers[depth - 1]) for s in layer)

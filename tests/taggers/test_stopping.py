@@ -36,6 +36,7 @@ def test_a_pass_that_costs_every_label_is_never_taken():
 
 
 @pytest.mark.parametrize("supervision", ["oracle", "rollout"])
+@pytest.mark.filterwarnings("ignore:Learning from rewards has made")  # only the sum is tested
 def test_the_reward_is_the_accuracy_less_the_price_of_the_passes(supervision):
     X, y = riddles(120)
     tagger = MultiPassTagger(pass_cost=0.1, learner=CRank(supervision=supervision), random_state=0)

@@ -1,4 +1,4 @@
-"""Stopping worker threads, which Ctrl-C does not reach: signals go to the main thread alone."""
+"""Ending episodes early. Ctrl-C reaches only the main thread, so the others watch a flag."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -10,6 +10,10 @@ from typing import Any
 #: One byte that becomes 1 when this thread's job is no longer wanted. Episodes read it without
 #: the GIL.
 stop_flag: ContextVar[bytes | bytearray] = ContextVar("stop_flag", default=bytes(1))
+
+
+class EndlessEpisodeError(RuntimeError):
+    """A user's code has taken more steps than it may."""
 
 
 def check_stop_flag() -> None:
