@@ -5,7 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from math import inf
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ from crsklearn._engine.model.weights import Ids, Weights
 
 #: Some of a task's examples, by number.
 ExampleIds = NDArray[np.int64]
+
+B = TypeVar("B", bound=BeamSearch)
 
 
 class Policy(ABC):
@@ -56,29 +59,30 @@ class LinearPolicy(Policy):
     heads: Sequence[Weights]
     #: Whether it was trained to score whole paths, rather than each decision on its own.
     scores_paths: bool = False
+    #: A beam drops the paths that score this much less than its best.
+    max_lag: float = inf
 
     @classmethod
     def at_start(cls, task: Task, earlier: LinearPolicy | None) -> LinearPolicy:
         """Return zeros, or an `earlier` policy with room for what `task` has added."""
         heads = [optimizer.snapshot() for optimizer in make_optimizers(task, earlier)]
-        return cls(heads, scores_paths=bool(earlier and earlier.scores_paths))
+        return replace(earlier, heads=heads) if earlier else cls(heads)
 
     def play(self, task: Task, examples: ExampleIds, beam_size: int) -> Outcomes:
         env = self.environment(task)
-        if beam_size > 1:
-            return run(BeamSearch(env, beam_size, normalises=not self.scores_paths), examples)
-        return run(Actor(env), examples)
+        actor = self._search(BeamSearch, env, beam_size) if beam_size > 1 else Actor(env)
+        return run(actor, examples)
 
     def record(self, task: Task, examples: ExampleIds, beam_size: int) -> Decisions:
-        env, normalises = self.environment(task), not self.scores_paths
-        recorder = BeamRecorder(env, beam_size, normalises) if beam_size > 1 else Recorder(env)
+        env = self.environment(task)
+        recorder = self._search(BeamRecorder, env, beam_size) if beam_size > 1 else Recorder(env)
         run(recorder, examples)
         return recorder.log.decisions()
 
     def trace(self, task: Task, beam_size: int, hook: DecisionHook) -> None:
         env, first, actions = self.environment(task), np.zeros(1, np.int64), None
         if beam_size > 1:
-            search = BeamSearch(env, beam_size, normalises=not self.scores_paths)
+            search = self._search(BeamSearch, env, beam_size)
             run(search, first)
             actions = winning_actions(search)
         run(Tracer(env, hook, actions), first)
@@ -91,11 +95,15 @@ class LinearPolicy(Policy):
         After each round, yield the score of each example that had a path for it: the task then
         holds those outputs. The beam is widened to `n` if it is narrower.
         """
-        search = NBestSearch(self.environment(task), max(beam_size, n), not self.scores_paths, n)
+        width, max_lag = (beam_size, self.max_lag) if n <= beam_size else (n, inf)
+        search = NBestSearch(self.environment(task), width, not self.scores_paths, n, max_lag)
         run(search, examples)
         for place, scores in enumerate(search.scores()):
             run(Replay(self.environment(task), search, place), examples)
             yield scores
+
+    def _search(self, kind: type[B], env: Environment, beam_size: int) -> B:
+        return kind(env, beam_size, not self.scores_paths, max_lag=self.max_lag)
 
     def environment(self, task: Task) -> Environment:
         if tuple((weights.n_inputs, weights.width) for weights in self.heads) != task.traits.heads:
@@ -126,11 +134,14 @@ class LinearPolicy(Policy):
 
     def to_state(self) -> dict[str, Any]:
         heads = [weights.to_state() for weights in self.heads]
-        return {"kind": self.kind, "heads": heads, "scores_paths": self.scores_paths}
+        return vars(self) | {"kind": self.kind, "heads": heads}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> LinearPolicy:
-        return cls(list(map(Weights.from_state, state["heads"])), bool(state["scores_paths"]))
+        if not (max_lag := float(state.get("max_lag", inf))) > 0:  # format 1 has none
+            raise ValueError("its beam would keep no path")
+        heads = list(map(Weights.from_state, state["heads"]))
+        return cls(heads, bool(state["scores_paths"]), max_lag)
 
 
 def make_optimizers(task: Task, earlier: LinearPolicy | None = None) -> list[Optimizer]:

@@ -5,6 +5,7 @@ Perceptron". Workers keep nothing between rounds, so any joblib backend gives th
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -122,7 +123,7 @@ class ShardedTraining:
         self._shards, self._workers, self._beam_size = shards, workers, beam_size
         self._seeds = np.random.default_rng([seed, 1])
         self._optimizers = make_optimizers(task, earlier)
-        self._scores_paths = earlier is not None and earlier.scores_paths
+        self._latest = earlier or LinearPolicy(())  # for all but its weights
         for optimizer in self._optimizers:
             optimizer.configure(_MIXING)
 
@@ -135,7 +136,7 @@ class ShardedTraining:
         return Outcomes(*np.hstack([first, self._learn(learner, late)])), policy
 
     def policy(self) -> LinearPolicy:
-        return LinearPolicy([each.snapshot() for each in self._optimizers], self._scores_paths)
+        return replace(self._latest, heads=[each.snapshot() for each in self._optimizers])
 
     def play(self, policy: Policy, examples: ExampleIds) -> Outcomes:
         """Let the workers take `policy` through `examples`, without learning."""
@@ -187,7 +188,7 @@ class ShardedTraining:
             for (shard, at), (outcomes, learned, result) in zip(shares, results, strict=True):
                 table[:, at] = outcomes
                 copies.append(shard.adopt(learned, result))
-            self._scores_paths = copies[0].scores_paths
+            self._latest = copies[0]
             for head, optimizer in enumerate(self._optimizers):
                 inputs = [shard.input_ids(optimizer.n_inputs) for shard, _ in shares]
                 optimizer.mix([copy.heads[head] for copy in copies], inputs)

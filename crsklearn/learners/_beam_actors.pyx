@@ -3,9 +3,11 @@
 
 cimport cython
 from libc.math cimport INFINITY, exp, fabs, log1p
+from libc.stdint cimport UINT16_MAX, uint16_t, uint8_t
 from libcpp.algorithm cimport find
 
 from crsklearn._engine.decoding.beam cimport BeamSearch, Path
+from crsklearn._engine.decoding.candidates cimport Action
 from crsklearn._engine.decoding.episodes cimport Environment
 from crsklearn._engine.decoding.expansions cimport Expansion
 from crsklearn._native.vector cimport vector
@@ -96,9 +98,9 @@ cdef class LaSOActor(BeamSearch):
         return self.update(n_decisions)  # with no gradient: it lets the average move on
 
 
-# A path with e to this power less mass than the best is not worth following in training.
-# In a user's code each further path costs far more.
-cdef double MAX_LAG = 10, MAX_LAG_IN_PYTHON = 4
+# A path with e to some power less mass than the best is not worth following. That power, the lag,
+# shrinks for as long as it drops the good paths at fewer than a share of the decisions.
+cdef double LONGEST_LAG = 10, SHORTEST_LAG = 4, LAG_STEP = 0.1, BEARABLE_DROPS = 0.003
 # A smaller probability is not worth the weights that it would change. It is given to the path that
 # went on instead, so that the gradients of a step still cancel: merely dropping it costs accuracy.
 cdef double NEGLIGIBLE = 0.03
@@ -117,8 +119,21 @@ cdef struct Node:
     Masses own  # the mass that arrives by its last decision
     Masses mass  # that, with its rivals'
     Masses share  # the probability of passing through its state
+    int step  # of its last decision
     int next_rival  # the paths merged into one form a list; -1 ends it
     bint is_merged
+
+
+# What earlier episodes have shown about a decision on an example's only good path.
+cdef struct Settled:
+    uint16_t column
+    uint8_t streak  # how many searches in a row have given it no gradient
+    uint8_t n_skips  # in how many more episodes it is repeated without a search
+
+
+cdef enum:
+    SKIPS_PER_SEARCH = 2
+    LONGEST_STREAK = 10
 
 
 @cython.final
@@ -136,29 +151,65 @@ cdef class LatticeActor(BeamSearch):
     # The mean regret of a mistake, summed over good paths' decisions. Its mean weighs the loss.
     cdef double total_regret
     cdef int n_regrets
+    cdef float last_regret, last_margin  # most mistakes cost the same, and a logarithm is slow
+    cdef bint skips
+    cdef vector[vector[Settled]] episodes  # by example and step
+    cdef vector[Settled]* settled  # the current one, for as long as it has had one good path
 
-    def __init__(self, Environment env, heads, width, *, user):
-        super().__init__(env, width, heads=heads)
+    def __init__(self, Environment env, heads, width, *, user, bint skips):
+        super().__init__(env, width, heads=heads, max_lag=LONGEST_LAG)
         self.margin, self.user = 1, user
-        self.max_lag = MAX_LAG_IN_PYTHON if env.task.traits.calls_python else MAX_LAG
+        self.skips = skips and env.task.traits.can_skip_describe
+
+    cpdef double lag_in_prediction(self):
+        """With their head start, wrong paths have been followed this far behind.
+
+        A beam that may hold every state stays exact.
+        """
+        is_narrow = self.width < self.env.task.traits.n_states
+        return self.expansions.max_lag + 1 if is_narrow else INFINITY
 
     cdef int search(self, Py_ssize_t example) except -1 nogil:
-        self.nodes.assign(1, Node(Masses(0, 0), Masses(0, 0), Masses(0, 0), -1, False))
+        self.nodes.assign(1, Node(Masses(0, 0), Masses(0, 0), Masses(0, 0), -1, -1, False))
         self.begin_segment()
+        if self.skips:
+            self.episodes.resize(self.env.task.traits.n_examples)
+            self.settled = &self.episodes[example]
         return BeamSearch.search(self, example)
+
+    cdef int advance(self, int progress) except -1 nogil:
+        """Repeat a decision that has lately had no gradient, if no other path is in the beam."""
+        if self.good.size() > 1:  # which of them leads may differ from one episode to the next
+            self.settled = NULL
+        if self.settled == NULL:
+            return BeamSearch.advance(self, progress)
+        if <size_t>self.n_decisions >= self.settled.size():
+            self.settled.resize(self.n_decisions + 1, Settled(0, 0, 0))
+        cdef Settled* decision = self.settled.data() + self.n_decisions
+        cdef Path* path = &self.paths[self.beam[0]]
+        if decision.n_skips and self.beam.size() == 1 and self.beam[0] == self.good[0]:
+            decision.n_skips -= 1
+            path.state = self.env.step(path.state, Action(0, decision.column), &path.reward)
+            return 0
+        BeamSearch.advance(self, progress)
+        cdef int column = self.paths[self.good[0]].action.column
+        if self.good.size() == 1 and column <= UINT16_MAX:  # `credit` may yet undo this
+            decision.column, decision.streak = column, min(decision.streak + 1, LONGEST_STREAK)
+            decision.n_skips = SKIPS_PER_SEARCH * decision.streak
+        return 0
 
     cdef int find_regrets(self, int path) except -1 nogil:
         """Turn costs into margins. A decision's mass is multiplied by 1 + 2 * its regret."""
-        cdef float regret = 0, margin = 0, total = 0
+        cdef float total = 0
         cdef int index, n_dearer = 0
         BeamSearch.find_regrets(self, path)
         for index in range(self.candidates.size):
             if self.regrets[index] > 0 and self.candidates.valid[index]:
-                if self.regrets[index] != regret:
-                    regret = self.regrets[index]
-                    margin = log1p(2.0 * regret)
-                self.regrets[index] = margin
-                total += regret
+                if self.regrets[index] != self.last_regret:
+                    self.last_regret = self.regrets[index]
+                    self.last_margin = log1p(2.0 * self.last_regret)
+                self.regrets[index] = self.last_margin
+                total += self.last_regret
                 n_dearer += 1
         if n_dearer and self.paths[path].regret == 0:
             self.total_regret += total / n_dearer
@@ -175,7 +226,7 @@ cdef class LatticeActor(BeamSearch):
         for path in self.beam:
             if self.paths[path].regret == 0:
                 self.good.push_back(path)
-        while self.good.size() < self.width and self.good_expansions.pop(&expansion, -INFINITY):
+        while self.good.size() < self.width and self.good_expansions.pop(&expansion):
             path = self.make(&expansion)
             self.add_nodes()
             if self.nodes[path].is_merged or contains(self.good, path):
@@ -210,6 +261,8 @@ cdef class LatticeActor(BeamSearch):
         if is_last:
             return self.add_loss()
         if not self.has_good_path():
+            if self.beam.size() < self.width:
+                self.expansions.max_lag = min(self.expansions.max_lag + LAG_STEP, LONGEST_LAG)
             self.add_loss()
             self.restart()
         return 0
@@ -226,6 +279,8 @@ cdef class LatticeActor(BeamSearch):
         return BeamSearch.restart(self)
 
     cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
+        cdef double shorter = self.expansions.max_lag - LAG_STEP * BEARABLE_DROPS * n_decisions
+        self.expansions.max_lag = max(shorter, SHORTEST_LAG)
         return self.rows.step(self.heads, n_decisions)
 
     cdef void begin_segment(self) noexcept nogil:
@@ -242,7 +297,7 @@ cdef class LatticeActor(BeamSearch):
             own, before = Masses(self.rank(index), -INFINITY), self.nodes[path.parent].mass
             if path.regret == 0:
                 own.good = own.all + (before.good - before.all)
-            self.nodes.push_back(Node(own, own, Masses(0, 0), -1, False))
+            self.nodes.push_back(Node(own, own, Masses(0, 0), self.n_decisions, -1, False))
         return 0
 
     cdef int add_loss(self) except -1 nogil:
@@ -297,7 +352,12 @@ cdef class LatticeActor(BeamSearch):
         before.good += share.good
         if fabs(share.all - share.good) > ROUNDING:
             self.rows.add_gradient(path.row, path.action.column, scale * (share.all - share.good))
+            self.unsettle(self.nodes[index].step)
         return 0
+
+    cdef void unsettle(self, size_t step) noexcept nogil:
+        if self.skips and step < self.episodes[self.env.example].size():
+            self.episodes[self.env.example][step] = Settled(0, 0, 0)
 
     cdef Masses portion(self, Masses share, Masses part, Masses whole) noexcept nogil:
         """Find how much of a probability falls to a part of the mass, or 0 if it is negligible."""

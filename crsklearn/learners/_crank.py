@@ -105,7 +105,7 @@ default="most_violated_pair"
         self._check_params()
         user = "CRank with beam_size above 1"
         if self._learns_lattices(beam_size):
-            return LatticeActor(env, heads, beam_size, user=user)
+            return LatticeActor(env, heads, beam_size, user=user, skips=self.shrinking)
         task, asks_task = env.task, self._asks_task()
         loss = RankingLoss(self._decision_loss(task), self.decomposition)
         if beam_size > 1 and asks_task:

@@ -214,7 +214,9 @@ class LinearTraining:
 
     def policy(self) -> LinearPolicy:
         heads = [optimizer.snapshot() for optimizer in self.optimizers]
-        return LinearPolicy(heads, scores_paths=isinstance(self.actor, BeamSearch))
+        if isinstance(self.actor, BeamSearch):
+            return LinearPolicy(heads, scores_paths=True, max_lag=self.actor.lag_in_prediction())
+        return LinearPolicy(heads)
 
 
 class ShrinkingTraining(LinearTraining):

@@ -27,7 +27,7 @@ class PolicyGradient(RewardLearner):
         totals. More keeps the policy trying other choices for longer.
     learning_rate : float or "auto", default="auto"
         The size of a step. "auto" is ``(30 / n) ** 2`` where a choice has n features, but from 0.04
-        to 3, or to 10 for weights that all choices share.
+        to 3, or to 5 for weights that all choices share.
     damping : float, default=300.0
         Added to the squared gradients under "adagrad". More of it makes the first steps smaller.
 
@@ -64,7 +64,7 @@ class PolicyGradient(RewardLearner):
         self, task: Task, n_active: float, beam_size: int, width: int
     ) -> dict[str, float]:
         # Weights that all choices share act only through the small differences between those.
-        highest = 10 if width == 1 else 3
+        highest = 5 if width == 1 else 3
         return {"learning_rate": min(max((30 / (n_active or 30)) ** 2, 0.04), highest)}
 
     def _make_actor(self, env: Environment, heads: range, beam_size: int, seed: int) -> GroupActor:

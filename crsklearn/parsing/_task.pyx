@@ -11,7 +11,7 @@ its relation, so the wide row of relations is scored only for arcs that are made
 import numpy as np
 
 cimport cython
-from libc.math cimport NAN
+from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
 from libc.string cimport memcpy, memset
 from libcpp.algorithm cimport fill_n
@@ -111,7 +111,7 @@ cdef class ParsingTask(Task):
         self.traits.n_examples = len(problem.spans)
         self.traits.heads = ((0, N_MOVES), *[(0, len(problem.relations))] * 2)
         self.traits.always_has_costs = self.traits.knows_every_state = True
-        self.traits.flush_interval = LONGEST_UPDATE
+        self.traits.flush_interval, self.traits.n_states = LONGEST_UPDATE, INFINITY
 
     def arcs(self):
         """Return a row for each word: its head, and the column of its relation."""

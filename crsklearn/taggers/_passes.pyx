@@ -68,6 +68,7 @@ cdef class PassesTask(LabellingTask):
         self.shares_contexts = (
             problem.joined is None and pow(self.n_labels + 2, context + 1) <= MOST_CONTEXT_SCORES
         )
+        self.traits.n_states = pow(self.n_labels, max(context, 1))
         self.pass_cost = -1 if pass_cost is None else pass_cost
         if pass_cost is not None:
             self.traits.heads += ((0, 2),)
@@ -119,7 +120,10 @@ cdef class PassesTask(LabellingTask):
                 centre[distance] = self.label_at(
                     &self.passes[now.last_pass], now.position + distance
                 )
-        if self.forks:
+        if self.forks and now.n_passes_done == 0 and self.shares_contexts:
+            row = self.context_row(now.position, centre)
+            row = self.rows.open_pair(self.token_row(now), row)
+        elif self.forks:
             row = self.rows.open(now.n_passes_done, self.token_row(now))
             self.add_context(now.position, centre)
         elif now.n_passes_done == 0 and self.shares_contexts:

@@ -1,3 +1,5 @@
+import pickle
+from dataclasses import replace
 from functools import partial
 from html import escape
 from itertools import pairwise, product
@@ -5,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from crsklearn import LeftToRightTagger, TreeTransformer
+from crsklearn import LeftToRightTagger, ProgramEstimator, TreeTransformer, choose, reward
 from crsklearn.datasets import make_shop_pages
 from crsklearn.learners import OLPOMDP, Chain, CRank, IncrementalPerceptron, LaSO, Sarsa
 from crsklearn.metrics import structure_f1
@@ -159,3 +161,59 @@ def test_a_beam_learns_leaves_that_take_many_decisions(learner):
     ]
     model = TreeTransformer(beam_size=2, learner=learner, random_state=0).fit(pages, records)
     assert structure_f1(records, model.predict(pages)) == 1
+
+
+def segments(n_sequences, seed, clue_at):
+    """Stretches of one label, in which only some words tell it."""
+    random, X, y = np.random.default_rng(seed), [], []
+    for labels in random.integers(6, size=(n_sequences, 3)).tolist():
+        words = [
+            f"{label}!" if t in clue_at else random.integers(50)
+            for label in labels
+            for t in range(8)
+        ]
+        X.append([{"word": str(word)} for word in words])
+        y.append(np.repeat(labels, 8).tolist())
+    return X, y
+
+
+def test_a_beam_follows_paths_only_as_far_behind_as_the_data_needs():
+    easy, late = (
+        LeftToRightTagger(beam_size=8, random_state=0).fit(*segments(300, 0, clue_at))
+        for clue_at in (range(8), [7])
+    )
+    assert easy._fitted_model.policy.max_lag == 5 < late._fitted_model.policy.max_lag
+    assert easy.score(*segments(100, 1, range(8))) == 1
+    assert late.score(*segments(100, 1, [7])) > 0.7
+
+
+def test_every_method_agrees_on_the_best_path_where_lagging_ones_are_dropped():
+    tagger = LeftToRightTagger(beam_size=8, random_state=0).fit(*noisy_chain(40, noise=0.8))
+    X = list(np.random.default_rng(0).normal(size=(100, 6, 3)))
+    model, before = tagger._fitted_model, tagger.predict(X)
+    tagger._fitted_model = replace(model, policy=replace(model.policy, max_lag=2))
+    assert (found := tagger.predict(X)) != before
+    assert [ranked[0][0] for ranked in tagger.predict_nbest(X, 3)] == found
+    assert [table.argmax(axis=1).tolist() for table in tagger.predict_proba(X)] == found
+    assert pickle.loads(pickle.dumps(tagger)).predict(X) == found
+
+
+def test_training_does_not_search_again_where_the_beam_has_settled():
+    def describe(word):
+        described.append(word)
+        return {"word": word}
+
+    def tag(words, labels=None):
+        for t, word in enumerate(words):
+            truth = labels and labels[t]
+            label = yield choose("ab", features=partial(describe, word), oracle=truth, state=0)
+            yield reward(label == truth)
+
+    X = [["x", "y"] * 20 + ["either"]] * 20
+    y, counts = ["ab" * 20 + last for last in "ab" * 10], []
+    for shrinking in False, True:
+        described, learner = [], CRank(shrinking=shrinking)
+        model = ProgramEstimator(tag, beam_size=4, learner=learner, max_iter=20, random_state=0)
+        counts.append(model.fit(X, y) and described.count("x"))
+        assert model.score(X, y) == 40.5
+    assert counts[1] < counts[0] / 2

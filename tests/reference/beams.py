@@ -104,10 +104,13 @@ def lattice(search):
         beam, good = select(search, longer, beam)
         layers.append(list(dict.fromkeys(good + beam)))
         if t + 1 == len(search.x) or not set(good) & set(beam):
+            if t + 1 < len(search.x) and len(beam) < search.width:
+                search.model.lag = min(search.model.lag + 0.1, 10)
             add_lattice_gradient(search, layers, np.mean(stakes or 0))
             beam, layers, stakes = good, [], []
             for state in good:
                 state.masses = [state.mass[[1, 1]]]
+    search.model.lag = max(search.model.lag - 0.0003 * len(search.x), 4)
     search.model.step(len(search.x))
 
 
@@ -121,7 +124,7 @@ def select(search, longer, old_beam):
             states[key(state)].merge(state)
 
     from_beam = [state for state in longer if state.ways[0][1] in old_beam]
-    floor, states = from_beam[0].mass[0] * np.exp(-10), {}
+    floor, states = from_beam[0].mass[0] * np.exp(-search.model.lag), {}
     for state in from_beam:
         if len(states) < search.width and state.mass[0] > floor:
             join(states, state)
@@ -162,6 +165,7 @@ def train(update, X, y, learner, max_iter, seed, start, weights=None, **search):
     """
     model = Model(len(y[0]), learner, X, (0.4, 30) if update is lattice else (0.12, 5))
     model.weights.update(start)
+    model.lag = 10
     shuffler = np.random.RandomState(seed)
     shuffler.randint(2**31 - 1)
     orders = [shuffler.permutation(len(X)) for _ in range(max_iter)]

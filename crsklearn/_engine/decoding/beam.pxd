@@ -2,7 +2,7 @@ from libc.stdint cimport uint64_t
 
 from crsklearn._engine.decoding.candidates cimport Action
 from crsklearn._engine.decoding.episodes cimport Actor
-from crsklearn._engine.decoding.expansions cimport Expansion, Expansions
+from crsklearn._engine.decoding.expansions cimport Expansion, Expansions, Places
 from crsklearn._native.vector cimport vector
 
 
@@ -25,7 +25,6 @@ cdef class BeamSearch(Actor):
     cdef bint normalises  # whether scores become log-probabilities before they are summed
     cdef str user  # the learner's name, or None in prediction
     cdef double margin  # paths are ranked by their score plus this times their regret
-    cdef double max_lag  # a path that ranks this far behind the best is dropped
     cdef bint merges_all  # whether expansions that are too poor for the beam are merged into it
     cdef vector[Path] paths
     cdef vector[int] beam  # best first
@@ -34,12 +33,19 @@ cdef class BeamSearch(Actor):
     cdef Expansions expansions
     cdef Expansions good_expansions
     cdef vector[float] regrets  # what each candidate adds to a path's; 0 if it is not known
+    cdef Places _places  # of the paths that are being chosen
     cdef vector[int] _extended  # the good paths that this step has made
 
+    # Return how far a path may fall behind the best before a search with these weights drops it.
+    cpdef double lag_in_prediction(self)
     # Leave the best complete paths in the beam.
     cdef int search(self, Py_ssize_t example) except -1 nogil
+    # Take the paths that have come no further than `progress` one decision on.
+    cdef int advance(self, int progress) except -1 nogil
     # List the ways in which a path can go on.
     cdef int extend(self, int path, bint in_beam) except -1 nogil
+    # Return what a path's expansions add their scores to, once its candidates are described.
+    cdef double base_rank(self, int path) noexcept nogil
     # Fill in `regrets`, for a path whose candidates have just been described.
     cdef int find_regrets(self, int path) except -1 nogil
     # Fill `beam` and `good` from the expansions.

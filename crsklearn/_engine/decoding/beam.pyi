@@ -4,11 +4,19 @@ from crsklearn._engine.decoding.episodes import Actor, Environment
 
 class BeamSearch(Actor):
     def __init__(
-        self, env: Environment, width: int, normalises: bool = False, heads: Iterable[int] = ()
+        self,
+        env: Environment,
+        width: int,
+        normalises: bool = False,
+        heads: Iterable[int] = (),
+        max_lag: float = ...,
     ) -> None: ...
+    def lag_in_prediction(self) -> float: ...
 
 class NBestSearch(BeamSearch):
-    def __init__(self, env: Environment, width: int, normalises: bool, n: int) -> None: ...
+    def __init__(
+        self, env: Environment, width: int, normalises: bool, n: int, max_lag: float
+    ) -> None: ...
     def scores(self) -> list[dict[int, float]]: ...
 
 class Replay(Actor):

@@ -15,13 +15,18 @@ cdef double ROUNDING = 1e-6
 
 
 cdef class BeamSearch(Actor):
-    def __init__(self, Environment env, size_t width, bint normalises=False, heads=()):
+    def __init__(
+        self, Environment env, size_t width, bint normalises=False, heads=(), max_lag=INFINITY
+    ):
         super().__init__(env, heads)
         self.width = width
         self.normalises = normalises
-        self.max_lag = INFINITY
         self.expansions, self.good_expansions = Expansions(), Expansions()
+        self.expansions.max_lag, self._places = max_lag, Places()
         env.forks = True
+
+    cpdef double lag_in_prediction(self):
+        return INFINITY
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
         self.search(example)
@@ -29,7 +34,7 @@ cdef class BeamSearch(Actor):
         return self.env.finish(self.paths[self.beam[0]].state)
 
     cdef int search(self, Py_ssize_t example) except -1 nogil:
-        cdef int path, before, progress, n_unflushed = 0
+        cdef int before, progress, n_unflushed = 0
         cdef bint is_last
         self.paths.assign(1, Path(-1, self.env.start(example), -1, Action(0, 0), 0, 0, 0, 0, 0))
         self.beam.assign(1, 0)
@@ -37,15 +42,7 @@ cdef class BeamSearch(Actor):
         self.good.assign(self.user is not None, 0)
         progress = self._least_progress()
         while progress < INT_MAX:
-            self.expansions.clear()
-            self.good_expansions.clear()
-            self._extended.clear()
-            for path in self.beam:
-                self._list_expansions(path, progress, True)
-            for path in self.good:
-                if find(self.beam.begin(), self.beam.end(), path) == self.beam.end():
-                    self._list_expansions(path, progress, False)
-            self.select()
+            self.advance(progress)
             self.n_decisions += 1
             n_unflushed += 1
 
@@ -65,12 +62,22 @@ cdef class BeamSearch(Actor):
                     progress = self._least_progress()
         return 0
 
+    cdef int advance(self, int progress) except -1 nogil:
+        cdef int path
+        self.expansions.clear()
+        self.good_expansions.clear()
+        self._extended.clear()
+        for path in self.beam:
+            self._list_expansions(path, progress, True)
+        for path in self.good:
+            if find(self.beam.begin(), self.beam.end(), path) == self.beam.end():
+                self._list_expansions(path, progress, False)
+        return self.select()
+
     cdef int extend(self, int path, bint in_beam) except -1 nogil:
         cdef const float* regrets = NULL
-        cdef double base = self.rank(path)
         self.env.describe(self.paths[path].state, self.candidates)
-        if self.normalises:
-            base -= log_sum_exp(self.candidates)
+        cdef double base = self.base_rank(path)
         if self.user is not None:
             self.rows.keep()
             self.find_regrets(path)
@@ -81,22 +88,25 @@ cdef class BeamSearch(Actor):
             self.expansions.add(path, self.candidates, regrets, INFINITY, base, self.margin)
         return 0
 
+    cdef double base_rank(self, int path) noexcept nogil:
+        return self.rank(path) - (log_sum_exp(self.candidates) if self.normalises else 0)
+
     cdef int find_regrets(self, int path) except -1 nogil:
         self.env.require_costs(self.paths[path].state, self.candidates, self.user)
         cdef const float* costs = self.candidates.costs.data()
+        cdef float[2] penalties = [INFINITY, 0]  # by validity, which is unpredictable
         cdef float lowest = INFINITY
         cdef int index
         for index in range(self.candidates.size):
-            if self.candidates.valid[index] and costs[index] < lowest:
-                lowest = costs[index]
+            lowest = min(lowest, costs[index] + penalties[self.candidates.valid[index]])
         self.regrets.resize(self.candidates.size)
         for index in range(self.candidates.size):
-            self.regrets[index] = costs[index] - lowest if costs[index] > lowest else 0
+            self.regrets[index] = max(<float>0, costs[index] - lowest)  # and 0 for NaN
         return 0
 
     cdef int select(self) except -1 nogil:
         self.choose(self.expansions, self.beam)
-        return self.choose(self.good_expansions, self.good)
+        return 0 if self.user is None else self.choose(self.good_expansions, self.good)
 
     cdef int merge(self, int better, int worse) except -1 nogil:
         return better
@@ -132,21 +142,21 @@ cdef class BeamSearch(Actor):
 
     cdef int choose(self, Expansions expansions, vector[int]& chosen) except -1 nogil:
         cdef Expansion expansion
-        cdef double floor = -INFINITY
-        cdef int path
-        cdef int* equal
+        cdef int path, place, size = 0
         chosen.clear()
-        while expansions.pop(&expansion, floor):
+        self._places.clear(min(self.width, <size_t>expansions.size))
+        while expansions.pop(&expansion):
             path = self.make(&expansion)
-            equal = self.find_equal(chosen, path)
-            if equal != NULL:
-                equal[0] = self.merge(equal[0], path)
-            elif chosen.size() < self.width:
+            place = size if <size_t>size < self.width else -1
+            if self.paths[path].key:
+                place = self._places.setdefault(self.paths[path].key, place)
+            if place == size:
                 chosen.push_back(path)
-                if chosen.size() == 1:
-                    floor = expansion.rank - self.max_lag
-                if chosen.size() == self.width and not (self.merges_all and self.paths[path].key):
+                size += 1
+                if <size_t>size == self.width and not (self.merges_all and self.paths[path].key):
                     break
+            elif place >= 0:
+                chosen[place] = self.merge(chosen[place], path)
         return 0
 
     cdef int make(self, const Expansion* expansion) except -1 nogil:
@@ -216,18 +226,20 @@ cdef class NBestSearch(BeamSearch):
 
     Paths that were merged away are remembered as rivals of the one that went on. Any rival can
     take its place in a complete path, which then scores less by as much as the rival did.
+    Paths that lag are kept, unless one of them would beat the best that `max_lag` leaves.
     """
 
     cdef size_t n
+    cdef double max_lag
     cdef vector[vector[Found]] found  # by example, best first
     cdef vector[Action] actions
     cdef vector[int] next_rival  # by path; -1 ends a list
     cdef vector[Ending] endings
     cdef vector[pair[double, int]] queue  # a heap: the best score with an ending, and minus it
 
-    def __init__(self, Environment env, size_t width, bint normalises, size_t n):
+    def __init__(self, Environment env, size_t width, bint normalises, size_t n, double max_lag):
         super().__init__(env, width, normalises)
-        self.n, self.merges_all = n, True
+        self.n, self.max_lag, self.merges_all = n, max_lag, True
         self.found.resize(env.task.traits.n_examples)
 
     def scores(self):
@@ -243,8 +255,13 @@ cdef class NBestSearch(BeamSearch):
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
         cdef int path
-        self.next_rival.clear()
-        self.search(example)
+        cdef double predicted
+        if self.max_lag == INFINITY:
+            self.best_score(example, INFINITY)
+        else:
+            predicted = self.best_score(example, self.max_lag)
+            if self.best_score(example, INFINITY) != predicted:
+                self.best_score(example, self.max_lag)
         self.next_rival.resize(self.paths.size(), -1)
         self.endings.clear()
         self.queue.clear()
@@ -255,6 +272,12 @@ cdef class NBestSearch(BeamSearch):
             self.found[example].push_back(Found(self.queue[0].first, self.actions.size()))
             self.complete_best()
         return 0
+
+    cdef double best_score(self, Py_ssize_t example, double max_lag) except? -1 nogil:
+        self.next_rival.clear()
+        self.expansions.max_lag = max_lag
+        self.search(example)
+        return self.paths[self.beam[0]].score
 
     cdef int merge(self, int better, int worse) except -1 nogil:
         cdef int last = worse

@@ -1,4 +1,7 @@
 cimport cython
+from libc.float cimport DBL_MAX
+from libc.stdint cimport uint64_t
+from libcpp.utility cimport pair
 
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
 from crsklearn._native.vector cimport vector
@@ -16,10 +19,15 @@ cdef struct Expansion:
     float cost
 
 
+cdef struct Column:
+    double rank
+    float cost
+    int column
+
+
 # The expansions that extend one path by the columns of one row.
 cdef struct Siblings:
-    double top_rank  # of its best expansion that is left, or minus infinity
-    int top
+    int top  # the best of its `columns` that are left
     int first
     int end
     int parent
@@ -32,9 +40,11 @@ cdef struct Siblings:
 @cython.final
 cdef class Expansions:
     cdef vector[Siblings] groups
-    cdef vector[double] ranks  # minus infinity if it is not valid, or has come out
-    cdef vector[float] costs
-    cdef int size
+    cdef vector[pair[double, int]] queue  # a heap: the rank of a group's best, and minus its index
+    cdef vector[Column] columns  # one that has come out ranks minus infinity
+    cdef int size  # how many of them are in use
+    cdef double max_lag  # one that ranks this far behind the best never comes out
+    cdef double floor  # that rank
 
     cdef void clear(self) noexcept nogil
     cdef int add_waiting(self, int path, double rank) except -1 nogil
@@ -44,8 +54,29 @@ cdef class Expansions:
         self, int parent, Candidates candidates, const float* costs, float max_cost, double base,
         double margin,
     ) except -1 nogil
-    # Take out the best one, if its rank is above `floor`. Return whether it is.
-    cdef bint pop(self, Expansion* expansion, double floor) noexcept nogil
+    # Take out the best one. Return whether there is any.
+    cdef int pop(self, Expansion* expansion) except -1 nogil
 
-    cdef int _open(self, int parent, int row, int group, int size) except -1 nogil
-    cdef void _find_top(self, Siblings* siblings) noexcept nogil
+    cdef Column* _reserve(self, int size) except NULL nogil
+    cdef int _add_group(self, int parent, int row, int group, int size, double top) except -1 nogil
+    cdef int _queue_best(self, int group) except -1 nogil
+
+
+cdef struct Slot:
+    uint64_t key
+    int place
+
+
+# Where the path with each key stands in a beam: a hash table that is emptied at every step.
+@cython.final
+cdef class Places:
+    cdef vector[Slot] slots  # a power of two, under half full; the key 0 marks a free one
+
+    cdef int clear(self, size_t n_keys) except -1 nogil
+    # Return the place of a key, or else return `place`, and note it unless it is negative.
+    cdef int setdefault(self, uint64_t key, int place) noexcept nogil
+
+
+# Rank a score that has overflowed last, but keep it: it may be the only way on.
+cdef inline double listable(double rank) noexcept nogil:
+    return rank if rank > -DBL_MAX else -DBL_MAX

@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t
 from crsklearn._engine.decoding.beam cimport BeamSearch, Path
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
 from crsklearn._engine.decoding.episodes cimport Actor
-from crsklearn._engine.decoding.expansions cimport Siblings
+from crsklearn._engine.decoding.expansions cimport listable
 from crsklearn._engine.decoding.rows cimport Addend
 from crsklearn._engine.model.matrix cimport WeightMatrix
 from crsklearn._native.vector cimport vector
@@ -94,8 +94,7 @@ cdef class BeamRecorder(BeamSearch):
     cdef vector[int] survivor  # the path that it was merged into, or -1
     cdef vector[double] remainders  # the most that it can still gain, or NaN if it was dropped
 
-    def __init__(self, env, width, normalises):
-        super().__init__(env, width, normalises)
+    def __cinit__(self, *args, **kwargs):
         self.log, self.merges_all = DecisionLog(), True
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
@@ -110,15 +109,16 @@ cdef class BeamRecorder(BeamSearch):
 
     cdef int extend(self, int path, bint in_beam) except -1 nogil:
         BeamSearch.extend(self, path, in_beam)
-        cdef Siblings siblings = self.expansions.groups.back()
-        cdef int index, width = siblings.end - siblings.first
+        cdef double total, base = self.base_rank(path)
+        cdef int index, width = self.candidates.size
         self.node_of.resize(self.paths.size())
         self.node_of[path] = self.nodes.size()
         self.nodes.push_back(
             Node(path, self.steps.size(), self.candidates.subject, self.totals.size(), width)
         )
-        for index in range(siblings.first, siblings.end):
-            self.totals.push_back(self.expansions.ranks[index])
+        for index in range(width):
+            total = listable(base + self.candidates.scores[index])
+            self.totals.push_back(total if self.candidates.valid[index] else -INFINITY)
         return 0
 
     cdef int select(self) except -1 nogil:

@@ -29,6 +29,7 @@ cdef struct Row:
     int head  # which of the policy's weights score it, and so how wide it is
     int width
     int base  # an earlier row of the same width whose scores it adds to, or NO_ROW
+    int addend  # a second such row, which needs a first
     const int32_t* borrowed  # input features of the value 1, which stay where the task has them
     size_t n_borrowed
     size_t first_input
@@ -56,7 +57,7 @@ cdef struct Addend:
 # The feature rows of an episode, with their scores and gradients.
 #
 # A task opens a row and then adds its features. Rows last until `release`, unless `keep` made
-# them last for the episode, or `keep_as` for good. Scores are computed when asked for, and again
+# them last for the episode, or `keep_as` longer. Scores are computed when asked for, and again
 # once the weights have changed. Pointers to them hold until the next row is opened.
 @cython.final
 cdef class Rows:
@@ -81,6 +82,7 @@ cdef class Rows:
     cdef size_t n_kept  # the first so many rows last until the episode ends,
     cdef size_t n_lasting  # and the first so many of those for good
     cdef vector[int] lasting  # by the number that `keep_as` was given: a row, or NO_ROW
+    cdef vector[size_t] passing  # those numbers whose rows last only for the episode
     cdef vector[int] with_gradient  # a max-heap of rows
     cdef long long version  # counts the changes of the weights
     cdef bint prefetches  # whether the learner says which decisions to prefetch
@@ -96,6 +98,7 @@ cdef class Rows:
 
     # For tasks
     cdef int open(self, int head, int base) except -1 nogil
+    cdef int open_pair(self, int base, int addend) except -1 nogil
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
     cdef bint borrow_inputs(self, const int32_t* ids, size_t size) noexcept nogil
     cdef void prefetch_inputs(self, int head, const int32_t* ids, size_t size) noexcept nogil

@@ -35,6 +35,12 @@ cdef class Rows:
     cdef int open(self, int head, int base) except -1 nogil:
         return self._open(head, (<WeightMatrix>self.heads[head]).width, base)
 
+    cdef int open_pair(self, int base, int addend) except -1 nogil:
+        """Open a row that adds up two earlier ones of one head."""
+        cdef int row = self.open(self.rows[base].head, base)
+        self.rows[row].addend = addend
+        return row
+
     cdef int open_sums(self, int width) except -1 nogil:
         return self._open(SUMS, width, NO_ROW)
 
@@ -44,7 +50,7 @@ cdef class Rows:
         cdef Row* row = &self.rows.back()
         row.head = head
         row.width = width
-        row.base = base
+        row.base, row.addend = base, NO_ROW
         row.first_input = row.end_input = self.n_inputs
         row.first_keyed = row.end_keyed = self.n_keyed
         row.first_term = row.end_term = self.n_terms
@@ -208,17 +214,23 @@ cdef class Rows:
     cdef int keep_as(self, size_t number) except -1 nogil:
         """Make the open row last for good, and let `kept_as` find it by `number`.
 
-        Rows are a stack, so behind rows that will be forgotten it stays an ordinary one.
+        Rows are a stack, so behind rows that will be forgotten it lasts only for the episode.
         """
-        if self.rows.size() > self.n_lasting + 1:
-            return 0
         if number >= self.lasting.size():
             self.lasting.resize(number + 1, NO_ROW)
+        if self.rows.size() > self.n_lasting + 1:
+            self.passing.push_back(number)
+        else:
+            self.n_lasting += 1
         self.lasting[number] = self.rows.size() - 1
-        self.n_lasting = self.n_kept = self.rows.size()
+        self.keep()
         return 0
 
     cdef void clear(self) noexcept nogil:
+        cdef size_t number
+        for number in self.passing:
+            self.lasting[number] = NO_ROW
+        self.passing.clear()
         self.n_kept = self.n_lasting
         self.release()
 
@@ -246,6 +258,10 @@ cdef class Rows:
             memset(scores, 0, row.width * sizeof(float))
         else:
             memcpy(scores, self.scores(row.base), row.width * sizeof(float))
+        if row.addend != NO_ROW:
+            of_source = self.scores(row.addend)
+            for position in range(<size_t>row.width):
+                scores[position] += of_source[position]
         if row.head != SUMS:
             self._add_feature_scores(row, scores)
         for position in range(row.first_term, row.end_term):
@@ -303,6 +319,8 @@ cdef class Rows:
         for at in range(row.first_term, row.end_term):
             if self.terms[at].target == column:
                 self.gather(self.terms[at].row, self.terms[at].column, found)
+        if row.addend != NO_ROW:
+            self.gather(row.addend, column, found)
         return 0 if row.base == NO_ROW else self.gather(row.base, column, found)
 
     cdef int add_gradient(self, int index, int column, float amount) except -1 nogil:
@@ -359,6 +377,8 @@ cdef class Rows:
                 self._amounts.push_back(amount)
                 if row.base != NO_ROW:
                     self.add_gradient(row.base, column, amount)
+                if row.addend != NO_ROW:
+                    self.add_gradient(row.addend, column, amount)
         if self._columns.empty():
             return 0
 

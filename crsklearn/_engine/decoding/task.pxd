@@ -24,6 +24,7 @@ cdef class Traits:
     cdef readonly bint can_skip_describe  # `step` works on a state that was not described
     cdef readonly bint wants_probabilities  # it reads the softmax of its scores as such
     cdef readonly bint calls_python  # every step needs the GIL, so an episode had better keep it
+    cdef readonly double n_states  # how many with distinct keys one step can reach, if it knows
     cdef readonly int flush_interval  # the most decisions that one update spans; 0 for any number
     cdef readonly object dropout  # the rate that suits its features; None lets `density` decide
     cdef readonly double embedding_size  # how large the values of its inputs' embeddings get, or 0
