@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags
 
+from crsklearn._engine.model.matrix import MAX_WIDTH
 from crsklearn._input.ragged import check_lengths, read_labels, token_weights
 from crsklearn.metrics import token_accuracy
 
@@ -67,6 +68,7 @@ class Targets(NamedTuple):
 
     def classes(self) -> NDArray[Any]:
         """Return the labels in order, or refuse if there is nothing to learn from."""
+        check_label_count(len(self.labels))
         return np.sort(label_array(self.labels if self.weights.any() else []))
 
     def by_class(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
@@ -78,6 +80,14 @@ class Targets(NamedTuple):
         columns = np.zeros(len(self.labels), np.int32)
         columns[used] = places
         return classes, np.where(counts, columns[self.truth], np.int32(-1))
+
+
+def check_label_count(n_labels: int, limit: int = MAX_WIDTH) -> None:
+    if n_labels > limit:
+        raise ValueError(
+            f"y has {n_labels:,} distinct labels, and the limit is {limit:,}. Check that it holds "
+            "labels, not words or ids."
+        )
 
 
 def label_array(labels: list[Any]) -> NDArray[Any]:

@@ -13,7 +13,7 @@ from crsklearn._estimator.fit_loop import IterativeEstimator, IterativeModel
 from crsklearn._input.constraints import read_constraints
 from crsklearn._input.ragged import Label, Predictions, split_at
 from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
-from crsklearn._labelling.targets import TaggerMixin
+from crsklearn._labelling.targets import TaggerMixin, check_label_count
 from crsklearn.baselines._examples import (
     LabelledTokens,
     count_features,
@@ -24,6 +24,9 @@ from crsklearn.baselines._explainer import ChainExplainer
 from crsklearn.baselines._lattice import Lattice
 from crsklearn.baselines._weights import ChainWeights
 from crsklearn.features._encoder import Encoder
+
+#: Every pair of labels has a weight, and the pairs are counted in 31 bits.
+MOST_LABELS = 46_340
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,6 +62,7 @@ class ChainTrainer:
     def __init__(self, tagger: ChainTagger, X: Any, y: Any, sample_weight: Any) -> None:
         self._encoder, self.n_epochs, self.has_converged = Encoder(), tagger.max_iter, False
         self._examples = read_examples(self._encoder, X, y, sample_weight, tagger._keeps_zeros)
+        check_label_count(len(self._examples.classes), MOST_LABELS)
         self._solver = tagger._start(self._examples)
 
     def run_epoch(self) -> dict[str, float]:

@@ -28,7 +28,7 @@ from crsklearn.parsing._words import read_words
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ParserModel(EngineModel):
-    negligible = 0.03  # its features overlap so much that the rare ones add little
+    negligible = 0.032  # its features overlap so much that the rare ones add little
 
     classes_: NDArray[np.object_]
     encoder: WordEncoder

@@ -4,9 +4,14 @@ This is the "head" scheme of Nivre and Nilsson, "Pseudo-Projective Dependency Pa
 indexed by word, from 1, and their entry 0 is unused.
 """
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 UNKNOWN = -1
+
+#: By word, as an ordered set.
+Children = list[dict[int, None]]
 
 
 def lift(heads: Sequence[int]) -> list[int]:
@@ -21,51 +26,74 @@ def lift(heads: Sequence[int]) -> list[int]:
         if heads[top] > 0:
             continue
         lifted[top] = heads[top]
-        order = _descend(top, children)
-        first = {word: rank for rank, word in enumerate(sorted(order))}
-        last = dict(first)
-        # From the leaves up, so that each child spans an unbroken stretch by now. A word keeps
-        # those that it can reach without a gap, and hands the others to its own head.
+        order = [top, *_below(top, children)]
+        words = sorted(order)
+        ranks = {word: rank for rank, word in enumerate(words)}
+        subtrees = _preorder_ranges(order, children)
+        # From the leaves up, each word takes the stretches of its descendants that it can reach
+        # without a gap. The others wait for a higher word. Either end of a stretch names its top.
+        tops, stretches = words.copy(), {}
         for word in reversed(order):
-            for child in sorted(children[word], key=lambda child: abs(child - word)):
-                if last[child] + 1 == first[word]:
-                    lifted[child], first[word] = word, first[child]
-                elif first[child] - 1 == last[word]:
-                    lifted[child], last[word] = word, last[child]
-                else:
-                    children[heads[word]].append(child)
+            first = last = ranks[word]
+            own = subtrees[word]
+            while first > 0 and subtrees[words[first - 1]].start in own:
+                lifted[child := tops[first - 1]] = word
+                first = stretches[child][0]
+            while last + 1 < len(words) and subtrees[words[last + 1]].start in own:
+                lifted[child := tops[last + 1]] = word
+                last = stretches[child][1]
+            stretches[word] = first, last
+            tops[first] = tops[last] = word
     return lifted
 
 
 def lower(
-    heads: Sequence[int], relations: Sequence[str], sought: Sequence[str | None]
+    heads: Sequence[int],
+    relations: Sequence[str],
+    sought: Sequence[str | None],
+    reach: int | None = None,
 ) -> list[int]:
     """Move words down to the first word under their head that has the relation they seek.
 
-    The search is breadth first, and stays out of the word's own subtree, so a tree remains one.
+    The search is breadth first, over at most `reach` words. It stays out of the word's own subtree,
+    so a tree remains one.
     """
     heads, children = list(heads), _children(heads)
-    for word in _descend(0, children)[1:]:
+    for word in list(_below(0, children)):
         if sought[word] is None:
             continue
-        children[heads[word]].remove(word)
-        below = _descend(heads[word], children)[1:]
+        del children[heads[word]][word]
+        below = islice(_below(heads[word], children), reach)
         heads[word] = next((new for new in below if relations[new] == sought[word]), heads[word])
-        children[heads[word]].append(word)
+        children[heads[word]][word] = None
     return heads
 
 
-def _children(heads: Sequence[int]) -> list[list[int]]:
-    children: list[list[int]] = [[] for _ in heads]
+def _children(heads: Sequence[int]) -> Children:
+    children: Children = [{} for _ in heads]
     for word in range(1, len(heads)):
         if heads[word] != UNKNOWN:
-            children[heads[word]].append(word)
+            children[heads[word]][word] = None
     return children
 
 
-def _descend(top: int, children: Sequence[Sequence[int]]) -> list[int]:
-    """List a word and its descendants, breadth first."""
-    order = [top]
+def _below(top: int, children: Children) -> Iterator[int]:
+    """Yield a word's descendants, breadth first."""
+    parents = deque([top])
+    while parents:
+        for word in children[parents.popleft()]:
+            yield word
+            parents.append(word)
+
+
+def _preorder_ranges(order: list[int], children: Children) -> dict[int, range]:
+    """Number a tree's words so that each subtree is a range. `order` has parents first."""
+    sizes: dict[int, int] = {}
+    for word in reversed(order):
+        sizes[word] = 1 + sum(map(sizes.__getitem__, children[word]))
+    ranges = {order[0]: range(len(order))}
     for word in order:
-        order += children[word]
-    return order
+        end = ranges[word].start + 1
+        for child in children[word]:
+            ranges[child] = range(end, end := end + sizes[child])
+    return ranges

@@ -7,12 +7,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._engine.model.matrix import MAX_WIDTH
 from crsklearn._input.arcs import Arc
 from crsklearn._input.ragged import Predictions, split_at
 from crsklearn.parsing._projectivity import UNKNOWN, lift, lower
 
 #: Each label is a column to score. Rarer lifted arcs are taught with their plain relation.
 MOST_LIFTED_LABELS = 64
+#: A lifted word seeks its head among so many, or else a long sentence would take quadratic time.
+REACH = 300
 
 
 class ArcLabel(NamedTuple):
@@ -25,8 +28,8 @@ class ArcLabel(NamedTuple):
 class Relations:
     """The labels of arcs in the order of the weights' columns: the most frequent first."""
 
-    def __init__(self, labels: Sequence[ArcLabel] = ()) -> None:
-        self.labels = list(labels)
+    def __init__(self, labels: Sequence[ArcLabel] = (), reach: int | None = REACH) -> None:
+        self.labels, self.reach = list(labels), reach
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -55,8 +58,7 @@ class Relations:
                 labels.append(
                     (arc[1], head == 0, parent and parent[1]) if arc and is_known else None
                 )
-        counts = Counter(filter(None, labels)).most_common()
-        columns = {None: UNKNOWN} | {label: self._column(ArcLabel(*label)) for label, _ in counts}
+        columns = self._add([label for label, _ in Counter(filter(None, labels)).most_common()])
         return np.column_stack([heads, list(map(columns.__getitem__, labels))]).astype(np.int32)
 
     def decode(
@@ -70,20 +72,32 @@ class Relations:
         for i in np.unique(offsets.searchsorted(np.flatnonzero(is_lifted[columns]), "right")):
             span = slice(offsets[i - 1], offsets[i])
             heads[span] = lower(
-                [0, *heads[span].tolist()], ["", *relations[span]], [None, *sought[columns[span]]]
+                [0, *heads[span].tolist()],
+                ["", *relations[span]],
+                [None, *sought[columns[span]]],
+                self.reach,
             )[1:]
         return split_at(list(zip(heads.tolist(), relations.tolist(), strict=True)), offsets)
 
-    def _column(self, label: ArcLabel) -> int:
-        if label not in self.labels:
-            n_lifted = sum(each.sought is not None for each in self.labels)
-            if label.sought is not None and n_lifted >= MOST_LIFTED_LABELS:
-                return self._column(ArcLabel(label.relation))
-            self.labels.append(label)
-        return self.labels.index(label)
+    def _add(self, labels: list[Any]) -> dict[Any, int]:
+        """Return the column of each label, and of None."""
+        known = {label: column for column, label in enumerate(self.labels)}
+        n_lifted, columns = sum(label.sought is not None for label in known), {None: UNKNOWN}
+        for given in labels:
+            if (label := ArcLabel(*given)).sought is not None and label not in known:
+                n_lifted += 1
+                label = label if n_lifted <= MOST_LIFTED_LABELS else ArcLabel(label.relation)
+            columns[given] = known.setdefault(label, len(known))
+        if len(known) > MAX_WIDTH:
+            raise ValueError(
+                f"y has {len(known):,} relations, with those of roots and of crossing arcs counted "
+                f"apart. The limit is {MAX_WIDTH:,}."
+            )
+        self.labels = list(known)
+        return columns
 
     def to_state(self) -> dict[str, Any]:
-        return {"labels": list(map(list, self.labels))}
+        return {"labels": list(map(list, self.labels)), "reach": self.reach}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
@@ -91,7 +105,7 @@ class Relations:
         kinds = (str, bool, str | None)
         if not labels or not all(all(map(isinstance, label, kinds)) for label in labels):
             raise ValueError("its relations are not labels")
-        return cls(labels)
+        return cls(labels, state.get("reach"))  # format 1 has no bound
 
 
 def _read_heads(arcs: Sequence[Arc], sentence: int) -> tuple[list[int], list[int]]:

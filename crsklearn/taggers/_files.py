@@ -16,7 +16,7 @@ from crsklearn._estimator.stored import checksum
 from crsklearn._estimator.training import LARGEST_HOLDOUT, Holdout
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.problem import LabellingProblem, training_pieces
-from crsklearn._labelling.targets import Targets, label_array
+from crsklearn._labelling.targets import Targets, check_label_count, label_array
 from crsklearn._parallel.shards import Shard, ShardJob, Workers
 from crsklearn.features._encoder import Encoder, Tokens
 from crsklearn.taggers._confidence import CalibrationSample, CalibrationScores
@@ -97,6 +97,7 @@ class FileTrainingSet(TaggerTrainingSet):
                 error.add_note(f"This happened in reading {file.path!r:.200}.")
                 raise
             columns = [ids.setdefault(label, len(ids)) for label in summary.labels]
+            check_label_count(len(ids))
             counted = summary.counts.renumbered(inputs, encoder.n_features, columns)
             counts = counted if counts is None else counted.add(counts)
             n_weighted += summary.n_weighted

@@ -211,3 +211,9 @@ def test_ctrl_c_stops_a_pass_and_keeps_the_model(tagger):
         tagger.fit([[["a"]] * 20_000], [list(range(1000)) * 20])
     assert time.process_time() - start < 3
     assert tagger.predict(X) == before
+
+
+@pytest.mark.parametrize("kind", [CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger])
+def test_too_many_labels_are_refused_before_their_pairs_are_allocated(kind):
+    with pytest.raises(ValueError, match="50,000 distinct labels, and the limit is 46,340"):
+        kind().fit([[{"a": 1}] * 50_000], [range(50_000)])

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 
 from crsklearn.parsing._projectivity import UNKNOWN, lift, lower
@@ -23,6 +24,20 @@ def test_words_of_other_trees_leave_no_gap():
 def test_a_word_stays_if_only_its_own_subtree_has_what_it_seeks():
     heads = [0, 0, 1, 2]
     assert lower(heads, ["", "root", "a", "b"], [None, None, "b", None]) == heads
+
+
+def test_a_sentence_of_many_crossing_arcs_is_no_quadratic_job():
+    n = 30_000
+    # A chain down the first half, and at its end a word with every other one of the second half.
+    heads = [0, *range(n), *[n, 1] * (n // 2)]
+    assert lift(heads)[n + 1 :] == [n, *[1] * (n - 1)]
+    sought = [None] * (n + 1) + ["absent"] * n
+    assert lower(heads, ["a"] * len(heads), sought, reach=10) == heads
+
+
+def test_too_many_relations_are_refused_as_such():
+    with pytest.raises(ValueError, match=r"70,000 relations.*The limit is 65,535"):
+        Relations().encode([[(0, f"r{i}")] for i in range(70_000)])
 
 
 def test_rare_lifted_arcs_get_their_plain_relation():

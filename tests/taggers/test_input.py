@@ -73,7 +73,7 @@ def test_unlabelled_tokens_teach_nothing(tagger):
         ([["raw", "words"]], [["x", "y"]], "TokenFeatures"),
         ([[{"a": 1}, {"a": np.nan}]], [["x", "y"]], "token 1"),
         ([[{"a": 1}, {"a": 1}]], [["x", 1]], "mixes strings and integers"),
-        ([[{}] * 65536], [list(range(65536))], "limit is 65,535"),
+        ([[{}] * 65536], [list(range(65536))], "65,536 distinct labels, and the limit is 65,535"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

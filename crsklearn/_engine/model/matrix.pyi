@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from crsklearn._engine.model.keys import KeyTable
 
 PADDING: int
+MAX_WIDTH: int
 
 class WeightMatrix:
     width: int
