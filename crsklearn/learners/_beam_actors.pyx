@@ -280,7 +280,8 @@ cdef class LatticeActor(BeamSearch):
 
     cdef int flush(self, int n_decisions, bint has_ended) except -1 nogil:
         cdef double shorter = self.expansions.max_lag - LAG_STEP * BEARABLE_DROPS * n_decisions
-        self.expansions.max_lag = max(shorter, SHORTEST_LAG)
+        # Whoever pays for a wider beam gets a more thorough one.
+        self.expansions.max_lag = min(max(shorter, SHORTEST_LAG, self.width / 2.0), LONGEST_LAG)
         return self.rows.step(self.heads, n_decisions)
 
     cdef void begin_segment(self) noexcept nogil:

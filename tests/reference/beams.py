@@ -110,7 +110,7 @@ def lattice(search):
             beam, layers, stakes = good, [], []
             for state in good:
                 state.masses = [state.mass[[1, 1]]]
-    search.model.lag = max(search.model.lag - 0.0003 * len(search.x), 4)
+    search.model.lag = max(search.model.lag - 0.0003 * len(search.x), 4, min(search.width / 2, 10))
     search.model.step(len(search.x))
 
 
