@@ -1,4 +1,4 @@
-"""Time the greedy tagger beside CRFsuite and Vowpal Wabbit, on one thread."""
+"""Time the left-to-right tagger beside CRFsuite and Vowpal Wabbit, on one thread."""
 
 import pickle
 from collections.abc import Callable
@@ -52,6 +52,10 @@ def run(task: Task, train: Corpus, test: Corpus, folder: Path, slow_peers: bool)
         partial(model.predict, words),
         runs=9,
     )
+    beam = LeftToRightTagger(beam_size=8, random_state=0)
+    for method, arguments, runs in ("fit", train, 3), ("predict", [test.X], 9):
+        calls = (partial(getattr(each, method), *arguments) for each in (ap, beam))
+        compare(f"`{method}` with `beam_size=8`, against `ap`", *calls, runs=runs)
     models = {"CRFsuite `ap`": ap}
     if slow_peers:
         models["CRFsuite L-BFGS"] = lbfgs = crfsuite("lbfgs")
@@ -64,6 +68,7 @@ def run(task: Task, train: Corpus, test: Corpus, folder: Path, slow_peers: bool)
 
     models["LeftToRightTagger"] = tagger
     models["the same, compact"] = pickle.loads(pickle.dumps(tagger)).compact()
+    models["with `beam_size=8`"] = beam
     print_header("model", "score", "stored (MB)")
     for title, each in models.items():
         score = task.metric(test.y, each.predict(test.X))
