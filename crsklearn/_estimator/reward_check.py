@@ -21,16 +21,24 @@ def warn_if_worse(
     # A few episodes say little about a program that draws random numbers, so they are repeated.
     for episodes in (sample, np.resize(sample, _SAMPLE_SIZE)):
         try:
-            before, after = (play(policy, episodes).rewards for policy in (start, end))
+            before = play(start, episodes).rewards
         except EndlessEpisodeError:  # untrained weights take the first choice for ever
+            return
+        try:
+            after = play(end, episodes).rewards
+        except EndlessEpisodeError:
+            _warn("it no longer ends within max_steps")
             return
         if np.mean(before - after) <= 2 * np.std(before - after) / np.sqrt(len(episodes)):
             return
+    _warn(f"it earns {after.mean():.4g} an example, and earned {before.mean():.4g} before")
+
+
+def _warn(how: str) -> None:
     warnings.warn(
-        f"Learning from rewards has made the model worse: it earns {after.mean():.4g} an example, "
-        f"and earned {before.mean():.4g} before. Try a lower learning_rate, more epochs, or "
-        "features that tell the choices apart. Of the learners, PolicyGradient() needs the least "
-        "tuning, and CRank() is better where the right choices are known.",
+        f"Learning from rewards has made the model worse: {how}. Try a lower learning_rate, more "
+        "epochs, or features that tell the choices apart. Of the learners, PolicyGradient() needs "
+        "the least tuning, and CRank() is better where the right choices are known.",
         ConvergenceWarning,
-        stacklevel=2,
+        stacklevel=3,
     )

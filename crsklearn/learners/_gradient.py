@@ -88,7 +88,7 @@ class GradientLearner(LinearLearner):
         actor = self._make_actor(
             Environment(task, rows, is_learning=True), heads, beam_size, seed + 1
         )
-        # Beside skipping single decisions, skipping examples saves little and costs accuracy.
+        # Where greedy training skips decisions, skipping examples saves little and costs accuracy.
         if self.shrinking and not isinstance(actor, SkippingActor):
             return ShrinkingTraining(actor, optimizers, task.traits.n_examples)
         return LinearTraining(actor, optimizers)

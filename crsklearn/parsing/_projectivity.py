@@ -4,14 +4,14 @@ This is the "head" scheme of Nivre and Nilsson, "Pseudo-Projective Dependency Pa
 indexed by word, from 1, and their entry 0 is unused.
 """
 
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 UNKNOWN = -1
 
-#: By word, as an ordered set.
-Children = list[dict[int, None]]
+#: By word, as an ordered set. A plain dict would step over every word that has left it.
+Children = list[OrderedDict[int, None]]
 
 
 def lift(heads: Sequence[int]) -> list[int]:
@@ -70,7 +70,7 @@ def lower(
 
 
 def _children(heads: Sequence[int]) -> Children:
-    children: Children = [{} for _ in heads]
+    children: Children = [OrderedDict() for _ in heads]
     for word in range(1, len(heads)):
         if heads[word] != UNKNOWN:
             children[heads[word]][word] = None

@@ -192,8 +192,12 @@ def test_every_method_agrees_on_the_best_path_where_lagging_ones_are_dropped():
     X = list(np.random.default_rng(0).normal(size=(100, 6, 3)))
     model, before = tagger._fitted_model, tagger.predict(X)
     tagger._fitted_model = replace(model, policy=replace(model.policy, max_lag=2))
-    assert (found := tagger.predict(X)) != before
-    assert [ranked[0][0] for ranked in tagger.predict_nbest(X, 3)] == found
+    found = tagger.predict(X)
+    assert found != before
+    for ranked, best in zip(tagger.predict_nbest(X, 8), found, strict=True):
+        labellings, scores = zip(*ranked, strict=True)
+        assert (labellings[0], len(set(map(tuple, labellings)))) == (best, 8)
+        assert (np.diff(scores) < 1e-9).all()
     assert [table.argmax(axis=1).tolist() for table in tagger.predict_proba(X)] == found
     assert pickle.loads(pickle.dumps(tagger)).predict(X) == found
 

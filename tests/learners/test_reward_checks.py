@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 
 from crsklearn import ProgramEstimator, choose, reward
 from crsklearn.learners import OLPOMDP, Chain, CRank, MonteCarloControl, PolicyGradient, Sarsa
@@ -18,6 +19,17 @@ def test_a_program_may_never_end_under_untrained_weights(learner):
 
     model = ProgramEstimator(walk, learner=learner, max_steps=2000, random_state=0)
     assert model.fit([3, 4] * 10).score([4]) == -4
+
+
+def test_a_policy_that_has_learned_never_to_end_is_warned_of():
+    def linger(x):
+        n_steps = 0
+        while (yield choose(["stop", "go"])) == "go":
+            yield reward((n_steps := n_steps + 1) < 3)
+
+    model = ProgramEstimator(linger, learner=PolicyGradient(), max_steps=10_000, random_state=0)
+    with pytest.warns(ConvergenceWarning, match="no longer ends"):
+        model.fit([0] * 5)
 
 
 def test_a_chain_may_imitate_where_chance_never_ends():

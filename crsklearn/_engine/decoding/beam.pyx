@@ -226,7 +226,8 @@ cdef class NBestSearch(BeamSearch):
 
     Paths that were merged away are remembered as rivals of the one that went on. Any rival can
     take its place in a complete path, which then scores less by as much as the rival did.
-    Paths that lag are kept, unless one of them would beat the best that `max_lag` leaves.
+    Paths that lag are kept too. If one of them would beat what `max_lag` leaves as the best, they
+    only fill up the list.
     """
 
     cdef size_t n
@@ -254,22 +255,27 @@ cdef class NBestSearch(BeamSearch):
         return places
 
     cdef int play(self, Py_ssize_t example) except -1 nogil:
-        cdef int path
-        cdef double predicted
-        if self.max_lag == INFINITY:
+        cdef double predicted, ceiling = INFINITY
+        self.found[example].clear()
+        predicted = self.best_score(example, self.max_lag)
+        if self.max_lag < INFINITY and self.best_score(example, INFINITY) != predicted:
+            self.best_score(example, self.max_lag)
+            self.collect(self.found[example], INFINITY)
+            ceiling = self.found[example].back().score - ROUNDING
             self.best_score(example, INFINITY)
-        else:
-            predicted = self.best_score(example, self.max_lag)
-            if self.best_score(example, INFINITY) != predicted:
-                self.best_score(example, self.max_lag)
+        return self.collect(self.found[example], ceiling)
+
+    cdef int collect(self, vector[Found]& found, double ceiling) except -1 nogil:
+        """Fill up `found` with the latest search's best paths that score less than `ceiling`."""
+        cdef int path
         self.next_rival.resize(self.paths.size(), -1)
         self.endings.clear()
         self.queue.clear()
         for path in self.beam:
             self.propose(path, -1, 0)
-        self.found[example].clear()
-        while not self.queue.empty() and self.found[example].size() < self.n:
-            self.found[example].push_back(Found(self.queue[0].first, self.actions.size()))
+        while not self.queue.empty() and found.size() < self.n:
+            if ceiling == INFINITY or self.queue[0].first < ceiling:
+                found.push_back(Found(self.queue[0].first, self.actions.size()))
             self.complete_best()
         return 0
 
