@@ -32,7 +32,8 @@ def lift(heads: Sequence[int]) -> list[int]:
         subtrees = _preorder_ranges(order, children)
         # From the leaves up, each word takes the stretches of its descendants that it can reach
         # without a gap. The others wait for a higher word. Either end of a stretch names its top.
-        tops, stretches = words.copy(), {}
+        tops = words.copy()
+        stretches: dict[int, tuple[int, int]] = {}
         for word in reversed(order):
             first = last = ranks[word]
             own = subtrees[word]
