@@ -1,7 +1,10 @@
-"""The command-line arguments that the benchmarks on corpora share."""
+"""The command line that the benchmarks on corpora share."""
 
 import argparse
+from collections.abc import Callable, Mapping
 from pathlib import Path
+
+from threadpoolctl import threadpool_limits
 
 
 def data_parser(
@@ -21,3 +24,14 @@ def data_parser(
     if dev:
         parser.add_argument("--dev", action="store_true", help="score on development data")
     return parser
+
+
+def run_reports(
+    parser: argparse.ArgumentParser, reports: Mapping[str, Callable[[argparse.Namespace], None]]
+) -> None:
+    """Print every report, or the one that `--only` names, on one thread."""
+    parser.add_argument("--only", choices=reports, help="print one table")
+    args = parser.parse_args()
+    with threadpool_limits(1):
+        for name in [args.only] if args.only else reports:
+            reports[name](args)

@@ -7,10 +7,9 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks import pronunciation, trees
-from benchmarks.arguments import data_parser
+from benchmarks.arguments import data_parser, run_reports
 from benchmarks.measure import print_header, print_row, seconds
 from benchmarks.reward_problems import PROBLEMS, Advice
 from benchmarks.tasks import TASKS
@@ -116,11 +115,7 @@ def main() -> None:
     parser = data_parser("rewards", __doc__, "programs")
     parser.add_argument("--learners", nargs="+", choices=EPOCHS, default=list(EPOCHS))
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
-    parser.add_argument("--only", choices=REPORTS, help="print one table")
-    args = parser.parse_args()
-    with threadpool_limits(1):
-        for name in [args.only] if args.only else REPORTS:
-            REPORTS[name](args)
+    run_reports(parser, REPORTS)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
-from threadpoolctl import threadpool_limits
 
-from benchmarks.arguments import data_parser
+from benchmarks.arguments import data_parser, run_reports
 from benchmarks.measure import print_header, print_row, seconds
 from crsklearn import ProgramEstimator
 from crsklearn.learners import CRank, IncrementalPerceptron, LaSO, Searn
@@ -115,12 +114,7 @@ REPORTS = {
 
 
 def main() -> None:
-    parser = data_parser("slides", __doc__, "programs")
-    parser.add_argument("--only", choices=REPORTS, help="print one table")
-    args = parser.parse_args()
-    with threadpool_limits(1):
-        for name in [args.only] if args.only else REPORTS:
-            REPORTS[name](args)
+    run_reports(data_parser("slides", __doc__, "programs"), REPORTS)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.pipeline import make_pipeline
-from threadpoolctl import threadpool_limits
 
-from benchmarks.arguments import data_parser
+from benchmarks.arguments import data_parser, run_reports
 from benchmarks.measure import print_header, print_row
 from benchmarks.memory import added_by_fit
 from benchmarks.tasks import TASKS, Corpus
@@ -61,14 +60,9 @@ def memory(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (accuracy, memory)}
     parser = data_parser("words", __doc__, "sequences")
-    parser.add_argument("--only", choices=tables, help="print one table")
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
-    args = parser.parse_args()
-    with threadpool_limits(1):
-        for name in [args.only] if args.only else tables:
-            tables[name](args)
+    run_reports(parser, {"accuracy": accuracy, "memory": memory})
 
 
 if __name__ == "__main__":
