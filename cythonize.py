@@ -1,8 +1,7 @@
 """Translate the Cython modules to C++, for meson.build: ``cythonize.py MODULE_PATH...``.
 
 Starting Cython takes longer than translating a module, so a few processes share them all. Modules
-that are up to date are skipped. This runs at each import of an editable install, so Cython is
-imported only if some file has changed.
+that are up to date are skipped. Without arguments, it lists the files that translating reads.
 """
 
 import gc
@@ -15,8 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.resolve()
 #: Cython's support code would be most of a small module, so it is compiled once, into this.
 SHARED = Path("_cyutility.cpp")
-#: Lists the inputs of the last run that succeeded, with their times.
-STAMP = Path("cythonize.stamp")
+TOOLS = [__file__, find_spec("Cython").origin]
 DIRECTIVES = {"auto_pickle": False, "binding": False, "emit_code_comments": False}
 
 
@@ -38,12 +36,12 @@ def translate(source: Path | None, output: Path) -> bool:
     return output.exists()
 
 
-def translate_stale(sources: dict[Path, Path | None], tools: list[str]) -> bool:
+def translate_stale(sources: dict[Path, Path | None]) -> bool:
     from Cython.Build.Dependencies import create_dependency_tree
 
     tree, stale = create_dependency_tree(quiet=True), {}
     for output, source in sources.items():
-        inputs = [*tools, *(tree.all_dependencies(str(source)) if source else ())]
+        inputs = [*TOOLS, *(tree.all_dependencies(str(source)) if source else ())]
         if not output.exists() or max(map(os.path.getmtime, inputs)) >= output.stat().st_mtime:
             stale[output] = source
     with ProcessPoolExecutor(min(len(stale), os.cpu_count() or 1, 8) or 1) as pool:
@@ -51,17 +49,12 @@ def translate_stale(sources: dict[Path, Path | None], tools: list[str]) -> bool:
 
 
 def main(*modules: str) -> int:
+    if not modules:
+        print(*TOOLS, *(ROOT / "crsklearn").rglob("*.p[xy][dx]"), sep="\n")
+        return 0
     sources = {SHARED: None}
     sources |= {Path(f"{path.replace('/', '_')}.cpp"): ROOT / f"{path}.pyx" for path in modules}
-    tools = [__file__, find_spec("Cython").origin]
-    inputs = [*tools, *sorted((ROOT / "crsklearn").rglob("*.p[xy][dx]"))]
-    stamp = ascii([(str(path), os.path.getmtime(path)) for path in inputs])
-    if all(map(Path.exists, [STAMP, *sources])) and STAMP.read_text() == stamp:
-        return 0
-    if not translate_stale(sources, tools):
-        return 1
-    STAMP.write_text(stamp)
-    return 0
+    return 0 if translate_stale(sources) else 1
 
 
 if __name__ == "__main__":

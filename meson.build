@@ -79,11 +79,13 @@ outputs = ['_cyutility.cpp']
 foreach path : paths
   outputs += path.underscorify() + '.cpp'
 endforeach
+# Each import of an editable install runs Ninja, which must then write nothing: processes that start
+# together would damage its log. So the inputs are listed once, with no depfile and nothing always stale.
+listing = run_command(py, files('cythonize.py'), check: true, env: {'PYTHONUTF8': '1'})
 translated = custom_target(
   'cythonize',
   output: outputs,
-  # Not a depfile: if two imports rebuild at once, Ninja loses that, and never rebuilds again.
-  build_always_stale: true,
+  depend_files: listing.stdout().splitlines(),
   command: [py, files('cythonize.py'), paths],
 )
 
