@@ -1,5 +1,6 @@
 """Structured prediction by choose/reward algorithms, for scikit-learn."""
 
+from crsklearn import _built  # noqa: F401
 from crsklearn._compact import compact
 from crsklearn._distiller import Distiller
 from crsklearn._estimator import migrations as _migrations

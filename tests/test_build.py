@@ -1,6 +1,8 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 
 def test_an_import_runs_no_build_step_once_all_is_built():
@@ -9,3 +11,11 @@ def test_an_import_runs_no_build_step_once_all_is_built():
     command = [sys.executable, "-P", "-c", "import crsklearn"]
     done = subprocess.run(command, env=verbose, capture_output=True, text=True, check=True)
     assert done.stdout == ""
+
+
+def test_a_clone_that_hides_the_installed_package_says_so(tmp_path):
+    sources = Path(__file__).parents[1] / "crsklearn"
+    shutil.copytree(sources, tmp_path / "crsklearn", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+    command = [sys.executable, "-E", "-S", "-c", "import crsklearn"]  # -S: no editable install
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert "start Python in another folder" in done.stderr
