@@ -1,6 +1,8 @@
 """The estimator that learns the choices of a user's program."""
 
+import inspect
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from itertools import chain
@@ -114,9 +116,16 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
         -------
         self
         """
+        sizes = _sizes(X)
         self._fit(X, y, sample_weight)
         policy = self._current_model().policy
-        if isinstance(policy, LinearPolicy) and all(weights.is_zero() for weights in policy.heads):
+        if _sizes(X) != sizes:
+            warnings.warn(
+                "The program has changed the examples in X. It runs many times on each, so later "
+                "runs saw other input. Let it work on a copy, such as `left = list(items)`.",
+                stacklevel=2,
+            )
+        elif isinstance(policy, LinearPolicy) and all(head.is_zero() for head in policy.heads):
             warnings.warn(
                 "Nothing was learned, so the first choice will always be taken. The program must "
                 "`yield choose(...)` with features, and either give it an oracle or costs, or "
@@ -237,6 +246,8 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
                 "The 'program' parameter of ProgramEstimator must be a generator function, not "
                 f"yet called. Got {self.program!r} instead."
             )
+        if arguments:
+            _check_call(self.program, arguments[-1])
         check_integer(self, "max_steps", 1, 2**31 - 1)
         return ProgramProblem(self.program, arguments, weights, symbols, int(self.max_steps), grow)
 
@@ -266,3 +277,24 @@ def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:
     if len(inputs) != len(targets):
         raise ValueError(f"X has {len(inputs)} examples, but y has {len(targets)}.")
     return list(zip(inputs, targets, strict=True))
+
+
+def _sizes(X: Any) -> list[int]:
+    """Return the lengths of the examples that a program could use up, without using up `X`."""
+    examples = X if isinstance(X, list | tuple) else ()
+    return [len(x) for x in examples if isinstance(x, list | dict | set | deque)]
+
+
+def _check_call(program: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    try:
+        signature = inspect.signature(program, follow_wrapped=False)
+    except (TypeError, ValueError):  # compiled code may have none
+        return
+    try:
+        signature.bind(*arguments)
+    except TypeError as error:
+        raise TypeError(
+            f"The program cannot be called as program({'x' if len(arguments) == 1 else 'x, y'}): "
+            f"{error}. `predict` passes only x, and `fit` and `score` also pass y if they get "
+            "one. So define it as `def program(x, y=None)`."
+        ) from None

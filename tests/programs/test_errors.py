@@ -173,3 +173,27 @@ def test_a_fit_that_learns_nothing_warns(program, y, learner):
     with pytest.warns(ConvergenceWarning, match="Nothing was learned") as caught:
         ProgramEstimator(program, learner=learner, random_state=0).fit([0], y)
     assert ("pass it to fit" in str(caught[0].message)) == (y is None)
+
+
+def test_a_program_that_uses_up_its_example_is_told_so():
+    def order(jobs):
+        while jobs:
+            jobs.remove((yield choose(jobs, choice_features=lambda job: {"size": job})))
+            yield reward(-sum(jobs))
+
+    with pytest.warns(UserWarning, match="changed the examples in X"):
+        ProgramEstimator(order, random_state=0).fit([[3, 1, 2], [9, 4, 5]])
+
+
+def test_a_program_with_the_wrong_arguments_is_told_how_it_is_called():
+    def needs_y(x, y):
+        yield choose("ab", features={"x": x}, oracle=y)
+
+    def takes_no_y(x):
+        yield choose("ab", features={"x": x}, oracle="b")
+
+    model = ProgramEstimator(needs_y).fit([1], ["b"])
+    with pytest.raises(TypeError, match=r"called as program\(x\): missing.*y=None"):
+        model.predict([1])
+    with pytest.raises(TypeError, match=r"called as program\(x, y\): too many"):
+        ProgramEstimator(takes_no_y).fit([1], ["b"])
