@@ -59,7 +59,12 @@ def _values(path: Path, text: str) -> Iterator[tuple[str, Any]]:
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            cause = f"this is not JSON: {error.msg}. For a file of columns, use read_conll."
+            advice = (
+                "Export the annotations as JSON instead."
+                if ".csv" in path.name.lower()
+                else "For a file of columns, use read_conll."
+            )
+            cause = f"this is not JSON: {error.msg}. {advice}"
             raise line_error(path, error.lineno, cause) from None
         except RecursionError:
             raise line_error(path, line, "the JSON is nested too deeply.") from None

@@ -269,3 +269,9 @@ def test_labels_and_spans_agree_with_seqeval(scheme, steps):
 def test_labels_that_would_lose_something_are_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_an_export_as_csv_is_refused_with_the_format_to_choose(tmp_path):
+    (tmp_path / "export.csv").write_text('id,text,label\n1,Ada,"[]"\n')
+    with pytest.raises(ValueError, match="Export the annotations as JSON"):
+        read_spans(tmp_path / "export.csv")
