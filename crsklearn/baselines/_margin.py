@@ -84,7 +84,7 @@ class StructuredPerceptronTagger(MarginTagger):
 
     References
     ----------
-    Collins, "Discriminative Solver Methods for Hidden Markov Models".
+    Collins, "Discriminative Training Methods for Hidden Markov Models".
 
     Examples
     --------
