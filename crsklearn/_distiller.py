@@ -79,6 +79,16 @@ class Distiller(ModelEstimator[DistillerModel]):
     classes_ : ndarray
         The labels that it knows.
 
+    Notes
+    -----
+    `score` and the student's `early_stopping` use only labelled examples. In a grid search, shuffle
+    so that each fold has some. For another `scoring`, such as `span_f1_scorer`, give an unlabelled
+    sentence a None for each token.
+
+    The teacher labels 20,000 tokens at a time, or as many characters of text. The student's fit
+    holds the features of all examples. A pickle keeps the teacher's parameters, unless the teacher
+    is frozen or refers to other code than crsklearn's and scikit-learn's.
+
     Examples
     --------
     >>> from crsklearn import Distiller, LeftToRightTagger

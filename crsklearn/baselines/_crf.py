@@ -49,6 +49,12 @@ class CRFTagger(ChainTagger):
     The likelihood sums over the labels that are not known. A sequence of weight 2 counts as two.
     A feature over 100 times larger than the typical one is penalised as if scaled down to it.
 
+    Within a sequence, each distinct weight adds the likelihood of the labels with at least that
+    weight, times its excess over the next lower one. Each costs a pass over the sequence.
+
+    CRFsuite drops a (feature, label) pair whose values add up to less than zero. It is kept here,
+    which matters for embeddings.
+
     References
     ----------
     Lafferty, McCallum and Pereira, "Conditional Random Fields: Probabilistic Models for

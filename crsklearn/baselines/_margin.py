@@ -82,6 +82,9 @@ class StructuredPerceptronTagger(MarginTagger):
     marginals of a CRF with the same weights over a temperature, which is fitted on held-out
     sequences after a trial fit without them.
 
+    That trial leaves out a tenth of the sequences, or about 10,000 tokens at most, and doubles the
+    time of `fit`. An update is multiplied by the mean weight of the wrong tokens.
+
     References
     ----------
     Collins, "Discriminative Training Methods for Hidden Markov Models".
@@ -130,6 +133,9 @@ class StructuredSVMTagger(MarginTagger):
     Notes
     -----
     Unknown labels and `predict_proba` are treated as in `StructuredPerceptronTagger`.
+
+    A sequence's greatest weight multiplies `C`, and a mistake costs its token's share of that
+    weight.
 
     References
     ----------

@@ -61,6 +61,17 @@ def read_conll(
     ValueError
         If the file is not such a table. The message gives the line and the cause.
 
+    Notes
+    -----
+    There is no quoting, and a no-break space never separates columns. Comments are lines like ``#
+    key = value`` and ``# id ...``. Before a sequence's first token, so is any line that starts with
+    ``#`` and a blank, and has another number of columns than the rows. Any other ``#`` is a token.
+    Lines may end in LF, CRLF or CR.
+
+    A header row is refused if it has usual names, such as "word" and "label", and is otherwise read
+    as a token. Also refused are rows with different numbers of columns or with only one, a
+    spreadsheet's quotes, JSON, and CoNLL-U without a `target`.
+
     Examples
     --------
     >>> from pathlib import Path
@@ -167,6 +178,12 @@ def write_conll(
     ------
     TypeError, ValueError
         If `read_conll` would not give `X` and `y` back. The message gives the place.
+
+    Notes
+    -----
+    Refused are an empty sequence or column, a tab, line break or NUL in a column, spaces around
+    one, and a value that is not a string. To write predictions beside the true labels, as conlleval
+    reads them, make the true label the last item of each token's tuple.
 
     Examples
     --------

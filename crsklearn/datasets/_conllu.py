@@ -68,6 +68,12 @@ def read_conllu(
     ValueError
         If the file is not CoNLL-U. The message gives the line and the cause.
 
+    Notes
+    -----
+    Refused are a row without ten columns, an empty column, word IDs out of order, a head outside
+    its sentence, and CoNLL-U Plus, which `read_conll` takes. It is not checked that the heads form
+    a tree. A line without a tab is divided at spaces.
+
     Examples
     --------
     >>> from pathlib import Path
@@ -123,6 +129,11 @@ def write_conllu(
     ------
     TypeError, ValueError
         If something would not be read back as it is. The message gives its place.
+
+    Notes
+    -----
+    A valid file comes back byte for byte, also after its sentences have been pickled. DEPS still
+    holds the file's enhanced graph after HEAD is replaced.
 
     Examples
     --------

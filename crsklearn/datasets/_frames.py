@@ -113,6 +113,12 @@ def from_frame(
     ValueError
         If a column is absent, a sequence's rows are apart, or a needed value is missing.
 
+    Notes
+    -----
+    If the sequences' numbers restart in each document, pass ``sequence=["document", "sentence"]``.
+    If only each first row has a number, use ``ffill()``. Labels that are whole floats become
+    integers.
+
     Examples
     --------
     >>> import pandas as pd

@@ -41,6 +41,19 @@ def read_spans(
     ValueError
         If a record is not understood, or a span does not fit its text. The message gives the place.
 
+    Notes
+    -----
+    Left out are Prodigy's texts whose "answer" is not "accept", brat's texts without an ``.ann``
+    file, and Label Studio's skipped and unlabelled tasks. Of several annotations there, the ground
+    truth is taken, or else the last. Attributes, notes and rejected spans are not read. Each part
+    of a discontinuous span is a span of its own, with a warning, unless only white space parts
+    them.
+
+    Tools count an emoji as one character or more, and CRLF as one or two. The counting is taken
+    under which the spans match the texts that the file quotes, or else best fit the words. Where
+    nothing tells, it is UTF-16 for doccano and Python's for the rest. A guess that a file does not
+    count as Python does gives a warning.
+
     Examples
     --------
     >>> from pathlib import Path

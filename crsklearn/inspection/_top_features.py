@@ -27,6 +27,29 @@ def top_features(model: Any, *, n: int | None = 10) -> dict[Any, list[tuple[str,
         For each label or action its (name, weight) pairs, from the most in favour to the most
         against. A feature adds its weight, times its value, to the score.
 
+    Notes
+    -----
+    What decides is the difference between two labels' weights. Those of numeric features compare
+    only at equal scales.
+
+    ``word:Paris``, ``embedding[7]`` and ``x3`` are an input feature, a dimension of a dense block
+    and an unnamed column. ``<bias>`` is always there. ``label[-2]=O label[-1]=B-LOC`` is the labels
+    around a token, with ``<start>`` and ``<end>`` beyond the sequence. ``pass 2:`` and ``3 around
+    labelled:`` mark the weights of one pass, and of one stage of `completion`.
+
+    In a graph, ``nearby word:Paris`` is averaged over the node's surroundings. In a parser, ``s0``
+    is the top of the stack, ``s0l`` its leftmost dependent, and ``b0`` the next word.
+
+    In a tree's source, ``node`` is the leaf's element and ``before.text`` the text before it. In
+    the target, ``in`` is an open element, ``last_child`` its latest child, and ``last_holder``
+    where the last text went. ``deeper:`` marks the moves after the first for a text. A move such as
+    "in book: new title" also gets the weights under "anywhere: go to title" and "<any open
+    element>". In selecting, ``mark`` is a word in the attributes of a run's element, and ``within``
+    one in those of an element around it.
+
+    A program's actions are its choices, or ``(site, choice)`` where it names sites. The weights of
+    `choice_features` are under "<any choice>", and a search's under "<any node>".
+
     Examples
     --------
     >>> from crsklearn import LeftToRightTagger

@@ -103,6 +103,16 @@ def trace(
     -------
     Trace
 
+    Notes
+    -----
+    A tagger's decision is about a token, which is shown as the word that the pipeline was given.
+    For a feature dict that is the value of "word", "form", "token" or "text", or else the first
+    string. A tree's steps that have no alternative are not decisions. Its leaf is read again after
+    each value that it gives, until the choice is "next leaf".
+
+    The page loads nothing else, and ``trace.html#7`` opens it at a decision. It shows control
+    characters as escapes, and cuts a name or text at 200 characters.
+
     Examples
     --------
     >>> from sklearn.pipeline import make_pipeline

@@ -117,6 +117,16 @@ def span_f1(
     ValueError
         If a label belongs to none of the schemes, or not to the one that is named.
 
+    Notes
+    -----
+    The kind is optional, so ``B I O`` holds one span. ``B_PER`` is read as ``B-PER``, and the ``M``
+    of BMES as ``I``. IOBES and BILOU are one scheme in different letters. A None in `y_true` splits
+    a span that runs across it.
+
+    In IOB2, IOE2, IOBES and BILOU, strict scores equal those of seqeval's strict mode. In IOB1 and
+    IOE1 they can differ: here a span is dropped whole if its ``B`` or ``E`` does not stand between
+    two spans of one kind, and any other is kept.
+
     Examples
     --------
     >>> from crsklearn.metrics import span_f1

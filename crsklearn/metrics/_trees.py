@@ -46,6 +46,15 @@ def structure_f1(
     float
         A fraction from 0 to 1.
 
+    Notes
+    -----
+    A dict's key is an element, repeated for each item of a list, and the record is the root. None,
+    ``""`` and ``[]`` are the same as no key. Values are compared as text, so 12, 12.0 and "12" are
+    equal. Comments and processing instructions are ignored.
+
+    `path_f1` and `content_f1` read documents alike, but do not see the order of elements or items.
+    They are 1 if neither side has a text.
+
     Examples
     --------
     >>> from crsklearn.metrics import structure_f1

@@ -59,6 +59,17 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
         an episode's first choice on ("train_score") and, under `early_stopping`, the same for
         the held-out examples ("validation_score").
 
+    Notes
+    -----
+    A replay that comes to another site or other choices raises RuntimeError. It compares strings,
+    numbers and tuples of them by value, and other choices only by type. Pass costly features as
+    functions, which replays do not call. With ``beam_size=1``, prediction and the learners from
+    rewards never replay.
+
+    To suit ``learning_rate="auto"`` to the number of features, `fit` first takes up to 500 choices
+    in up to 25 examples. The "auto" settings of `Sarsa`, `QLearning`, `MonteCarloControl` and
+    `OLPOMDP` also play a few examples at random. Numbers spare those calls.
+
     Examples
     --------
     >>> from crsklearn import ProgramEstimator, choose, reward

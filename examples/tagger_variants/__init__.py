@@ -4,7 +4,8 @@ They follow sections 5.2.3 and 5.3.4 of Francis Maes, "Choose-Reward Algorithms:
 Inference Procedure". Each function here builds an estimator from the labels and the context, which
 is how many labels a decision sees on each side. A token is a dict, a list of names or an array.
 
-Compare them with `python -m examples.tagger_variants`, from the repository's root.
+Compare them with `python -m examples.tagger_variants`, from the repository's root. That needs the
+editable install of docs/development.md.
 """
 
 from .relabelling import relabelling_tagger
