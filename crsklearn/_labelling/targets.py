@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,9 @@ from crsklearn.metrics import token_accuracy
 
 class TaggerMixin:
     """The scikit-learn tags and the score of an estimator whose targets are label sequences."""
+
+    #: None if only memory bounds them.
+    _most_labels: ClassVar[int | None] = MAX_WIDTH
 
     def __sklearn_tags__(self) -> Tags:
         # Not a classifier: scikit-learn would try to stratify the ragged targets.
@@ -66,9 +69,9 @@ class Targets(NamedTuple):
         labels = list(ids)[1:]
         return cls(labels, truth, token_weights(sample_weight, lengths) * (truth >= 0))
 
-    def classes(self) -> NDArray[Any]:
+    def classes(self, *, has_earlier: bool) -> NDArray[Any]:
         """Return the labels in order, or refuse if there is nothing to learn from."""
-        check_label_count(len(self.labels))
+        check_label_count(len(self.labels), has_earlier=has_earlier)
         return np.sort(label_array(self.labels if self.weights.any() else []))
 
     def by_class(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
@@ -82,12 +85,18 @@ class Targets(NamedTuple):
         return classes, np.where(counts, columns[self.truth], np.int32(-1))
 
 
-def check_label_count(n_labels: int, limit: int = MAX_WIDTH) -> None:
+def check_label_count(n_labels: int, limit: int = MAX_WIDTH, *, has_earlier: bool = False) -> None:
+    """`has_earlier` tells that the count includes the labels of earlier batches or files."""
     if n_labels > limit:
         raise ValueError(
-            f"y has {n_labels:,} distinct labels, and the limit is {limit:,}. Check that it holds "
-            "labels, not words or ids."
+            f"{name_targets(has_earlier)} has {n_labels:,} distinct labels, and the limit is "
+            f"{limit:,}. Check that it holds labels, not words or ids."
         )
+
+
+def name_targets(has_earlier: bool) -> str:
+    """Begin a message about a count, which a small batch may have taken past its limit."""
+    return "Together with the earlier data, y" if has_earlier else "y"
 
 
 def label_array(labels: list[Any]) -> NDArray[Any]:

@@ -90,6 +90,7 @@ class ChainTagger(TaggerMixin, IterativeEstimator[ChainModel]):
 
     _model_type = ChainModel
     _explainer = ChainExplainer
+    _most_labels = MOST_LABELS
     #: Whether a feature that is 0 or False gets a weight for its token's label, as in CRFsuite.
     _keeps_zeros = False
 

@@ -94,6 +94,7 @@ class IndependentTagger(TaggerMixin, DefaultComponent, ModelEstimator[Independen
 
     _component = "estimator"
     _model_type = IndependentModel
+    _most_labels = None
 
     def __init__(self, estimator: Any = None) -> None:
         self.estimator = estimator

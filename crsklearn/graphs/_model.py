@@ -68,7 +68,7 @@ class GraphTrainingSet(TrainingSet[GraphModel]):
         self._n_passes = n_passes = int(labeler.n_passes) if labeler.order == "passes" else 0
         self._model = partial(
             GraphModel,
-            classes_=targets.classes(),
+            classes_=targets.classes(has_earlier=bool(earlier)),
             labels=targets.labels,
             encoder=encoder,
             n_hops=n_hops,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from crsklearn._engine.model.matrix import MAX_WIDTH
 from crsklearn._input.arcs import Arc
 from crsklearn._input.ragged import Predictions, split_at
+from crsklearn._labelling.targets import name_targets
 from crsklearn.parsing._projectivity import UNKNOWN, lift, lower
 
 #: Each label is a column to score. Rarer lifted arcs are taught with their plain relation.
@@ -90,8 +91,8 @@ class Relations:
             columns[given] = known.setdefault(label, len(known))
         if len(known) > MAX_WIDTH:
             raise ValueError(
-                f"y has {len(known):,} relations, with those of roots and of crossing arcs counted "
-                f"apart. The limit is {MAX_WIDTH:,}."
+                f"{name_targets(bool(self.labels))} has {len(known):,} relations, with those of "
+                f"roots and of crossing arcs counted apart. The limit is {MAX_WIDTH:,}."
             )
         self.labels = list(known)
         return columns

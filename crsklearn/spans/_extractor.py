@@ -28,6 +28,7 @@ from crsklearn.learners import CRank
 from crsklearn.spans._confidence import Calibration
 from crsklearn.spans._examples import Example, Misfits, align, make_examples
 from crsklearn.spans._finder import Finder
+from crsklearn.spans._limits import check_span_labels
 from crsklearn.spans._model import ExtractedSpan, SpanModel
 from crsklearn.spans._sequences import Document, check_pattern, choose_breaks
 from crsklearn.spans._training import Trainer, calibrate, fingerprints, split
@@ -266,6 +267,8 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
             for document, own, index in zip(documents, aligned, kept, strict=True)
             for example in make_examples(document, own, breaks, index, float(weights[index]))
         ]
+        finder = earlier.finder if earlier else None
+        check_span_labels(len(labels), examples, self._resolve_component(), finder)
         classes = np.sort(label_array(list(labels)))
         return examples, {"classes_": classes, "tokenizer": tokenizer, "breaks": breaks}
 

@@ -173,7 +173,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         tokens, targets = read_labelled(self, encoder, labels, X, y, sample_weight)
         if is_batch and earlier and not targets.weights.any():
             return self
-        targets.classes()  # which refuses labels that cannot be learned
+        targets.classes(has_earlier=bool(earlier))  # which refuses labels that cannot be learned
         if not is_batch:
             warn_of_stray_weights(self, targets.labels, stacklevel=4)
         data = SequenceTrainingSet(self, earlier, encoder, tokens, targets, is_batch=is_batch)

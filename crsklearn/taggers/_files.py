@@ -97,7 +97,7 @@ class FileTrainingSet(TaggerTrainingSet):
                 error.add_note(f"This happened in reading {file.path!r:.200}.")
                 raise
             columns = [ids.setdefault(label, len(ids)) for label in summary.labels]
-            check_label_count(len(ids))
+            check_label_count(len(ids), has_earlier=len(ids) > len(columns))
             counted = summary.counts.renumbered(inputs, encoder.n_features, columns)
             counts = counted if counts is None else counted.add(counts)
             n_weighted += summary.n_weighted

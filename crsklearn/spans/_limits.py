@@ -1,0 +1,44 @@
+"""How many labels spans can have. The tagger's own refusal would count its tags instead."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from crsklearn._engine.model.matrix import MAX_WIDTH
+from crsklearn._estimator.pipelines import list_steps
+from crsklearn._input.spans import mark_spans
+from crsklearn._labelling.targets import name_targets
+from crsklearn.spans._examples import Example
+from crsklearn.spans._finder import Finder
+
+_TAGS_PER_LABEL = 4  # B, I, L and U
+
+
+def check_span_labels(
+    n_labels: int, examples: Sequence[Example], tagger: Any, earlier: Finder | None
+) -> None:
+    """Refuse more labels than the tagger of any layer, or the classifier, can learn."""
+    counted = f"{name_targets(earlier is not None)} has {n_labels:,} distinct span labels"
+    for last in list_steps(tagger)[-1:]:
+        limit = getattr(last, "_most_labels", None)
+        if limit is None or n_labels <= (safe := (limit - 1) // _TAGS_PER_LABEL):
+            continue
+        if (n_tags := _count_tags(examples, earlier)) > limit:
+            raise ValueError(
+                f"{counted}, which need {n_tags:,} tags, and the limit of {type(last).__name__} "
+                f"is {limit:,} tags. A label needs up to {_TAGS_PER_LABEL}, so {safe:,} labels "
+                "always fit."
+            )
+    if n_labels > MAX_WIDTH:
+        raise ValueError(f"{counted}, and the limit is {MAX_WIDTH:,}.")
+
+
+def _count_tags(examples: Sequence[Example], earlier: Finder | None) -> int:
+    """Count those of the layer that has the most."""
+    tags = defaultdict[int, set[str]](set)
+    for layer, tagger in enumerate(earlier.taggers if earlier else ()):
+        tags[layer].update(getattr(list_steps(tagger)[-1], "classes_", ()))
+    for example in examples:
+        for layer, spans in enumerate([*example.layers, []]):
+            tags[layer].update(mark_spans(spans, len(example.words), "BILOU"))
+    return max(map(len, tags.values()))
