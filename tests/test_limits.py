@@ -18,6 +18,7 @@ from crsklearn import (
 )
 from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
 from crsklearn.features import TokenFeatures
+from crsklearn.graphs import _input as graph_input
 from crsklearn.spans import _limits as span_limits
 
 TOKEN = {"a": 1}
@@ -120,3 +121,42 @@ def test_spans_count_the_tags_that_they_have_over_all_batches(monkeypatch):
     monkeypatch.setattr(span_limits, "MAX_WIDTH", 2)
     with pytest.raises(ValueError, match=r"^y has 3 distinct span labels, and the limit is 2\."):
         SpanExtractor().fit(["a"] * 3, [[(0, 1, label)] for label in "ABC"])
+
+
+@pytest.mark.parametrize("width", [2**30, 2**31])
+def test_columns_of_graphs(width):
+    graph = sparse.eye_array(2, width, format="csr"), np.eye(2)
+    with refused_early(f"{width:,} columns, and the limit of GraphLabeler is 1,073,741,823"):
+        GraphLabeler().fit([graph], [[0, 1]])
+
+
+def test_named_features_of_graphs(monkeypatch):
+    X, y = [([{"a": 1}, {"b": 1}], np.eye(2))], [[0, 1]]
+    n = GraphLabeler(max_iter=1).fit(X, y)._fitted_model.encoder.n_features
+    monkeypatch.setattr(graph_input, "_MOST_FEATURES", n)
+    GraphLabeler(max_iter=1).fit(X, y)
+    with pytest.raises(ValueError, match=f"{n + 1} distinct features, and the limit .* is {n},"):
+        GraphLabeler().fit([([{"a": 1}, {"b": 1, "c": 1}], np.eye(2))], y)
+
+
+@pytest.mark.parametrize("kind", [LeftToRightTagger, CRFTagger])
+def test_columns_of_sequences(kind):
+    with refused_early("2147483648 columns, and the limit is 2147483647"):
+        kind().fit([sparse.eye_array(2, 2**31, format="csr")], [[0, 1]])
+
+
+def nest(depth, wrap):
+    value = "x"
+    for _ in range(depth):
+        value = wrap(value)
+    return value
+
+
+def in_dict(value):
+    return {"a": value}
+
+
+def test_depth_of_features():
+    LeftToRightTagger(max_iter=1).fit([[{"a": nest(32, in_dict)}]], [[0]])
+    with pytest.raises(ValueError, match="nested deeper than the limit of 32 levels"):
+        LeftToRightTagger().fit([[{"a": nest(33, in_dict)}]], [[0]])

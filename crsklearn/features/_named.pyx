@@ -228,7 +228,8 @@ cdef class NamedReader:
             self.read_number(value)
         elif isinstance(value, Mapping):
             if depth == MAX_DEPTH:
-                raise self.refuse(ValueError, "the mapping is nested too deeply or contains itself")
+                problem = f"the mapping is nested deeper than the limit of {MAX_DEPTH} levels"
+                raise self.refuse(ValueError, f"{problem}, or contains itself")
             PyErr_CheckSignals()
             self.read_mapping(value, depth + 1)
         elif not is_missing(value):

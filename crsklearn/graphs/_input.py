@@ -7,9 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from crsklearn._engine.decoding.interrupts import check_stop_flag
+from crsklearn.features._columns import MAX_WIDTH
 from crsklearn.features._encoder import Encoder, Tokens
+from crsklearn.graphs._smoothing import N_VIEWS
 
 _EXPECTED = "X must be a list of graphs, each a pair (features, adjacency)"
+_MOST_FEATURES = MAX_WIDTH // N_VIEWS
 
 
 def read_graphs(X: Any, encoder: Encoder, *, grow: bool) -> tuple[Tokens, sparse.csr_array]:
@@ -23,7 +26,12 @@ def read_graphs(X: Any, encoder: Encoder, *, grow: bool) -> tuple[Tokens, sparse
                 f"{_EXPECTED}, but graph {index} is a {type(graph).__name__}. "
                 "For a single graph, pass [(features, adjacency)]."
             )
+        # The encoder would name its own limit, which is higher.
+        if getattr(graph[0], "ndim", None) == 2:
+            width = graph[0].shape[1]
+            _check_width(width, f"Graph {index} has {width:,} columns")
     nodes = encoder.encode([features for features, _ in graphs], grow=grow)
+    _check_width(encoder.n_features, f"The nodes have {encoder.n_features:,} distinct features")
     sizes = np.diff(nodes.offsets).tolist()
     blocks = [_read_edges(graph[1], sizes[index], index) for index, graph in enumerate(graphs)]
     edges = sparse.coo_array(sparse.block_diag([sparse.coo_array((0, 0)), *blocks]))
@@ -31,6 +39,14 @@ def read_graphs(X: Any, encoder: Encoder, *, grow: bool) -> tuple[Tokens, sparse
     edges = edges.tocsr().maximum(edges.T.tocsr()).astype(np.float32)
     edges.eliminate_zeros()
     return nodes, edges
+
+
+def _check_width(n_features: int, counted: str) -> None:
+    if n_features > _MOST_FEATURES:
+        raise ValueError(
+            f"{counted}, and the limit of GraphLabeler is {_MOST_FEATURES:,}, since each has "
+            "weights for a node and for its surroundings."
+        )
 
 
 def _read_edges(adjacency: Any, n_nodes: int, graph: int) -> sparse.coo_array:

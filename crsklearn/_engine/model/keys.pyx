@@ -129,7 +129,7 @@ cdef class KeyTable:
         cdef size_t index
         cdef uint32_t hash
         if size >= MOST_KEYS:
-            raise MemoryError("The model needs more than a billion combined features.")
+            raise MemoryError("The model needs more than 1,073,741,823 combined features.")
         if self._keys.empty():
             self._keys.reserve(size)
             self._keys.assign(self.keys, self.keys + self.size)

@@ -10,7 +10,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport copysign, fabs, fmax, pow, sqrt
-from libc.stdint cimport UINT32_MAX, uint32_t
+from libc.stdint cimport INT32_MAX, UINT32_MAX, uint32_t
 
 from crsklearn._engine.model.keys cimport KeyTable
 from crsklearn._engine.model.matrix cimport MAX_WIDTH, PADDING, extent_of
@@ -241,6 +241,8 @@ cdef class Optimizer(WeightMatrix):
         return 0
 
     cdef int _resize(self, size_t n_features) except -1 nogil:
+        if n_features > <size_t>INT32_MAX:
+            raise MemoryError("There are more than 2,147,483,647 input and combined features.")
         self.statistics.resize(n_features)
         self.extents.resize(n_features)
         self.n_features, self.places = n_features, self.extents.data()
