@@ -1,7 +1,9 @@
 """The limits of docs/limits.md: a refusal names the one that was passed, and none comes earlier."""
 
+import pickle
 import tracemalloc
 from contextlib import contextmanager
+from random import Random
 
 import numpy as np
 import pytest
@@ -15,11 +17,18 @@ from crsklearn import (
     MultiPassTagger,
     OrderFreeTagger,
     SpanExtractor,
+    TreeTransformer,
 )
 from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
 from crsklearn.features import TokenFeatures
 from crsklearn.graphs import _input as graph_input
 from crsklearn.spans import _limits as span_limits
+from crsklearn.trees import _limits as tree_limits
+from crsklearn.trees._methods import prepare
+from crsklearn.trees._pairs import read_pairs
+from crsklearn.trees._training import BuildingSet
+from crsklearn.trees.selection._training import SelectingSet
+from tests.trees.sites import advert, render
 
 TOKEN = {"a": 1}
 
@@ -156,7 +165,102 @@ def in_dict(value):
     return {"a": value}
 
 
+def in_element(value):
+    return f"<a>{value}</a>"
+
+
 def test_depth_of_features():
     LeftToRightTagger(max_iter=1).fit([[{"a": nest(32, in_dict)}]], [[0]])
     with pytest.raises(ValueError, match="nested deeper than the limit of 32 levels"):
         LeftToRightTagger().fit([[{"a": nest(33, in_dict)}]], [[0]])
+
+
+@pytest.mark.parametrize(("wrap", "most"), [(in_element, 200), (in_dict, 199)])
+def test_depth_of_targets(wrap, most):
+    X, y = [nest(2048, in_element)] * 2, [nest(most, wrap)] * 2
+    model = TreeTransformer(source_format="xml", max_iter=1).fit(X, y)
+    assert pickle.loads(pickle.dumps(model)).score(X, y) == 1
+    for depth in most + 1, 2049:
+        with pytest.raises(ValueError, match="of y is nested deeper than the limit of 200 levels"):
+            model.fit(X[:1], [nest(depth, wrap)])
+
+
+def test_depth_of_a_content_model():
+    def fit(depth):
+        schema = f"<!ELEMENT a (#PCDATA)><!ELEMENT b {'(' * depth}a{')' * depth}>"
+        TreeTransformer(schema=schema, max_iter=1).fit(["<a>x</a>"] * 2, ["<a>x</a>"] * 2)
+
+    with pytest.raises(ValueError, match="content model that is nested deeper") as caught:
+        fit(3000)
+    limit = int(str(caught.value).split()[-2].replace(",", ""))
+    fit(limit)
+    with pytest.raises(ValueError, match=f"limit of {limit:,} levels"):
+        fit(limit + 1)
+
+
+def test_actions_that_a_schema_allows():
+    def fit(n):
+        schema = "".join(f"<!ELEMENT e{number} ANY>" for number in range(n))
+        TreeTransformer(schema=schema, max_iter=1).fit(["<a>x</a>"] * 2, ["<e0>x</e0>"] * 2)
+
+    fit(254)
+    with pytest.raises(ValueError, match=r"schema have 255 distinct tags.* 65,536 .* is 65,535"):
+        fit(255)
+
+
+def test_keys_of_records():
+    parts = [part.tolist() for part in np.array_split(np.arange(21_845), 500)]
+    X = ["<r>" + "".join(f"<p>v{key}x</p>" for key in part) + "</r>" for part in parts]
+    y = [{f"k{key}": f"v{key}x" for key in part} for part in parts]
+    with pytest.raises(ValueError, match=r"^y has 21,846 distinct tags or keys.* is 65,535"):
+        TreeTransformer().fit(X, y)
+
+
+def adverts(n_sites, n_pages):
+    r = Random(0)
+    jobs = [(site, advert(r)) for site in range(n_sites) for _ in range(n_pages)]
+    return [render(site, job, r) for site, job in jobs], [job for _, job in jobs]
+
+
+@pytest.mark.parametrize(
+    ("n_sites", "collapsed", "message"),
+    [(1, False, "5 distinct tags"), (1, True, "5 distinct tags"), (4, False, "4 fields")],
+)
+def test_a_tree_is_refused_exactly_where_its_weights_end(n_sites, collapsed, message, monkeypatch):
+    pairs = read_pairs(*adverts(n_sites, 4 // n_sites))
+    widest = max(width for _, width in prepare(pairs, collapsed=collapsed).task.traits.heads)
+    monkeypatch.setattr(tree_limits, "MAX_WIDTH", widest)
+    prepare(read_pairs(*adverts(n_sites, 4 // n_sites)), collapsed=collapsed)
+    monkeypatch.setattr(tree_limits, "MAX_WIDTH", widest - 1)
+    with pytest.raises(ValueError, match=f"^y has {message}.* {widest}.* limit is {widest - 1}"):
+        prepare(read_pairs(*adverts(n_sites, 4 // n_sites)), collapsed=collapsed)
+
+
+def test_fields_are_refused_before_their_rules_are_sought():
+    X, y = adverts(4, 1)
+    y[0] |= {f"k{number}": ["a", "b"] for number in range(13_106)}
+    with pytest.raises(ValueError, match=r"13,110 fields, of which 13,107 .* at least 65,538"):
+        TreeTransformer().fit(X, y)
+
+
+def test_fields_that_are_too_many_to_build_are_selected(monkeypatch):
+    X, y = adverts(3, 4)
+    y = [{name: job[name] for name in ("title", "firm")} for job in y]
+    for number, job in enumerate(y):
+        job["code"] = f"not on page {number}"
+    monkeypatch.setattr(tree_limits, "MAX_WIDTH", 6)
+    with pytest.raises(ValueError, match="distinct tags or keys"):
+        BuildingSet(read_pairs(X, y))
+    data = prepare(read_pairs(X, y), collapsed=False)
+    assert isinstance(data, SelectingSet)
+    assert data.audit.verbatim < 0.9  # so building was tried
+
+
+def test_roots_and_operations(monkeypatch):
+    monkeypatch.setattr(tree_limits, "MAX_WIDTH", 5)
+    y = [f'<r kind="k{number % 6}">x</r>' for number in range(24)]
+    with pytest.raises(ValueError, match=r"6 distinct roots.* the limit is 5\."):
+        TreeTransformer().fit(["<a>x</a>"] * 24, y)
+    y = [f"<r>{word}</r>" for word in ["red", "green", "blue", "pink", "grey"] * 4]
+    with pytest.raises(ValueError, match=r"in 5 distinct ways, and the limit is 4\."):
+        TreeTransformer().fit(["<a>x</a>"] * 20, y)

@@ -1,5 +1,6 @@
 """Whether a tree transformer builds its targets or selects their values."""
 
+from crsklearn.trees._limits import TooVariedError
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._training import BuildingSet
 from crsklearn.trees.confidence._layouts import group_by_layout
@@ -25,5 +26,8 @@ def prepare(pairs: Pairs, *, collapsed: bool) -> BuildingSet | SelectingSet:
     needed = selecting.audit.verbatim + _MARGIN * n_layouts
     if needed >= 1 or 2 * n_layouts > len(layouts):
         return selecting
-    building = BuildingSet(pairs)
+    try:
+        building = BuildingSet(pairs)
+    except TooVariedError:  # selecting takes more fields
+        return selecting
     return building if building.explained > needed else selecting

@@ -13,6 +13,7 @@ from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._parallel.shards import Shard
 from crsklearn.trees._building import BuildingModel
 from crsklearn.trees._conversion import TreeConversion
+from crsklearn.trees._limits import check_building
 from crsklearn.trees._model import Untraced
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._problem import AlignedTargets, Rules, TreeProblem, encode_targets
@@ -81,6 +82,7 @@ class BuildingSet(TrainingSet[BuildingModel]):
             collapsed=collapsed,
             is_selective=extraction.is_selective,
         )
+        check_building(schema, len(extraction.operations), has_dtd=bool(dtd))
         encoder = LeafEncoder(
             markup, extraction.coded_paths(examples, widths), target_format.is_json
         )

@@ -1,5 +1,6 @@
 """Reading from a DTD which children an element may have, how often and in what order."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from crsklearn._input.ragged import describe_value
-from crsklearn.trees.reading._libxml import decode, read_markup
+from crsklearn.trees.reading._libxml import decode, read_markup, too_deep
 from crsklearn.trees.reading._source import local_name
 
 _HOST_DOCUMENT = b'<!DOCTYPE schema SYSTEM "schema"><schema/>'
@@ -128,6 +129,9 @@ def _parse(text: str, place: str) -> Any:
             "Paste it in, or load the DTD yourself and pass the lxml.etree.DTD."
         )
     for fault in parser.error_log:
+        # The limit depends on the release of libxml2, which stops one level past it.
+        if depth := re.search(r"ContentDecl : depth (\d+) too deep", fault.message):
+            raise too_deep(f"{place} has a content model that", int(depth[1]) - 1)
         if fault.level_name != "WARNING" or "UNDECLARED_ENTITY" in fault.type_name:
             hint = "" if "<" in text else " A str is the DTD's text: pass a file as a pathlib.Path."
             raise ValueError(

@@ -39,8 +39,11 @@ def too_deep(place: str, limit: int) -> ValueError:
     return ValueError(f"{place} is nested deeper than the limit of {limit:,} levels.")
 
 
-def parse_xml(markup: str | bytes, place: str) -> etree._Element:
-    """Parse XML, expanding its internal entities and leaving out comments and instructions."""
+def parse_xml(markup: str | bytes, place: str, max_depth: int = MAX_DEPTH) -> etree._Element:
+    """Parse XML, expanding its internal entities and leaving out comments and instructions.
+
+    A caller that goes on to enforce a lower `max_depth` passes it, for the error to name.
+    """
     options: dict[str, Any] = {"resolve_entities": "internal", "huge_tree": _HUGE_XML_IS_SAFE}
     if isinstance(markup, str):
         # The text is decoded already, so whatever encoding it declares no longer holds.
@@ -53,12 +56,12 @@ def parse_xml(markup: str | bytes, place: str) -> etree._Element:
         root = etree.fromstring(markup, parser)
     except etree.XMLSyntaxError as error:
         for fault in faults(parser, "ERROR", "FATAL"):
-            raise _xml_error(fault, place) from None
+            raise _xml_error(fault, place, max_depth) from None
         raise ValueError(f"{place} is not well-formed XML: line {error.lineno}: {error}") from None
     # An entity that an unread DTD might define is no error to libxml2, which drops it.
     for fault in faults(parser, "WARNING", "ERROR"):
         if "UNDECLARED_ENTITY" in fault.type_name:
-            raise _xml_error(fault, place)
+            raise _xml_error(fault, place, max_depth)
     return root
 
 
@@ -69,7 +72,7 @@ def faults(parser: Any, *levels: str) -> list[Any]:
     return [fault for fault in parser.error_log if fault.level_name in levels]
 
 
-def _xml_error(fault: Any, place: str) -> ValueError:
+def _xml_error(fault: Any, place: str, max_depth: int) -> ValueError:
     message = fault.message.strip().rstrip(".")
     if "amplification" in message or "entity nesting" in message:
         return ValueError(
@@ -77,7 +80,7 @@ def _xml_error(fault: Any, place: str) -> ValueError:
             "the document's size, or through 40 levels."
         )
     if "Excessive depth" in message:
-        return too_deep(place, MAX_DEPTH)
+        return too_deep(place, max_depth)
     if "UNDECLARED_ENTITY" in fault.type_name:
         message += ". External DTDs, external entities and parameter entities are never read"
     return ValueError(f"{place} is not well-formed XML: line {fault.line}: {message}.")

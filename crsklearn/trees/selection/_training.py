@@ -14,6 +14,7 @@ from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.ragged import offsets_of
 from crsklearn._parallel.shards import Shard
+from crsklearn.trees._limits import check_selecting
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees.confidence._layouts import Layouts
 from crsklearn.trees.features._table import FeatureTable
@@ -46,9 +47,11 @@ class SelectingSet(TrainingSet[SelectingModel]):
     task: SelectionTask
 
     def __init__(self, pairs: Pairs, fields: list[Field], layouts: Sequence[int]) -> None:
+        check_selecting(fields)
         self._layouts, self._sketches = np.array(layouts), Layouts.induce(pairs.sources)
         self._labels = [read_labels(target, fields) for target in pairs.targets]
         rules, sorts = induce_rules(pairs.sources, self._labels, fields)
+        check_selecting(fields, len(rules))
         selection = Selection(
             pairs.reader, fields, rules, sorts, FeatureTable(), pairs.target_format
         )

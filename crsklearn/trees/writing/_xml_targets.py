@@ -65,7 +65,7 @@ def _parse(target: Any, place: str) -> etree._Element:
         target = etree.tostring(target, encoding="unicode", with_tail=False)
     markup = read_markup(target, place)
     try:
-        return parse_xml(markup, place)
+        return parse_xml(markup, place, MAX_TARGET_DEPTH)
     except ValueError as error:
         if decode(markup).lstrip().startswith(("{", "[")):
             raise ValueError(f"{error} If it is JSON, pass what json.loads makes of it.") from None
