@@ -16,8 +16,11 @@ from crsklearn import (
     LeftToRightTagger,
     MultiPassTagger,
     OrderFreeTagger,
+    ProgramEstimator,
     SpanExtractor,
     TreeTransformer,
+    choose,
+    reward,
 )
 from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
 from crsklearn.features import TokenFeatures
@@ -264,3 +267,26 @@ def test_roots_and_operations(monkeypatch):
     y = [f"<r>{word}</r>" for word in ["red", "green", "blue", "pink", "grey"] * 4]
     with pytest.raises(ValueError, match=r"in 5 distinct ways, and the limit is 4\."):
         TreeTransformer().fit(["<a>x</a>"] * 20, y)
+
+
+def pick(n, answer=None):
+    return (yield choose(range(n), features=["a"], oracle=answer))
+
+
+@pytest.mark.parametrize("beam_size", [1, 2])
+def test_a_program_may_have_more_choices_than_a_tagger_has_labels(beam_size):
+    model = ProgramEstimator(pick, beam_size=beam_size, max_iter=2).fit([70_000], [69_999])
+    assert model.predict([70_000]) == [69_999]
+
+
+def earn(n, answer=None):
+    yield from [reward(0)] * n
+    return (yield choose("ab", oracle=answer))
+
+
+@pytest.mark.parametrize(("max_steps", "most"), [(1, 1_000_000), (1_000_005, 1_000_005)])
+def test_rewards_in_a_row(max_steps, most):
+    model = ProgramEstimator(earn, max_steps=max_steps).fit([0], ["b"])
+    assert model.predict([most]) == ["b"]
+    with pytest.raises(RuntimeError, match=f"more rewards in a row than the limit of {most:,}"):
+        model.predict([most + 1])

@@ -51,8 +51,9 @@ cdef class ProgramRun:
     cdef int resume(self, answer, double* reward) except -1:
         cdef PyObject* sent
         cdef int status
+        cdef Py_ssize_t most_rewards = max(self.max_steps, MOST_REWARDS_IN_A_ROW)
         self.request = None
-        for _ in range(max(self.max_steps, MOST_REWARDS_IN_A_ROW)):
+        for _ in range(most_rewards + 1):
             try:
                 status = PyIter_Send(self.generator, answer, &sent)
             except Exception as error:
@@ -76,6 +77,12 @@ cdef class ProgramRun:
             reward[0] += (<Reward>yielded).value
             self.total += (<Reward>yielded).value
             answer = None
+        else:
+            raise EndlessEpisodeError(
+                f"At {self.place()}, the program yielded more rewards in a row than the limit of "
+                f"{most_rewards:,}. If it is not endless, yield their sum, or set max_steps to a "
+                "higher limit."
+            )
         raise EndlessEpisodeError(
             f"The program did not end within max_steps={self.max_steps} on example "
             f"{self.example}. It must end whatever is chosen, since training makes bad choices "

@@ -69,13 +69,19 @@ def test_a_replay_must_take_the_same_course(change, step):
         fit(program, learner=CRank(learning_rate=0.1))
 
 
-@pytest.mark.parametrize("request_", [choose("ab", oracle="a"), reward(1)])
-def test_a_program_must_end(request_):
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        (choose("ab", oracle="a"), "did not end within max_steps=50"),
+        (reward(1), "more rewards in a row than the limit of 1,000,000"),
+    ],
+)
+def test_a_program_must_end(request_, message):
     def program(x):
         while True:
             yield request_
 
-    with pytest.raises(RuntimeError, match="did not end within max_steps=50"):
+    with pytest.raises(RuntimeError, match=message):
         fit(program, max_steps=50)
 
 
