@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from crsklearn import (
@@ -25,12 +26,15 @@ from crsklearn import (
 from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
 from crsklearn.features import TokenFeatures
 from crsklearn.graphs import _input as graph_input
+from crsklearn.learners import CRank, PolicyGradient
+from crsklearn.search import BestFirstSearch
 from crsklearn.spans import _limits as span_limits
 from crsklearn.trees import _limits as tree_limits
 from crsklearn.trees._methods import prepare
 from crsklearn.trees._pairs import read_pairs
 from crsklearn.trees._training import BuildingSet
 from crsklearn.trees.selection._training import SelectingSet
+from tests.search.toys import Spell, words
 from tests.trees.sites import advert, render
 
 TOKEN = {"a": 1}
@@ -290,3 +294,35 @@ def test_rewards_in_a_row(max_steps, most):
     assert model.predict([most]) == ["b"]
     with pytest.raises(RuntimeError, match=f"more rewards in a row than the limit of {most:,}"):
         model.predict([most + 1])
+
+
+SEQUENCES = [[TOKEN, {"b": 1}] * 2], [[0, 1] * 2]
+LONG_SEQUENCES = [[TOKEN, {"b": 1}] * 64], [[0, 1] * 64]
+GRAPHS = [([TOKEN, {"b": 1}], np.ones((2, 2)))], [[0, 1]]
+ROLLOUTS = CRank(supervision="rollout")
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "most", "data"),
+    [
+        (LeftToRightTagger(), "context", 100, LONG_SEQUENCES),
+        (MultiPassTagger(), "context", 100, LONG_SEQUENCES),
+        (OrderFreeTagger(completion=True), "context", 100, LONG_SEQUENCES),
+        (MultiPassTagger(pass_cost=0.1), "n_passes", 100, SEQUENCES),
+        (LeftToRightTagger(), "beam_size", 10**6, SEQUENCES),
+        (LeftToRightTagger(learner=ROLLOUTS), "learner__horizon", 2**31 - 1, SEQUENCES),
+        (LeftToRightTagger(learner=ROLLOUTS), "learner__max_candidates", 2**31 - 1, SEQUENCES),
+        (LeftToRightTagger(learner=PolicyGradient()), "learner__n_samples", 2**15, SEQUENCES),
+        (GraphLabeler(order="passes"), "n_passes", 100, GRAPHS),
+        (GraphLabeler(), "n_hops", 100, GRAPHS),
+        (DependencyParser(), "beam_size", 10**6, ([["a", "b"]], [[(0, "root"), (1, "next")]])),
+        (ProgramEstimator(pick), "max_steps", 2**31 - 1, ([2], [1])),
+        (BestFirstSearch(Spell()), "max_nodes", 2**31 - 2, (words(2, 0),)),
+        (BestFirstSearch(Spell()), "n_solutions", 2**31 - 2, (words(2, 0),)),
+    ],
+)
+def test_a_parameter_works_at_its_largest_value(model, name, most, data):
+    model = clone(model).set_params(max_iter=1, random_state=0, **{name: most}).fit(*data)
+    assert len(pickle.loads(pickle.dumps(model)).predict(data[0])) == len(data[0])
+    with pytest.raises(ValueError, match=f"'{name.split('__')[-1]}' parameter .* to {most}\\."):
+        model.set_params(**{name: most + 1}).fit(*data)

@@ -13,7 +13,8 @@ from crsklearn._native.prefetch cimport prefetch
 from crsklearn._labelling.transitions import Transitions
 
 cdef enum:
-    MOST_HEADS = 100  # one for each pass
+    # One for each pass, or one and then one for each number of labelled neighbours.
+    MOST_HEADS = 2 * MAX_CONTEXT + 2
     LONGEST_NGRAM = 4  # labels of 16 bits in the 64 that a key has for them
 
 
