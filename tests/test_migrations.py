@@ -1,8 +1,10 @@
 """The mechanism that carries stored objects to a later format."""
 
+import lzma
 import pickle
 import subprocess
 import sys
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from crsklearn._estimator import migrations, stored
 from crsklearn._estimator.migrations import FORMAT_VERSION, added, converted, renamed
 from crsklearn.learners import CRank, Sarsa
 from tests.stored import signatures
-from tests.stored.damage import restore
+from tests.stored.damage import forge, restore
 from tests.stored.recipes import fitted
 
 
@@ -52,6 +54,22 @@ def test_attributes_are_renamed_and_converted_in_order(next_format):
     next_format({"BaseTagger": [renamed(_width="_beam_size"), converted("_beam_size", int)]})
     assert restore(LeftToRightTagger, state).predict(X) == model.predict(X)
     assert pickle.loads(unfitted).get_params() == model.get_params()
+
+
+def test_a_parser_of_format_1_bounds_neither_lag_nor_reach():
+    path = Path(signatures.__file__).parent / "format-1" / "parser.pickle.xz"
+    for parser, _ in pickle.loads(lzma.decompress(path.read_bytes()))["models"]:
+        model = parser._fitted_model
+        assert (model.policy.max_lag, model.relations.reach) == (inf, None)
+
+
+@pytest.mark.parametrize(("part", "name"), [("_policy", "max_lag"), ("_relations", "reach")])
+def test_a_later_format_gets_no_default_for_a_lost_bound(part, name):
+    parser = fitted("parser")[0]
+    state = parser.__getstate__()
+    del state[part][name]
+    with pytest.raises(ValueError, match=f"damaged in {part}"):
+        restore(type(parser), forge(state))
 
 
 def test_every_format_has_steps_and_those_name_classes_that_exist():

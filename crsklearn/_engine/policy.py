@@ -138,7 +138,7 @@ class LinearPolicy(Policy):
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> LinearPolicy:
-        if not (max_lag := float(state.get("max_lag", inf))) > 0:  # format 1 has none
+        if not (max_lag := float(state["max_lag"])) > 0:
             raise ValueError("its beam would keep no path")
         heads = list(map(Weights.from_state, state["heads"]))
         return cls(heads, bool(state["scores_paths"]), max_lag)

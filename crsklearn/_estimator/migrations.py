@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from math import inf
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -42,6 +43,11 @@ def _with_new_hash_tables(value: Any) -> Any:
     return {name: _with_new_hash_tables(part) for name, part in value.items()}
 
 
+def _with_any_lag(policy: State) -> State:
+    """A beam dropped no path for lagging. Searn's policies have no such bound."""
+    return added(max_lag=inf)(policy) if policy["kind"] == "linear" else policy
+
+
 def _as_pairs(table: Any) -> State | None:
     """Transitions were a table of all pairs of labels."""
     if table is None:
@@ -74,7 +80,10 @@ def _with_old_reader(state: State) -> State:
 #: apply to.
 MIGRATIONS: dict[int, dict[str, list[Step]]] = {
     2: {
-        "EngineEstimator": [converted("_policy", _with_new_hash_tables)],
+        "EngineEstimator": [
+            converted("_policy", _with_new_hash_tables),
+            converted("_policy", _with_any_lag),
+        ],
         "BaseTagger": [
             renamed(_census="_counts", _insists="_strict", _trials="_calibration"),
             converted("_allowed", _as_pairs),
@@ -82,7 +91,10 @@ MIGRATIONS: dict[int, dict[str, list[Step]]] = {
         ],
         "Searn": [added(predictor="latest")],
         "TokenFeatures": [converted("_extractor", added(splits_phrases=False))],
-        "DependencyParser": [renamed(_lexicon="_encoder")],
+        "DependencyParser": [
+            renamed(_lexicon="_encoder"),
+            converted("_relations", added(reach=None)),
+        ],
         "TreeTransformer": [
             converted("_conversion", _with_new_hash_tables),
             added(min_confidence=0.0, on_error="raise"),

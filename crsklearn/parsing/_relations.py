@@ -106,7 +106,7 @@ class Relations:
         kinds = (str, bool, str | None)
         if not labels or not all(all(map(isinstance, label, kinds)) for label in labels):
             raise ValueError("its relations are not labels")
-        return cls(labels, state.get("reach"))  # format 1 has no bound
+        return cls(labels, state["reach"])
 
 
 def _read_heads(arcs: Sequence[Arc], sentence: int) -> tuple[list[int], list[int]]:
