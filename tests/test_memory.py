@@ -1,12 +1,12 @@
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 import crsklearn
+from tests.fresh import run_fresh
 
 # Each call needs some gigabytes in compiled code, though its input is small.
 STARVED = """
@@ -26,14 +26,14 @@ def starve(model, call):
     try:
         call(model)
     except MemoryError as error:
-        print(error)
+        result.append(str(error))
     resource.setrlimit(resource.RLIMIT_AS, limits)
     assert model.predict(short) == before
 
 def tokens(n):
     return sparse.eye_array(n, 100_000, format="csr")
 
-short, labels = [tokens(1000)], [list(range(1000))]
+result, short, labels = [], [tokens(1000)], [list(range(1000))]
 starve(CRFTagger(max_iter=1).fit([tokens(1)] * 300, [[i] for i in range(300)]),
        lambda model: model.predict([tokens(300_000)]))
 starve(LeftToRightTagger(max_iter=1).fit(short, labels),
@@ -48,23 +48,23 @@ starve(GraphLabeler(max_iter=1, hidden_fractions=[1]).fit(short, labels),
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the limit")
 @pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="its `new` never throws")
 def test_a_failed_allocation_raises_and_leaves_the_model_as_it_was():
-    output = subprocess.check_output([sys.executable, "-c", STARVED], text=True)
-    assert output.splitlines() == ["std::bad_alloc"] * 3
+    assert run_fresh(STARVED) == ["std::bad_alloc"] * 3
 
 
 # Nearly every episode meets a new context of labels, and these learners keep its rows to its end.
 EXPLORING = """
-import resource, sys
+import resource
 import numpy as np
 from crsklearn import LeftToRightTagger, learners
 
 random = np.random.default_rng(0)
 X = list(random.random((100, 50, 400), np.float32))
 y = random.integers(20, size=(100, 50)).tolist()
+result = []
 for max_iter in (1, 12):
-    learner = getattr(learners, sys.argv[1])()
+    learner = getattr(learners, name)()
     LeftToRightTagger(3, learner=learner, max_iter=max_iter, random_state=0).fit(X, y)
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+    result.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 """
 
 
@@ -72,8 +72,7 @@ for max_iter in (1, 12):
 @pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="it delays every `free`")
 @pytest.mark.parametrize("learner", ["OLPOMDP", "MonteCarloControl", "Sarsa"])
 def test_memory_does_not_grow_with_the_epochs(learner):
-    output = subprocess.check_output([sys.executable, "-c", EXPLORING, learner], text=True)
-    early, late = map(int, output.split())
+    early, late = run_fresh(EXPLORING, name=learner)
     assert late - early < 20  # MB
 
 

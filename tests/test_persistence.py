@@ -1,14 +1,11 @@
 import importlib
 import io
 import pickle
-import subprocess
-import sys
 import tempfile
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
-from pathlib import Path
 
 import joblib
 import numpy as np
@@ -21,11 +18,10 @@ from sklearn.pipeline import Pipeline
 from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, TreeTransformer
 from crsklearn._estimator.stored import checksum, same_state
 from crsklearn.datasets import make_shop_pages
+from tests.fresh import run_fresh
 from tests.stored.damage import damage, forge, restore
 from tests.stored.recipes import RECIPES, can_compact, fitted, outputs, tag, train_further
 from tests.toys import communities, entities
-
-ROOT = Path(__file__).parent.parent
 
 each_recipe = pytest.mark.parametrize("name", RECIPES)
 
@@ -39,13 +35,10 @@ def public_classes(*modules):
 def test_pickles_load_in_another_process():
     pairs = [fitted(name)[:2] for name in RECIPES]
     code = (
-        "import pickle, sys; from tests.stored.recipes import outputs;"
-        "pickle.dump([outputs(*pair) for pair in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)"
+        "import pickle; from tests.stored.recipes import outputs;"
+        "result = [outputs(*pair) for pair in pickle.loads(stored)]"
     )
-    output = subprocess.check_output(
-        [sys.executable, "-c", code], input=pickle.dumps(pairs), cwd=ROOT
-    )
-    assert pickle.loads(output) == [outputs(*pair) for pair in pairs]
+    assert run_fresh(code, stored=pickle.dumps(pairs)) == [outputs(*pair) for pair in pairs]
 
 
 @each_recipe

@@ -1,7 +1,6 @@
 """The stored form of feature names."""
 
 import os
-import subprocess
 import sys
 
 import joblib
@@ -14,6 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.features._vocabulary import Vocabulary
+from tests.fresh import run_fresh
 
 NAMES = ["n" * length + end for length in range(40) for end in ("", "é")]
 
@@ -114,4 +114,4 @@ def test_a_failed_allocation_is_a_memory_error():
         *names, last = Encoder.from_state(encoder.to_state()).feature_names()
         assert last == "last" and list(map(int, names)) == list(range(len(names)))
     """
-    subprocess.run([sys.executable, "-c", code], check=True)
+    run_fresh(code)

@@ -1,8 +1,5 @@
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,6 +8,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_predict
 
 from crsklearn import ProgramEstimator, choose, reward
 from crsklearn.learners import CRank, Sarsa
+from tests.fresh import run_fresh
 from tests.programs.toys import TAGS, WORDS, tag, two_sites
 
 
@@ -20,11 +18,8 @@ def model():
 
 
 def test_a_pickle_predicts_in_another_process(model):
-    code = f"import pickle, sys; print(pickle.load(sys.stdin.buffer).predict({WORDS}))"
-    stored = pickle.dumps(model)
-    root = Path(__file__).parents[2]
-    printed = subprocess.check_output([sys.executable, "-c", code], input=stored, cwd=root)
-    assert printed.decode().strip() == str(TAGS)
+    code, stored = "import pickle; result = pickle.loads(stored).predict(X)", pickle.dumps(model)
+    assert str(run_fresh(code, stored=stored, X=WORDS)) == str(TAGS)
     assert b"SymbolTable" not in stored
 
 
