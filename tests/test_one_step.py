@@ -94,6 +94,8 @@ class AtCall:
             self.n_left -= 1
             if self.n_left == 0:
                 self.action()
+                if self.n_left == 0:  # it has not asked for another turn, and tracing is slow
+                    sys.settrace(self.earlier)
 
 
 def spread(total, size=25):

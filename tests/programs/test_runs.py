@@ -48,6 +48,7 @@ def test_resuming_gives_what_replaying_gives(params):
         for each in (True, False)
     )
     assert same_state(resumed.history_, replayed.history_)
+    X, y = X[: len(X) // 3], y[: len(y) // 3]  # the rest repeats them
     assert resumed.predict(X) == replayed.predict(X)
     assert resumed.score(X, y) == replayed.score(X, y) > 16
 

@@ -19,6 +19,7 @@ from crsklearn import LeftToRightTagger, OrderFreeTagger, SpanExtractor, compact
 from crsklearn.baselines import CRFTagger, IndependentTagger, StructuredPerceptronTagger
 from crsklearn.features import TokenFeatures
 from crsklearn.metrics import span_f1, span_f1_scorer
+from crsklearn.spans import _model
 from tests.spans.notes import FORMS, JAPANESE, NESTED, kanji, notes
 
 TRAIN, TEST = notes(80), notes(40, seed=1)
@@ -298,12 +299,14 @@ def test_compact_keeps_the_answers(model):
 
 
 @pytest.mark.parametrize("unit", [" ".join(TEST[0]), "word " * 500], ids=["notes", "no breaks"])
-def test_a_long_text_takes_little_more_memory_than_its_offsets(model, unit):
+def test_a_long_text_takes_little_more_memory_than_its_offsets(model, unit, monkeypatch):
+    # Tracing is slow, so batches shrink with the texts. Either text still fills a batch.
+    monkeypatch.setattr(_model, "_BATCH_TOKENS", _model._BATCH_TOKENS // 5)
     peaks = []
-    for size in (400_000, 1_200_000):
+    for size in (80_000, 240_000):
         text = unit * (size // len(unit))
         tracemalloc.start()
         model.predict([text])
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] - peaks[0] < 30 * 800_000
+    assert peaks[1] - peaks[0] < 30 * 160_000
