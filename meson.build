@@ -11,14 +11,14 @@ modules = {
   '_engine/decoding': [
     'beam', 'candidates', 'episodes', 'expansions', 'recording', 'rows', 'stepper', 'task',
   ],
-  '_engine/model': ['keys', 'matrix', 'optimizer'],
+  '_engine/model': ['changes', 'keys', 'matrix', 'optimizer'],
   '_labelling': ['domains', 'task'],
   '_native': ['hash_table'],
   '_user_code': ['reader'],
   'baselines': ['_lattice', '_losses', '_owlqn'],
   'features': [
-    '_buffers', '_filler', '_matrices', '_named', '_ngrams', '_spellings', '_templates',
-    '_vocabulary', '_words',
+    '_buffers', '_filler', '_matrices', '_named', '_ngrams', '_spellings',
+    '_templates', '_vocabulary', '_words',
   ],
   'graphs': ['_task'],
   'learners': ['_beam_actors', '_crank_actor', '_losses', '_returns', '_reward_actors'],

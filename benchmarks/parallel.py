@@ -1,29 +1,24 @@
-"""Threads, shards, a tenfold corpus, and many calls from four threads. Memory needs Linux."""
+"""Predicting on threads, a tenfold corpus, and many calls at once. Memory needs Linux."""
 
-import pickle
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from statistics import fmean
-from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
-from unittest.mock import patch
 
 from sklearn.base import clone
 
+from benchmarks.arguments import data_parser
 from benchmarks.measure import print_header, print_row, seconds
 from benchmarks.memory import resident_bytes
-from benchmarks.tasks import TASKS, Corpus, task_parser
+from benchmarks.tasks import TASKS, Corpus
 from benchmarks.tenfold import dialect, read_words
 from crsklearn import LeftToRightTagger
-from crsklearn._parallel.shards import Workers
 from crsklearn.features import TokenFeatures
 
 N_CALLS, N_THREADS = 100_000, 4
-MB = 1e6
 
 
 def wall_seconds(function: Callable[[], Any]) -> float:
@@ -73,56 +68,6 @@ def predict(model: Any, X: Any, n_jobs: int | None) -> Any:
     return model.predict(X)
 
 
-def shards(data: Path, dev: bool, tasks: list[str], counts: list[int], n_seeds: int) -> None:
-    print_header("task", "shards", f"score, mean of {n_seeds} seeds", "`fit`, wall seconds")
-    for name in tasks:
-        train, test = TASKS[name].load(data, dev=dev)
-        for n_shards in counts:
-            scores, times = [], []
-            for seed in range(n_seeds):
-                tagger = LeftToRightTagger(
-                    max_iter=10, n_shards=n_shards, n_jobs=-1, random_state=seed
-                )
-                times.append(wall_seconds(partial(tagger.fit, *train)))
-                scores.append(TASKS[name].metric(test.y, tagger.predict(test.X)))
-            print_row([name, str(n_shards), f"{100 * fmean(scores):.2f}", f"{min(times):.2f}"])
-
-
-def read_file(path: Path) -> tuple[Any, Any]:
-    words, y = pickle.loads(path.read_bytes())
-    return TokenFeatures().fit_transform(words), y
-
-
-def traffic(data: Path) -> None:
-    """Pickle every job and result, as a backend would."""
-    rounds: list[tuple[float, float]] = []
-
-    def run(_: Workers, jobs: Any) -> list[Any]:
-        jobs = list(jobs)
-        results = [job() for job in jobs]
-        rounds.append((fmean(map(n_bytes, jobs)), fmean(map(n_bytes, results))))
-        return results
-
-    words, y = read_words(data)
-    batch = TokenFeatures().fit_transform(words)
-    print_header("call", "shards", "MB to each worker", "MB back", "model, MB")
-    with patch.object(Workers, "run", run), TemporaryDirectory() as folder:
-        for n_shards in 2, 8:
-            tagger = LeftToRightTagger(n_shards=n_shards, random_state=0).fit(batch, y)
-            sizes = [*rounds[-1], n_bytes(tagger)]
-            print_row(["`fit`", str(n_shards), *(f"{size / MB:.1f}" for size in sizes)])
-            paths = [Path(folder, str(index)) for index in range(n_shards)]
-            for index, path in enumerate(paths):
-                path.write_bytes(pickle.dumps((words[index::n_shards], y[index::n_shards])))
-            tagger.fit_files(paths, read_file)
-            sizes = [*rounds[-2], n_bytes(tagger)]  # the last round is for calibration
-            print_row(["`fit_files`", str(n_shards), *(f"{size / MB:.1f}" for size in sizes)])
-
-
-def n_bytes(value: Any) -> int:
-    return len(pickle.dumps(value))
-
-
 def tenfold(data: Path) -> None:
     words, y = read_words(data)
     larger = Corpus([one for index in range(10) for one in dialect(words, index)], y * 10)
@@ -161,16 +106,12 @@ def calls(data: Path, dev: bool) -> None:
 
 
 def main() -> None:
-    names = ["threads", "shards", "traffic", "tenfold", "calls"]
-    parser = task_parser("parallel", __doc__, ["ner-large"])
+    names = ["threads", "tenfold", "calls"]
+    parser = data_parser("parallel", __doc__, "sequences")
     parser.add_argument("--only", nargs="+", choices=names, default=names)
-    parser.add_argument("--shards", nargs="+", type=int, default=[1, 2])
-    parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     tables = {
         "threads": partial(threads, args.data, args.dev),
-        "shards": partial(shards, args.data, args.dev, args.tasks, args.shards, args.seeds),
-        "traffic": partial(traffic, args.data),
         "tenfold": partial(tenfold, args.data),
         "calls": partial(calls, args.data, args.dev),
     }

@@ -11,8 +11,8 @@ from crsklearn.datasets import read_conll
 Sentences = list[list[str]]
 
 
-def read_words(data: Path) -> tuple[Sentences, Sentences]:
-    rows, y = read_conll(data / "sequences" / "conll2002-es" / "esp.train.xz")
+def read_words(data: Path, part: str = "train") -> tuple[Sentences, Sentences]:
+    rows, y = read_conll(data / "sequences" / "conll2002-es" / f"esp.{part}.xz")
     return [[word for word, _ in sentence] for sentence in rows], y
 
 

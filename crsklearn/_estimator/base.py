@@ -29,7 +29,7 @@ class EngineEstimator(DefaultComponent, IterativeEstimator[M]):
     warm_start : bool, default=False
         Let `fit` go on from the fitted model, also with new features and labels.
     n_shards : int, default=1
-        Into how many parts `fit` divides the examples, to learn from at once and mix each epoch.
+        Into how many parts `fit` divides the examples, to learn from at the same time.
     n_jobs : int, default=None
         How many threads `predict` uses, and how many shards run at once. -1 is every processor.
         It never changes a result.

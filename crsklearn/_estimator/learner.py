@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from sklearn.base import BaseEstimator
 
 from crsklearn._engine.decoding.episodes import Outcomes
 from crsklearn._engine.decoding.task import Task
-from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
+from crsklearn._engine.model.optimizer import Optimizer
+from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy, make_optimizers
 from crsklearn._estimator.stored import Versioned
 
 
@@ -40,6 +41,12 @@ class Learner(Versioned, BaseEstimator):
         self, task: Task, beam_size: int, seed: int, earlier: LinearPolicy | None = None
     ) -> Training:
         """Check the parameters and set up training. `task` may have grown since `earlier`."""
+        return self._train(task, make_optimizers(task, earlier), beam_size, seed)
+
+    def _train(
+        self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
+    ) -> Training:
+        """Do so on these weights, if it is a learner of weights."""
         raise NotImplementedError
 
     def _stages(self, task: Task) -> Iterator[tuple[Learner, float]]:

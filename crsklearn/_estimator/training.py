@@ -17,6 +17,8 @@ from crsklearn._estimator.fitted import check_range
 from crsklearn._estimator.learner import Training
 from crsklearn._estimator.reward_check import warn_if_worse
 from crsklearn._input.ragged import Predictions
+from crsklearn._parallel.averaging import AveragedTraining
+from crsklearn._parallel.replicas import ReplicatedTraining
 from crsklearn._parallel.shards import Shard, ShardedTraining, Workers, deal
 
 WIDEST_BEAM = 10**6
@@ -158,9 +160,7 @@ class EngineTrainer(Generic[M]):
         seed = int(self._random.randint(2**31 - 1))
 
         self._training: Training
-        if shards := data.shards(int(estimator.n_shards), seed):
-            workers = Workers(int(estimator.n_shards), estimator.n_jobs, data.needs_processes())
-            sharded = ShardedTraining(learner, data.task, shards, workers, initial, beam_size, seed)
+        if sharded := _shard(estimator, data, initial, beam_size, seed):
             self._training, self._play = sharded, sharded.play
         else:
             self._training = learner._start(data.task, beam_size, seed, initial)
@@ -256,6 +256,23 @@ class EngineTrainer(Generic[M]):
         totals = self._data.best_rewards
         best = len(examples) if totals is None else float(totals[examples].sum())
         return float(outcomes.rewards.sum()) / best if best else 1.0
+
+
+def _shard(
+    estimator: Any, data: TrainingSet[M], earlier: LinearPolicy | None, beam_size: int, seed: int
+) -> ShardedTraining | None:
+    """Return the training on shards that suits the data, or None to train on its task."""
+    learner, n_shards, n_jobs = estimator._learner(), int(estimator.n_shards), estimator.n_jobs
+    if data.needs_processes():
+        if shards := data.shards(n_shards, seed):
+            workers = Workers(n_shards, n_jobs)
+            return AveragedTraining(learner, data.task, shards, workers, earlier, beam_size, seed)
+    elif n_shards > 1:
+        parts = deal(data.n_examples(), data.groups, n_shards, seed)
+        return ReplicatedTraining(
+            learner, data.task, parts, data.shard, n_jobs, earlier, beam_size, seed
+        )
+    return None
 
 
 class _Fold:

@@ -48,8 +48,8 @@ class LabellingProblem(NamedTuple):
         n_active = self.counts.feature_counts.sum() / max(self.counts.n_tokens, 1)
         return self.whole_density or (n_active, self.n_features)
 
-    def part(self, examples: NDArray[np.int64]) -> tuple[LabellingProblem, NDArray[np.int32]]:
-        """Return a problem of these episodes, their tokens and features, and the ids of those."""
+    def part(self, examples: NDArray[np.int64]) -> LabellingProblem:
+        """Return a problem of these episodes and their tokens."""
         assert self.truth is not None
         assert self.weights is not None
         pieces = self.pieces[examples]
@@ -61,7 +61,7 @@ class LabellingProblem(NamedTuple):
             pieces=pieces,
             truth=self.truth[rows],
             weights=self.weights[rows],
-        ).on_own_features()
+        )
 
     def on_own_features(self) -> tuple[LabellingProblem, NDArray[np.int32]]:
         """Return the problem with only the features that its tokens have, and the ids of those."""

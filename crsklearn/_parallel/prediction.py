@@ -74,7 +74,7 @@ def in_threads(
         ]
         # The input is judged as a whole, and an error names its place in that.
         with suppress(TypeError, ValueError):
-            return Predictions(chain.from_iterable(map(_wait_for, futures)))
+            return Predictions(chain.from_iterable(map(wait_for, futures)))
     return predict(*arguments)
 
 
@@ -90,7 +90,7 @@ def in_processes(owner: Any, run: Callable[[list[Any], int], list[T]], items: li
         return list(chain.from_iterable(Parallel(n_jobs, batch_size=1, max_nbytes=None)(jobs)))
 
 
-def _wait_for(future: Future[T]) -> T:
+def wait_for(future: Future[T]) -> T:
     while not future.done():
         wait([future], timeout=0.1)  # on Windows, Ctrl-C cannot end a longer wait
     return future.result()

@@ -1,12 +1,7 @@
-"""Training on several shards of the examples at once, by mixing their weights after each round.
+"""Dividing the examples into shards, and what the two ways to train on those have in common."""
 
-The method is from McDonald, Hall and Mann, "Distributed Training Strategies for the Structured
-Perceptron". Workers keep nothing between rounds, so any joblib backend gives the same model.
-"""
-
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,11 +12,8 @@ from crsklearn._engine.decoding.episodes import Outcomes
 from crsklearn._engine.decoding.interrupts import stoppable
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.model.weights import Ids
-from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy, make_optimizers
+from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
 from crsklearn._estimator.learner import Learner
-
-# The mixed weights take no step of their own. A learner that does not average leaves no drift.
-_MIXING = {"adaptive": True, "average": True, "rate": 0, "damping": 1, "l1": 0, "l2": 0}
 
 
 class ShardJob:
@@ -86,15 +78,13 @@ class Workers(NamedTuple):
 
     n_shards: int
     n_jobs: int | None
-    needs_processes: bool
 
     def rounds(self, items: Sequence[Any]) -> Iterator[Sequence[Any]]:
         return (items[at : at + self.n_shards] for at in range(0, len(items), self.n_shards))
 
     def run(self, jobs: Iterable[Callable[[], Any]]) -> list[Any]:
-        prefer = "processes" if self.needs_processes else "threads"
         # Memory maps would cost a file for each array of each round.
-        parallel = Parallel(self.n_jobs, prefer=prefer, batch_size=1, max_nbytes=None)
+        parallel = Parallel(self.n_jobs, prefer="processes", batch_size=1, max_nbytes=None)
         with stoppable() as call:
             return list(parallel([delayed(call)(job) for job in jobs]))
 
@@ -104,112 +94,46 @@ class Workers(NamedTuple):
             yield from self.run(map(job_for, some))
 
 
-class ShardedTraining:
-    """Each shard of a round learns from a copy of the weights, which then become their mean."""
+class ShardedTraining(ABC):
+    """A `Training` whose epochs the shards take at the same time."""
 
     accumulates = True
 
-    def __init__(
-        self,
-        learner: Learner,
-        task: Task,
-        shards: Sequence[Shard],
-        workers: Workers,
-        earlier: LinearPolicy | None,
-        beam_size: int,
-        seed: int,
-    ) -> None:
-        self._stages = learner._stages(task)
-        self._shards, self._workers, self._beam_size = shards, workers, beam_size
+    def __init__(self, learner: Learner, task: Task, shards: Sequence[Shard], seed: int) -> None:
+        self._stages, self._shards = learner._stages(task), shards
         self._seeds = np.random.default_rng([seed, 1])
-        self._optimizers = make_optimizers(task, earlier)
-        self._latest = earlier or LinearPolicy(())  # for all but its weights
-        for optimizer in self._optimizers:
-            optimizer.configure(_MIXING)
+        self._owners = np.empty(sum(len(shard.examples) for shard in shards), np.int32)
+        for owner, shard in enumerate(shards):
+            self._owners[shard.examples] = owner
 
     def epoch(self, examples: ExampleIds) -> Outcomes:
-        return Outcomes(*self._learn(self._next_learner(), examples))
+        self._begin_epoch()
+        return Outcomes(*self._learn(examples))
 
-    def split_epoch(self, early: ExampleIds, late: ExampleIds) -> tuple[Outcomes, LinearPolicy]:
-        learner = self._next_learner()
-        first, policy = self._learn(learner, early), self.policy()
-        return Outcomes(*np.hstack([first, self._learn(learner, late)])), policy
+    def split_epoch(self, early: ExampleIds, late: ExampleIds) -> tuple[Outcomes, Policy]:
+        first, policy = self.epoch(early), self.policy()
+        return Outcomes(*np.hstack([first, self._learn(late)])), policy
 
-    def policy(self) -> LinearPolicy:
-        return replace(self._latest, heads=[each.snapshot() for each in self._optimizers])
+    @abstractmethod
+    def policy(self) -> Policy: ...
 
+    @abstractmethod
     def play(self, policy: Policy, examples: ExampleIds) -> Outcomes:
         """Let the workers take `policy` through `examples`, without learning."""
 
-        def job_for(share: tuple[Shard, NDArray[np.intp]]) -> Callable[[], Outcomes]:
-            shard, at = share
-            ids = shard.local_ids(examples[at])
-            return partial(_play, shard.job(), shard.local_policy(policy), ids, self._beam_size)
+    @abstractmethod
+    def _begin_epoch(self) -> None:
+        """Take the next of the learner's stages."""
 
-        table, shares = np.empty((3, len(examples))), self._divide(examples)
-        for (_, at), outcomes in zip(shares, self._workers.map(job_for, shares), strict=True):
-            table[:, at] = outcomes
-        return Outcomes(*table)
+    @abstractmethod
+    def _learn(self, examples: ExampleIds) -> NDArray[np.float64]:
+        """Return the rows of the examples' `Outcomes`."""
 
-    def _divide(self, examples: ExampleIds) -> list[tuple[Shard, NDArray[np.intp]]]:
-        """Return the shards in the order of their first example, with where theirs are."""
-        owners = np.empty(sum(len(shard.examples) for shard in self._shards), np.int32)
-        for owner, shard in enumerate(self._shards):
-            owners[shard.examples] = owner
-        owners = owners[examples]
-        order = np.argsort(owners, kind="stable")
-        runs = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1) if len(order) else []
-        return [(self._shards[owners[run[0]]], run) for run in sorted(runs, key=lambda run: run[0])]
+    def _divide(self, examples: ExampleIds) -> list[NDArray[np.intp]]:
+        """Return for each shard where its own are in `examples`."""
+        owners = self._owners[examples]
+        ends = np.cumsum(np.bincount(owners, minlength=len(self._shards)))
+        return np.split(np.argsort(owners, kind="stable"), ends[:-1])
 
-    def _next_learner(self) -> Learner:
-        learner, factor = next(self._stages)
-        if factor:
-            for optimizer in self._optimizers:
-                optimizer.restart(factor)
-        return learner
-
-    def _learn(self, learner: Learner, examples: ExampleIds) -> NDArray[np.float64]:
-        table = np.empty((3, len(examples)))
-        for shares in self._workers.rounds(self._divide(examples)):
-            policy = self.policy()
-            results = self._workers.run(
-                partial(
-                    _learn,
-                    shard.job(),
-                    shard.local_policy(policy, learns=True),
-                    shard.local_ids(examples[at]),
-                    self._beam_size,
-                    learner,
-                    int(self._seeds.integers(2**31 - 1)),
-                )
-                for shard, at in shares
-            )
-            copies = []
-            for (shard, at), (outcomes, learned, result) in zip(shares, results, strict=True):
-                table[:, at] = outcomes
-                copies.append(shard.adopt(learned, result))
-            self._latest = copies[0]
-            for head, optimizer in enumerate(self._optimizers):
-                inputs = [shard.input_ids(optimizer.n_inputs) for shard, _ in shares]
-                optimizer.mix([copy.heads[head] for copy in copies], inputs)
-        return table
-
-
-# What the workers run.
-
-
-def _learn(
-    job: ShardJob,
-    policy: LinearPolicy,
-    ids: ExampleIds,
-    beam_size: int,
-    learner: Learner,
-    seed: int,
-) -> tuple[Outcomes, Policy, Any]:
-    task = job.make_task()
-    training = learner._start(task, beam_size, seed, policy)
-    return training.epoch(ids), training.policy(), job.result(task)
-
-
-def _play(job: ShardJob, policy: LinearPolicy, ids: ExampleIds, beam_size: int) -> Outcomes:
-    return policy.play(job.make_task(), ids, beam_size)
+    def _next_seed(self) -> int:
+        return int(self._seeds.integers(2**31 - 1))

@@ -39,7 +39,7 @@ class GraphLabeler(TaggerMixin, EngineEstimator[GraphModel]):
     validation_fraction : float, default=0.1
         The share of labelled nodes that `early_stopping` holds out.
     n_shards : int, default=1
-        Into how many parts `fit` divides the graphs, to learn from at once and mix each epoch.
+        Into how many parts `fit` divides the graphs, to learn from at the same time.
     random_state : int, RandomState or None, default=None
         Seeds the hiding, shuffling, dropout and exploration. The same integer gives the same model.
 

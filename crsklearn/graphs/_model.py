@@ -97,5 +97,4 @@ class GraphTrainingSet(TrainingSet[GraphModel]):
         return self._model(**vars(trained))
 
     def shard(self, examples: ExampleIds) -> Shard:
-        part, inputs = self._problem.part(examples)
-        return Shard(examples, partial(GraphTask, part, self._n_passes), inputs)
+        return Shard(examples, partial(GraphTask, self._problem.part(examples), self._n_passes))

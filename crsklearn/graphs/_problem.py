@@ -90,12 +90,11 @@ class GraphProblem(NamedTuple):
             ranks=np.zeros(len(given), np.int32),
         )
 
-    def part(self, examples: NDArray[np.int64]) -> tuple[GraphProblem, NDArray[np.int32]]:
-        """Return a problem of these episodes and their graphs, and the ids of its features."""
-        nodes, inputs = self.nodes.part(examples)
+    def part(self, examples: NDArray[np.int64]) -> GraphProblem:
+        """Return a problem of these episodes and their graphs."""
         _, rows = join_ranges(*np.unique(self.nodes.pieces[examples, :2], axis=0).T)
-        part = GraphProblem(
-            nodes,
+        return GraphProblem(
+            self.nodes.part(examples),
             self.edges[rows][:, rows],
             self.given[rows],
             self.episodes[examples],
@@ -103,7 +102,6 @@ class GraphProblem(NamedTuple):
             self.order[rows],
             self.ranks[rows],
         )
-        return part, inputs
 
 
 def shuffle_nodes(offsets: NDArray[np.int64]) -> NDArray[np.int32]:

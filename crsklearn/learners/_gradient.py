@@ -12,8 +12,8 @@ from crsklearn._engine.decoding.episodes import Actor, Environment, Outcomes, Si
 from crsklearn._engine.decoding.rows import Rows
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.model.optimizer import Optimizer
-from crsklearn._engine.policy import ExampleIds, LinearPolicy, make_optimizers
-from crsklearn._estimator.learner import Learner, Training
+from crsklearn._engine.policy import ExampleIds, LinearPolicy
+from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.params import check_flag, check_option, check_real
 from crsklearn.learners._crank_actor import SkippingActor
 from crsklearn.learners._reward_actors import GroupActor
@@ -25,18 +25,8 @@ class LinearLearner(Learner):
     #: Whether it draws candidates by the softmax of their scores, and learns from the rewards.
     _draws_by_softmax = False
 
-    def _start(
-        self, task: Task, beam_size: int, seed: int, earlier: LinearPolicy | None = None
-    ) -> Training:
-        return self._train(task, make_optimizers(task, earlier), beam_size, seed)
-
     def _stages(self, task: Task) -> Iterator[tuple[Learner, float]]:
         return repeat((self, 0))
-
-    def _train(
-        self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
-    ) -> Training:
-        raise NotImplementedError
 
 
 class GradientLearner(LinearLearner):

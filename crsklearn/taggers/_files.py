@@ -85,7 +85,7 @@ class FileTrainingSet(TaggerTrainingSet):
     """Merges the files' features, labels and counts with those that came before."""
 
     def __init__(self, tagger: Any, earlier: TaggerModel | None, files: list[File]) -> None:
-        self._workers = Workers(int(tagger.n_shards), tagger.n_jobs, needs_processes=True)
+        self._workers = Workers(int(tagger.n_shards), tagger.n_jobs)
         encoder, counts = (earlier.encoder.copy(), earlier.counts) if earlier else (Encoder(), None)
         ids = {label: index for index, label in enumerate(earlier.labels if earlier else ())}
         usable, n_weighted = [], 0

@@ -126,8 +126,7 @@ class SequenceTrainingSet(TaggerTrainingSet):
         self.task, self.best_rewards = self.make_task(self._problem), self._whole.best_rewards()
 
     def shard(self, examples: ExampleIds) -> Shard:
-        part, inputs = self._problem.part(examples)
-        return Shard(examples, partial(self.make_task, part), inputs)
+        return Shard(examples, partial(self.make_task, self._problem.part(examples)))
 
     def initial_policy(self, earlier: LinearPolicy) -> LinearPolicy:
         return earlier if self._inputs is None else earlier.take(self._inputs)

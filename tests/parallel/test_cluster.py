@@ -1,6 +1,7 @@
 """The same calls on a Dask cluster of worker processes, which listen on loopback alone."""
 
 import os
+import time
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 from crsklearn import LeftToRightTagger
+from crsklearn.learners import CRank
 from crsklearn.metrics import span_f1_scorer
 from tests.parallel.cases import for_every_estimator, same_model, sentences
 
@@ -33,7 +35,8 @@ def client(tmp_path_factory):
 
 
 def n_tasks_run(client):
-    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+    counts = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    return np.array([counts[worker] for worker in sorted(counts)])
 
 
 @for_every_estimator
@@ -42,9 +45,25 @@ def test_a_cluster_gives_the_model_of_one_process(estimator, data, client):
     expected, before = clone(model).fit(*data(0)), n_tasks_run(client)
     with parallel_config(backend="dask"):
         model.fit(*data(0))
-        assert n_tasks_run(client) >= before + 4
+        assert (n_tasks_run(client) > before).all()
         assert same_model(model, expected)
         assert model.set_params(n_jobs=2).predict(data(1)[0]) == expected.predict(data(1)[0])
+
+
+def test_replicas_leave_the_workers_when_the_fit_ends(client):
+    tagger = LeftToRightTagger(n_shards=3, max_iter=1, warm_start=True, random_state=0)
+    expected = clone(tagger).fit(*sentences(0)).fit(*sentences(1))
+    with parallel_config(backend="dask"):
+        assert same_model(tagger.fit(*sentences(0)).fit(*sentences(1)), expected)
+    deadline = time.monotonic() + 30
+    while any(client.run(lambda dask_worker: len(dask_worker.state.actors)).values()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_an_error_of_a_replica_reaches_the_caller(client):
+    with parallel_config(backend="dask"), pytest.raises(ValueError, match="'loss' parameter"):
+        LeftToRightTagger(n_shards=2, learner=CRank(loss="nice")).fit(*sentences(0))
 
 
 def read_elsewhere(driver, seed):
@@ -73,7 +92,7 @@ def test_a_grid_search_spreads_over_the_cluster_with_shards_inside(client):
     expected, before = clone(search).fit(*sentences(0)), n_tasks_run(client)
     with parallel_config(backend="dask"):
         search.fit(*sentences(0))
-    assert n_tasks_run(client) > before
+    assert (n_tasks_run(client) > before).any()
     scores = [each.cv_results_["mean_test_score"] for each in (search, expected)]
     np.testing.assert_array_equal(*scores)
     assert same_model(search.best_estimator_, expected.best_estimator_)

@@ -21,7 +21,7 @@ cdef class Environment:
     cdef const char* must_stop  # its byte
 
     # Point the task at this env's rows, before any of the rest.
-    cdef void attach(self) noexcept
+    cdef int attach(self) except -1
     cdef int start(self, Py_ssize_t example) except -1 nogil
     # Likewise, but keep the rows of the episodes before, so that one update can span them all.
     cdef int start_again(self, Py_ssize_t example) except -1 nogil

@@ -26,14 +26,15 @@ cdef class Environment:
         self.rows = rows
         self.agenda = Agenda()
         self.is_learning = is_learning
+
+    cdef int attach(self) except -1:
+        self.task.rows, self.task.agenda, self.task.forks = self.rows, self.agenda, self.forks
+        self.rows.version += 1  # other copies' changes may have been mixed into the weights
         self.stop_flag = stop_flag.get()
         self.must_stop = self.stop_flag
-        if get_ident() != main_thread().ident:
-            # No signal comes to this thread, and a check would only wait for the GIL.
-            self.n_unchecked = PY_SSIZE_T_MIN
-
-    cdef void attach(self) noexcept:
-        self.task.rows, self.task.agenda, self.task.forks = self.rows, self.agenda, self.forks
+        # No signal comes to another thread, and a check would only wait for the GIL.
+        self.n_unchecked = 0 if get_ident() == main_thread().ident else PY_SSIZE_T_MIN
+        return 0
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         self.rows.clear()

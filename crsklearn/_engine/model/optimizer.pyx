@@ -109,14 +109,14 @@ cdef class Optimizer(WeightMatrix):
             self.insert(&earlier.keys.keys[index])
         for source in range(earlier.n_features):
             target = source if source < earlier.n_inputs else source + n_new
-            self.statistics[target] = Statistics(squares[source], scales[source], False)
+            self.statistics[target] = Statistics(squares[source], scales[source], False, False)
             extent = extent_of(earlier, source)
             for index in range(extent.size):
                 cell = extent.start + index
                 if current[cell] == 0 and earlier.cells[cell] == 0:
                     continue
                 column = index if extent.size == <size_t>earlier.width else earlier.columns[cell]
-                new_cell = self._cell(target, column)
+                new_cell = self.cell_of(target, column)
                 self.current[new_cell] = earlier.cells[cell] if restarts else current[cell]
                 self.drift[new_cell] = self.clock * (current[cell] - earlier.cells[cell])
 
@@ -163,7 +163,7 @@ cdef class Optimizer(WeightMatrix):
                     if current[cell] == 0 and copy.cells[cell] == 0:
                         continue
                     column = index if extent.size == <size_t>copy.width else copy.columns[cell]
-                    new_cell = self._cell(target, column)
+                    new_cell = self.cell_of(target, column)
                     self.current[new_cell] += share * current[cell]
                     self.drift[new_cell] += share * self.clock * (current[cell] - copy.cells[cell])
         # The weights have moved as far as one copy's, so the sum would slow them down too soon.
@@ -192,16 +192,18 @@ cdef class Optimizer(WeightMatrix):
             prefetch(&self.statistics[feature])
             prefetch(self.gradient.data() + cell)
             prefetch(self.drift.data() + cell)
+            if self.is_logging:
+                prefetch(self.changes.data() + cell)
         for index in range(n_features):
             feature, value = features[index].id, features[index].value
             statistics, magnitude = &self.statistics[feature], max(abs(value), self.least_scale)
             if magnitude > statistics.scale:
-                self._rescale(feature, magnitude)
+                self.rescale(feature, magnitude)
             if not statistics.pending:
                 statistics.pending = True
                 self.pending.push_back(feature)
             for column in range(n_columns):
-                cell = self._cell(feature, columns[column])
+                cell = self.cell_of(feature, columns[column])
                 self.gradient[cell] += amounts[column] * (value / statistics.scale)
         return 0
 
@@ -218,6 +220,9 @@ cdef class Optimizer(WeightMatrix):
         for index in range(self.pending.size()):
             statistics = &self.statistics[self.pending[index]]
             extent, squares = self.extents[self.pending[index]], statistics.squares
+            if self.is_logging and not statistics.is_logged:
+                statistics.is_logged = True
+                self.changed.push_back(Changed(self.pending[index], squares))
             for cell in range(extent.start, extent.start + extent.size):
                 squares += gradient[cell] * gradient[cell]
             statistics.squares, statistics.pending = squares, False
@@ -225,19 +230,31 @@ cdef class Optimizer(WeightMatrix):
             self.rates[index] = rate if self.settings.adaptive else rate / n_decisions
         for index in range(self.pending.size()):
             extent, rate = self.extents[self.pending[index]], self.rates[index]
+            for cell in range(extent.start, extent.start + extent.size * self.is_logging):
+                self.changes[cell] -= <float>(rate * gradient[cell])
             for cell in range(extent.start, extent.start + extent.size):
                 change = -rate * gradient[cell]
                 self.current[cell] += change
                 self.drift[cell] += self.clock * change
                 gradient[cell] = 0
         self.pending.clear()
+        if self.is_logging:
+            self.n_logged_steps += 1
+        else:
+            self.count_steps(1)
+        return 0
 
-        self.unpenalised_steps += 1
-        if self.unpenalised_steps == PENALTY_INTERVAL:
+    cdef void count_steps(self, double n_steps) noexcept nogil:
+        self.unpenalised_steps += n_steps
+        if self.unpenalised_steps >= PENALTY_INTERVAL:
             self._penalise()
         # The weights after step t count t times, so the average soon forgets the poor early ones.
-        self.n_steps += 1
-        self.clock += self.n_steps
+        self.n_steps += n_steps
+        self.clock = self.n_steps * (self.n_steps + 1) / 2
+
+    cdef int log_changes(self) except -1:
+        self.changes.resize(self.n_cells)
+        self.is_logging = True
         return 0
 
     cdef int _resize(self, size_t n_features) except -1 nogil:
@@ -254,7 +271,7 @@ cdef class Optimizer(WeightMatrix):
             return self.current[cell] - self.drift[cell] / self.clock
         return latest
 
-    cdef void _rescale(self, int feature, float scale) noexcept nogil:
+    cdef void rescale(self, int feature, float scale) noexcept nogil:
         """Carry on as if the feature had always had this scale."""
         cdef Extent extent = self.extents[feature]
         cdef float ratio = self.statistics[feature].scale / scale
@@ -263,14 +280,13 @@ cdef class Optimizer(WeightMatrix):
             self.current[cell] *= ratio
             self.drift[cell] *= ratio
             self.gradient[cell] *= ratio
+            if self.is_logging:
+                self.changes[cell] *= ratio
         self.statistics[feature].scale = scale
 
-    cdef Py_ssize_t _cell(self, int feature, int column) except -1 nogil:
-        """Find the cell of a weight, making it if need be."""
+    cdef Py_ssize_t _sparse_cell(self, int feature, int column) except -1 nogil:
         cdef Extent* extent = &self.extents[feature]
         cdef size_t cell, capacity, width = self.width
-        if extent.size == width:
-            return extent.start + column
         for cell in range(extent.start, extent.start + extent.size):
             if self.cell_columns[cell] == column:
                 return cell
@@ -300,6 +316,7 @@ cdef class Optimizer(WeightMatrix):
         self.current.resize(self.n_cells + PADDING)
         self.gradient.resize(self.n_cells)
         self.drift.resize(self.n_cells)
+        self.changes.resize(self.n_cells if self.is_logging else 0)
         self.cells = self.current.data()
         if self.width > NARROW:
             self.cell_columns.resize(self.n_cells)
@@ -312,6 +329,8 @@ cdef class Optimizer(WeightMatrix):
             self.current[target] = self.current[source]
             self.gradient[target] = self.gradient[source]
             self.drift[target] = self.drift[source]
+            if self.is_logging:
+                self.changes[target] = self.changes[source]
             self.cell_columns[target] = self.cell_columns[source]
         extent.start = start
         if full:

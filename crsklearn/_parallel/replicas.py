@@ -1,0 +1,210 @@
+"""Training on shards that stay with their workers, which exchange only changes of the weights.
+
+Each shard has a replica of the whole model. An epoch has many short rounds, and after each of them
+every replica mixes in what all have learned. The driver only passes the changes on. What a replica
+is given depends on the round and never on timing, so threads and a cluster give the same model.
+"""
+
+import operator
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from copy import copy
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib.parallel import get_active_backend
+from numpy.typing import NDArray
+
+from crsklearn._engine.decoding.episodes import Outcomes
+from crsklearn._engine.decoding.interrupts import stoppable
+from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.model.changes import Changes, Mixer
+from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy, make_optimizers
+from crsklearn._estimator.learner import Learner
+from crsklearn._parallel.prediction import wait_for
+from crsklearn._parallel.shards import Shard, ShardedTraining
+
+ROUNDS_PER_EPOCH = 16
+#: A replica may run so many rounds ahead of the slowest, so that it seldom waits.
+DELAY = 1
+
+#: The changes of one round, by replica and head.
+Round = Sequence[Sequence[Changes]]
+#: Starts the call of a method of a replica: ``submit(index, "learn", *arguments)``.
+Submit = Callable[..., Future[Any]]
+
+
+class Replica:
+    """A shard's task, and a learner at work on a copy of the weights."""
+
+    def __init__(
+        self,
+        index: int,
+        make_task: Callable[[], Task],
+        earlier: LinearPolicy | None,
+        beam_size: int,
+    ) -> None:
+        self._index, self._task, self._beam_size = index, make_task(), beam_size
+        self._optimizers = make_optimizers(self._task, earlier)
+        self._mixers = list(map(Mixer, self._optimizers))
+
+    def start(self, learner: Learner, factor: float, seed: int) -> None:
+        for optimizer in self._optimizers if factor else ():
+            optimizer.restart(factor)
+        self._training = learner._train(self._task, self._optimizers, self._beam_size, seed)
+
+    def mix(self, rounds: Sequence[Round]) -> None:
+        for changes in rounds:
+            for head, mixer in enumerate(self._mixers):
+                mixer.give([each[head] for each in changes], self._index)
+
+    def learn(
+        self, examples: ExampleIds, rounds: Sequence[Round]
+    ) -> tuple[Outcomes, list[Changes]]:
+        self.mix(rounds)
+        return self._training.epoch(examples), [mixer.take() for mixer in self._mixers]
+
+    def policy(self) -> Policy:
+        return self._training.policy()
+
+    def play(self, policy: Policy, examples: ExampleIds) -> Outcomes:
+        return policy.play(self._task, examples, self._beam_size)
+
+
+class ReplicatedTraining(ShardedTraining):
+    """`parts` has the examples of each shard. `cut` is asked for one only if it has to travel."""
+
+    _replicas: Sequence[Replica]
+    _has_started = False
+
+    def __init__(
+        self,
+        learner: Learner,
+        task: Task,
+        parts: Sequence[ExampleIds],
+        cut: Callable[[ExampleIds], Shard],
+        n_jobs: int | None,
+        earlier: LinearPolicy | None,
+        beam_size: int,
+        seed: int,
+    ) -> None:
+        backend, usual_n_jobs = get_active_backend(prefer="threads")
+        if client := getattr(backend, "client", None):
+            shards, self._n_threads = list(map(cut, parts)), len(parts)
+            self._replicas = _place_on_cluster(backend, client, shards, earlier, beam_size)
+        else:
+            shards = [_SharedShard(examples, partial(copy, task)) for examples in parts]
+            self._n_threads = backend.effective_n_jobs(n_jobs or usual_n_jobs or 1)
+            self._replicas = [
+                Replica(index, shard.make_task, earlier, beam_size)
+                for index, shard in enumerate(shards)
+            ]
+        super().__init__(learner, task, shards, seed)
+
+    def policy(self) -> Policy:
+        return self._replicas[0].policy()
+
+    def play(self, policy: Policy, examples: ExampleIds) -> Outcomes:
+        table = np.empty((3, len(examples)))
+        if isinstance(policy, LinearPolicy):
+            policy = policy.without_progress()
+        shares = self._divide(examples)
+        with self._threads() as submit:
+            futures = [
+                submit(index, "play", policy, shard.local_ids(examples[at]))
+                for index, (shard, at) in enumerate(zip(self._shards, shares, strict=True))
+            ]
+            for at, future in zip(shares, futures, strict=True):
+                table[:, at] = wait_for(future)
+        return Outcomes(*table)
+
+    def _begin_epoch(self) -> None:
+        learner, factor = next(self._stages)
+        if factor or not self._has_started:
+            self._has_started = True
+            with self._threads() as submit:
+                indices = range(len(self._shards))
+                started = [
+                    submit(at, "start", learner, factor, self._next_seed()) for at in indices
+                ]
+                list(map(wait_for, started))
+
+    def _learn(self, examples: ExampleIds) -> NDArray[np.float64]:
+        table, shares = np.empty((3, len(examples))), self._divide(examples)
+        n_rounds = round(ROUNDS_PER_EPOCH * len(examples) / len(self._owners))
+        n_rounds = max(min(n_rounds, max(map(len, shares))), 1)
+        running: deque[list[tuple[NDArray[np.intp], Future[Any]]]] = deque()
+
+        def finish_rounds(n_left: int) -> Sequence[Round]:
+            rounds: list[list[Sequence[Changes]]] = []
+            while len(running) > n_left:
+                rounds.append([])
+                for at, future in running.popleft():
+                    table[:, at], changes = wait_for(future)
+                    rounds[-1].append(changes)
+            return rounds
+
+        with self._threads() as submit:
+            for places in zip(*(np.array_split(at, n_rounds) for at in shares), strict=True):
+                rounds = finish_rounds(DELAY)
+                running.append(
+                    [
+                        (at, submit(index, "learn", shard.local_ids(examples[at]), rounds))
+                        for index, (shard, at) in enumerate(zip(self._shards, places, strict=True))
+                    ]
+                )
+            rounds = finish_rounds(0)
+            list(map(wait_for, [submit(index, "mix", rounds) for index in range(len(shares))]))
+        return table
+
+    @contextmanager
+    def _threads(self) -> Iterator[Submit]:
+        """A replica's calls all go to one thread, and so keep their order."""
+        with ExitStack() as stack:
+            pools = [ThreadPoolExecutor(1) for _ in range(min(self._n_threads, len(self._shards)))]
+            for pool in pools:
+                stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+            call = stack.enter_context(stoppable())
+            yield lambda index, method, *arguments: pools[index % len(pools)].submit(
+                call, getattr(self._replicas[index], method), *arguments
+            )
+
+
+class _SharedShard(Shard):
+    """A thread has a task of all the examples, whose arrays it shares with the others."""
+
+    def local_ids(self, examples: ExampleIds) -> ExampleIds:
+        return examples
+
+
+class _RemoteReplica:
+    """Calls the methods of a Dask actor, and waits for them."""
+
+    def __init__(self, future: Any) -> None:
+        self._actor = future.result()
+        # Dask's reference cycles would keep the replica on its worker until a collection here.
+        cancel = partial(future.cancel, asynchronous=True)
+        weakref.finalize(self, future.client.loop.add_callback, cancel).atexit = False
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return lambda *arguments: getattr(self._actor, method)(*arguments).result()
+
+
+def _place_on_cluster(
+    backend: Any, client: Any, shards: Sequence[Shard], earlier: LinearPolicy | None, beam_size: int
+) -> list[Any]:
+    futures = []
+    # Inside a job of the cluster, such as a grid search's, this frees that job's thread.
+    with backend.retrieval_context():
+        backend.effective_n_jobs(-1)  # waits for a worker
+        workers = sorted(client.nthreads())
+        for index, shard in enumerate(shards):
+            place = [workers[index % len(workers)]]
+            make = partial(Replica, index, shard.make_task, earlier, beam_size)
+            sent = client.scatter(make, workers=place, hash=False)
+            futures.append(client.submit(operator.call, sent, workers=place, actor=True))
+        return list(map(_RemoteReplica, futures))
