@@ -17,7 +17,7 @@ modules = {
   '_user_code': ['reader'],
   'baselines': ['_lattice', '_losses', '_owlqn'],
   'features': [
-    '_buffers', '_filler', '_matrices', '_named', '_ngrams', '_spellings',
+    '_buffers', '_filler', '_matrices', '_named', '_ngrams', '_spellings', '_sums',
     '_templates', '_vocabulary', '_words',
   ],
   'graphs': ['_task'],
@@ -37,7 +37,7 @@ modules = {
 # Each level takes longer to compile. Only loops over weights gain from more than 2, and code that
 # mostly calls Python gains nothing from more than 1. A module has the last level that its path matches.
 optimization = {
-  '_engine': '3', 'baselines': '3',
+  '_engine': '3', '_sums': '3', 'baselines': '3',
   '_cyutility': '1', 'recording': '1', 'stepper': '1', '_grammar': '1', '_requests': '1',
   'search': '1', 'trees/features': '1', 'trees/reading': '1', 'trees/values': '1', 'trees/writing': '1',
   '_run_atoms': '2', 'trees/features/_words': '2',

@@ -29,6 +29,7 @@ cdef class LabellingTask(RewindingTask):
     cdef const float[::1] values
     cdef const float[:, ::1] dense
     cdef const int32_t[::1] dense_ids
+    cdef const float[:, ::1] scores
     cdef const int64_t[:, ::1] pieces
     cdef const int32_t[::1] truth  # by token, like the next two
     cdef const float[::1] weights

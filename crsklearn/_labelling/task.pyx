@@ -35,7 +35,7 @@ cdef class LabellingTask(RewindingTask):
     def __init__(self, problem, int context, int n_heads):
         self.problem, tokens = problem, problem.tokens
         self.indptr, self.indices, self.values = tokens.indptr, tokens.indices, tokens.values
-        self.dense, self.dense_ids = tokens.dense, tokens.dense_ids
+        self.dense, self.dense_ids, self.scores = tokens.dense, tokens.dense_ids, tokens.scores
         self.pieces = problem.pieces
         self.truth, self.weights = problem.truth, problem.weights
         self.output = np.empty(len(tokens.indptr) - 1, np.int32)
@@ -145,7 +145,9 @@ cdef class LabellingTask(RewindingTask):
             self.rows.add_inputs(ids + bounds[0], values, size)
         if self.dense.shape[1]:
             self.rows.add_inputs(&self.dense_ids[0], &self.dense[token, 0], self.dense.shape[1])
-        if borrows or self.rows.prefetches:
+        if self.scores is not None:
+            self.rows.borrow_scores(&self.scores[token, 0])
+        if (borrows and self.scores is None) or self.rows.prefetches:
             return 0
         # Tokens mostly come in order.
         cdef int head = self.rows.rows.back().head

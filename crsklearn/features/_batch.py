@@ -76,16 +76,20 @@ class SequenceBatch:
 
         self._tokens = read_matrix(matrix, bounds)
 
-    @classmethod
-    def _wrap(cls, tokens: Tokens, names: Vocabulary) -> Self:
-        batch = cls.__new__(cls)
+    @staticmethod
+    def _wrap(tokens: Tokens, names: Vocabulary) -> "SequenceBatch":
+        batch = SequenceBatch.__new__(SequenceBatch)
         batch._tokens, batch._names = tokens, names
         return batch
 
     @property
+    def _offsets(self) -> NDArray[np.int64]:
+        return self._tokens.offsets
+
+    @property
     def offsets(self) -> NDArray[np.int64]:
         """The row at which each sequence starts, and then the number of rows."""
-        return self._tokens.offsets.copy()
+        return self._offsets.copy()
 
     @property
     def feature_names(self) -> list[str]:
@@ -102,7 +106,7 @@ class SequenceBatch:
         return self._tokens.to_csr(len(self._names))
 
     def __len__(self) -> int:
-        return len(self._tokens.offsets) - 1
+        return len(self._offsets) - 1
 
     def __iter__(self) -> Iterator[list[dict[str, float]]]:
         return map(self._dicts, range(len(self)))
@@ -121,12 +125,12 @@ class SequenceBatch:
 
     def __repr__(self) -> str:
         return (
-            f"<SequenceBatch: {len(self)} sequences, {len(self._tokens.dense)} tokens, "
+            f"<SequenceBatch: {len(self)} sequences, {self._offsets[-1]} tokens, "
             f"{len(self._names)} features>"
         )
 
     def _dicts(self, sequence: int) -> list[dict[str, float]]:
-        offsets, indptr, indices, values, dense, dense_ids = self._tokens
+        offsets, indptr, indices, values, dense, dense_ids, _ = self._tokens
         rows = []
         for token in range(offsets[sequence], offsets[sequence + 1]):
             entries = slice(indptr[token], indptr[token + 1])

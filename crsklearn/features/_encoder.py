@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crsklearn._engine.model.weights import Weights
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import (
     InputError,
@@ -23,6 +24,7 @@ from crsklearn.features._named import NamedReader, column_names
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
 from crsklearn.features._with_vectors import WithVectors
+from crsklearn.features._word_batch import WordBatch
 
 __all__ = ["Encoder", "Tokens"]
 
@@ -150,6 +152,11 @@ class Encoder:
         if grow:
             self._kind, self._width = kind, columns.width
         return tokens
+
+    def with_word_scores(self, X: Any, weights: Weights) -> Any:
+        """If `X` is still words, give it their scores in place of most features."""
+        is_words = isinstance(X, WordBatch) and self.is_named
+        return X.scored_by(weights, self._vocabulary) if is_words else X
 
     def _match(self, batch: SequenceBatch, grow: bool) -> Tokens:
         tokens, names = batch._tokens, batch._names

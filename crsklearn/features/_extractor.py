@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._engine.model.weights import Weights
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import InputError
 from crsklearn.features._filler import fill
 from crsklearn.features._gazetteer import find_phrases, spell
 from crsklearn.features._named import NamedReader
 from crsklearn.features._spellings import MARKERS
+from crsklearn.features._sums import WordSums
 from crsklearn.features._templates import Templates
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
+from crsklearn.features._word_batch import WordBatch
 from crsklearn.features._words import Column
 
 
@@ -47,6 +51,7 @@ class Extractor:
         self.vocabulary = vocabulary
         self.words = words  # of the training text
         self.compiled = Templates(templates, vocabulary, words, original)
+        self._sums = WeakKeyDictionary[Weights, WordSums]()
 
     def copy(self) -> Extractor:
         return self.with_vocabulary(self.vocabulary.copy(), self.compiled)
@@ -73,9 +78,12 @@ class Extractor:
         *,
         grow: bool,
     ) -> SequenceBatch:
+        has_others = word_features is not None or self.gazetteers or any(self.widths)
+        if not (grow or has_others):
+            return WordBatch(self.compiled, self.vocabulary, self._sums, offsets, columns)
         rows = fill(self.compiled, offsets, columns, grow=grow)
         parts = [Tokens.from_indicators(offsets, *rows)]
-        if word_features is None and not self.gazetteers and not any(self.widths):
+        if not has_others:
             return SequenceBatch._wrap(parts[0], self.vocabulary)
 
         # The other features are numbered on their own at first, and then by their names.

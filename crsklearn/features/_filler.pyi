@@ -3,8 +3,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._engine.model.weights import Weights
+from crsklearn.features._sums import WordSums
 from crsklearn.features._templates import Templates
 
 def fill(
     plan: Templates, offsets: NDArray[np.int64], columns: list[Any], *, grow: bool
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
+def fill_and_score(
+    plan: Templates,
+    offsets: NDArray[np.int64],
+    columns: list[Any],
+    sums: WordSums,
+    weights: Weights,
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]: ...

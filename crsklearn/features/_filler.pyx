@@ -8,12 +8,14 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
 from libcpp.algorithm cimport fill_n
 
+from crsklearn._engine.model.matrix cimport WeightMatrix
 from crsklearn._native.hash_table cimport ABSENT
 from crsklearn._native.prefetch cimport prefetch
 from crsklearn._native.vector cimport vector
 from crsklearn.features._buffers cimport Buffer, Names
 from crsklearn.features._ngrams cimport HAS_BAR, LONGEST_NGRAM, NgramTable
 from crsklearn.features._spellings cimport FIRST_WORD, Spellings, put_cut
+from crsklearn.features._sums cimport WordSums
 from crsklearn.features._templates cimport BLANK, COMPLETE, Stream, Template, Templates
 from crsklearn.features._vocabulary cimport BATCH
 from crsklearn.features._words cimport FROM_START, TOKEN, Column, code_at
@@ -49,6 +51,19 @@ def fill(
     return rows
 
 
+def fill_and_score(
+    Templates plan not None, const int64_t[::1] offsets, list columns not None,
+    WordSums sums not None, WeightMatrix weights not None,
+):
+    """Do likewise for the templates that `sums` leaves, and also return the others' scores."""
+    cdef TemplateFiller filler = TemplateFiller(plan, columns, False, sums)
+    indptr, indices = filler.run(&offsets[0], offsets.shape[0] - 1)
+    cdef BoundStream words = filler.cursors.at(sums.stream)
+    n_codes = len((<Column>columns[0]).distinct)
+    scores = sums.score(weights, offsets, words.codes, n_codes, filler.known, words.by_code)
+    return indptr, indices, scores
+
+
 @cython.final
 cdef class TemplateFiller:
     """The scratch space of one call to `fill`."""
@@ -58,24 +73,27 @@ cdef class TemplateFiller:
     cdef bint grow
     cdef vector[BoundStream] cursors  # by stream
     cdef vector[BoundTemplate] bound  # by template
+    cdef WordSums sums  # if any, its templates are left out
+    cdef vector[BoundTemplate] written  # the others
+    cdef const int32_t* known  # by code of column 0: the number of the word in `plan.words`, or -1
     cdef int32_t* numbers  # of the words around the present sequence
     cdef list owned  # what all these point into
     cdef Names pending  # names that wait to be looked up together
     cdef int32_t* entries[BATCH]  # where their ids go
 
-    def __cinit__(self, Templates plan, list columns, bint grow):
-        self.plan, self.columns, self.grow = plan, columns, grow
+    def __cinit__(self, Templates plan, list columns, bint grow, WordSums sums=None):
+        self.plan, self.columns, self.grow, self.sums = plan, columns, grow, sums
         self.pending, self.owned = Names(), []
 
     cdef object run(self, const int64_t* offsets, Py_ssize_t n_sequences):
         cdef Buffer indptr = Buffer(), indices = Buffer()
-        cdef Py_ssize_t i, place, k, size = 0, n_templates = self.plan.templates.size()
+        self.bind(offsets, n_sequences)
+        cdef Py_ssize_t i, place, k, size = 0, n_templates = self.written.size()
         cdef int32_t* out = <int32_t*>indices.extend(
             offsets[n_sequences] * n_templates * sizeof(int32_t)
         )
         cdef int32_t id
-        self.bind(offsets, n_sequences)
-        cdef const BoundTemplate* bound = self.bound.data()
+        cdef const BoundTemplate* bound = self.written.data()
         indptr.put_int64(0)
         for i in range(n_sequences):
             PyErr_CheckSignals()
@@ -128,6 +146,8 @@ cdef class TemplateFiller:
             self.bound.push_back(
                 BoundTemplate(self.cursors[template.stream].by_place + i, template.entry)
             )
+            if self.sums is None or not self.sums.covers(&template):
+                self.written.push_back(self.bound.back())
         return 0
 
     cdef int32_t** find_memos(self, int column) except NULL:
@@ -139,6 +159,7 @@ cdef class TemplateFiller:
         fill_n(ids, count, <int32_t>ABSENT)
         if column == 0:
             self.plan.words.resolve(words, ids, False)
+            self.known = ids
         for code in range(count):
             n_unknown += ids[code] == ABSENT
         cdef int32_t* spare = <int32_t*>self.allocate(n_unknown * size * sizeof(int32_t))

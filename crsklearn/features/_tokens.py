@@ -32,6 +32,8 @@ class Tokens(NamedTuple):
     dense: NDArray[np.float32]
     #: The feature id of each dense column.
     dense_ids: NDArray[np.int32]
+    #: By token and label, what further features add under the weights that are about to predict.
+    scores: NDArray[np.float32] | None = None
 
     def to_csr(self, n_features: int) -> sparse.csr_array:
         """The sparse and the dense features as one matrix, in canonical form."""
@@ -82,6 +84,7 @@ class Tokens(NamedTuple):
             None if self.values is None else self.values[entries],
             self.dense[offsets[0] : offsets[-1]],
             self.dense_ids,
+            None if self.scores is None else self.scores[offsets[0] : offsets[-1]],
         )
 
     def renumber(self, ids: NDArray[np.int32]) -> Tokens:
@@ -93,7 +96,7 @@ class Tokens(NamedTuple):
         dense, dense_ids = self.dense, ids[self.dense_ids]
         if len(dense_ids) and not (known := dense_ids >= 0).all():
             dense, dense_ids = dense.compress(known, axis=1), dense_ids[known]
-        return Tokens(self.offsets, indptr, indices, values, dense, dense_ids)
+        return Tokens(self.offsets, indptr, indices, values, dense, dense_ids, self.scores)
 
     @classmethod
     def side_by_side(cls, parts: list[Tokens]) -> Tokens:

@@ -29,7 +29,7 @@ cdef class Column:
 
 cdef inline int32_t code_at(
     const int32_t* codes, Py_ssize_t token, Py_ssize_t start, Py_ssize_t end
-) noexcept:
+) noexcept nogil:
     if token < start:
         return BEFORE
     return codes[token] if token < end else <int32_t>AFTER

@@ -125,6 +125,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
     ) -> Predictions[list[Any]]:
         """Tag sequences."""
         model = self._current_model()
+        X = model.with_word_scores(X)
         if self.n_jobs is None:  # the detour would show in a call on one sentence
             return self._predict(model, X, known, allowed)
         return in_threads(self, partial(self._predict, model), X, known, allowed)
@@ -134,8 +135,9 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         self, X: Iterable[Any], *, known: Any = None, allowed: Any = None
     ) -> Predictions[NDArray[np.float64]]:
         """Give each label's probability at each token. The top one is what `predict` gives."""
-        predict = partial(self._predict_proba, self._current_model())
-        return in_threads(self, predict, X, known, allowed)
+        model = self._current_model()
+        X = model.with_word_scores(X)
+        return in_threads(self, partial(self._predict_proba, model), X, known, allowed)
 
     def _predict(
         self, model: TaggerModel, X: Any, known: Any, allowed: Any
@@ -161,7 +163,9 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
     def _predict_proba_at(self, X: Any, temperature: float) -> Predictions[NDArray[np.float64]]:
         """Give probabilities under another temperature than the fitted ones."""
         model = replace(self._current_model(), temperature_=temperature, rare_temperature=None)
-        return in_threads(self, partial(self._predict_proba, model), X, None, None)
+        return in_threads(
+            self, partial(self._predict_proba, model), model.with_word_scores(X), None, None
+        )
 
     def _make_task(self, model: TaggerModel, problem: LabellingProblem) -> LabellingTask:
         return type(self)._task_type(problem, **model.task_params)

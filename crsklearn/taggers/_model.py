@@ -36,6 +36,14 @@ class TaggerModel(LabellingModel):
     #: The sample weight that counts as 1.
     weight_unit: float | None = None
 
+    def with_word_scores(self, X: Any) -> Any:
+        """Score single words ahead, unless a decision needs their features for more than a sum."""
+        if not isinstance(self.policy, LinearPolicy) or self.joined is not None:
+            return X
+        weights, *others = self.policy.heads
+        is_fit = (weights.n_inputs, weights.width) == (self.encoder.n_features, len(self.labels))
+        return self.encoder.with_word_scores(X, weights) if is_fit and not others else X
+
     def problem(self, X: Any, known: Any, allowed: Any) -> LabellingProblem:
         """Read the arguments of `predict`."""
         tokens = self.encoder.encode(X, grow=False)

@@ -34,7 +34,7 @@ def flatten(value, path=()):
 def decode(encoder, tokens):
     """Sequences of tokens of (name, value) pairs."""
     dtypes = [np.int64, np.int64, np.int32, np.float32, np.float32, np.int32]
-    for array, dtype in zip(tokens, dtypes, strict=True):
+    for array, dtype in zip(tokens[:-1], dtypes, strict=True):
         assert array is None or (array.dtype == dtype and array.flags.c_contiguous)
     names = encoder.feature_names()
     values = np.ones(len(tokens.indices)) if tokens.values is None else tokens.values

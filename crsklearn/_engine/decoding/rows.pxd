@@ -32,6 +32,7 @@ cdef struct Row:
     int addend  # a second such row, which needs a first
     const int32_t* borrowed  # input features of the value 1, which stay where the task has them
     size_t n_borrowed
+    const float* borrowed_scores  # of features that were scored ahead, or NULL
     size_t first_input
     size_t end_input
     size_t first_keyed
@@ -101,6 +102,10 @@ cdef class Rows:
     cdef int open_pair(self, int base, int addend) except -1 nogil
     cdef int add_inputs(self, const int32_t* ids, const float* values, size_t size) except -1 nogil
     cdef bint borrow_inputs(self, const int32_t* ids, size_t size) noexcept nogil
+
+    cdef inline void borrow_scores(self, const float* scores) noexcept nogil:
+        self.rows.back().borrowed_scores = scores
+
     cdef void prefetch_inputs(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef void prefetch_weights(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef bint survives(self, double count) noexcept nogil

@@ -262,6 +262,9 @@ cdef class Rows:
             of_source = self.scores(row.addend)
             for position in range(<size_t>row.width):
                 scores[position] += of_source[position]
+        if row.borrowed_scores != NULL:
+            for position in range(<size_t>row.width):
+                scores[position] += row.borrowed_scores[position]
         if row.head != SUMS:
             self._add_feature_scores(row, scores)
         for position in range(row.first_term, row.end_term):

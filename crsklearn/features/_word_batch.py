@@ -1,0 +1,61 @@
+"""A batch that stays words for as long as nobody asks for its features."""
+
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._engine.model.weights import Weights
+from crsklearn.features._batch import SequenceBatch
+from crsklearn.features._filler import fill, fill_and_score
+from crsklearn.features._sums import WordSums
+from crsklearn.features._templates import Templates
+from crsklearn.features._tokens import Tokens
+from crsklearn.features._vocabulary import Vocabulary
+
+#: With more labels, a token's scores take more memory than its features, and rows are sparse.
+MOST_LABELS = 64
+
+
+class WordBatch(SequenceBatch):
+    """What `TokenFeatures.transform` gives if all features are from templates.
+
+    `sums` lasts from batch to batch, and has an entry for each tagger's weights.
+    """
+
+    def __init__(
+        self,
+        plan: Templates,
+        names: Vocabulary,
+        sums: WeakKeyDictionary[Weights, WordSums],
+        offsets: NDArray[np.int64],
+        columns: list[Any],
+    ) -> None:
+        self._plan, self._names, self._sums = plan, names, sums
+        self._bounds, self._columns = offsets, columns
+
+    @cached_property
+    def _tokens(self) -> Tokens:  # type: ignore[override]
+        rows = fill(self._plan, self._offsets, self._columns, grow=False)
+        return Tokens.from_indicators(self._offsets, *rows)
+
+    @property
+    def _offsets(self) -> NDArray[np.int64]:
+        return self._bounds
+
+    def scored_by(self, weights: Weights, names: Vocabulary) -> SequenceBatch:
+        """Replace the features of single words by their scores. `names` are the weights' inputs."""
+        if weights.width > MOST_LABELS:
+            return self
+        if (sums := self._sums.get(weights)) is None:
+            sums = WordSums(self._plan, weights.width, self._names.ids_in(names))
+            self._sums[weights] = sums
+        offsets = self._offsets
+        indptr, indices, scores = fill_and_score(self._plan, offsets, self._columns, sums, weights)
+        tokens = Tokens.from_indicators(offsets, indptr, indices)._replace(scores=scores)
+        return SequenceBatch._wrap(tokens, self._names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SequenceBatch._wrap, (self._tokens, self._names)
