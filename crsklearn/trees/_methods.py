@@ -12,19 +12,31 @@ _FEWEST_LAYOUTS = 3
 #: The more layouts, the likelier a model is meant for other sites, where only selecting works.
 #: So for each one, building must give back this much more of the values to be chosen.
 _MARGIN = 0.01
+#: So many, with hardly two pages of one, are surely meant for other sites.
+_MANY_LAYOUTS = 5
+_NOT_FLAT = (
+    "The pages have many layouts, but the targets hold lists of dicts or of lists. So the model is "
+    "only for these layouts. To convert other sites, give each field one value or a list of values."
+)
 
 
 def prepare(pairs: Pairs, *, collapsed: bool) -> BuildingSet | SelectingSet:
     """Select from pages of several layouts into flat records, and build everything else."""
     may_select = pairs.reader.is_html and not (collapsed or pairs.dtd)
     fields = find_fields(pairs.targets, pairs.target_format.is_json) if may_select else None
-    layouts = group_by_layout(pairs.sources) if fields else []
-    if not fields or (n_layouts := len(set(layouts))) < _FEWEST_LAYOUTS:
+    layouts = group_by_layout(pairs.sources) if may_select else []
+    if (n_layouts := len(set(layouts))) < _FEWEST_LAYOUTS:
         return BuildingSet(pairs, collapsed=collapsed)
+    is_scattered = 2 * n_layouts > len(layouts)
+    if not fields:
+        building = BuildingSet(pairs)
+        if is_scattered and n_layouts >= _MANY_LAYOUTS and pairs.target_format.is_json:
+            building.warnings.append(_NOT_FLAT)
+        return building
     selecting = SelectingSet(pairs, fields, layouts)
     # Building knows more ways to make a value, but learns them only from several pages of a layout.
     needed = selecting.audit.verbatim + _MARGIN * n_layouts
-    if needed >= 1 or 2 * n_layouts > len(layouts):
+    if needed >= 1 or is_scattered:
         return selecting
     try:
         building = BuildingSet(pairs)

@@ -1,19 +1,28 @@
 """What `fit` tells the user about the examples."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from crsklearn.trees._model import UntracedValue
 from crsklearn.trees.induction._example import Example, Node, Origin
 from crsklearn.trees.induction._unlabelled import find_short_lists
 from crsklearn.trees.values._dates import Date
+from crsklearn.trees.values._operations import Constant
 from crsklearn.trees.writing._json_writer import ITEM, ROOT
 from crsklearn.trees.writing._targets import TargetFormat
 
-#: For each field, some documents with a text to show.
-ByField = dict[str, list[tuple[int, str]]]
+#: For each field, some documents with something to show.
+ByField = dict[str, list[tuple[int, Any]]]
 _MOST_FIELDS = 8
+
+
+class Count(int):
+    """How many items a list lacks. A warning shows it without quotes, unlike a value."""
+
+    def __repr__(self) -> str:
+        return f"{int(self)} more"
 
 
 def list_untraced(examples: dict[int, Example], form: TargetFormat) -> Iterator[UntracedValue]:
@@ -51,8 +60,14 @@ def list_warnings(examples: dict[int, Example], is_json: bool) -> Iterator[str]:
             if (origin := value.origin) and _leaves_order_open(example, origin):
                 undecided[_name(value.holder)].append((document, example.source.texts[origin.leaf]))
         for item, n_more in find_short_lists(example) if is_json else ():
-            short[_name(item)].append((document, f"{n_more} more"))
-    return warn_of_examples(undecided, short)
+            short[_name(item)].append((document, Count(n_more)))
+    yield from warn_of_examples(undecided, short)
+    if reordered := _reordered_lists(examples) if is_json else {}:
+        yield _listing(
+            "Some lists are in another order than their sources, but a predicted list keeps the "
+            "source's. If the places in a list stand for fields, make it a dict:",
+            reordered,
+        )
 
 
 def warn_of_examples(undecided: ByField, short: ByField) -> Iterator[str]:
@@ -69,6 +84,22 @@ def warn_of_examples(undecided: ByField, short: ByField) -> Iterator[str]:
             "that. If those items are only not labelled, end the list with `...`:",
             short,
         )
+
+
+def _reordered_lists(examples: dict[int, Example]) -> ByField:
+    """Find the fields most of whose lists of plain values run against their source."""
+    reordered, n_lists = defaultdict(list), Counter[str]()
+    for document, example in examples.items():
+        lists = defaultdict(list)
+        for value in example.given:
+            if value.origin and not isinstance(value.origin.operation, Constant):
+                lists[value.holder.parent, value.holder.label].append((value.origin.leaf, value))
+        for items in (items for items in lists.values() if len(items) > 1):
+            leaves, values = zip(*items, strict=True)
+            n_lists[name := _name(values[0].holder)] += 1
+            if list(leaves) != sorted(leaves):
+                reordered[name].append((document, [value.text for value in values]))
+    return {name: found for name, found in reordered.items() if 2 * len(found) > n_lists[name]}
 
 
 def _leaves_order_open(example: Example, origin: Origin) -> bool:

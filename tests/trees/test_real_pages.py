@@ -168,8 +168,23 @@ def test_a_few_rows_teach_the_list(labelled):
 
 def test_a_list_that_looks_cut_short_is_reported():
     source, rows = listing(20)
-    with pytest.warns(UserWarning, match=r"(?s)cut short.*rows in document 0: '17 more'"):
+    with pytest.warns(UserWarning, match=r"(?s)cut short.*rows in document 0: 17 more"):
         fit([source], [{"rows": rows[:3]}])
+
+
+@pytest.mark.parametrize("kind", [list, tuple])
+def test_lists_in_another_order_than_the_source_are_reported(kind):
+    jobs = [("Nurse", "Oslo"), ("Chef", "Bergen"), ("Welder", "Stord"), ("Driver", "Mo")]
+    source = "<ul>" + "".join(f"<li><i>{job}</i><b>{town}</b>" for job, town in jobs)
+    fit([source], [list(map(kind, jobs))])
+    with pytest.warns(UserWarning, match=r"another order.*\n  the list .*\['Oslo', 'Nurse'\]"):
+        fit([source], [[kind(job[::-1]) for job in jobs]])
+
+
+def test_rows_that_are_passed_as_targets_are_refused():
+    source, rows = listing(20)
+    with pytest.raises(TypeError, match=r"Document 3 of y is `...`.*pass \[rows\]"):
+        fit([source], [*rows[:3], ...])
 
 
 @pytest.mark.filterwarnings("ignore:.* could not be traced")

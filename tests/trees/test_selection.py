@@ -183,8 +183,16 @@ def test_a_value_may_have_no_letter_or_digit(value, extra):
 
 def test_lists_that_look_cut_short_are_named():
     y = [job | {"duties": job["duties"][:2]} for job in TRAIN[1]]
-    with pytest.warns(UserWarning, match=r"cut short.*\n  duties in document \d.*: '\d more'"):
+    with pytest.warns(UserWarning, match=r"cut short.*\n  duties in document \d.*: \d more"):
         fit(TRAIN[0], y)
+
+
+def test_lists_of_records_from_many_sites_are_said_to_hold_only_for_those():
+    X, y = adverts(range(6))
+    y = [{"duties": [{"text": duty} for duty in job["duties"]]} for job in y]
+    with pytest.warns(UserWarning, match="only for these layouts"):
+        model = TreeTransformer(max_iter=1).fit(X, y)
+    assert model.method_ == "building"
 
 
 def test_a_flag_is_learned_from_a_badge_anywhere():
@@ -217,7 +225,7 @@ def test_unlabelled_values_teach_nothing_wrong():
     ],
     ids=["two sites", "collapsed", "list of records", "empty element"],
 )
-@pytest.mark.filterwarnings("ignore:.*could not be traced")
+@pytest.mark.filterwarnings("ignore:.*could not be traced", "ignore:.*many layouts")
 def test_everything_else_is_built(X, y, params):
     assert TreeTransformer(max_iter=1, **params).fit(X, y).method_ == "building"
 

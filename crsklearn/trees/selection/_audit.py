@@ -7,7 +7,7 @@ import numpy as np
 
 from crsklearn.trees._model import Untraced, UntracedValue
 from crsklearn.trees._pairs import Pairs
-from crsklearn.trees._warnings import ByField, warn_of_examples, warn_of_untraced
+from crsklearn.trees._warnings import ByField, Count, warn_of_examples, warn_of_untraced
 from crsklearn.trees.reading._source import Source
 from crsklearn.trees.selection._fields import Labels
 from crsklearn.trees.selection._page import GROUP, RULE, RUN, TEXT, Page, pieces_of
@@ -46,7 +46,7 @@ class Audit:
                     self._undecided[name].append((document, runs.texts[run]))
             is_closed = is_whole and not own.is_partial and fields[field].separator is None
             if is_closed and (n_more := _count_left(page, cores[field], options)):
-                self._short[name].append((document, f"{n_more} more"))
+                self._short[name].append((document, Count(n_more)))
 
     @property
     def explained(self) -> float:

@@ -65,6 +65,11 @@ def read_targets(y: Any, name: str = "y") -> tuple[list[Element], TargetFormat]:
     places = [describe(target, index, name) for index, target in enumerate(targets)]
     is_json = bool(targets) and isinstance(targets[0], _JSON_TYPES)
     for target, place in zip(targets, places, strict=True):
+        if target is ...:
+            raise TypeError(
+                f"{place} is `...`, which belongs in a list of rows. {name} has one target for "
+                "each document, so for a single page pass [rows]."
+            )
         if not isinstance(target, _XML_TYPES + _JSON_TYPES):
             raise TypeError(
                 f"{place} is {describe_value(target)}. A target is XML (a str, bytes, a "
