@@ -68,6 +68,7 @@ def _with_old_reader(state: State) -> State:
     parts: State = {
         "reader": {"source_format": state["source_format_"], "prefixes": None},
         "headings": [],
+        "encoder": state["_conversion"]["encoder"] | {"boilerplate": []},
         "scopes": {"labels": [], "paths": []},
         "guards": {"need_source": [], "join_inline": [], "kinds": [], "expected": []},
         "familiarity": None,

@@ -41,8 +41,12 @@ class TreeConversion:
             carry_headings(source, self.encoder.markup.leaf_paths(source), self.headings)
         return source
 
-    def encode(self, sources: Sequence[Source], *, grow: bool = False) -> TreeProblem:
-        return encode_sources(sources, self.encoder, self.extraction, self.scopes, grow=grow)
+    def encode(
+        self, sources: Sequence[Source], *, grow: bool = False, skips: bool = False
+    ) -> TreeProblem:
+        """With `skips`, boilerplate gets no features and no pieces, and so takes no decision."""
+        parts = self.encoder, self.extraction, self.scopes
+        return encode_sources(sources, *parts, grow=grow, skips=skips)
 
     def rules(self, *, in_training: bool) -> Rules:
         n_labels = len(self.schema.labels)
@@ -58,7 +62,7 @@ class TreeConversion:
         )
 
     def task_for(self, sources: Sequence[Source]) -> tuple[TreeProblem, TreeTask]:
-        problem = self.encode(sources)
+        problem = self.encode(sources, skips=True)
         return problem, self.task(problem)
 
     def task(self, problem: TreeProblem, truth: AlignedTargets | None = None) -> TreeTask:

@@ -55,6 +55,7 @@ class AlignedTargets(NamedTuple):
     steps: Indices
     weights: NDArray[np.float64]
     unlabelled: NDArray[np.uint8]
+    is_large: bool = False  # whether all of the examples, not only a shard's, have many values
 
 
 def encode_sources(
@@ -64,15 +65,17 @@ def encode_sources(
     scopes: Scopes,
     *,
     grow: bool,
+    skips: bool,
 ) -> TreeProblem:
-    features = [encoder.encode(source, grow=grow) for source in sources]
-    kinds, n_pieces, pieces = zip(*map(extraction.apply, sources), strict=True)
+    features = [encoder.encode(source, grow=grow, skips=skips) for source in sources]
+    *arrays, skipped = zip(*features, strict=True)
+    kinds, n_pieces, pieces = zip(*map(extraction.apply, sources, skipped), strict=True)
     first_leaves = offsets_of([len(found.leaves) for found in features])
     first_nodes = offsets_of([len(found.nodes) for found in features])
     for found, first_leaf, first_node in zip(features, first_leaves, first_nodes, strict=False):
         found.leaves[:, 0] += first_node
         found.nodes[:, :2] += [first_node, first_leaf]
-    counts, indices, leaves, nodes = map(np.concatenate, zip(*features, strict=True))
+    counts, indices, leaves, nodes = map(np.concatenate, arrays)
     first_pieces = offsets_of(np.concatenate(n_pieces).ravel()).astype(np.int32)
     all_pieces = [piece for of_source in pieces for piece in of_source]
     return TreeProblem(

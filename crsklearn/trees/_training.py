@@ -35,6 +35,9 @@ from crsklearn.trees.reading._dtd import by_tag
 from crsklearn.trees.reading._source import local_name
 from crsklearn.trees.values._element import Element
 
+#: With fewer, training takes seconds, and skipping the decisions that it wins costs accuracy.
+_MANY_VALUES = 50_000
+
 
 class BuildingSet(TrainingSet[BuildingModel]):
     """Aligns the examples, induces a `conversion` from them, and sets the `task` to train on."""
@@ -102,6 +105,10 @@ class BuildingSet(TrainingSet[BuildingModel]):
         self.best_rewards = self._weights = weights
         truth = self._encode_targets(np.arange(len(examples)), self.problem)
         self.task = self.conversion.task(self.problem, truth)
+        documents = np.repeat(np.arange(len(examples)), np.diff(self.problem.first_leaves))
+        matters = (np.diff(truth.first_turns) > 0) | (truth.unlabelled > 0)
+        matters[self.problem.first_leaves[:-1]] = True  # the root is chosen there
+        encoder.learn_boilerplate(self.problem.leaves, documents, matters)
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> BuildingModel:
         return BuildingModel(
@@ -128,7 +135,7 @@ class BuildingSet(TrainingSet[BuildingModel]):
         return Shard(examples, make_task)
 
     def _encode_targets(self, indices: ExampleIds, problem: TreeProblem) -> AlignedTargets:
-        return encode_targets(
+        truth = encode_targets(
             [self.examples[index] for index in indices],
             [self._routes[index] for index in indices],
             self._weights[indices],
@@ -137,6 +144,7 @@ class BuildingSet(TrainingSet[BuildingModel]):
             self.conversion.extraction,
             self.conversion.schema,
         )
+        return truth._replace(is_large=sum(map(len, self._routes)) >= _MANY_VALUES)
 
     def rebuild(self) -> list[Any]:
         """Return what the oracle alone builds, which no model can beat on these examples."""

@@ -143,7 +143,7 @@ def test_a_parser_names_its_stack_and_its_arcs():
 
 
 def test_a_tree_names_its_leaves_moves_and_features():
-    people = [(f"Name{i}", str(20 + i)) for i in range(8)]
+    people = [(f"Name{i}", str(20 + i)) for i in range(4)]  # too few to show boilerplate
     X = [f"<p><b>{name}</b><u>ad</u><i>{age}</i></p>" for name, age in people]
     y = [{"name": name, "age": age} for name, age in people]
     model = TreeTransformer(source_format="xml", random_state=0).fit(X, y)

@@ -18,6 +18,9 @@ Ids = NDArray[np.integer[Any]]
 #: A row of four numbers for each keyed feature.
 Keys = NDArray[np.uint32]
 
+#: A longer one takes more time than reading the columns that a decision wants from a full row.
+_LONGEST_SPARSE_ROW = 64
+
 
 class Weights(WeightMatrix):
     """A matrix of features by columns that never changes. `matrix.pxd` has its layout.
@@ -148,7 +151,8 @@ class Weights(WeightMatrix):
 
         def keep(is_needed: NDArray[np.bool_]) -> NDArray[np.bool_]:
             # Rows that are at least half full stay full, as those are summed in vector registers.
-            stays_full = is_full & (2 * np.bincount(rows, is_needed, n_rows) >= width)
+            least = min(width / 2, _LONGEST_SPARSE_ROW)
+            stays_full = is_full & (np.bincount(rows, is_needed, n_rows) >= least)
             found: NDArray[np.bool_] = matters[rows] & (stays_full[rows] | is_needed)
             return found
 

@@ -73,7 +73,7 @@ class Guards:
             [ids[k] for k, found in has_source.items() if all(found) and k in with_constants],
             [ids[label] for label, found in is_inline.items() if all(found)],
             [[ids[label], sorted(found)] for label, found in kinds.items() if label not in parents],
-            [ids[label] for label in _usual_fields(examples) if skipped > 0.5],
+            [ids[label] for label in _usual_fields(examples)] if skipped > 0.5 else [],
         )
 
     def takes(self, operations: list[Operation], n_labels: int) -> NDArray[np.uint8]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from crsklearn.trees.confidence._guards import block_of
-from crsklearn.trees.induction._example import Example, repeating_places
+from crsklearn.trees.induction._example import Example, NodeLabel, repeating_places
 from crsklearn.trees.induction._schema import Schema
 from crsklearn.trees.reading._source import TEXT, Source
 
@@ -23,6 +23,7 @@ _PENALTIES = {
     "rivals": 0.7,
 }
 _MOST_SEEN = 200
+_BRACKETS, _LINK = re.compile(r"[(\[{<|]+"), re.compile(r"\w+://")
 
 
 class Page:
@@ -39,7 +40,7 @@ class Page:
             "path": path,
             "characters": _characters(text),
             "length": "" if is_number else str(len(text).bit_length() // 2),
-            "brackets": "".join(re.findall(r"[(\[{<|]+", text[:1000])[:1]),
+            "brackets": opening[0] if (opening := _BRACKETS.search(text, 0, 1000)) else "",
             # The words around a number may be its unit.
             "rest": _words(whole) if is_number and len(leaves) == 1 else "",
             # Text that runs on beside a value may belong to it.
@@ -86,26 +87,25 @@ class FieldTraits:
 def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTraits]:
     """Describe the field of each label."""
     repeating = repeating_places(examples)
-    in_lists = {
-        value.holder.label
-        for example in examples
-        for value in example.given
-        if any(node.place in repeating for node in value.holder.chain)
-    }
+    in_lists: set[NodeLabel] = set()
+    for holder in (value.holder for example in examples for value in example.given):
+        if holder.label not in in_lists and any(node.place in repeating for node in holder.chain):
+            in_lists.add(holder.label)
     counts: defaultdict[Any, Counter[str]] = defaultdict(Counter)  # of documents
     n_given: Counter[Any] = Counter()
     n_traced: Counter[Any] = Counter()
     for example in examples:
         page = Page(example.source, example.paths, {origin.leaf for origin, _ in example.explained})
-        found: dict[tuple[Any, str, str], None] = {}
+        found: dict[tuple[Any, ...], None] = {}
         for value in example.given:
             label = value.holder.label
             n_given[label] += 1
             if leaves := [part.origin.leaf for part in value.parts or [value] if part.origin]:
                 n_traced[label] += 1
                 traits = page.traits(leaves, value.text, label not in in_lists)
-                found |= {(label, *pair): None for pair in traits.items()}
-        for label, name, trait in found:
+                found[label, *traits.items()] = None
+        distinct = dict.fromkeys((label, pair) for label, *pairs in found for pair in pairs)
+        for label, (name, trait) in distinct:
             counts[label, name][trait] += 1
 
     def novelty(found: Counter[str]) -> float:
@@ -132,7 +132,7 @@ def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTrai
 
 
 def _characters(text: str) -> str:
-    if re.match(r"\w+://", text):
+    if _LINK.match(text):
         return "link"
     return "words" if any(map(str.isalpha, text[:100])) else "figures"
 

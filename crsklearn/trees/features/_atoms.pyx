@@ -3,7 +3,7 @@
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn._native.vector cimport vector
@@ -71,43 +71,53 @@ cpdef list signatures(Source source, frozenset naming_marks):
 cdef class SourceAtoms:
     """The atoms of a source.
 
-    `atoms` has the `COLUMNS` of each leaf, then the nodes' signatures, then the bagged atoms, each
-    of which has a (leaf, bag) row in `owners`.
+    `atoms` has the `COLUMNS` of each leaf that `is_described`, then the nodes' signatures, then the
+    bagged atoms, each of which has a (leaf, bag) row in `owners`. A leaf whose path is in
+    `boilerplate` is described only if it is one of the `neighbours` of a leaf whose path is not.
     """
 
     cdef readonly list atoms
     cdef readonly object owners
     cdef readonly object first_leaves  # by node
+    cdef readonly object is_boilerplate, is_described  # by leaf
     cdef Source source
     cdef list names, paths, indices, bagged, bag_owners
     cdef int32_t[::1] parents, depths, starts
 
-    def __init__(self, Source source, markup, dict fixed_widths):
-        cdef Py_ssize_t leaf, n_leaves = len(source.texts)
+    def __init__(
+        self, Source source, markup, dict fixed_widths, frozenset boilerplate not None, neighbours
+    ):
+        cdef Py_ssize_t leaf, n_same_text, n_same_path, n_leaves = len(source.texts)
         cdef dict n_by_text = {}, n_by_path = {}
         cdef str text, path, caption = ""
         self.source = source
         self.names = signatures(source, markup.naming_marks)
         self.atoms, self.bagged, self.bag_owners = [], [], []
         self.index_nodes()
+        paths = [self.paths[node] + kind for node, kind in zip(source.nodes, source.kinds)]
+        self.is_boilerplate = np.fromiter(map(boilerplate.__contains__, paths), bool, n_leaves)
+        self.is_described = np.isin(np.arange(n_leaves), neighbours[~self.is_boilerplate])
+        cdef const uint8_t[::1] is_described = self.is_described.view(np.uint8)
         short_paths = markup.leaf_paths(source) if fixed_widths else None
         self.describe_whole()
         for leaf in range(n_leaves):
-            text, path = source.texts[leaf], self.paths[source.nodes[leaf]] + source.kinds[leaf]
-            self.describe_text(leaf, text)
-            self.describe_place(leaf, path, markup.marks)
-            self.describe_siblings(leaf)
-            self.atoms += (
-                SMALL[min(tally(n_by_text, text), 2)],
-                SMALL[min(tally(n_by_path, path), 3)],
-                caption,
-                SMALL[10 * leaf // n_leaves],
-            )
+            text, path = source.texts[leaf], paths[leaf]
+            n_same_text, n_same_path = tally(n_by_text, text), tally(n_by_path, path)
+            if is_described[leaf]:
+                self.describe_text(leaf, text)
+                self.describe_place(leaf, path, markup.marks)
+                self.describe_siblings(leaf)
+                self.atoms += (
+                    SMALL[min(n_same_text, 2)],
+                    SMALL[min(n_same_path, 3)],
+                    caption,
+                    SMALL[10 * leaf // n_leaves],
+                )
+                if fixed_widths and fixed_widths.get(short_paths[leaf]) == len(source.raws[leaf]):
+                    for position, character in enumerate(source.raws[leaf]):
+                        self.bag(leaf, CHARACTER, f"{short_paths[leaf]}[{position}]={character}")
             if text.endswith((":", "\N{FULLWIDTH COLON}")):
                 caption = text[-LONGEST_ATOM:]
-            if fixed_widths and fixed_widths.get(short_paths[leaf]) == len(source.raws[leaf]):
-                for position, character in enumerate(source.raws[leaf]):
-                    self.bag(leaf, CHARACTER, f"{short_paths[leaf]}[{position}]={character}")
         self.atoms += self.names
         self.atoms += self.bagged
         self.owners = np.array(self.bag_owners, np.int32).reshape(-1, 2)
@@ -289,8 +299,9 @@ def combine(
     const int32_t[:, ::1] owners,
     const int32_t[::1] bagged,
     bint grow,
+    const uint8_t[::1] is_skipped=None,
 ):
-    """Return how many features each leaf has, and their ids.
+    """Return how many features each leaf has, and their ids. One that `is_skipped` has none.
 
     A template has three parts, each a column of `neighbours` and one of `atoms`, or -1 twice.
     """
@@ -301,11 +312,12 @@ def combine(
     cdef Py_ssize_t n_keys
     cdef int32_t* parts
     cdef int other, column
+    cdef bint skips
     keys.resize(templates.shape[0] + bagged.shape[0])
     with nogil:
         for leaf in range(atoms.shape[0]):
-            n_keys = 0
-            for template in range(templates.shape[0]):
+            n_keys, skips = 0, is_skipped is not None and is_skipped[leaf]
+            for template in range(0 if skips else templates.shape[0]):
                 keys[n_keys].kind = template
                 parts = <int32_t*>&keys[n_keys].a
                 for part in range(3):
@@ -316,7 +328,7 @@ def combine(
                 n_keys += parts[0] != UNSEEN and parts[1] != UNSEEN and parts[2] != UNSEEN
             while item < bagged.shape[0] and owners[item, 0] == leaf:
                 keys[n_keys] = Key(FIRST_BAG + owners[item, 1], bagged[item], 0, 0)
-                n_keys += bagged[item] != UNSEEN
+                n_keys += bagged[item] != UNSEEN and not skips
                 item += 1
 
             first = size

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.trees.features._atoms import BAGS, COLUMNS, SourceAtoms, combine
+from crsklearn.trees.features._atoms import BAGS, COLUMNS, UNSEEN, SourceAtoms, combine
 from crsklearn.trees.features._markup import MarkupProfile
 from crsklearn.trees.features._table import FeatureTable, compile_templates
 from crsklearn.trees.reading._source import TEXT, Source
@@ -62,6 +62,9 @@ TEMPLATES += _FOR_RECORDS
 #: The atoms that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
 
+#: With fewer, a path may have been without a value by chance.
+_FEWEST_DOCUMENTS = 5
+
 _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
 _SUMMARY = [COLUMNS.index(column) for column in SUMMARY]
 
@@ -71,6 +74,7 @@ class LeafFeatures(NamedTuple):
     ids: NDArray[np.int32]
     leaves: NDArray[np.int32]  # a row for each: its node, then its SUMMARY
     nodes: NDArray[np.int32]  # a row for each: its parent, first leaf and signature
+    is_skipped: NDArray[np.bool_]  # by leaf: whether it is boilerplate, and so has no features
 
 
 class LeafEncoder:
@@ -84,30 +88,49 @@ class LeafEncoder:
         self.markup = markup
         self._fixed_widths = fixed_widths
         self.table = FeatureTable()
+        #: The paths of the leaves that prediction skips without a decision.
+        self.boilerplate: frozenset[str] = frozenset()
 
     @property
     def n_features(self) -> int:
         return len(self.table.features)
 
-    def encode(self, source: Source, *, grow: bool) -> LeafFeatures:
-        described = SourceAtoms(source, self.markup, self._fixed_widths)
-        n_cells = len(source.texts) * len(COLUMNS)
-        numbers = self.table.number_atoms(described.atoms, grow=grow)
-        atoms, signatures, bagged = np.split(numbers, [n_cells, n_cells + len(source.tags)])
-        atoms = atoms.reshape(-1, len(COLUMNS))
+    def encode(self, source: Source, *, grow: bool, skips: bool) -> LeafFeatures:
+        neighbours, boilerplate = _neighbours(source), self.boilerplate if skips else frozenset()
+        found = SourceAtoms(source, self.markup, self._fixed_widths, boilerplate, neighbours)
+        n_cells = np.count_nonzero(found.is_described) * len(COLUMNS)
+        numbers = self.table.number_atoms(found.atoms, grow=grow)
+        cells, signatures, bagged = np.split(numbers, [n_cells, n_cells + len(source.tags)])
+        atoms = np.full((len(source.texts), len(COLUMNS)), UNSEEN, np.int32)
+        atoms[found.is_described] = cells.reshape(-1, len(COLUMNS))
         counts, ids = combine(
             self.table.features,
             self._templates,
             atoms,
-            _neighbours(source),
-            described.owners,
+            neighbours,
+            found.owners,
             bagged,
             grow,
+            found.is_boilerplate.view(np.uint8),
         )
         leaves = np.column_stack([np.array(source.nodes, np.int32), atoms.take(_SUMMARY, 1)])
         parents = np.array(source.parents, np.int32)
-        nodes = np.column_stack([parents, described.first_leaves, signatures])
-        return LeafFeatures(counts, ids, leaves, nodes)
+        nodes = np.column_stack([parents, found.first_leaves, signatures])
+        return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate)
+
+    def learn_boilerplate(
+        self, leaves: NDArray[np.int32], documents: NDArray[np.intp], matters: NDArray[np.bool_]
+    ) -> None:
+        """Find the paths that several documents have, and never on a leaf that `matters`.
+
+        The three have an entry for each leaf of the examples. `leaves` is as in `LeafFeatures`.
+        """
+        paths = leaves[:, 1 + SUMMARY.index("path")].astype(np.int64)
+        is_idle = ~np.isin(paths, paths[matters])
+        pairs = np.unique(paths[is_idle] << 32 | documents[is_idle])
+        idle, n_documents = np.unique(pairs >> 32, return_counts=True)
+        recurring = idle[n_documents >= _FEWEST_DOCUMENTS].tolist()
+        self.boilerplate = frozenset(map(self.table.atom, recurring))
 
     def name_feature(self, key: Sequence[int]) -> str:
         """Spell out a row of `feature_keys`."""
@@ -119,7 +142,7 @@ class LeafEncoder:
     def select(self, keep: NDArray[np.bool_], keys: Sequence[NDArray[np.uint32]]) -> Self:
         """Return an encoder with the table that `FeatureTable.select` gives."""
         encoder = type(self)(self.markup, self._fixed_widths)
-        encoder.table = self.table.select(keep, keys)
+        encoder.table, encoder.boilerplate = self.table.select(keep, keys), self.boilerplate
         return encoder
 
     def to_state(self) -> dict[str, Any]:
@@ -127,6 +150,7 @@ class LeafEncoder:
             "marks": sorted(self.markup.marks),
             "naming_marks": sorted(self.markup.naming_marks),
             "fixed_widths": self._fixed_widths,
+            "boilerplate": sorted(self.boilerplate),
             **self.table.to_state(),
         }
 
@@ -135,6 +159,7 @@ class LeafEncoder:
         markup = MarkupProfile(frozenset(state["marks"]), frozenset(state["naming_marks"]))
         encoder = cls(markup, dict(state["fixed_widths"]))
         encoder.table = FeatureTable.from_state(state)
+        encoder.boilerplate = frozenset(state["boilerplate"])
         return encoder
 
 

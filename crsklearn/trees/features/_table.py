@@ -43,12 +43,15 @@ class FeatureTable:
         numbers = self._atoms.ids(atoms, grow=grow)
         return numbers if self._atom_numbers is None else self._atom_numbers[numbers]
 
+    def atom(self, number: int) -> str:
+        if self._atom_numbers is not None:
+            number = int(self._atom_numbers[:-1].searchsorted(number))
+        return self._atoms[number]
+
     def name_atom(self, number: int) -> str:
         if number < 0:
             return "<none>"
-        if self._atom_numbers is not None:
-            number = int(self._atom_numbers[:-1].searchsorted(number))
-        atom = self._atoms[number]
+        atom = self.atom(number)
         return "<long>" if atom == "\0" else f'"{atom}"'
 
     def name_feature(

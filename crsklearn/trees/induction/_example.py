@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,27 +29,27 @@ class NodeLabel(NamedTuple):
         return self.tag.startswith("@")
 
 
+#: Equal labels that are also identical are much faster to compare.
+_make_label = lru_cache(4096)(NodeLabel)
+
 #: The labels of an element's parent and of itself.
 Place = tuple[NodeLabel | None, NodeLabel]
 
 
 class Node:
-    __slots__ = ("chain", "children", "element", "gaps", "label", "parent", "position")
+    __slots__ = ("chain", "children", "element", "gaps", "label", "parent", "place", "position")
 
     def __init__(self, label: NodeLabel, parent: Node | None, element: Element) -> None:
         self.element = element  # for an attribute, the one that has it
         self.label = label
         self.parent = parent
+        self.place: Place = parent.label if parent else None, label
         self.position = len(parent.children) if parent else 0
         #: The nodes from the root to this one.
         self.chain: tuple[Node, ...] = (*parent.chain, self) if parent else (self,)
         self.children: list[Node | Value] = []
         #: For each child, the white space or separator between it and the one before.
         self.gaps: list[str] = []
-
-    @property
-    def place(self) -> Place:
-        return self.parent.label if self.parent else None, self.label
 
 
 class Origin(NamedTuple):
@@ -73,7 +73,7 @@ class Value:
 
     @property
     def is_traced(self) -> bool:
-        return all(part.origin for part in self.parts or [self])
+        return all(part.origin for part in self.parts) if self.parts else bool(self.origin)
 
     @property
     def typed_text(self) -> str:
@@ -114,8 +114,8 @@ class Example:
         self, element: Element, parent: Node | None, categorical: Collection[tuple[str, str]]
     ) -> Node:
         attributes = element.attributes.items()
-        fixed = tuple((k, v) for k, v in attributes if (element.tag, k) in categorical or not v)
-        node = self._open(NodeLabel(element.tag, fixed), parent, element)
+        fixed = tuple([(k, v) for k, v in attributes if (element.tag, k) in categorical or not v])
+        node = self._open(_make_label(element.tag, fixed), parent, element)
         for name, value in attributes:
             if (name, value) not in fixed:
                 self._add_value(value, self._open(NodeLabel(f"@{name}"), node, element), "")
@@ -165,6 +165,13 @@ class Example:
         return dict(leaves)
 
     @cached_property
+    def repeating(self) -> set[Place]:
+        """Where it has two siblings of one label."""
+        counts = Counter((node.parent, node.label) for node in self.nodes)
+        counts.update((each.parent, each.label) for each in self.unlabelled)
+        return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
+
+    @cached_property
     def explained(self) -> list[tuple[Origin, Value]]:
         """The result of `in_source_order`, for use once the alignment is final."""
         return self.in_source_order()
@@ -186,9 +193,7 @@ class Example:
 
 def repeating_places(examples: Sequence[Example]) -> set[Place]:
     """Find where some example has two siblings of one label."""
-    counts = Counter((node.parent, node.label) for example in examples for node in example.nodes)
-    counts.update((each.parent, each.label) for example in examples for each in example.unlabelled)
-    return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
+    return set().union(*(example.repeating for example in examples))
 
 
 def categorical_attributes(

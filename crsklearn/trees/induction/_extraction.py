@@ -84,10 +84,13 @@ class Extraction:
         }
         return {path: width for path, width in fixed_widths.items() if path in paths}
 
-    def apply(self, source: Source) -> tuple[NDArray[np.uint8], NDArray[np.int32], list[str]]:
+    def apply(
+        self, source: Source, is_skipped: NDArray[np.bool_]
+    ) -> tuple[NDArray[np.uint8], NDArray[np.int32], list[str]]:
         """Return each leaf's kind, its number of pieces under each operation, and the pieces."""
         kinds = np.array([_KINDS.get(kind, _ATTRIBUTE) for kind in source.kinds], np.uint8)
-        counts, pieces = apply_all(self.operations, self.limits, kinds, source)
+        usable = self.limits[kinds] * ~is_skipped[:, None]
+        counts, pieces = apply_all(self.operations, usable, source)
         return kinds, counts, pieces
 
     def to_state(self) -> dict[str, Any]:

@@ -103,8 +103,9 @@ def _hard_space_vote(example: Example, value: Value) -> int:
 def _edge(item: Node | Value, side: int) -> Value:
     """Find the first or last value within an item, and not an attribute if there is another."""
     while isinstance(item, Node):
-        contents = [c for c in item.children if isinstance(c, Value) or not c.label.is_attribute]
-        item = (contents or item.children)[side]
+        children = reversed(item.children) if side else item.children
+        contents = (c for c in children if isinstance(c, Value) or not c.label.is_attribute)
+        item = next(contents, item.children[side])
     return item
 
 

@@ -34,5 +34,5 @@ class Slice(Operation):
     def __init__(self, width: int, start: int, end: int) -> None: ...
 
 def apply_all(
-    operations: list[Operation], usable: NDArray[np.uint8], kinds: NDArray[np.uint8], source: Source
+    operations: list[Operation], usable: NDArray[np.uint8], source: Source
 ) -> tuple[NDArray[np.int32], list[str]]: ...

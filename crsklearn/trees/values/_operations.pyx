@@ -129,10 +129,8 @@ cdef inline tuple stripped(str text):
     return (text,) if text else ()
 
 
-def apply_all(
-    list operations, const uint8_t[:, ::1] usable, const uint8_t[::1] kinds, Source source not None
-):
-    """Apply each operation to each leaf, if `usable[kind of leaf, operation]`.
+def apply_all(list operations, const uint8_t[:, ::1] usable, Source source not None):
+    """Apply each operation to each leaf, if `usable[leaf, operation]`.
 
     Return the number of pieces by leaf and operation, and all of the pieces in that order.
     """
@@ -143,7 +141,7 @@ def apply_all(
     cdef tuple found
     for leaf in range(counts.shape[0]):
         for index in range(counts.shape[1]):
-            if usable[kinds[leaf], index]:
+            if usable[leaf, index]:
                 operation = operations[index]
                 found = operation.apply(source, leaf)
                 counts[leaf, index] = len(found)
