@@ -19,6 +19,7 @@ class LaSOActor(BeamSearch):
     def __init__(self, env: Environment, heads: range, width: int, *, margin: float) -> None: ...
 
 class LatticeActor(BeamSearch):
+    skips: bool
     def __init__(
         self, env: Environment, heads: range, width: int, *, user: str, skips: bool
     ) -> None: ...

@@ -152,7 +152,7 @@ cdef class LatticeActor(BeamSearch):
     cdef double total_regret
     cdef int n_regrets
     cdef float last_regret, last_margin  # most mistakes cost the same, and a logarithm is slow
-    cdef bint skips
+    cdef readonly bint skips
     cdef vector[vector[Settled]] episodes  # by example and step
     cdef vector[Settled]* settled  # the current one, for as long as it has had one good path
 

@@ -15,6 +15,7 @@ from crsklearn._engine.model.optimizer import Optimizer
 from crsklearn._engine.policy import ExampleIds, LinearPolicy
 from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.params import check_flag, check_option, check_real
+from crsklearn.learners._beam_actors import LatticeActor
 from crsklearn.learners._crank_actor import SkippingActor
 from crsklearn.learners._reward_actors import GroupActor
 
@@ -79,7 +80,12 @@ class GradientLearner(LinearLearner):
             Environment(task, rows, is_learning=True), heads, beam_size, seed + 1
         )
         # Where greedy training skips decisions, skipping examples saves little and costs accuracy.
-        if self.shrinking and not isinstance(actor, SkippingActor):
+        # So it does for a beam on pixels and the like, which dropout makes new in every epoch.
+        is_dense = rate > 0 and not task.traits.embedding_size
+        skips_enough = isinstance(actor, SkippingActor) or (
+            is_dense and isinstance(actor, LatticeActor) and actor.skips
+        )
+        if self.shrinking and not skips_enough:
             return ShrinkingTraining(actor, optimizers, task.traits.n_examples)
         return LinearTraining(actor, optimizers)
 

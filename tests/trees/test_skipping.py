@@ -62,7 +62,9 @@ def test_a_path_that_once_held_a_value_is_not_boilerplate():
 @pytest.mark.parametrize("n_shards", [1, 2])
 def test_training_on_many_values_skips_decisions_and_learns_as_well(monkeypatch, n_shards):
     def fit(**params):
-        model = TreeTransformer(learner=CRank(dropout=0.5, **params), n_shards=n_shards, random_state=0)
+        model = TreeTransformer(
+            learner=CRank(dropout=0.5, **params), n_shards=n_shards, random_state=0
+        )
         return model.fit(*shop(20))
 
     plain = fit(shrinking=False)
