@@ -33,6 +33,7 @@ from crsklearn.trees import _limits as tree_limits
 from crsklearn.trees._methods import prepare
 from crsklearn.trees._pairs import read_pairs
 from crsklearn.trees._training import BuildingSet
+from crsklearn.trees.selection import _limits as selection_limits
 from crsklearn.trees.selection._training import SelectingSet
 from tests.search.toys import Spell, words
 from tests.trees.sites import advert, render
@@ -236,9 +237,10 @@ def adverts(n_sites, n_pages):
 def test_a_tree_is_refused_exactly_where_its_weights_end(n_sites, collapsed, message, monkeypatch):
     pairs = read_pairs(*adverts(n_sites, 4 // n_sites))
     widest = max(width for _, width in prepare(pairs, collapsed=collapsed).task.traits.heads)
-    monkeypatch.setattr(tree_limits, "MAX_WIDTH", widest)
+    limits = selection_limits if n_sites > 2 else tree_limits
+    monkeypatch.setattr(limits, "MAX_WIDTH", widest)
     prepare(read_pairs(*adverts(n_sites, 4 // n_sites)), collapsed=collapsed)
-    monkeypatch.setattr(tree_limits, "MAX_WIDTH", widest - 1)
+    monkeypatch.setattr(limits, "MAX_WIDTH", widest - 1)
     with pytest.raises(ValueError, match=f"^y has {message}.* {widest}.* limit is {widest - 1}"):
         prepare(read_pairs(*adverts(n_sites, 4 // n_sites)), collapsed=collapsed)
 

@@ -14,7 +14,6 @@ from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.ragged import offsets_of
 from crsklearn._parallel.shards import Shard
-from crsklearn.trees._limits import check_selecting
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees.confidence._layouts import Layouts
 from crsklearn.trees.features._table import FeatureTable
@@ -22,6 +21,7 @@ from crsklearn.trees.reading._source import Source
 from crsklearn.trees.selection._audit import Audit
 from crsklearn.trees.selection._calibration import Calibration, Outcome
 from crsklearn.trees.selection._fields import Field, read_labels
+from crsklearn.trees.selection._limits import check_selecting
 from crsklearn.trees.selection._model import SelectingModel
 from crsklearn.trees.selection._page import Page
 from crsklearn.trees.selection._rules import induce_rules
