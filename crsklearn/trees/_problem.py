@@ -55,7 +55,7 @@ class AlignedTargets(NamedTuple):
     steps: Indices
     weights: NDArray[np.float64]
     unlabelled: NDArray[np.uint8]
-    is_large: bool = False  # whether all of the examples, not only a shard's, have many values
+    has_many_values: bool = False  # in all of the examples, not only a shard's
 
 
 def encode_sources(

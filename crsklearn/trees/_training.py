@@ -105,10 +105,9 @@ class BuildingSet(TrainingSet[BuildingModel]):
         self.best_rewards = self._weights = weights
         truth = self._encode_targets(np.arange(len(examples)), self.problem)
         self.task = self.conversion.task(self.problem, truth)
-        documents = np.repeat(np.arange(len(examples)), np.diff(self.problem.first_leaves))
         matters = (np.diff(truth.first_turns) > 0) | (truth.unlabelled > 0)
         matters[self.problem.first_leaves[:-1]] = True  # the root is chosen there
-        encoder.learn_boilerplate(self.problem.leaves, documents, matters)
+        encoder.learn_boilerplate(sources, self.problem.leaves, matters)
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> BuildingModel:
         return BuildingModel(
@@ -144,7 +143,7 @@ class BuildingSet(TrainingSet[BuildingModel]):
             self.conversion.extraction,
             self.conversion.schema,
         )
-        return truth._replace(is_large=sum(map(len, self._routes)) >= _MANY_VALUES)
+        return truth._replace(has_many_values=sum(map(len, self._routes)) >= _MANY_VALUES)
 
     def rebuild(self) -> list[Any]:
         """Return what the oracle alone builds, which no model can beat on these examples."""

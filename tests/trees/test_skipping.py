@@ -47,6 +47,25 @@ def test_leaves_that_are_not_boilerplate_keep_their_features(change):
         assert model.predict([page]) == [record]
 
 
+@pytest.mark.parametrize("form", [dict, "<d><name>{name}</name><text>{text}</text></d>".format])
+def test_a_new_text_at_a_path_of_boilerplate_is_read(form):
+    page = "<h1>{0}</h1><p>{1} <{tag}>{2}</{tag}> {3}</p><hr><p><a>Back to top</a></p>".format
+    draw = Draw(0)
+    parts = [[draw.name() for _ in range(4)] for _ in range(12)]
+    X = [page(*each, tag=["b", "i", "em"][i % 3]) for i, each in enumerate(parts)]
+    y = [form(name=name, text=" ".join(text)) for name, *text in parts]
+    model = TreeTransformer(random_state=0).fit(X, y)
+    new = page("Pills", "do", "not", "swallow", tag="a")
+    texts, features = encode(model, new, skips=True)
+    skipped = [text for text, ids in zip(texts, features, strict=True) if not len(ids)]
+    assert skipped == ["Back to top"]
+    found = model.predict([new])
+    if form is dict:
+        assert found == [{"name": "Pills", "text": "do not swallow"}]
+    model._fitted_model.conversion.encoder.boilerplate = {}
+    assert model.predict([new]) == found
+
+
 def test_a_few_pages_show_no_boilerplate():
     model = TreeTransformer(random_state=0).fit(*shop(4))
     assert all(map(len, encode(model, shop(1)[0][0], skips=True)[1]))

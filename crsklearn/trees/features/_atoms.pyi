@@ -21,7 +21,7 @@ class SourceAtoms:
         source: Source,
         markup: MarkupProfile,
         fixed_widths: dict[str, int],
-        boilerplate: frozenset[str],
+        boilerplate: dict[str, frozenset[str]],
         neighbours: NDArray[np.int32],
     ) -> None: ...
 

@@ -72,8 +72,8 @@ cdef class SourceAtoms:
     """The atoms of a source.
 
     `atoms` has the `COLUMNS` of each leaf that `is_described`, then the nodes' signatures, then the
-    bagged atoms, each of which has a (leaf, bag) row in `owners`. A leaf whose path is in
-    `boilerplate` is described only if it is one of the `neighbours` of a leaf whose path is not.
+    bagged atoms, each of which has a (leaf, bag) row in `owners`. A leaf whose path has its
+    text in `boilerplate` is described only if it is among the `neighbours` of another kind of leaf.
     """
 
     cdef readonly list atoms
@@ -85,7 +85,7 @@ cdef class SourceAtoms:
     cdef int32_t[::1] parents, depths, starts
 
     def __init__(
-        self, Source source, markup, dict fixed_widths, frozenset boilerplate not None, neighbours
+        self, Source source, markup, dict fixed_widths, dict boilerplate not None, neighbours
     ):
         cdef Py_ssize_t leaf, n_same_text, n_same_path, n_leaves = len(source.texts)
         cdef dict n_by_text = {}, n_by_path = {}
@@ -95,7 +95,8 @@ cdef class SourceAtoms:
         self.atoms, self.bagged, self.bag_owners = [], [], []
         self.index_nodes()
         paths = [self.paths[node] + kind for node, kind in zip(source.nodes, source.kinds)]
-        self.is_boilerplate = np.fromiter(map(boilerplate.__contains__, paths), bool, n_leaves)
+        flags = [text in boilerplate.get(path, ()) for path, text in zip(paths, source.texts)]
+        self.is_boilerplate = np.array(flags, bool)
         self.is_described = np.isin(np.arange(n_leaves), neighbours[~self.is_boilerplate])
         cdef const uint8_t[::1] is_described = self.is_described.view(np.uint8)
         short_paths = markup.leaf_paths(source) if fixed_widths else None

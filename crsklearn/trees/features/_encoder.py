@@ -1,5 +1,6 @@
 """The input features of a source's leaves."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
@@ -62,7 +63,7 @@ TEMPLATES += _FOR_RECORDS
 #: The atoms that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
 
-#: With fewer, a path may have been without a value by chance.
+#: In fewer, a text may have gone unused by chance.
 _FEWEST_DOCUMENTS = 5
 
 _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
@@ -74,7 +75,7 @@ class LeafFeatures(NamedTuple):
     ids: NDArray[np.int32]
     leaves: NDArray[np.int32]  # a row for each: its node, then its SUMMARY
     nodes: NDArray[np.int32]  # a row for each: its parent, first leaf and signature
-    is_skipped: NDArray[np.bool_]  # by leaf: whether it is boilerplate, and so has no features
+    is_boilerplate: NDArray[np.bool_]  # by leaf. Such a one has no features.
 
 
 class LeafEncoder:
@@ -88,15 +89,15 @@ class LeafEncoder:
         self.markup = markup
         self._fixed_widths = fixed_widths
         self.table = FeatureTable()
-        #: The paths of the leaves that prediction skips without a decision.
-        self.boilerplate: frozenset[str] = frozenset()
+        #: By path, the texts that prediction skips without a decision.
+        self.boilerplate: dict[str, frozenset[str]] = {}
 
     @property
     def n_features(self) -> int:
         return len(self.table.features)
 
     def encode(self, source: Source, *, grow: bool, skips: bool) -> LeafFeatures:
-        neighbours, boilerplate = _neighbours(source), self.boilerplate if skips else frozenset()
+        neighbours, boilerplate = _neighbours(source), self.boilerplate if skips else {}
         found = SourceAtoms(source, self.markup, self._fixed_widths, boilerplate, neighbours)
         n_cells = np.count_nonzero(found.is_described) * len(COLUMNS)
         numbers = self.table.number_atoms(found.atoms, grow=grow)
@@ -119,18 +120,24 @@ class LeafEncoder:
         return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate)
 
     def learn_boilerplate(
-        self, leaves: NDArray[np.int32], documents: NDArray[np.intp], matters: NDArray[np.bool_]
+        self, sources: Sequence[Source], leaves: NDArray[np.int32], matters: NDArray[np.bool_]
     ) -> None:
-        """Find the paths that several documents have, and never on a leaf that `matters`.
+        """Find the texts that recur at a path where no leaf `matters`.
 
-        The three have an entry for each leaf of the examples. `leaves` is as in `LeafFeatures`.
+        A new text there may be a value that has moved, or part of one. `leaves` and `matters` are
+        for all sources, end to end, and `leaves` is as in `LeafFeatures`.
         """
-        paths = leaves[:, 1 + SUMMARY.index("path")].astype(np.int64)
-        is_idle = ~np.isin(paths, paths[matters])
-        pairs = np.unique(paths[is_idle] << 32 | documents[is_idle])
-        idle, n_documents = np.unique(pairs >> 32, return_counts=True)
-        recurring = idle[n_documents >= _FEWEST_DOCUMENTS].tolist()
-        self.boilerplate = frozenset(map(self.table.atom, recurring))
+        paths = leaves[:, 1 + SUMMARY.index("path")]
+        idle_paths = iter(np.where(np.isin(paths, paths[matters]), -1, paths).tolist())
+        n_sources: Counter[tuple[int, str]] = Counter()
+        for source in sources:
+            pairs = zip(source.texts, idle_paths, strict=False)
+            n_sources.update({(path, text) for text, path in pairs if path >= 0})
+        texts = defaultdict(list)
+        for (path, text), count in n_sources.items():
+            if count >= _FEWEST_DOCUMENTS:
+                texts[self.table.atom(path)].append(text)
+        self.boilerplate = {path: frozenset(texts[path]) for path in sorted(texts)}
 
     def name_feature(self, key: Sequence[int]) -> str:
         """Spell out a row of `feature_keys`."""
@@ -150,7 +157,7 @@ class LeafEncoder:
             "marks": sorted(self.markup.marks),
             "naming_marks": sorted(self.markup.naming_marks),
             "fixed_widths": self._fixed_widths,
-            "boilerplate": sorted(self.boilerplate),
+            "boilerplate": [[path, *sorted(texts)] for path, texts in self.boilerplate.items()],
             **self.table.to_state(),
         }
 
@@ -159,7 +166,7 @@ class LeafEncoder:
         markup = MarkupProfile(frozenset(state["marks"]), frozenset(state["naming_marks"]))
         encoder = cls(markup, dict(state["fixed_widths"]))
         encoder.table = FeatureTable.from_state(state)
-        encoder.boilerplate = frozenset(state["boilerplate"])
+        encoder.boilerplate = {path: frozenset(texts) for path, *texts in state["boilerplate"]}
         return encoder
 
 
