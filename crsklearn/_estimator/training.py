@@ -133,9 +133,9 @@ class TrainingSet(Generic[M]):
         parts = deal(self.n_examples(), self.groups, n_shards, seed) if n_shards > 1 else []
         return list(map(self.shard, parts))
 
-    def needs_processes(self) -> bool:
-        """Tell whether shards would hold the GIL, so that threads would not run them at once."""
-        return self.task.traits.calls_python
+    def can_replicate(self) -> bool:
+        """Tell whether all shards can stay in memory, with features numbered before training."""
+        return not self.task.traits.calls_python
 
     def initial_policy(self, earlier: LinearPolicy) -> LinearPolicy:
         """Return the weights to go on from. `task` numbers features as they do, new ones last."""
@@ -160,7 +160,7 @@ class EngineTrainer(Generic[M]):
         seed = int(self._random.randint(2**31 - 1))
 
         self._training: Training
-        if sharded := _shard(estimator, data, initial, beam_size, seed):
+        if sharded := _start_on_shards(estimator, data, initial, beam_size, seed):
             self._training, self._play = sharded, sharded.play
         else:
             self._training = learner._start(data.task, beam_size, seed, initial)
@@ -258,12 +258,12 @@ class EngineTrainer(Generic[M]):
         return float(outcomes.rewards.sum()) / best if best else 1.0
 
 
-def _shard(
+def _start_on_shards(
     estimator: Any, data: TrainingSet[M], earlier: LinearPolicy | None, beam_size: int, seed: int
 ) -> ShardedTraining | None:
     """Return the training on shards that suits the data, or None to train on its task."""
     learner, n_shards, n_jobs = estimator._learner(), int(estimator.n_shards), estimator.n_jobs
-    if data.needs_processes():
+    if not data.can_replicate():
         if shards := data.shards(n_shards, seed):
             workers = Workers(n_shards, n_jobs)
             return AveragedTraining(learner, data.task, shards, workers, earlier, beam_size, seed)

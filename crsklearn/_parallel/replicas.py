@@ -5,8 +5,6 @@ every replica mixes in what all have learned. The driver only passes the changes
 is given depends on the round and never on timing, so threads and a cluster give the same model.
 """
 
-import operator
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,6 +23,7 @@ from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.model.changes import Changes, Mixer
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy, make_optimizers
 from crsklearn._estimator.learner import Learner
+from crsklearn._parallel.cluster import place
 from crsklearn._parallel.prediction import wait_for
 from crsklearn._parallel.shards import Shard, ShardedTraining
 
@@ -93,16 +92,15 @@ class ReplicatedTraining(ShardedTraining):
         seed: int,
     ) -> None:
         backend, usual_n_jobs = get_active_backend(prefer="threads")
-        if client := getattr(backend, "client", None):
-            shards, self._n_threads = list(map(cut, parts)), len(parts)
-            self._replicas = _place_on_cluster(backend, client, shards, earlier, beam_size)
-        else:
-            shards = [_SharedShard(examples, partial(copy, task)) for examples in parts]
-            self._n_threads = backend.effective_n_jobs(n_jobs or usual_n_jobs or 1)
-            self._replicas = [
-                Replica(index, shard.make_task, earlier, beam_size)
-                for index, shard in enumerate(shards)
-            ]
+        is_dask = hasattr(backend, "client")
+        shards = [cut(ids) if is_dask else _SharedShard(ids, partial(copy, task)) for ids in parts]
+        makers = [
+            partial(Replica, index, shard.make_task, earlier, beam_size)
+            for index, shard in enumerate(shards)
+        ]
+        self._replicas = place(backend, makers) if is_dask else [make() for make in makers]
+        n_jobs = len(parts) if is_dask else backend.effective_n_jobs(n_jobs or usual_n_jobs or 1)
+        self._n_threads = min(n_jobs, len(parts))
         super().__init__(learner, task, shards, seed)
 
     def policy(self) -> Policy:
@@ -127,11 +125,12 @@ class ReplicatedTraining(ShardedTraining):
         if factor or not self._has_started:
             self._has_started = True
             with self._threads() as submit:
-                indices = range(len(self._shards))
-                started = [
-                    submit(at, "start", learner, factor, self._next_seed()) for at in indices
+                seeds = [self._next_seed() for _ in self._shards]
+                calls = [
+                    submit(at, "start", learner, factor, seed) for at, seed in enumerate(seeds)
                 ]
-                list(map(wait_for, started))
+                for future in calls:
+                    wait_for(future)
 
     def _learn(self, examples: ExampleIds) -> NDArray[np.float64]:
         table, shares = np.empty((3, len(examples))), self._divide(examples)
@@ -158,14 +157,15 @@ class ReplicatedTraining(ShardedTraining):
                     ]
                 )
             rounds = finish_rounds(0)
-            list(map(wait_for, [submit(index, "mix", rounds) for index in range(len(shares))]))
+            for future in [submit(index, "mix", rounds) for index in range(len(shares))]:
+                wait_for(future)
         return table
 
     @contextmanager
     def _threads(self) -> Iterator[Submit]:
         """A replica's calls all go to one thread, and so keep their order."""
         with ExitStack() as stack:
-            pools = [ThreadPoolExecutor(1) for _ in range(min(self._n_threads, len(self._shards)))]
+            pools = [ThreadPoolExecutor(1) for _ in range(self._n_threads)]
             for pool in pools:
                 stack.callback(pool.shutdown, wait=False, cancel_futures=True)
             call = stack.enter_context(stoppable())
@@ -179,32 +179,3 @@ class _SharedShard(Shard):
 
     def local_ids(self, examples: ExampleIds) -> ExampleIds:
         return examples
-
-
-class _RemoteReplica:
-    """Calls the methods of a Dask actor, and waits for them."""
-
-    def __init__(self, future: Any) -> None:
-        self._actor = future.result()
-        # Dask's reference cycles would keep the replica on its worker until a collection here.
-        cancel = partial(future.cancel, asynchronous=True)
-        weakref.finalize(self, future.client.loop.add_callback, cancel).atexit = False
-
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        return lambda *arguments: getattr(self._actor, method)(*arguments).result()
-
-
-def _place_on_cluster(
-    backend: Any, client: Any, shards: Sequence[Shard], earlier: LinearPolicy | None, beam_size: int
-) -> list[Any]:
-    futures = []
-    # Inside a job of the cluster, such as a grid search's, this frees that job's thread.
-    with backend.retrieval_context():
-        backend.effective_n_jobs(-1)  # waits for a worker
-        workers = sorted(client.nthreads())
-        for index, shard in enumerate(shards):
-            place = [workers[index % len(workers)]]
-            make = partial(Replica, index, shard.make_task, earlier, beam_size)
-            sent = client.scatter(make, workers=place, hash=False)
-            futures.append(client.submit(operator.call, sent, workers=place, actor=True))
-        return list(map(_RemoteReplica, futures))

@@ -32,27 +32,25 @@ class ShardJob:
 class Shard:
     """Some of a task's examples, as the driver sees them.
 
-    `make_task` must pickle, and gives a task of those alone. If that knows only some of the input
-    features, `inputs` has the id that each has in the whole task.
+    `make_task` must pickle, and gives a task of those alone.
     """
 
-    def __init__(
-        self, examples: ExampleIds, make_task: Callable[[], Task], inputs: Ids | None = None
-    ) -> None:
-        self.examples, self.make_task, self.inputs = examples, make_task, inputs
-
-    def job(self) -> ShardJob:
-        return ShardJob(self.make_task)
+    def __init__(self, examples: ExampleIds, make_task: Callable[[], Task]) -> None:
+        self.examples, self.make_task = examples, make_task
 
     def local_ids(self, examples: ExampleIds) -> ExampleIds:
         """Return the numbers that the shard's own task gives to these examples."""
         return np.searchsorted(self.examples, examples).astype(np.int64)
 
+    # The rest is for workers that keep nothing between rounds.
+
+    def job(self) -> ShardJob:
+        return ShardJob(self.make_task)
+
     def local_policy(self, policy: Policy, *, learns: bool = False) -> LinearPolicy:
         """Return the part of a policy that the shard needs."""
         assert isinstance(policy, LinearPolicy)
-        policy = policy if learns else policy.without_progress()
-        return policy if self.inputs is None else policy.take(self.inputs)
+        return policy if learns else policy.without_progress()
 
     def adopt(self, policy: LinearPolicy, result: Any) -> LinearPolicy:
         """Take in the result of a job, and renumber its weights as the driver does."""
@@ -60,7 +58,7 @@ class Shard:
 
     def input_ids(self, n_inputs: int) -> Ids:
         """Return which of a head's input features the shard has."""
-        return np.arange(n_inputs) if self.inputs is None or not n_inputs else self.inputs
+        return np.arange(n_inputs)
 
 
 def deal(n_examples: int, groups: Ids | None, n_shards: int, seed: int) -> list[ExampleIds]:

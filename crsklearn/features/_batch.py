@@ -76,9 +76,9 @@ class SequenceBatch:
 
         self._tokens = read_matrix(matrix, bounds)
 
-    @staticmethod
-    def _wrap(tokens: Tokens, names: Vocabulary) -> "SequenceBatch":
-        batch = SequenceBatch.__new__(SequenceBatch)
+    @classmethod
+    def _wrap(cls, tokens: Tokens, names: Vocabulary) -> "SequenceBatch":
+        batch = cls.__new__(cls)
         batch._tokens, batch._names = tokens, names
         return batch
 

@@ -12,7 +12,7 @@ cdef class WordSums:
     cdef int first_offset, n_offsets, width
     cdef vector[Template] templates  # those that are summed
     cdef const int32_t[::1] inputs  # the weights' id of each feature, or None if they are the same
-    # By known word. Threads can only write the same values to these.
+    # By known word. A word is summed only once, and under the GIL.
     cdef float[:, ::1] sums  # by offset and label
     cdef uint8_t[::1] is_summed
 

@@ -34,7 +34,12 @@ class WordBatch(SequenceBatch):
         columns: list[Any],
     ) -> None:
         self._plan, self._names, self._sums = plan, names, sums
-        self._bounds, self._columns = offsets, columns
+        self._word_offsets, self._columns = offsets, columns
+
+    @classmethod
+    def _wrap(cls, tokens: Tokens, names: Vocabulary) -> SequenceBatch:
+        """A slice has its features."""
+        return SequenceBatch._wrap(tokens, names)
 
     @cached_property
     def _tokens(self) -> Tokens:  # type: ignore[override]
@@ -43,7 +48,7 @@ class WordBatch(SequenceBatch):
 
     @property
     def _offsets(self) -> NDArray[np.int64]:
-        return self._bounds
+        return self._word_offsets
 
     def scored_by(self, weights: Weights, names: Vocabulary) -> SequenceBatch:
         """Replace the features of single words by their scores. `names` are the weights' inputs."""

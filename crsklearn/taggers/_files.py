@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.task import Task
-from crsklearn._engine.policy import ExampleIds, Policy
+from crsklearn._engine.model.weights import Ids
+from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
 from crsklearn._estimator.stored import checksum
 from crsklearn._estimator.training import LARGEST_HOLDOUT, Holdout
 from crsklearn._labelling.counts import CorpusCounts
@@ -122,8 +123,8 @@ class FileTrainingSet(TaggerTrainingSet):
     def shards(self, n_shards: int, seed: int) -> list[Shard]:
         return list(self._shards)
 
-    def needs_processes(self) -> bool:
-        return True
+    def can_replicate(self) -> bool:
+        return False
 
     def calibration_scores(
         self, policy: Policy, holdout: Holdout, sample: CalibrationSample, beam_size: int
@@ -134,7 +135,7 @@ class FileTrainingSet(TaggerTrainingSet):
 
 
 class FileShard(Shard):
-    inputs: NDArray[np.int32]
+    """Its task knows only the file's own features. `inputs` has the model's id of each."""
 
     def __init__(
         self,
@@ -148,6 +149,12 @@ class FileShard(Shard):
 
     def job(self) -> ShardJob:
         return ShardJob(partial(_read_task, self._reader(), self._make_task))
+
+    def local_policy(self, policy: Policy, *, learns: bool = False) -> LinearPolicy:
+        return super().local_policy(policy, learns=learns).take(self.inputs)
+
+    def input_ids(self, n_inputs: int) -> Ids:
+        return self.inputs if n_inputs else self.inputs[:0]
 
     def scoring_job(
         self, policy: Policy, holdout: Holdout, **options: Any

@@ -61,6 +61,20 @@ def test_replicas_leave_the_workers_when_the_fit_ends(client):
         time.sleep(0.01)
 
 
+def test_shards_go_to_the_client_and_the_workers_that_were_named(client):
+    tagger, first = LeftToRightTagger(n_shards=2, max_iter=1), min(client.nthreads())
+    before = n_tasks_run(client)
+    with Client(client.scheduler.address, set_as_default=False) as other:
+        with parallel_config(backend="dask", client=other, workers=[first]):
+            tagger.fit(*sentences(0))
+        assert (n_tasks_run(client) - before).tolist() == [2, 0]
+        with (
+            parallel_config(backend="dask", client=other, resources={"GPU": 1}),
+            pytest.raises(ValueError, match="no worker for the shards"),
+        ):
+            tagger.fit(*sentences(0))
+
+
 def test_an_error_of_a_replica_reaches_the_caller(client):
     with parallel_config(backend="dask"), pytest.raises(ValueError, match="'loss' parameter"):
         LeftToRightTagger(n_shards=2, learner=CRank(loss="nice")).fit(*sentences(0))

@@ -230,8 +230,9 @@ cdef class Optimizer(WeightMatrix):
             self.rates[index] = rate if self.settings.adaptive else rate / n_decisions
         for index in range(self.pending.size()):
             extent, rate = self.extents[self.pending[index]], self.rates[index]
-            for cell in range(extent.start, extent.start + extent.size * self.is_logging):
-                self.changes[cell] -= <float>(rate * gradient[cell])
+            if self.is_logging:
+                for cell in range(extent.start, extent.start + extent.size):
+                    self.changes[cell] -= <float>(rate * gradient[cell])
             for cell in range(extent.start, extent.start + extent.size):
                 change = -rate * gradient[cell]
                 self.current[cell] += change
