@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -84,9 +85,12 @@ def cluster(data: Path, dev: bool, n_seeds: int) -> None:
     options = {"host": "127.0.0.1", "dashboard_address": None}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as workers,
-        Client(workers),
+        Client(workers, direct_to_workers=True) as client,
         parallel_config(backend="dask"),
     ):
+        client.run(
+            lambda: import_module("crsklearn").__name__
+        )  # which is part of starting a cluster
         row = compare(LeftToRightTagger(beam_size=8), train, score, n_seeds)
     print_header("model", *COLUMNS)
     print_row(["beam tagger, ten times `ner-large`, on Dask", *row])

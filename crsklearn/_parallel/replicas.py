@@ -50,6 +50,7 @@ class Replica:
         self._index, self._task, self._beam_size = index, make_task(), beam_size
         self._optimizers = make_optimizers(self._task, earlier)
         self._mixers = list(map(Mixer, self._optimizers))
+        self._unmixed: deque[list[Changes]] = deque()  # its own, which need not travel back
 
     def start(self, learner: Learner, factor: float, seed: int) -> None:
         for optimizer in self._optimizers if factor else ():
@@ -57,7 +58,9 @@ class Replica:
         self._training = learner._train(self._task, self._optimizers, self._beam_size, seed)
 
     def mix(self, rounds: Sequence[Round]) -> None:
-        for changes in rounds:
+        """Take the others' changes of the next rounds."""
+        for others in rounds:
+            changes = [*others[: self._index], self._unmixed.popleft(), *others[self._index :]]
             for head, mixer in enumerate(self._mixers):
                 mixer.give([each[head] for each in changes], self._index)
 
@@ -65,7 +68,9 @@ class Replica:
         self, examples: ExampleIds, rounds: Sequence[Round]
     ) -> tuple[Outcomes, list[Changes]]:
         self.mix(rounds)
-        return self._training.epoch(examples), [mixer.take() for mixer in self._mixers]
+        outcomes = self._training.epoch(examples)
+        self._unmixed.append([mixer.take() for mixer in self._mixers])
+        return outcomes, self._unmixed[-1]
 
     def policy(self) -> Policy:
         return self._training.policy()
@@ -138,26 +143,26 @@ class ReplicatedTraining(ShardedTraining):
         n_rounds = max(min(n_rounds, max(map(len, shares))), 1)
         running: deque[list[tuple[NDArray[np.intp], Future[Any]]]] = deque()
 
-        def finish_rounds(n_left: int) -> Sequence[Round]:
+        def finish_rounds(n_left: int) -> list[list[Round]]:
+            """Return for each replica what the others have learned in those."""
             rounds: list[list[Sequence[Changes]]] = []
             while len(running) > n_left:
                 rounds.append([])
                 for at, future in running.popleft():
                     table[:, at], changes = wait_for(future)
                     rounds[-1].append(changes)
-            return rounds
+            return [[each[:at] + each[at + 1 :] for each in rounds] for at in range(len(shares))]
 
         with self._threads() as submit:
             for places in zip(*(np.array_split(at, n_rounds) for at in shares), strict=True):
-                rounds = finish_rounds(DELAY)
+                inboxes = finish_rounds(DELAY)
                 running.append(
                     [
-                        (at, submit(index, "learn", shard.local_ids(examples[at]), rounds))
+                        (at, submit(index, "learn", shard.local_ids(examples[at]), inboxes[index]))
                         for index, (shard, at) in enumerate(zip(self._shards, places, strict=True))
                     ]
                 )
-            rounds = finish_rounds(0)
-            for future in [submit(index, "mix", rounds) for index in range(len(shares))]:
+            for future in [submit(at, "mix", last) for at, last in enumerate(finish_rounds(0))]:
                 wait_for(future)
         return table
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn._input.ragged import join_ranges
+from crsklearn._input.ragged import join_ranges, offsets_of
 from crsklearn.features._matrices import renumber_rows
 
 _NARROWEST_EMBEDDING, _SAMPLE_SIZE = 32, 256
@@ -67,7 +67,14 @@ class Tokens(NamedTuple):
 
     def take(self, rows: NDArray[Any], offsets: NDArray[np.int64]) -> Tokens:
         """The tokens at `rows`, divided into sequences by `offsets`."""
-        indptr, entries = join_ranges(self.indptr[rows], self.indptr[rows + 1])
+        entries: NDArray[Any]
+        if 4 * len(rows) > len(self.dense) and (rows[:-1] < rows[1:]).all():
+            # A mask takes an eighth of the memory of a list of the entries.
+            is_taken, sizes = np.zeros(len(self.dense), bool), np.diff(self.indptr)
+            is_taken[rows] = True
+            indptr, entries = offsets_of(sizes[rows]), np.repeat(is_taken, sizes)
+        else:
+            indptr, entries = join_ranges(self.indptr[rows], self.indptr[rows + 1])
         values = None if self.values is None else self.values[entries]
         dense = self.dense.take(rows, axis=0)
         return Tokens(offsets, indptr, self.indices[entries], values, dense, self.dense_ids)

@@ -45,6 +45,11 @@ def learn_a_round(replicas, number):
     return [replica.learn(part, [])[1] for replica, part in zip(replicas, parts, strict=True)]
 
 
+def mix(replicas, changes):
+    for index, replica in enumerate(replicas):
+        replica.mix([changes[:index] + changes[index + 1 :]])
+
+
 @pytest.mark.parametrize("n_labels", [3, 40])
 def test_changes_add_up_where_they_differ_and_are_averaged_where_they_agree(monkeypatch, n_labels):
     replicas, shares = make_replicas(monkeypatch, n_labels, CRank()), []
@@ -52,8 +57,7 @@ def test_changes_add_up_where_they_differ_and_are_averaged_where_they_agree(monk
         before = rows_of(replicas[0])
         changes = learn_a_round(replicas, number)
         learned = list(map(rows_of, replicas))
-        for replica in replicas:
-            replica.mix([changes])
+        mix(replicas, changes)
         for found in map(rows_of, replicas):
             assert found.keys() == set().union(*learned)
             for name, row in found.items():
@@ -70,8 +74,7 @@ def test_replicas_stay_alike_under_penalties(monkeypatch):
     replicas = make_replicas(monkeypatch, 3, CRank(l1=1e-3, l2=1e-2))
     for number in range(30):
         changes = learn_a_round(replicas, number)
-        for replica in replicas:
-            replica.mix([changes])
+        mix(replicas, changes)
     first, *others = map(rows_of, replicas)
     assert 0.05 < np.mean([row[:-1] == 0 for row in first.values()]) < 0.95
     for other in others:
