@@ -127,8 +127,7 @@ default="most_violated_pair"
             is_exact = task.traits.knows_every_state and self.supervision != "trajectory"
             exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
         has_margin = self._decision_loss(task) == "hinge" and exploration != "epsilon_greedy"
-        can_skip = task.traits.can_skip_describe or task.traits.can_skip_later
-        skips = self.shrinking and has_margin and can_skip
+        skips = self.shrinking and has_margin and task.traits.can_skip_describe
         actor = (SkippingActor if skips else CRankActor)(
             env,
             heads,

@@ -3,7 +3,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, NAN
-from libc.stdint cimport UINT16_MAX, int64_t, uint16_t, uint64_t, uint8_t
+from libc.stdint cimport UINT16_MAX, int64_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
@@ -194,8 +194,7 @@ cdef class CRankActor(Actor):
 
 cdef struct CachedDecision:
     uint16_t column
-    uint8_t n_skips  # in how many more episodes it is repeated without scoring
-    uint8_t most_skips  # under `can_skip_later`: 1, 3, 7, ... as it is scored again and again
+    uint16_t n_skips  # in how many more episodes it is repeated without scoring
 
 
 @cython.final
@@ -268,15 +267,12 @@ cdef class SkippingActor(CRankActor):
             self.prefetch_from(step + 1)
         if cached == NULL or cached.column != action.column:
             self.episode.resize(step)
-            self.episode.push_back(CachedDecision(action.column, 0, 0))
+            self.episode.push_back(CachedDecision(action.column, 0))
         if self.loss == earlier_loss:
             surplus = self.candidates.lead(action.column) - 1
-        cached = self.episode.data() + step
-        if self.env.task.traits.can_skip_later:
-            cached.most_skips = <uint8_t>min(2 * cached.most_skips + 1, MOST_SKIPS)
-            surplus = min(surplus / 2, cached.most_skips / SKIPS_PER_MARGIN)
         if surplus > 0:
-            cached.n_skips = <uint8_t>min(SKIPS_PER_MARGIN * surplus, MOST_SKIPS)
+            cached = self.episode.data() + step
+            cached.n_skips = <uint16_t>min(SKIPS_PER_MARGIN * surplus, MOST_SKIPS)
         return 0
 
 

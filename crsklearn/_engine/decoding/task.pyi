@@ -10,7 +10,6 @@ class Traits:
     has_hindsight: bool
     rewards_at_once: bool
     can_skip_describe: bool
-    can_skip_later: bool
     wants_probabilities: bool
     calls_python: bool
     dropout: float | None

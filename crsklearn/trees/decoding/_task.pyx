@@ -159,7 +159,6 @@ cdef class TreeTask(RewindingTask):
         self.is_needed.resize(len(problem.leaves))
         self.traits.flush_interval = 32
         self.traits.always_has_costs = True
-        self.traits.can_skip_later = truth is not None and truth.has_many_values
         is_collapsed = grammar.steps.size() > grammar.moves.size()
         n_moves = grammar.moves.size() + (1 + is_collapsed) * (grammar.n_tags + 1)
         self.wanted_at.resize(n_moves)
