@@ -99,6 +99,7 @@ class ReplicatedTraining(ShardedTraining):
         backend, usual_n_jobs = get_active_backend(prefer="threads")
         is_dask = hasattr(backend, "client")
         shards = [cut(ids) if is_dask else _SharedShard(ids, partial(copy, task)) for ids in parts]
+        super().__init__(learner, task, shards, seed)  # which may refuse the learner
         makers = [
             partial(Replica, index, shard.make_task, earlier, beam_size)
             for index, shard in enumerate(shards)
@@ -106,7 +107,6 @@ class ReplicatedTraining(ShardedTraining):
         self._replicas = place(backend, makers) if is_dask else [make() for make in makers]
         n_jobs = len(parts) if is_dask else backend.effective_n_jobs(n_jobs or usual_n_jobs or 1)
         self._n_threads = min(n_jobs, len(parts))
-        super().__init__(learner, task, shards, seed)
 
     def policy(self) -> Policy:
         return self._replicas[0].policy()
@@ -116,26 +116,17 @@ class ReplicatedTraining(ShardedTraining):
         if isinstance(policy, LinearPolicy):
             policy = policy.without_progress()
         shares = self._divide(examples)
-        with self._threads() as submit:
-            futures = [
-                submit(index, "play", policy, shard.local_ids(examples[at]))
-                for index, (shard, at) in enumerate(zip(self._shards, shares, strict=True))
-            ]
-            for at, future in zip(shares, futures, strict=True):
-                table[:, at] = wait_for(future)
+        pairs = zip(self._shards, shares, strict=True)
+        arguments = [(policy, shard.local_ids(examples[at])) for shard, at in pairs]
+        for at, outcomes in zip(shares, self._call_each("play", arguments), strict=True):
+            table[:, at] = outcomes
         return Outcomes(*table)
 
     def _begin_epoch(self) -> None:
         learner, factor = next(self._stages)
         if factor or not self._has_started:
             self._has_started = True
-            with self._threads() as submit:
-                seeds = [self._next_seed() for _ in self._shards]
-                calls = [
-                    submit(at, "start", learner, factor, seed) for at, seed in enumerate(seeds)
-                ]
-                for future in calls:
-                    wait_for(future)
+            self._call_each("start", [(learner, factor, self._next_seed()) for _ in self._shards])
 
     def _learn(self, examples: ExampleIds) -> NDArray[np.float64]:
         table, shares = np.empty((3, len(examples))), self._divide(examples)
@@ -162,9 +153,15 @@ class ReplicatedTraining(ShardedTraining):
                         for index, (shard, at) in enumerate(zip(self._shards, places, strict=True))
                     ]
                 )
-            for future in [submit(at, "mix", last) for at, last in enumerate(finish_rounds(0))]:
-                wait_for(future)
+            inboxes = finish_rounds(0)
+        self._call_each("mix", [(inbox,) for inbox in inboxes])
         return table
+
+    def _call_each(self, method: str, arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """Call a method of all replicas at once, each with its own arguments."""
+        with self._threads() as submit:
+            futures = [submit(index, method, *own) for index, own in enumerate(arguments)]
+            return list(map(wait_for, futures))
 
     @contextmanager
     def _threads(self) -> Iterator[Submit]:

@@ -24,13 +24,14 @@ def prepare(pairs: Pairs, *, collapsed: bool) -> BuildingSet | SelectingSet:
     """Select from pages of several layouts into flat records, and build everything else."""
     may_select = pairs.reader.is_html and not (collapsed or pairs.dtd)
     fields = find_fields(pairs.targets, pairs.target_format.is_json) if may_select else None
-    layouts = group_by_layout(pairs.sources) if may_select else []
+    may_warn = may_select and pairs.target_format.is_json
+    layouts = group_by_layout(pairs.sources) if fields or may_warn else []
     if (n_layouts := len(set(layouts))) < _FEWEST_LAYOUTS:
         return BuildingSet(pairs, collapsed=collapsed)
     is_scattered = 2 * n_layouts > len(layouts)
     if not fields:
         building = BuildingSet(pairs)
-        if is_scattered and n_layouts >= _MANY_LAYOUTS and pairs.target_format.is_json:
+        if is_scattered and n_layouts >= _MANY_LAYOUTS:
             building.warnings.append(_NOT_FLAT)
         return building
     selecting = SelectingSet(pairs, fields, layouts)
