@@ -27,7 +27,7 @@ modules = {
   'search': ['_frontiers', '_task', '_tree'],
   'taggers': ['_order_free', '_passes'],
   'trees/decoding': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
-  'trees/features': ['_atoms', '_run_atoms', '_words'],
+  'trees/features': ['_atoms', '_combine', '_run_atoms', '_text_atoms', '_words'],
   'trees/reading': ['_runs', '_source'],
   'trees/selection': ['_lists', '_options', '_task'],
   'trees/values': ['_operations'],
@@ -39,8 +39,7 @@ modules = {
 optimization = {
   '_engine': '3', '_sums': '3', 'baselines': '3',
   '_cyutility': '1', 'recording': '1', 'stepper': '1', '_grammar': '1', '_requests': '1',
-  'search': '1', 'trees/features': '1', 'trees/reading': '1', 'trees/values': '1', 'trees/writing': '1',
-  '_run_atoms': '2', 'trees/features/_words': '2',
+  'search': '1', 'trees/reading': '1', 'trees/values': '1', 'trees/writing': '1',
 }
 
 py = import('python').find_installation(pure: false)

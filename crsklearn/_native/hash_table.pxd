@@ -38,7 +38,8 @@ cdef class HashTable:
 
     cdef inline size_t find(self, uint32_t hash, size_t at) noexcept nogil:
         """Find the first slot from `at` that is free or agrees with `hash`. Start at the hash."""
-        while (self.slot(at)[0] ^ hash) > self.mask and self.slot(at)[0]:
+        # One test for both, since whether a key is there is less predictable than a collision.
+        while ((self.slot(at)[0] ^ hash) > self.mask) & (self.slot(at)[0] != 0):
             at += 1
         return at
 

@@ -73,7 +73,9 @@ cdef class Vocabulary:
         return Vocabulary.from_state, (self.to_state(),)
 
     def ids(self, names, *, bint grow):
-        """The id of each `str` or `bytes`; without `grow`, -1 for an unknown one."""
+        """The id of each `str` or `bytes`, or of `Names`; without `grow`, -1 for an unknown one."""
+        if type(names) is Names:
+            return lookup(self, names, grow)
         cdef Names wanted = Names()
         for name in names:
             if isinstance(name, str):

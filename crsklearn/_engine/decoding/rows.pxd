@@ -1,9 +1,9 @@
 cimport cython
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t, uint8_t
 
 from crsklearn._engine.model.keys cimport Key
-from crsklearn._engine.model.matrix cimport Feature
+from crsklearn._engine.model.matrix cimport COLUMNS_PER_STRIP, Feature
 from crsklearn._native.vector cimport vector
 
 cdef enum:
@@ -43,7 +43,7 @@ cdef struct Row:
     long long scored_at  # the `version` of its scores
     bint has_gradient
     bint knows_keys  # whether all of its keys have been found, which is for good
-    bint is_partial  # whether only the `wanted` columns are scored
+    bint is_partial  # whether only the `strips` are scored
 
 
 # A feature behind a score. It adds `value` times its weight in this head and column.
@@ -79,7 +79,8 @@ cdef class Rows:
     cdef vector[float] cell_gradients
     cdef size_t n_cells
 
-    cdef vector[int] wanted  # the columns to score of the one row that `is_partial`
+    cdef vector[int] strips  # of the columns to score in the one row that `is_partial`
+    cdef vector[uint8_t] is_wanted  # by strip
     cdef size_t n_kept  # the first so many rows last until the episode ends,
     cdef size_t n_lasting  # and the first so many of those for good
     cdef vector[int] lasting  # by the number that `keep_as` was given: a row, or NO_ROW
@@ -110,14 +111,21 @@ cdef class Rows:
     cdef void prefetch_weights(self, int head, const int32_t* ids, size_t size) noexcept nogil
     cdef bint survives(self, double count) noexcept nogil
     cdef bint happens(self, double probability) noexcept nogil
+    cdef Key* new_keys(self, size_t size) except NULL nogil
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil
     cdef int add_numbered(
         self, uint32_t kind, uint32_t a, const int32_t* ids, const float* values, size_t size
     ) except -1 nogil
-    cdef int want(self, int column) except -1 nogil
+    cdef int make_partial(self) except -1 nogil
+
+    cdef inline void want(self, size_t column) noexcept nogil:
+        """Name a column that the partial row must score."""
+        self.is_wanted.data()[column // COLUMNS_PER_STRIP] = True
+
     cdef int open_sums(self, int width) except -1 nogil
+    cdef Term* new_terms(self, size_t size) except NULL nogil
     cdef int add_term(self, int target, int row, int column) except -1 nogil
     cdef int add_terms(self, const vector[Term]& terms, int first_row) except -1 nogil
     cdef void keep(self) noexcept nogil
@@ -137,6 +145,7 @@ cdef class Rows:
 
     cdef int _open(self, int head, int width, int base) except -1 nogil
     cdef int _reserve_keys(self, size_t size) except -1 nogil
+    cdef int _list_strips(self) except -1 nogil
     cdef int _add_feature_scores(self, Row* row, float* scores) except -1 nogil
     cdef int _backpropagate_sums(self, const Row* row) except -1 nogil
     cdef int _backpropagate_row(self, const Row* row) except -1 nogil

@@ -5,7 +5,7 @@ import numpy as np
 
 cimport cython
 from libc.string cimport memcpy, memset
-from libcpp.algorithm cimport pop_heap, push_heap
+from libcpp.algorithm cimport fill_n, pop_heap, push_heap
 
 from crsklearn._engine.model.matrix cimport WeightMatrix, extent_address, extent_of
 from crsklearn._engine.model.optimizer cimport Optimizer
@@ -137,6 +137,15 @@ cdef class Rows:
         """Draw whether a task makes an example harder in a way of its own. Only training does."""
         return not self.dropouts.empty() and random_short(&self.random_state) < 65536 * probability
 
+    cdef Key* new_keys(self, size_t size) except NULL nogil:
+        """Add so many features of the value 1 to the open row, for the task to write their keys."""
+        if self.n_keyed + size >= self.keys.size():
+            self._reserve_keys(size + 1)
+        fill_n(self.key_values.data() + self.n_keyed, size, <float>1)
+        self.n_keyed += size
+        self.rows.back().end_keyed = self.n_keyed
+        return self.keys.data() + self.n_keyed - size
+
     cdef int add_keyed(
         self, uint32_t kind, uint32_t a, uint32_t b, uint32_t c, float value
     ) except -1 nogil:
@@ -154,16 +163,12 @@ cdef class Rows:
         self, uint32_t kind, uint32_t a, const int32_t* ids, const float* values, size_t size
     ) except -1 nogil:
         """Add the key (kind, a, 1 + id, 0) for each of `ids`. Without `values`, each is 1."""
-        if self.n_keyed + size > self.keys.size():
-            self._reserve_keys(size)
-        cdef Key* keys = self.keys.data() + self.n_keyed
-        cdef float* key_values = self.key_values.data() + self.n_keyed
+        cdef Key* keys = self.new_keys(size)
         cdef size_t index
         for index in range(size):
             keys[index] = Key(kind, a, 1 + ids[index], 0)
-            key_values[index] = 1 if values == NULL else values[index]
-        self.n_keyed += size
-        self.rows.back().end_keyed = self.n_keyed
+        if values != NULL:
+            memcpy(self.key_values.data() + self.n_keyed - size, values, size * sizeof(float))
         return 0
 
     cdef int _reserve_keys(self, size_t size) except -1 nogil:
@@ -173,38 +178,45 @@ cdef class Rows:
         self.keys.resize(size)
         return 0
 
-    cdef int want(self, int column) except -1 nogil:
-        """Name a column of the open row, once, so that the others need not be scored.
+    cdef int make_partial(self) except -1 nogil:
+        """Let the open row score only the columns that are given to `want` from now on.
 
-        Only one row that is in use may have such columns.
+        Only one row that is in use may be partial.
         """
-        if not self.rows.back().is_partial:
-            self.rows.back().is_partial = True
-            self.wanted.clear()
-        self.wanted.push_back(column)
+        self.rows.back().is_partial = True
+        self.is_wanted.assign(self.rows.back().width // COLUMNS_PER_STRIP + 1, False)
         return 0
+
+    cdef int _list_strips(self) except -1 nogil:
+        cdef size_t strip, size = 0
+        self.strips.resize(self.is_wanted.size())
+        for strip in range(self.is_wanted.size()):
+            self.strips[size] = strip
+            size += self.is_wanted[strip]
+        self.strips.resize(size)
+        return 0
+
+    cdef Term* new_terms(self, size_t size) except NULL nogil:
+        """Add so many terms to the open row of sums, for the task to write."""
+        if self.n_terms + size >= self.terms.size():
+            self.terms.resize(2 * self.n_terms + size + 1)
+        self.n_terms += size
+        self.rows.back().end_term = self.n_terms
+        return self.terms.data() + self.n_terms - size
 
     cdef int add_term(self, int target, int row, int column) except -1 nogil:
         """Add a score of an earlier row to column `target` of the open row of sums."""
-        if self.n_terms == self.terms.size():
-            self.terms.resize(2 * self.n_terms + 1)
-        cdef Term* added = &self.terms[self.n_terms]
+        cdef Term* added = self.new_terms(1)
         added.row, added.column, added.target = row, column, target
-        self.n_terms += 1
-        self.rows.back().end_term = self.n_terms
         return 0
 
     cdef int add_terms(self, const vector[Term]& terms, int first_row) except -1 nogil:
         """Add several at once, whose rows count from `first_row`."""
-        cdef size_t index, size = terms.size()
-        if self.n_terms + size > self.terms.size():
-            self.terms.resize(2 * self.n_terms + size)
-        cdef Term* added = self.terms.data() + self.n_terms
-        for index in range(size):
+        cdef Term* added = self.new_terms(terms.size())
+        cdef size_t index
+        for index in range(terms.size()):
             added[index] = terms[index]
             added[index].row += first_row
-        self.n_terms += size
-        self.rows.back().end_term = self.n_terms
         return 0
 
     cdef void keep(self) noexcept nogil:
@@ -249,8 +261,8 @@ cdef class Rows:
         cdef Row* row = &self.rows[index]
         cdef float* scores = &self.cell_scores[row.first_cell]
         cdef const Term* term
-        cdef const float* of_source = NULL
-        cdef int source = NO_ROW
+        cdef const Row* source
+        cdef const float* of_source
         cdef size_t position
         if row.scored_at == self.version:
             return scores
@@ -269,23 +281,25 @@ cdef class Rows:
             self._add_feature_scores(row, scores)
         for position in range(row.first_term, row.end_term):
             term = &self.terms[position]
-            if term.row != source:
-                source, of_source = term.row, self.scores(term.row)
-            scores[term.target] += of_source[term.column]
+            source = &self.rows[term.row]
+            if source.scored_at != self.version:
+                self.scores(term.row)
+            scores[term.target] += self.cell_scores[source.first_cell + term.column]
         row.scored_at = self.version
         return scores
 
     cdef int _add_feature_scores(self, Row* row, float* scores) except -1 nogil:
         cdef PyObject* weights = self.heads[row.head]
         cdef size_t index, n_keyed = row.end_keyed - row.first_keyed
-        cdef const vector[int]* wanted = NULL
+        cdef const vector[int]* strips = NULL
         if row.is_partial:
-            wanted = &self.wanted
+            self._list_strips()
+            strips = &self.strips
         if row.n_borrowed:
             (<WeightMatrix>weights).add_ones(row.borrowed, row.n_borrowed, scores)
         if row.end_input > row.first_input:
             (<WeightMatrix>weights).add_scores(
-                &self.inputs[row.first_input], row.end_input - row.first_input, wanted, scores
+                &self.inputs[row.first_input], row.end_input - row.first_input, strips, scores
             )
         if n_keyed == 0:
             return 0
@@ -302,7 +316,7 @@ cdef class Rows:
             end.id, end.value = n_inputs + numbers[index], values[index]
             end += numbers[index] >= 0
         row.knows_keys = end == found + n_keyed
-        (<WeightMatrix>weights).add_scores(found, end - found, wanted, scores)
+        (<WeightMatrix>weights).add_scores(found, end - found, strips, scores)
         return 0
 
     cdef int gather(self, int index, int column, vector[Addend]& found) except -1:

@@ -4,7 +4,8 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
+from libcpp.algorithm cimport fill_n
 
 from crsklearn._native.hash_table cimport ABSENT
 from crsklearn._native.prefetch cimport prefetch
@@ -90,6 +91,10 @@ cdef class KeyTable:
         cdef size_t index, n_hashed = 0
         cdef const KeyRange* span
         cdef const Key* key
+        cdef int32_t number
+        if self.size == 0:
+            fill_n(found, size, <int32_t>ABSENT)
+            return
         # In stages, so that the cache misses of different keys overlap.
         for index in range(size):
             key = keys + index
@@ -105,10 +110,15 @@ cdef class KeyTable:
             return
         for index in range(size):
             if found[index] < 0:
-                prefetch(self.keys + max(self.table.id_at(~found[index]), 0))
+                number = self.table.id_at(self.table.find(~found[index], ~found[index]))
+                prefetch(self.keys + max(number, 0))
+                found[index] = ~(number + 1)
         for index in range(size):
             if found[index] < 0:
-                found[index] = self.table.id_at(self._probe(keys + index, ~found[index]))
+                key = keys + index
+                found[index] = number = ~found[index] - 1
+                if (number != ABSENT) & differ(self.keys + max(number, 0), key):
+                    found[index] = self.table.id_at(self._probe(key, hash_of(key)))
 
     cdef int insert(self, const Key* key) except -1 nogil:
         cdef uint32_t hash = hash_of(key)
@@ -143,11 +153,13 @@ cdef class KeyTable:
     cdef inline size_t _probe(self, const Key* key, uint32_t hash) noexcept nogil:
         """Find the slot that holds `key`, or the free one that would."""
         cdef size_t at = self.table.find(hash, hash)
-        while self.table.id_at(at) != ABSENT and memcmp(
-            self.keys + self.table.id_at(at), key, sizeof(Key)
-        ):
+        while self.table.id_at(at) != ABSENT and differ(self.keys + self.table.id_at(at), key):
             at = self.table.find(hash, at + 1)
         return at
+
+
+cdef inline bint differ(const Key* one, const Key* other) noexcept nogil:
+    return (one.kind ^ other.kind | one.a ^ other.a | one.b ^ other.b | one.c ^ other.c) != 0
 
 
 cdef inline int32_t hash_of(const Key* key) noexcept nogil:

@@ -8,6 +8,10 @@ cpdef enum:
     MAX_WIDTH = 65535
 
 
+cdef extern from "crsklearn/_engine/model/scoring.h" namespace "crsklearn":
+    enum: COLUMNS_PER_STRIP
+
+
 cdef struct Feature:
     int32_t id
     float value
@@ -34,9 +38,9 @@ cdef class WeightMatrix:
     cdef const uint16_t* columns  # parallel to `cells`
     cdef tuple _arrays  # own the memory behind finished rows
 
-    # Add to the scores of the `wanted` columns at least, or to all if that is NULL.
+    # Add to the scores of these `strips` of columns at least, or to all if that is NULL.
     cdef void add_scores(
-        self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
+        self, const Feature* features, size_t size, const vector[int]* strips, float* scores
     ) noexcept nogil
     # Add to all scores, for features of the value 1. The rows must be finished.
     cdef void add_ones(self, const int32_t* ids, size_t size, float* scores) noexcept nogil

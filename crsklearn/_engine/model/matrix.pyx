@@ -14,7 +14,7 @@ cdef extern from "crsklearn/_engine/model/scoring.h" namespace "crsklearn" nogil
 
     void add_weights[Extents, Features](
         const Features* features, size_t size, Extents extents, const float* cells,
-        const uint16_t* columns, int width, const vector[int]* wanted, float* scores,
+        const uint16_t* columns, int width, const vector[int]* strips, float* scores,
     )
 
 cdef class WeightMatrix:
@@ -59,21 +59,21 @@ cdef class WeightMatrix:
         return 0
 
     cdef void add_scores(
-        self, const Feature* features, size_t size, const vector[int]* wanted, float* scores
+        self, const Feature* features, size_t size, const vector[int]* strips, float* scores
     ) noexcept nogil:
         cdef const float* cells = self.cells
         cdef const uint16_t* columns = self.columns
         cdef EndToEnd finished = EndToEnd(self.starts)
         if self.starts == NULL:
-            add_weights(features, size, self.places, cells, columns, self.width, wanted, scores)
+            add_weights(features, size, self.places, cells, columns, self.width, strips, scores)
         else:
-            add_weights(features, size, finished, cells, columns, self.width, wanted, scores)
+            add_weights(features, size, finished, cells, columns, self.width, strips, scores)
 
     cdef void add_ones(self, const int32_t* ids, size_t size, float* scores) noexcept nogil:
         cdef const Indicator* features = <const Indicator*>ids
         cdef EndToEnd finished = EndToEnd(self.starts)
-        cdef const vector[int]* wanted = NULL
-        add_weights(features, size, finished, self.cells, self.columns, self.width, wanted, scores)
+        cdef const vector[int]* strips = NULL
+        add_weights(features, size, finished, self.cells, self.columns, self.width, strips, scores)
 
 
 @cython.final

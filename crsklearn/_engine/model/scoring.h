@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "crsklearn/_native/prefetch.h"
 #include "crsklearn/_native/registers.h"
 
 namespace crsklearn {
@@ -24,8 +25,9 @@ struct Indicator {
     int32_t id;
 };
 
+// Adds the rows that are full, to all columns.
 template <class Extents, class Feature>
-struct Scoring {
+struct FullRows {
     static const int BLOCK = 48;  // as many columns as stay in registers
     const Feature *features, *end;
     Extents extents;
@@ -74,57 +76,120 @@ struct Scoring {
             if (column < width - first) out[column] += sums[column];
         }
     }
+};
 
-    // Four rows at a time, so that no addition waits for the one before. All must be full.
-    void add_columns(const std::vector<int>& wanted) const {
-        const Feature* at = features;
-        for (; end - at >= 4; at += 4) {
-            const float *a = row(at[0]), *b = row(at[1]), *c = row(at[2]), *d = row(at[3]);
-            const float p = at[0].value, q = at[1].value, r = at[2].value, s = at[3].value;
-            for (int i : wanted) scores[i] += (p * a[i] + q * b[i]) + (r * c[i] + s * d[i]);
-        }
-        for (; at != end; ++at) {
-            for (int i : wanted) scores[i] += at->value * row(*at)[i];
-        }
+// A score is wanted together with those around it, since a vector costs as much as a number.
+const int COLUMNS_PER_STRIP = 8;
+
+// Adds rows that are all full, to some strips of their columns.
+struct Strips {
+    static const int MOST = 6;  // as many as stay in registers, with their places
+    struct Row { const float* cells; float value; };
+    const Row *rows, *end;
+    const std::vector<int>& strips;
+    int width;
+    float* scores;
+
+    template <int BYTES>
+    void run() const {
+        const int *next = strips.data(), *last = next + strips.size();
+        for (; last - next > MOST / 2; next += MOST) add<BYTES, MOST>(next, last);
+        if (next < last) add<BYTES, MOST / 2>(next, last);
     }
 
-    const float* row(Feature feature) const { return cells + extents[feature.id].start; }
-
-    void add_full(const std::vector<int>* wanted) const {
-        if (wanted && 4 * wanted->size() < static_cast<size_t>(width)) return add_columns(*wanted);
-        run_widest(*this);
-    }
-
-    // Adds the sparse rows here, and sets the full ones aside.
-    void add_mixed(const uint16_t* columns, const std::vector<int>* wanted) const {
-        const int BATCH = 64;
-        Feature full[BATCH];
-        Feature* next = full;
-        for (const Feature* feature = features; feature != end; ++feature) {
-            const auto extent = extents[feature->id];
-            const bool is_full = extent.size == static_cast<uint32_t>(width);
-            *next = *feature;
-            next += is_full;
-            const size_t last = extent.start + (is_full ? 0 : extent.size);
-            for (size_t cell = extent.start; cell < last; ++cell) {
-                scores[columns[cell]] += feature->value * cells[cell];
+    template <int BYTES, int N>
+    void add(const int* next, const int* last) const {
+        static const float zeros[COLUMNS_PER_STRIP] = {};
+        const int count = std::min<int>(last - next, N);
+        Registers<float, COLUMNS_PER_STRIP, BYTES> totals[N], term;
+        size_t firsts[N];
+        for (int i = 0; i < N; ++i) {
+            // The last strip of a row is read from further left, so that it ends with the row.
+            const int first = COLUMNS_PER_STRIP * next[std::min(i, count - 1)];
+            firsts[i] = std::min(first, width - COLUMNS_PER_STRIP);
+            totals[i].load(zeros);
+        }
+        for (const Row* row = rows; row != end; ++row) {
+            for (int i = 0; i < N; ++i) {
+                term.load(row->cells + firsts[i]);
+                totals[i].add(row->value, term);
             }
-            if (next == full + BATCH || feature + 1 == end) {
-                Scoring{full, next, extents, cells, width, scores}.add_full(wanted);
-                next = full;
+        }
+        float sums[N][COLUMNS_PER_STRIP];
+        for (int i = 0; i < N; ++i) totals[i].store(sums[i]);
+        for (int i = 0; i < count; ++i) {
+            const int n_repeated = COLUMNS_PER_STRIP * next[i] - firsts[i];
+            for (int at = 0; at < COLUMNS_PER_STRIP; ++at) {
+                scores[firsts[i] + at] += at < n_repeated ? 0 : sums[i][at];
             }
         }
     }
 };
 
-// Adds to the `wanted` scores at least, which are distinct, or to all if that is null.
+// Adds rows of which some are sparse. Those are mostly of rare features, and so far from the cache:
+// they are asked for first, and added last.
+template <class Extents, class Feature>
+struct MixedRows {
+    static const int BATCH = 128;
+    Extents extents;
+    const float* cells;
+    const uint16_t* columns;
+    int width;
+    const std::vector<int>* strips;
+    float* scores;
+
+    void add_batch(const Feature* features, const Feature* end) const {
+        Feature full[BATCH], sparse[BATCH];
+        Feature *end_full = full, *end_sparse = sparse;
+        for (const Feature* feature = features; feature != end; ++feature) {
+            const uint32_t size = extents[feature->id].size;
+            *end_full = *end_sparse = *feature;
+            end_full += size == static_cast<uint32_t>(width);
+            end_sparse += size - 1 < static_cast<uint32_t>(width - 1);
+        }
+        for (const Feature* feature = sparse; feature != end_sparse; ++feature) {
+            const auto extent = extents[feature->id];
+            prefetch(columns + extent.start);
+            prefetch(cells + extent.start);
+            prefetch(cells + extent.start + extent.size - 1);
+        }
+        add_full(full, end_full);
+        for (const Feature* feature = sparse; feature != end_sparse; ++feature) {
+            const auto extent = extents[feature->id];
+            const float value = feature->value;
+            for (size_t cell = extent.start; cell < extent.start + extent.size; ++cell) {
+                scores[columns[cell]] += value * cells[cell];
+            }
+        }
+    }
+
+    void add_full(const Feature* features, const Feature* end) const {
+        if (!strips || width < COLUMNS_PER_STRIP) {
+            return run_widest(FullRows<Extents, Feature>{features, end, extents, cells, width, scores});
+        }
+        Strips::Row rows[BATCH], *row = rows;
+        for (const Feature* feature = features; feature != end; ++feature) {
+            *row++ = {cells + extents[feature->id].start, feature->value};
+        }
+        run_widest(Strips{rows, row, *strips, width, scores});
+    }
+};
+
+// Adds to the scores of the `strips` at least, which are distinct, or to all if that is null.
 template <class Extents, class Feature>
 inline void add_weights(
     const Feature* features, size_t size, Extents extents, const float* cells,
-    const uint16_t* columns, int width, const std::vector<int>* wanted, float* scores
+    const uint16_t* columns, int width, const std::vector<int>* strips, float* scores
 ) {
-    Scoring<Extents, Feature> scoring = {features, features + size, extents, cells, width, scores};
-    columns ? scoring.add_mixed(columns, wanted) : run_widest(scoring);
+    const Feature* end = features + size;
+    if (!columns) {
+        return run_widest(FullRows<Extents, Feature>{features, end, extents, cells, width, scores});
+    }
+    const MixedRows<Extents, Feature> rows = {extents, cells, columns, width, strips, scores};
+    for (; end - features > rows.BATCH; features += rows.BATCH) {
+        rows.add_batch(features, features + rows.BATCH);
+    }
+    rows.add_batch(features, end);
 }
 
 }  // namespace crsklearn

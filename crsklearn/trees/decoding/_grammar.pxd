@@ -13,6 +13,7 @@ cdef enum:
 cdef struct Move:
     int first_step  # in `Grammar.steps`
     int n_steps
+    int local_column  # its number among the moves of its tag
     int first_tag  # those of the first and last children that it goes to, or else `n_tags`
     int last_tag
     int reach[2]  # the least depth that it adds before a text, or nothing, is put; or NEVER

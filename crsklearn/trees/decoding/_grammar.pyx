@@ -46,6 +46,7 @@ cdef class Grammar:
         ):
             raise ValueError("This model is damaged: its schema has an impossible move.")
         move.first_step, move.n_steps = self.steps.size(), len(steps)
+        move.local_column = self.moves.size() - self.first_moves.back()
         move.first_tag = self.tags[labels[0]] if labels else self.n_tags
         move.last_tag = self.tags[labels[-1]] if labels else self.n_tags
         move.reach[0] = len(labels) if steps[-1] == TEXT_STEP else NEVER

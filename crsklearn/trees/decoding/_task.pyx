@@ -9,12 +9,14 @@ from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.string cimport memcpy
 
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
-from crsklearn._engine.decoding.rows cimport NO_ROW
+from crsklearn._engine.decoding.rows cimport NO_ROW, Term
 from crsklearn._engine.decoding.task cimport RewindingTask, Visit
+from crsklearn._engine.model.keys cimport Key
 from crsklearn._native.random cimport mix
 from crsklearn._native.vector cimport vector
 from crsklearn.trees.decoding._builder cimport (
-    CHOOSE_OPERATION, CHOOSE_ROOT, FINISHED, START_PLACING, Builder, Checkpoint, Cursor, Option
+    CHOOSE_OPERATION, CHOOSE_ROOT, FINISHED, GO_ON_PLACING, START_PLACING, Builder, Checkpoint,
+    Cursor, Option
 )
 from crsklearn.trees.decoding._grammar cimport Grammar, Move
 from crsklearn.trees.decoding._oracle cimport Oracle
@@ -137,8 +139,6 @@ cdef class TreeTask(RewindingTask):
     cdef vector[Checkpoint] checkpoints  # by depth
     cdef vector[vector[Item]] outputs
     cdef vector[int] local_rows, staying_rows  # by depth
-    cdef vector[int64_t] wanted_at  # by column: the latest decision that used it
-    cdef int64_t n_decisions
     cdef Parts parts
     cdef int n_matched, n_elements  # before the latest step
     cdef vector[uint8_t] is_needed  # by leaf: whether it may not be skipped
@@ -161,7 +161,6 @@ cdef class TreeTask(RewindingTask):
         self.traits.always_has_costs = True
         is_collapsed = grammar.steps.size() > grammar.moves.size()
         n_moves = grammar.moves.size() + (1 + is_collapsed) * (grammar.n_tags + 1)
-        self.wanted_at.resize(n_moves)
         self.traits.heads = (
             (n_features, grammar.roots.size()),
             (n_features, len(extraction.operations) + 1),
@@ -300,17 +299,15 @@ cdef class TreeTask(RewindingTask):
 
     cdef int add_features(self, const vector[Template]& templates) except -1 nogil:
         cdef const int* parts = <int*>&self.parts
-        cdef const Template* each
-        cdef size_t index
-        for index in range(templates.size()):
-            each = &templates[index]
-            self.rows.add_keyed(
-                each.number,
-                min(parts[each.parts[0]], each.limits[0]),
-                min(parts[each.parts[1]], each.limits[1]),
-                min(parts[each.parts[2]], each.limits[2]),
-                1,
-            )
+        cdef const Template* each = templates.data()
+        cdef Key* key = self.rows.new_keys(templates.size())
+        for _ in range(templates.size()):
+            key.kind = each.number
+            key.a = min(parts[each.parts[0]], each.limits[0])
+            key.b = min(parts[each.parts[1]], each.limits[1])
+            key.c = min(parts[each.parts[2]], each.limits[2])
+            key += 1
+            each += 1
         return 0
 
     cdef inline const Leaf* leaf(self, int leaf) noexcept nogil:
@@ -324,6 +321,9 @@ cdef class TreeTask(RewindingTask):
         cdef int row = self.rows.open(head, NO_ROW)
         cdef int64_t first = self.indptr[at.leaf]
         self.rows.add_inputs(&self.indices[first], NULL, self.indptr[at.leaf + 1] - first)
+        if not (at.phase == GO_ON_PLACING or at.leaf + 1 == self.builder.end_leaf):
+            first = self.indptr[at.leaf + 1]
+            self.rows.prefetch_inputs(head, &self.indices[first], self.indptr[at.leaf + 2] - first)
         parts.atoms.path, parts.atoms.node, parts.atoms.ups = leaf.path, leaf.signature, leaf.ups
         parts.atoms.pattern, parts.atoms.word1 = leaf.pattern, leaf.word
         parts.atoms.char1 = leaf.first_char
@@ -347,10 +347,9 @@ cdef class TreeTask(RewindingTask):
         cdef bint shares = self.shares_fields and not is_first
         cdef int shared = self.open_leaf(FIRST_MOVES) if shares else NO_ROW
         cdef int scores = self.open_leaf(FIRST_MOVES if is_first else LATER_MOVES)
-        cdef int index, row, tag, column, depth = -1
-        cdef int[3] columns
+        cdef int row, depth = -1
         cdef Option option
-        self.want_moves()
+        self.rows.make_partial()  # the options use a small share of its columns
         self.local_rows.resize(self.builder.open_nodes.size())
         self.staying_rows.resize(self.builder.open_nodes.size())
         for option in self.builder.options:
@@ -359,40 +358,45 @@ cdef class TreeTask(RewindingTask):
                 self.describe_open_element(depth, is_first)
 
         row = self.rows.open_sums(self.builder.options.size())
-        for index in range(self.builder.options.size()):
-            option = self.builder.options[index]
-            tag = self.grammar.tags[self.builder.label_at(option.depth)]
-            for column in range(self.columns_of(option.move, columns)):
-                self.rows.add_term(index, scores, columns[column])
-            if shares:
-                self.rows.add_term(index, shared, columns[1])
-            self.rows.add_term(
-                index, self.local_rows[option.depth], option.move - self.grammar.first_moves[tag]
-            )
-            if is_first:
-                self.rows.add_term(index, self.staying_rows[option.depth], 0)
+        self.add_leaf_terms(scores, shared)
+        self.add_element_terms(is_first)
         return row
 
-    cdef int want_moves(self) except -1 nogil:
-        """Have the leaf's row score only the columns that the options use: a small share."""
-        cdef int column
-        cdef int[3] columns
-        cdef Option option
-        self.n_decisions += 1
-        for option in self.builder.options:
-            for column in range(self.columns_of(option.move, columns)):
-                if self.wanted_at[columns[column]] != self.n_decisions:
-                    self.wanted_at[columns[column]] = self.n_decisions
-                    self.rows.want(columns[column])
+    cdef int add_leaf_terms(self, int row, int shared) except -1 nogil:
+        """Score each move by its own column of the leaf's row, and by those of its tags."""
+        cdef int index, column, size = self.builder.options.size()
+        cdef int first_tags = self.grammar.moves.size()
+        cdef int last_tags = first_tags + self.grammar.n_tags + 1
+        cdef const Option* options = self.builder.options.data()
+        cdef const Move* moves = self.grammar.moves.data()
+        cdef Term* terms = self.rows.new_terms(2 * size)
+        for index in range(size):
+            column = first_tags + moves[options[index].move].first_tag
+            terms[index] = Term(row, options[index].move, index)
+            terms[size + index] = Term(row, column, index)
+            self.rows.want(options[index].move)
+            self.rows.want(column)
+        for index in range(size):
+            if moves[options[index].move].n_steps > 1:
+                column = last_tags + moves[options[index].move].last_tag
+                self.rows.add_term(index, row, column)
+                self.rows.want(column)
+        for index in range(size if shared != NO_ROW else 0):
+            self.rows.add_term(index, shared, first_tags + moves[options[index].move].first_tag)
         return 0
 
-    cdef int columns_of(self, int index, int* columns) noexcept nogil:
-        """Write the columns of a leaf's row that score a move, and return how many they are."""
-        cdef const Move* move = &self.grammar.moves[index]
-        columns[0] = index
-        columns[1] = self.grammar.moves.size() + move.first_tag
-        columns[2] = self.grammar.moves.size() + self.grammar.n_tags + 1 + move.last_tag
-        return 3 if move.n_steps > 1 else 2
+    cdef int add_element_terms(self, bint is_first) except -1 nogil:
+        """Score each move by the rows of the open element that it starts from."""
+        cdef int index, depth, column, size = self.builder.options.size()
+        cdef const Option* options = self.builder.options.data()
+        cdef Term* terms = self.rows.new_terms((1 + is_first) * size)
+        for index in range(size):
+            depth = options[index].depth
+            column = self.grammar.moves[options[index].move].local_column
+            terms[index] = Term(self.local_rows[depth], column, index)
+            if is_first:
+                terms[size + index] = Term(self.staying_rows[depth], 0, index)
+        return 0
 
     cdef int describe_open_element(self, int depth, bint is_first) except -1 nogil:
         """Open its rows. `open_leaf` has set the parts that are about the leaf."""

@@ -1,7 +1,7 @@
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
-from libcpp.unordered_map cimport unordered_map
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
+from crsklearn._native.hash_table cimport HashTable
 from crsklearn._native.vector cimport vector
 from crsklearn.trees.decoding._grammar cimport Grammar
 
@@ -20,6 +20,13 @@ cdef struct Item:
     int32_t piece
 
 
+# A slot of the table of the target's subtrees.
+cdef struct Subtree:
+    uint32_t tag  # this and the next are the halves of its hash
+    uint32_t check
+    int32_t n_unmatched  # may be negative
+
+
 cdef struct Node:
     Item item
     int last_child  # the labels of the two latest children
@@ -28,6 +35,8 @@ cdef struct Node:
     int first_entry  # of a list in `TargetTree.entries`, or -1
     uint64_t content  # a sum over the children, so that one of them can change in O(1)
     uint64_t position  # tells its place among its siblings once they are sorted
+    uint64_t share  # if the tree is scored: what it adds to its parent's content,
+    Subtree* subtree  # and the target's equal one, or NULL
     int previous_alike  # for `undo_add`: the latest earlier sibling of its label, or -1,
     int displaced  # and its parent's `child_before`
 
@@ -47,7 +56,7 @@ cdef class TargetTree:
     cdef vector[Node] nodes
     cdef vector[Entry] entries
     cdef bint is_scored
-    cdef unordered_map[uint64_t, int] unmatched  # the target's subtrees, by hash; may be negative
+    cdef HashTable subtrees  # of the target
     cdef int n_wanted
     cdef int n_elements
     cdef int n_matched
@@ -66,4 +75,6 @@ cdef class TargetTree:
     cdef int _add_child(self, int node) except -1 nogil
     cdef int _rank(self, const Node* parent, int label) noexcept nogil
     cdef void _score(self, int node, int sign) noexcept nogil
-    cdef void _count(self, int node, int change) noexcept nogil
+    cdef void _count_in(self, Node* node) noexcept nogil
+    cdef void _count_out(self, const Node* node) noexcept nogil
+    cdef Subtree* _find(self, uint64_t hash) noexcept nogil

@@ -2,8 +2,6 @@
 """The target as it grows. An addition changes only its ancestors' hashes, so F1 costs O(depth)."""
 
 cimport cython
-from cython.operator cimport dereference
-from libcpp.utility cimport pair
 
 from crsklearn._native.random cimport mix
 
@@ -11,7 +9,7 @@ from crsklearn._native.random cimport mix
 @cython.final
 cdef class TargetTree:
     def __init__(self, Grammar grammar not None):
-        self.grammar = grammar
+        self.grammar, self.subtrees = grammar, HashTable(0, sizeof(Subtree) // sizeof(uint32_t))
 
     cdef void clear(self) noexcept nogil:
         self.nodes.clear()
@@ -22,16 +20,17 @@ cdef class TargetTree:
     cdef int become_target(self) except -1 nogil:
         cdef int node
         cdef Node* child
-        cdef uint64_t key
+        cdef Subtree* subtree
+        cdef uint64_t hash
         for node in range(self.nodes.size() - 1, 0, -1):
             child = &self.nodes[node]
-            self.nodes[child.item.parent].content += share(child)
-        self.unmatched.clear()
+            self.nodes[child.item.parent].content += share(child, digest(child))
+        self.subtrees.reset(self.n_elements)
         for node in range(self.nodes.size()):
             if self.nodes[node].item.label != TEXT:
-                key = digest(&self.nodes[node])
-                self.unmatched.insert(pair[uint64_t, int](key, 0))  # `[]` cannot report a failure
-                self.unmatched[key] += 1
+                hash = digest(&self.nodes[node])
+                subtree = self._find(hash)
+                subtree[0] = Subtree(tag_of(hash), hash >> 32, subtree.n_unmatched + 1)
         self.n_wanted = self.n_elements
         self.clear()
         self.is_scored = True
@@ -40,7 +39,7 @@ cdef class TargetTree:
     cdef int add(self, Item item, int text_id) except -1 nogil:
         cdef int node = self.nodes.size()
         cdef uint64_t content = text_id if item.label == TEXT else 0
-        self.nodes.push_back(Node(item, NONE, NONE, 0, -1, content, 0, -1, NONE))
+        self.nodes.push_back(Node(item, NONE, NONE, 0, -1, content, 0, 0, NULL, -1, NONE))
         if item.parent >= 0:
             self._add_child(node)
         self._score(node, 1)
@@ -78,9 +77,9 @@ cdef class TargetTree:
     cdef int n_missing(self, int label, int text_id) noexcept nogil:
         cdef Node text, element
         text.item.label, text.content, text.position = TEXT, text_id, mix(1)
-        element.item.label, element.content = label, share(&text)
-        cdef unordered_map[uint64_t, int].iterator found = self.unmatched.find(digest(&element))
-        return -1 if found == self.unmatched.end() else max(dereference(found).second, 0)
+        element.item.label, element.content = label, share(&text, digest(&text))
+        cdef const Subtree* found = self._find(digest(&element))
+        return max(found.n_unmatched, 0) if found.tag else -1
 
     cdef int _add_child(self, int node) except -1 nogil:
         """Put a new child after its siblings of the same rank."""
@@ -114,37 +113,63 @@ cdef class TargetTree:
             return 0
         return self.grammar.ranks[self.grammar.tags[parent.item.label], label]
 
-    cdef void _score(self, int node, int sign) noexcept nogil:
+    cdef void _score(self, int index, int sign) noexcept nogil:
         """Count a childless node in, or out, and pass the change up."""
-        cdef int above = self.nodes[node].item.parent
-        cdef uint64_t before, change = sign * share(&self.nodes[node])
-        if self.nodes[node].item.label != TEXT:
-            self.n_elements += sign
-            if self.is_scored:
-                self._count(node, sign)
-        while self.is_scored and above >= 0:
-            self._count(above, -1)
-            before = share(&self.nodes[above])
-            self.nodes[above].content += change
-            self._count(above, 1)
-            change = share(&self.nodes[above]) - before
-            above = self.nodes[above].item.parent
+        cdef Node* node = &self.nodes[index]
+        cdef uint64_t change, before
+        self.n_elements += sign * (node.item.label != TEXT)
+        if not self.is_scored:
+            return
+        if sign > 0:
+            self._count_in(node)
+        else:
+            self._count_out(node)
+        change = sign * node.share
+        while node.item.parent >= 0:
+            node = &self.nodes[node.item.parent]
+            before = node.share
+            self._count_out(node)
+            node.content += change
+            self._count_in(node)
+            change = node.share - before
 
-    cdef void _count(self, int node, int change) noexcept nogil:
-        """Count an element's subtree in, or out."""
-        cdef unordered_map[uint64_t, int].iterator found = self.unmatched.find(
-            digest(&self.nodes[node])
-        )
-        if found != self.unmatched.end():
-            if dereference(found).second > (0 if change > 0 else -1):
-                self.n_matched += change
-            dereference(found).second -= change
+    cdef void _count_in(self, Node* node) noexcept nogil:
+        cdef uint64_t hash = digest(node)
+        node.share = share(node, hash)
+        if node.item.label == TEXT:
+            return
+        node.subtree = self._find(hash)
+        if node.subtree.tag:
+            self.n_matched += node.subtree.n_unmatched > 0
+            node.subtree.n_unmatched -= 1
+        else:
+            node.subtree = NULL
+
+    cdef void _count_out(self, const Node* node) noexcept nogil:
+        if node.subtree != NULL:
+            node.subtree.n_unmatched += 1
+            self.n_matched -= node.subtree.n_unmatched > 0
+
+    cdef Subtree* _find(self, uint64_t hash) noexcept nogil:
+        """Find the slot that holds a subtree, or the free one that would."""
+        cdef size_t at = tag_of(hash)
+        cdef Subtree* slot
+        while True:
+            at = self.subtrees.find(tag_of(hash), at)
+            slot = <Subtree*>self.subtrees.slot(at)
+            if not slot.tag or (slot.tag == tag_of(hash) and slot.check == hash >> 32):
+                return slot
+            at += 1
+
+
+cdef inline uint32_t tag_of(uint64_t hash) noexcept nogil:
+    return <uint32_t>hash | <uint32_t>0x80000000
 
 
 cdef inline uint64_t digest(const Node* node) noexcept nogil:
     return mix(mix(node.item.label + 3) + node.content)
 
 
-cdef inline uint64_t share(const Node* node) noexcept nogil:
+cdef inline uint64_t share(const Node* node, uint64_t digest) noexcept nogil:
     """What a node adds to its parent's content."""
-    return mix(digest(node) + node.position)
+    return mix(digest + node.position)

@@ -1,26 +1,43 @@
-"""Atoms, the short strings that describe a leaf, and the features that combine them."""
+# cython: boundscheck=False, cdivision=True, initializedcheck=False
+"""Atoms, the short strings that describe a leaf."""
 
 import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn._native.vector cimport vector
+from crsklearn.trees.features._text_atoms cimport LONGEST_ATOM, MOST_WORDS, AtomWriter
 from crsklearn.trees.reading._source cimport Source, local_name
 
+from crsklearn.trees.features._text_atoms import TEXT_COLUMNS
+from crsklearn.trees.reading._source import TEXT
 from crsklearn.trees.reading._tables import COLUMN, HEADING
 
-TEXT_COLUMNS = (
-    "text", "word1", "word2", "word-1", "word-2", "shape1", "shape-1", "types1", "pattern",
-    "length", "n_words", "char1", "char-1", "prefix", "suffix", "brackets",
-)
 PLACE_COLUMNS = (
     "kind", "path", "node", "parent", "grandparent", "great", "tag", "parent_tag", "index",
     "parent_index", "ups", "downs", "fork", "left", "entered", "same_text", "same_path",
     "caption", "progress",
 )
 COLUMNS = TEXT_COLUMNS + PLACE_COLUMNS
+
+# The `PLACE_COLUMNS` of a leaf.
+cdef struct Place:
+    int32_t kind, path
+    int32_t names[4]
+    int32_t tag, parent_tag, index, parent_index, ups, downs, fork, left, entered
+    int32_t same_text, same_path, caption, progress
+
+
+cdef struct Node:
+    int parent, depth, first_leaf
+    int32_t name, tag, index  # atoms
+
+
+# The leaves that the `STEPS` of a template lead to, or -1.
+cdef struct Neighbours:
+    int32_t itself, before, after, second_before, second_after
+
 
 # The families of atoms that a leaf has any number of.
 cdef enum Bag:
@@ -32,15 +49,11 @@ BAGS = {
 }
 
 cdef enum:
-    LONGEST_ATOM = 48
     LONGEST_PATH = 300
-    MOST_WORDS = 12
     MOST_ANCESTORS = 12
     MOST_SIBLINGS = 6
     LONGEST_SIBLING = 16
     MOST_CONTAINED = 300
-
-cdef tuple SMALL = tuple(map(str, range(65)))
 
 
 cpdef list marks_of(list attributes):
@@ -68,181 +81,221 @@ cpdef list signatures(Source source, frozenset naming_marks):
     return names
 
 
+@cython.final
 cdef class SourceAtoms:
-    """The atoms of a source.
+    """The atoms of a source, as indices into `spelled`.
 
-    `atoms` has the `COLUMNS` of each leaf that `is_described`, then the nodes' signatures, then the
-    bagged atoms, each of which has a (leaf, bag) row in `owners`. A leaf whose path has its
-    text in `boilerplate` is described only if it is among the `neighbours` of another kind of leaf.
+    A leaf whose path has its text in `boilerplate` is described only if it is among the
+    `neighbours` of another kind of leaf. Otherwise its `cells` are -1.
     """
 
-    cdef readonly list atoms
-    cdef readonly object owners
-    cdef readonly object first_leaves  # by node
-    cdef readonly object is_boilerplate, is_described  # by leaf
+    cdef readonly object cells  # the `COLUMNS` of each leaf
+    cdef readonly object neighbours, is_boilerplate, leaf_nodes  # by leaf too
+    cdef readonly object nodes  # a row for each: its parent, first leaf and signature
+    cdef readonly object bagged, owners  # each atom of a bag has a (leaf, bag) row in the second
     cdef Source source
-    cdef list names, paths, indices, bagged, bag_owners
-    cdef int32_t[::1] parents, depths, starts
+    cdef AtomWriter atoms
+    cdef int32_t nothing  # the empty atom
+    cdef frozenset known_marks
+    cdef list names, paths, marks  # by node, like the next
+    cdef vector[Node] tree
+    cdef const int32_t[::1] node_of  # by leaf, like the next
+    cdef vector[int32_t] as_sibling
+    cdef vector[int32_t] bags  # a leaf, a bag and an atom each
 
-    def __init__(
-        self, Source source, markup, dict fixed_widths, dict boilerplate not None, neighbours
-    ):
-        cdef Py_ssize_t leaf, n_same_text, n_same_path, n_leaves = len(source.texts)
-        cdef dict n_by_text = {}, n_by_path = {}
-        cdef str text, path, caption = ""
-        self.source = source
-        self.names = signatures(source, markup.naming_marks)
-        self.atoms, self.bagged, self.bag_owners = [], [], []
+    def __init__(self, Source source, markup, dict fixed_widths, dict boilerplate not None):
+        self.source, self.atoms, self.known_marks = source, AtomWriter(), markup.marks
+        self.nothing, self.names = self.atoms.share(""), signatures(source, markup.naming_marks)
+        self.node_of = self.leaf_nodes = np.fromiter(source.nodes, np.int32, len(source.nodes))
+        self.marks = [None] * len(self.names)
+        self.as_sibling.resize(len(source.texts), -1)
+        self.neighbours = find_neighbours(source.kinds)
         self.index_nodes()
-        paths = [self.paths[node] + kind for node, kind in zip(source.nodes, source.kinds)]
-        flags = [text in boilerplate.get(path, ()) for path, text in zip(paths, source.texts)]
-        self.is_boilerplate = np.array(flags, bool)
-        self.is_described = np.isin(np.arange(n_leaves), neighbours[~self.is_boilerplate])
-        cdef const uint8_t[::1] is_described = self.is_described.view(np.uint8)
-        short_paths = markup.leaf_paths(source) if fixed_widths else None
         self.describe_whole()
-        for leaf in range(n_leaves):
-            text, path = source.texts[leaf], paths[leaf]
-            n_same_text, n_same_path = tally(n_by_text, text), tally(n_by_path, path)
-            if is_described[leaf]:
-                self.describe_text(leaf, text)
-                self.describe_place(leaf, path, markup.marks)
-                self.describe_siblings(leaf)
-                self.atoms += (
-                    SMALL[min(n_same_text, 2)],
-                    SMALL[min(n_same_path, 3)],
-                    caption,
-                    SMALL[10 * leaf // n_leaves],
-                )
-                if fixed_widths and fixed_widths.get(short_paths[leaf]) == len(source.raws[leaf]):
-                    for position, character in enumerate(source.raws[leaf]):
-                        self.bag(leaf, CHARACTER, f"{short_paths[leaf]}[{position}]={character}")
-            if text.endswith((":", "\N{FULLWIDTH COLON}")):
-                caption = text[-LONGEST_ATOM:]
-        self.atoms += self.names
-        self.atoms += self.bagged
-        self.owners = np.array(self.bag_owners, np.int32).reshape(-1, 2)
-        self.first_leaves = np.asarray(self.starts)
+        short_paths = markup.leaf_paths(source) if fixed_widths else None
+        self.describe_leaves(boilerplate, fixed_widths, short_paths)
+        bags = as_array(self.bags).reshape(-1, 3)
+        self.owners, self.bagged = bags[:, :2].copy(), bags[:, 2]
+
+    @property
+    def spelled(self):
+        return self.atoms.spelled
 
     cdef int index_nodes(self) except -1:
-        cdef Py_ssize_t node, leaf, n_nodes = len(self.names)
+        cdef Py_ssize_t index, leaf, n_nodes = len(self.names)
         cdef dict n_siblings = {}
-        cdef int parent
-        self.parents = np.array(self.source.parents, np.int32)
-        self.depths = np.zeros(n_nodes, np.int32)
-        self.starts = np.full(n_nodes, -1, np.int32)
-        self.paths, self.indices = [self.names[0]], [SMALL[0]]
-        for node in range(1, n_nodes):
-            parent = self.parents[node]
-            self.depths[node] = self.depths[parent] + 1
-            self.paths.append(f"{self.paths[parent]}/{self.names[node]}"[-LONGEST_PATH:])
-            self.indices.append(SMALL[min(tally(n_siblings, (parent, self.source.tags[node])), 8)])
-        for leaf in range(len(self.source.nodes)):
-            node = self.source.nodes[leaf]
-            while node >= 0 and self.starts[node] < 0:
-                self.starts[node] = leaf
-                node = self.parents[node]
+        cdef Node* node
+        cdef int32_t[:, ::1] table = np.empty((n_nodes, 3), np.int32)
+        self.tree.resize(n_nodes, Node(-1, 0, -1, 0, 0, self.atoms.numeral(0)))
+        self.paths = [self.names[0]]
+        for index in range(n_nodes):
+            node, name, tag = &self.tree[index], self.names[index], self.source.tags[index]
+            node.tag = self.atoms.share(tag)
+            node.name = node.tag if name is tag else self.atoms.share(name)
+            if index:
+                node.parent = self.source.parents[index]
+                node.depth = self.tree[node.parent].depth + 1
+                key = <int64_t>node.parent << 32 | node.tag
+                node.index = self.atoms.numeral(min(tally(n_siblings, key), 8))
+                self.paths.append(f"{self.paths[node.parent]}/{name}"[-LONGEST_PATH:])
+        for leaf in range(self.node_of.shape[0]):
+            index = self.node_of[leaf]
+            while index >= 0 and self.tree[index].first_leaf < 0:
+                self.tree[index].first_leaf = leaf
+                index = self.tree[index].parent
+        for index in range(n_nodes):
+            node = &self.tree[index]
+            table[index, 0], table[index, 1] = node.parent, node.first_leaf
+            table[index, 2] = node.name
+        self.nodes = np.asarray(table)
         return 0
 
     cdef int describe_whole(self) except -1:
         """Give leaf 0 a sketch of the document, from which to choose the root and constants."""
         for name in list(dict.fromkeys(self.names))[:MOST_CONTAINED]:
-            self.bag(0, CONTAINS, name)
+            self.bag(0, CONTAINS, self.atoms.share(name))
         for text in self.source.texts[:MOST_WORDS]:
             for word in text.lower().split(" ", MOST_WORDS)[:MOST_WORDS]:
-                self.bag(0, CONTAINS, word)
+                self.bag(0, CONTAINS, self.atoms.share(word))
         return 0
 
-    cdef int describe_text(self, Py_ssize_t leaf, str text) except -1:
-        cdef Py_ssize_t n_words = text.count(" ") + 1
-        cdef str head = text[:4 * LONGEST_ATOM], tail = text[-LONGEST_ATOM:]
-        cdef str lower = head.lower()
-        cdef list first = lower.split(" ", MOST_WORDS), last = tail.lower().rsplit(" ", 2)
-        cdef str first_word = head.partition(" ")[0]
-        self.atoms += (
-            lower if len(text) <= LONGEST_ATOM else "\0",
-            first[0],
-            first[1] if len(first) > 1 else "",
-            last[-1],
-            last[-2] if len(last) > 1 else "",
-            shape(first_word, True),
-            shape(tail.rpartition(" ")[2], True),
-            shape(first_word, False),
-            shape(head, True),
-            magnitude(len(text)),
-            magnitude(n_words),
-            shape(text[:1], True),
-            shape(text[-1:], True),
-            lower[:3],
-            tail[-3:],
-            SMALL[1 + min(max(text.count("(") - text.count(")"), -1), 1)],
-        )
-        if n_words > 1:
-            for word in first[:MOST_WORDS]:
-                self.bag(leaf, WORD, word)
+    cdef int describe_leaves(self, dict boilerplate, dict fixed_widths, short_paths) except -1:
+        cdef Source source = self.source
+        cdef Py_ssize_t leaf, n_same_text, n_same_path, n_leaves = len(source.texts)
+        cdef Py_ssize_t first_place = len(TEXT_COLUMNS)
+        cdef dict n_by_text = {}, n_by_path = {}
+        cdef int32_t word, caption = self.nothing
+        cdef vector[int32_t] words
+        cdef Place* place
+        cdef str text
+        cdef list paths = [
+            <str>self.paths[self.node_of[leaf]] + <str>source.kinds[leaf] for leaf in range(n_leaves)
+        ]
+        cdef const uint8_t[::1] is_described = self.find_described(paths, boilerplate)
+        self.cells = np.full((n_leaves, len(COLUMNS)), -1, np.int32)
+        cdef int32_t[:, ::1] cells = self.cells
+        for leaf in range(n_leaves):
+            text, path = source.texts[leaf], paths[leaf]
+            n_same_text, n_same_path = tally(n_by_text, text), tally(n_by_path, path)
+            if is_described[leaf]:
+                self.atoms.describe(text, &cells[leaf, 0], words)
+                for word in words:
+                    self.bag(leaf, WORD, word)
+                place = <Place*>&cells[leaf, first_place]
+                place.kind, place.path = self.atoms.share(source.kinds[leaf]), self.atoms.share(path)
+                place.same_text = self.atoms.numeral(min(n_same_text, 2))
+                place.same_path = self.atoms.numeral(min(n_same_path, 3))
+                place.caption, place.progress = caption, self.atoms.numeral(10 * leaf // n_leaves)
+                self.describe_ancestors(leaf, place)
+                self.describe_fork(leaf, place)
+                self.describe_siblings(leaf)
+                if fixed_widths and fixed_widths.get(short_paths[leaf]) == len(source.raws[leaf]):
+                    for position, character in enumerate(source.raws[leaf]):
+                        atom = f"{short_paths[leaf]}[{position}]={character}"
+                        self.bag(leaf, CHARACTER, self.atoms.share(atom))
+            if text and <Py_UCS4>text[-1] in ":\N{FULLWIDTH COLON}":
+                caption = self.atoms.share(text[-LONGEST_ATOM:])
         return 0
 
-    cdef int describe_place(self, Py_ssize_t leaf, str path, frozenset marks) except -1:
-        cdef int node = self.source.nodes[leaf], parent = self.parents[node]
-        cdef int before = self.source.nodes[max(leaf - 1, 0)]
-        cdef int height, above = node, fork = node, entered = -1, left = -1
-        self.atoms += (self.source.kinds[leaf], path)
-        for height in range(MOST_ANCESTORS):
+    cdef object find_described(self, list paths, dict boilerplate):
+        self.is_boilerplate = np.zeros(len(paths), bool)
+        cdef uint8_t[::1] flags = self.is_boilerplate.view(np.uint8)
+        cdef Py_ssize_t leaf
+        for leaf in range(len(paths) if boilerplate else 0):
+            flags[leaf] = self.source.texts[leaf] in boilerplate.get(paths[leaf], ())
+        is_described = np.zeros(len(paths) + 1, np.uint8)  # the last is for the neighbour -1
+        is_described[self.neighbours[~self.is_boilerplate]] = True
+        return is_described
+
+    cdef int describe_ancestors(self, Py_ssize_t leaf, Place* place) except -1:
+        cdef int height, above = self.node_of[leaf]
+        cdef const Node* node = &self.tree[above]
+        place.tag, place.index = node.tag, node.index
+        place.parent_tag = self.tree[node.parent].tag if above else self.nothing
+        place.parent_index = self.tree[node.parent].index if above else self.nothing
+        for height in range(4):
+            place.names[height] = self.nothing
+        for height in range(min(node.depth + 1, MOST_ANCESTORS)):
             if height < 4:
-                self.atoms.append(self.names[above] if above >= 0 else "")
-            if above >= 0:
-                if height >= 1:
-                    self.bag(leaf, ANCESTOR, self.names[above])
-                if height < 2 and self.source.attributes[above]:
-                    self.describe_marks(leaf, PARENT_MARK if height else MARK, above, marks)
-                above = self.parents[above]
-
-        # Where the path parts from that of the leaf before.
-        while self.starts[fork] == leaf and fork > 0:
-            entered, fork = fork, self.parents[fork]
-        above = before
-        while above != fork:
-            left, above = above, self.parents[above]
-        self.atoms += (
-            self.source.tags[node],
-            self.source.tags[parent] if parent >= 0 else "",
-            self.indices[node],
-            self.indices[parent] if parent >= 0 else "",
-            SMALL[min(self.depths[before] - self.depths[fork], 6)],
-            SMALL[min(self.depths[node] - self.depths[fork], 6)],
-            self.names[fork],
-            self.names[left] if left >= 0 else "",
-            self.names[entered] if entered >= 0 else "",
-        )
+                place.names[height] = self.tree[above].name
+            if height >= 1:
+                self.bag(leaf, ANCESTOR, self.tree[above].name)
+            if height < 2 and self.source.attributes[above]:
+                for atom in self.marks_at(above):
+                    self.bag(leaf, PARENT_MARK if height else MARK, atom)
+            above = self.tree[above].parent
         return 0
 
-    cdef int describe_marks(self, Py_ssize_t leaf, Bag bag, int node, frozenset marks) except -1:
-        for mark in marks_of(self.source.attributes[node]):
-            if mark in marks:
-                self.bag(leaf, bag, mark)
-                self.bag(leaf, bag, f"{self.names[node]} {mark}")
+    cdef list marks_at(self, int node):
+        if self.marks[node] is None:
+            self.marks[node] = [
+                self.atoms.share(atom)
+                for mark in marks_of(self.source.attributes[node])
+                if mark in self.known_marks
+                for atom in (mark, f"{self.names[node]} {mark}")
+            ]
+        return self.marks[node]
+
+    cdef int describe_fork(self, Py_ssize_t leaf, Place* place) except -1:
+        """Tell where the path parts from that of the leaf before."""
+        cdef const Node* tree = self.tree.data()
+        cdef int node = self.node_of[leaf], before = self.node_of[max(leaf - 1, 0)]
+        cdef int above = before, fork = node
+        place.entered = place.left = self.nothing
+        while tree[fork].first_leaf == leaf and fork > 0:
+            place.entered, fork = tree[fork].name, tree[fork].parent
+        while above != fork:
+            place.left, above = tree[above].name, tree[above].parent
+        place.fork = tree[fork].name
+        place.ups = self.atoms.numeral(min(tree[before].depth - tree[fork].depth, 6))
+        place.downs = self.atoms.numeral(min(tree[node].depth - tree[fork].depth, 6))
         return 0
 
     cdef int describe_siblings(self, Py_ssize_t leaf) except -1:
         """Add the short texts that follow in the same group: they often qualify this one."""
-        cdef int node = self.source.nodes[leaf], parent = self.parents[node]
+        cdef int node, parent = self.tree[self.node_of[leaf]].parent
         cdef Py_ssize_t other
         if parent <= 0:
             return 0
-        for other in range(leaf + 1, min(leaf + 1 + MOST_SIBLINGS, len(self.source.texts))):
-            node = self.source.nodes[other]
-            if self.parents[node] != parent:
+        for other in range(leaf + 1, min(leaf + 1 + MOST_SIBLINGS, self.node_of.shape[0])):
+            node, text = self.node_of[other], self.source.texts[other]
+            if self.tree[node].parent != parent:
                 break
-            self.bag(leaf, SIBLING, self.names[node])
-            if len(self.source.texts[other]) <= LONGEST_SIBLING:
-                self.bag(leaf, SIBLING, f"{self.names[node]}>{self.source.texts[other]}")
+            self.bag(leaf, SIBLING, self.tree[node].name)
+            if len(text) <= LONGEST_SIBLING:
+                if self.as_sibling[other] < 0:
+                    self.as_sibling[other] = self.atoms.share(f"{self.names[node]}>{text}")
+                self.bag(leaf, SIBLING, self.as_sibling[other])
         return 0
 
-    cdef int bag(self, Py_ssize_t leaf, Bag bag, str atom) except -1:
-        self.bagged.append(atom)
-        self.bag_owners.append(leaf)
-        self.bag_owners.append(<int>bag)
+    cdef inline int bag(self, int32_t leaf, Bag bag, int32_t atom) except -1:
+        self.bags.push_back(leaf)
+        self.bags.push_back(bag)
+        self.bags.push_back(atom)
         return 0
+
+
+cdef object find_neighbours(list kinds):
+    cdef Py_ssize_t leaf, n_leaves = len(kinds)
+    table = np.empty((n_leaves, sizeof(Neighbours) // sizeof(int32_t)), np.int32)
+    cdef int32_t[:, ::1] view = table
+    cdef Neighbours* rows = <Neighbours*>&view[0, 0]
+    cdef str text = TEXT
+    cdef int32_t first = -1, second = -1
+    for leaf in range(n_leaves):
+        rows[leaf].itself, rows[leaf].before, rows[leaf].second_before = leaf, first, second
+        if kinds[leaf] == text:
+            first, second = leaf, first
+    first = second = -1
+    for leaf in range(n_leaves - 1, -1, -1):
+        rows[leaf].after, rows[leaf].second_after = first, second
+        if kinds[leaf] == text:
+            first, second = leaf, first
+    return table
+
+
+cdef object as_array(const vector[int32_t]& numbers):
+    return np.frombuffer((<char*>numbers.data())[:numbers.size() * sizeof(int32_t)], np.int32)
 
 
 cdef Py_ssize_t tally(dict counts, key) except -1:
@@ -250,94 +303,3 @@ cdef Py_ssize_t tally(dict counts, key) except -1:
     cdef Py_ssize_t before = counts.get(key, 0)
     counts[key] = before + 1
     return before
-
-
-cdef str magnitude(Py_ssize_t size):
-    """Name a size: small ones exactly, and others by their logarithm."""
-    cdef int name = 0
-    while size > 4:
-        size = size * 2 // 3
-        name += 1
-    return SMALL[min(name + size, 64)]
-
-
-cdef extern from "Python.h":
-    int PyUnicode_4BYTE_KIND
-    str PyUnicode_FromKindAndData(int kind, const void* buffer, Py_ssize_t size)
-
-
-cdef str shape(str text, bint merge_runs):
-    """Write the start of a text as character types: "McDonald's" is "XxXx'x" once merged."""
-    cdef Py_UCS4[12] types
-    cdef Py_UCS4 character
-    cdef int size = 0
-    for character in text:
-        if character.isdigit():
-            character = "9"
-        elif character.isalpha():
-            character = "X" if character.isupper() else "x"
-        if not (merge_runs and size and types[size - 1] == character):
-            types[size] = character
-            size += 1
-            if size == 12:
-                break
-    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, types, size)
-
-
-cpdef enum:
-    UNSEEN = -1
-    NOTHING = -2  # the atom of a neighbour that does not exist, and of a template's unused part
-    FIRST_BAG = 1 << 16
-
-
-@cython.boundscheck(False)
-@cython.wraparound(False)
-def combine(
-    KeyTable table not None,
-    const int32_t[:, :, ::1] templates,
-    const int32_t[:, ::1] atoms,
-    const int32_t[:, ::1] neighbours,
-    const int32_t[:, ::1] owners,
-    const int32_t[::1] bagged,
-    bint grow,
-    const uint8_t[::1] is_skipped=None,
-):
-    """Return how many features each leaf has, and their ids. One that `is_skipped` has none.
-
-    A template has three parts, each a column of `neighbours` and one of `atoms`, or -1 twice.
-    """
-    cdef Py_ssize_t leaf, template, part, index, first, item = 0, size = 0
-    cdef int32_t[::1] ids = np.empty(atoms.shape[0] * templates.shape[0] + len(bagged), np.int32)
-    cdef int64_t[::1] counts = np.empty(atoms.shape[0], np.int64)
-    cdef vector[Key] keys
-    cdef Py_ssize_t n_keys
-    cdef int32_t* parts
-    cdef int other, column
-    cdef bint skips
-    keys.resize(templates.shape[0] + bagged.shape[0])
-    with nogil:
-        for leaf in range(atoms.shape[0]):
-            n_keys, skips = 0, is_skipped is not None and is_skipped[leaf]
-            for template in range(0 if skips else templates.shape[0]):
-                keys[n_keys].kind = template
-                parts = <int32_t*>&keys[n_keys].a
-                for part in range(3):
-                    other, column = templates[template, part, 0], templates[template, part, 1]
-                    if other >= 0:
-                        other = neighbours[leaf, other]
-                    parts[part] = NOTHING if other < 0 else atoms[other, column]
-                n_keys += parts[0] != UNSEEN and parts[1] != UNSEEN and parts[2] != UNSEEN
-            while item < bagged.shape[0] and owners[item, 0] == leaf:
-                keys[n_keys] = Key(FIRST_BAG + owners[item, 1], bagged[item], 0, 0)
-                n_keys += bagged[item] != UNSEEN and not skips
-                item += 1
-
-            first = size
-            table.find_all(keys.data(), n_keys, &ids[first])
-            for index in range(n_keys):
-                ids[size] = ids[first + index]
-                if ids[size] < 0 and grow:
-                    ids[size] = table.insert(&keys[index])
-                size += ids[size] >= 0
-            counts[leaf] = size - first
-    return np.asarray(counts), np.array(ids[:size])

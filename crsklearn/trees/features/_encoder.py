@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.trees.features._atoms import BAGS, COLUMNS, UNSEEN, SourceAtoms, combine
+from crsklearn.trees.features._atoms import BAGS, COLUMNS, SourceAtoms
+from crsklearn.trees.features._combine import UNSEEN, combine
 from crsklearn.trees.features._markup import MarkupProfile
 from crsklearn.trees.features._table import FeatureTable, compile_templates
-from crsklearn.trees.reading._source import TEXT, Source
+from crsklearn.trees.reading._source import Source
 
 # A template combines up to three atoms. "<" and ">" step to the text before and after the leaf.
 # Stored models number templates by position, so new ones go last.
@@ -97,26 +98,22 @@ class LeafEncoder:
         return len(self.table.features)
 
     def encode(self, source: Source, *, grow: bool, skips: bool) -> LeafFeatures:
-        neighbours, boilerplate = _neighbours(source), self.boilerplate if skips else {}
-        found = SourceAtoms(source, self.markup, self._fixed_widths, boilerplate, neighbours)
-        n_cells = np.count_nonzero(found.is_described) * len(COLUMNS)
-        numbers = self.table.number_atoms(found.atoms, grow=grow)
-        cells, signatures, bagged = np.split(numbers, [n_cells, n_cells + len(source.tags)])
-        atoms = np.full((len(source.texts), len(COLUMNS)), UNSEEN, np.int32)
-        atoms[found.is_described] = cells.reshape(-1, len(COLUMNS))
+        boilerplate = self.boilerplate if skips else {}
+        found = SourceAtoms(source, self.markup, self._fixed_widths, boilerplate)
+        numbers = np.append(self.table.number_atoms(found.spelled, grow=grow), np.int32(UNSEEN))
+        atoms, nodes = numbers.take(found.cells), found.nodes
         counts, ids = combine(
             self.table.features,
             self._templates,
             atoms,
-            neighbours,
+            found.neighbours,
             found.owners,
-            bagged,
+            numbers.take(found.bagged),
             grow,
             found.is_boilerplate.view(np.uint8),
         )
-        leaves = np.column_stack([np.array(source.nodes, np.int32), atoms.take(_SUMMARY, 1)])
-        parents = np.array(source.parents, np.int32)
-        nodes = np.column_stack([parents, found.first_leaves, signatures])
+        leaves = np.column_stack([found.leaf_nodes, atoms.take(_SUMMARY, 1)])
+        nodes[:, 2] = numbers.take(nodes[:, 2])
         return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate)
 
     def learn_boilerplate(
@@ -168,19 +165,3 @@ class LeafEncoder:
         encoder.table = FeatureTable.from_state(state)
         encoder.boilerplate = {path: frozenset(texts) for path, *texts in state["boilerplate"]}
         return encoder
-
-
-def _neighbours(source: Source) -> NDArray[np.int32]:
-    """Give each leaf the leaves that `STEPS` lead to, or -1."""
-    is_text = np.array([kind == TEXT for kind in source.kinds])
-    texts = np.concatenate([[-1, -1], np.flatnonzero(is_text), [-1, -1]])
-    after = np.cumsum(is_text) + 2
-    before = after - is_text - 1
-    steps = [
-        np.arange(len(is_text)),
-        texts[before],
-        texts[after],
-        texts[before - 1],
-        texts[after + 1],
-    ]
-    return np.column_stack(steps).astype(np.int32)

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t
 
 from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn._native.vector cimport vector
-from crsklearn.trees.features._atoms cimport magnitude, shape
+from crsklearn.trees.features._text_atoms cimport magnitude, shape
 from crsklearn.trees.features._words cimport (
     LONGEST_ATOM, MOST_MARKS, marks_of_tag, read_attribute, words_of
 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.trees.features._atoms import combine
+from crsklearn.trees.features._combine import combine
 from crsklearn.trees.features._run_atoms import BAGS, COLUMNS, RunAtoms
 from crsklearn.trees.features._table import FeatureTable, compile_templates
 from crsklearn.trees.reading._runs import Runs

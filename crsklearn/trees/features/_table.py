@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.model.keys import KeyTable
+from crsklearn.features._buffers import Names
 from crsklearn.features._vocabulary import Vocabulary
-from crsklearn.trees.features._atoms import FIRST_BAG
+from crsklearn.trees.features._combine import FIRST_BAG
 
 #: In a template, these lead from a leaf to itself and to the texts before and after it.
 STEPS = ("", "<", ">", "<<", ">>")
@@ -39,7 +40,7 @@ class FeatureTable:
         #: Once atoms have been dropped, the number that each of the others had, and then -1.
         self._atom_numbers: NDArray[np.int32] | None = None
 
-    def number_atoms(self, atoms: list[str], *, grow: bool) -> NDArray[np.int32]:
+    def number_atoms(self, atoms: list[str] | Names, *, grow: bool) -> NDArray[np.int32]:
         numbers = self._atoms.ids(atoms, grow=grow)
         return numbers if self._atom_numbers is None else self._atom_numbers[numbers]
 

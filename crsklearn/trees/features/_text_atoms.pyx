@@ -1,0 +1,162 @@
+# cython: boundscheck=False, cdivision=True, wraparound=False
+"""The atoms that describe a text. They are written as bytes, since a `str` each would be slow."""
+
+cimport cython
+
+from crsklearn.features._spellings cimport put_cut
+
+cdef extern from "Python.h":
+    int PyUnicode_4BYTE_KIND
+    str PyUnicode_FromKindAndData(int kind, const void* buffer, Py_ssize_t size)
+
+TEXT_COLUMNS = (
+    "text", "word1", "word2", "word-1", "word-2", "shape1", "shape-1", "types1", "pattern",
+    "length", "n_words", "char1", "char-1", "prefix", "suffix", "brackets",
+)
+
+# The same, as indices.
+cdef enum:
+    WHOLE, WORD_1, WORD_2, LAST_WORD, WORD_BEFORE_LAST, FIRST_SHAPE, LAST_SHAPE, TYPES, PATTERN
+    LENGTH, N_WORDS, FIRST_CHAR, LAST_CHAR, PREFIX, SUFFIX, BRACKETS
+
+cdef enum:
+    LONGEST_SHAPE = 12
+    LARGEST_NUMERAL = 64
+
+cdef tuple NUMERALS = tuple(map(str, range(<int>LARGEST_NUMERAL + 1)))
+cdef Py_UCS4[128] ASCII_TYPES = [character_type(code) for code in range(128)]
+
+
+@cython.final
+cdef class AtomWriter:
+    def __cinit__(self):
+        self.spelled, self._shared, self._utf8 = Names(), {}, Buffer()
+        self._numerals.resize(LARGEST_NUMERAL + 1, -1)
+
+    cdef int share(self, str atom) except -1:
+        index = self._shared.get(atom)
+        if index is None:
+            self.spelled.text.put_text(atom)
+            self._shared[atom] = index = self.close()
+        return index
+
+    cdef int numeral(self, size_t value) except -1:
+        if self._numerals[value] < 0:
+            self._numerals[value] = self.share(NUMERALS[value])
+        return self._numerals[value]
+
+    cdef int describe(self, str text, int32_t* cells, vector[int32_t]& words) except -1:
+        cdef Py_ssize_t length = len(text), n_words = 1, n_open = 0
+        cdef Py_ssize_t head = min(length, 4 * LONGEST_ATOM), tail = max(length - LONGEST_ATOM, 0)
+        cdef Py_ssize_t first_end = 0, last_start = length
+        cdef Py_UCS4 character
+        for character in text:
+            n_words += character == " "
+            n_open += (character == "(") - (character == ")")
+        while first_end < head and text[first_end] != " ":
+            first_end += 1
+        while last_start > tail and text[last_start - 1] != " ":
+            last_start -= 1
+        cells[FIRST_SHAPE] = self._add_shape(text, 0, first_end, True)
+        cells[LAST_SHAPE] = self._add_shape(text, last_start, length, True)
+        cells[TYPES] = self._add_shape(text, 0, first_end, False)
+        cells[PATTERN] = self._add_shape(text, 0, head, True)
+        cells[FIRST_CHAR] = self._add_shape(text, 0, min(length, 1), True)
+        cells[LAST_CHAR] = self._add_shape(text, max(length - 1, 0), length, True)
+        cells[LENGTH], cells[N_WORDS] = self.numeral(grade(length)), self.numeral(grade(n_words))
+        cells[BRACKETS] = self.numeral(1 + min(max(n_open, -1), 1))
+        self.spelled.text.put_text(text[max(length - 3, 0):])
+        cells[SUFFIX] = self.close()
+
+        cdef const char* start = self._encode(text[:head].lower())
+        cdef const char* end = start + self._utf8.size
+        cdef const char* at = start
+        cdef const char* word
+        cells[WHOLE] = self.share("\0") if tail else self._add(start, end)
+        cells[PREFIX] = self._add(start, end, 3)
+        words.clear()
+        while at <= end and words.size() < MOST_WORDS:
+            word = at
+            while at < end and at[0] != c" ":
+                at += 1
+            words.push_back(self._add(word, at))
+            at += 1
+        cells[WORD_1], cells[WORD_2] = words[0], words[1] if words.size() > 1 else self.share("")
+        if n_words == 1:
+            words.clear()
+
+        if tail:
+            start = self._encode(text[tail:].lower())
+            end = start + self._utf8.size
+        word = start_of_word(start, end)
+        cells[LAST_WORD] = self._add(word, end)
+        end = word - (word > start)
+        cells[WORD_BEFORE_LAST] = self._add(start_of_word(start, end), end)
+        return 0
+
+    cdef int _add(self, const char* start, const char* end, int cut=0) except -1:
+        put_cut(self.spelled.text, start, end - start, cut)
+        return self.close()
+
+    cdef int _add_shape(self, str text, Py_ssize_t start, Py_ssize_t end, bint merges) except -1:
+        cdef Py_UCS4[LONGEST_SHAPE] types
+        cdef int index
+        for index in range(write_shape(text, start, end, merges, types)):
+            if types[index] < 128:
+                self.spelled.text.extend(1)[0] = <char>types[index]
+            else:
+                self.spelled.text.put_text(chr(types[index]))
+        return self.close()
+
+    cdef const char* _encode(self, str text) except NULL:
+        self._utf8.size = 0
+        self._utf8.put_text(text)
+        return self._utf8.data
+
+
+cdef inline const char* start_of_word(const char* start, const char* end) noexcept:
+    while end > start and (end - 1)[0] != c" ":
+        end -= 1
+    return end
+
+
+cdef inline int grade(Py_ssize_t size) noexcept:
+    """Number a size: small ones exactly, and others by their logarithm."""
+    cdef int n_steps = 0
+    while size > 4:
+        size = size * 2 // 3
+        n_steps += 1
+    return min(n_steps + size, LARGEST_NUMERAL)
+
+
+cdef str magnitude(Py_ssize_t size):
+    return NUMERALS[grade(size)]
+
+
+cdef str shape(str text, bint merge_runs):
+    cdef Py_UCS4[LONGEST_SHAPE] types
+    cdef int size = write_shape(text, 0, len(text), merge_runs, types)
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, types, size)
+
+
+cdef inline int write_shape(
+    str text, Py_ssize_t start, Py_ssize_t end, bint merges, Py_UCS4* types
+) except -1:
+    """Write the first characters' types: "McDonald's" is "XxXx'x" if it `merges` their runs."""
+    cdef Py_UCS4 kind, before = 0
+    cdef int size = 0
+    while start < end and size < LONGEST_SHAPE:
+        kind = text[start]
+        types[size] = kind = ASCII_TYPES[kind] if kind < 128 else character_type(kind)
+        size += (size == 0) | (kind != before) | (not merges)
+        before = kind
+        start += 1
+    return size
+
+
+cdef Py_UCS4 character_type(Py_UCS4 character) noexcept:
+    if character.isdigit():
+        return "9"
+    if character.isalpha():
+        return "X" if character.isupper() else "x"
+    return character
