@@ -79,4 +79,4 @@ def test_memory_does_not_grow_with_the_epochs(learner):
 def test_no_module_takes_a_container_whose_failure_would_end_the_process():
     sources = list(Path(crsklearn.__file__).parent.rglob("*.p[xy][dx]"))
     text = "".join(source.read_text("utf-8") for source in sources)
-    assert set(re.findall(r"from libcpp\.(\w+)", text)) == {"algorithm", "unordered_map", "utility"}
+    assert set(re.findall(r"from libcpp\.(\w+)", text)) == {"algorithm", "utility"}

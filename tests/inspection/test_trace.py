@@ -266,3 +266,18 @@ def test_mistakes_are_explained():
     for other in model[0], LeftToRightTagger, None:
         with pytest.raises(TypeError, match="cannot look into"):
             trace(other, ["a"])
+
+
+@pytest.mark.parametrize("n_tags", [3, 7, 30, 61])
+def test_features_add_up_where_a_tree_scores_only_some_of_many_moves(n_tags):
+    rng = np.random.default_rng(0)
+    drawn = rng.integers(n_tags, size=(12, 40)).tolist()
+    X = ["<doc>" + "".join(f"<t>word{tag} here</t>" for tag in tags) + "</doc>" for tags in drawn]
+    part = "<in{0}><t{1}>word{1} here</t{1}></in{0}>"
+    y = ["<r>" + "".join(part.format(tag % 5, tag) for tag in tags) + "</r>" for tags in drawn]
+    model = TreeTransformer(max_iter=2, random_state=0).fit(X, y)
+    decisions = trace(model, X[0], n_candidates=None).decisions
+    candidates = [each for decision in decisions for each in (decision.chosen, *decision.rivals)]
+    sums = [sum(each.features.values()) for each in candidates]
+    assert any(sums)
+    assert sums == pytest.approx([each.score for each in candidates], abs=1e-4)

@@ -165,7 +165,8 @@ struct MixedRows {
 
     void add_full(const Feature* features, const Feature* end) const {
         if (!strips || width < COLUMNS_PER_STRIP) {
-            return run_widest(FullRows<Extents, Feature>{features, end, extents, cells, width, scores});
+            const FullRows<Extents, Feature> whole = {features, end, extents, cells, width, scores};
+            return run_widest(whole);
         }
         Strips::Row rows[BATCH], *row = rows;
         for (const Feature* feature = features; feature != end; ++feature) {

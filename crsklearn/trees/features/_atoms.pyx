@@ -169,7 +169,8 @@ cdef class SourceAtoms:
         cdef Place* place
         cdef str text
         cdef list paths = [
-            <str>self.paths[self.node_of[leaf]] + <str>source.kinds[leaf] for leaf in range(n_leaves)
+            <str>self.paths[self.node_of[leaf]] + <str>source.kinds[leaf]
+            for leaf in range(n_leaves)
         ]
         cdef const uint8_t[::1] is_described = self.find_described(paths, boilerplate)
         self.cells = np.full((n_leaves, len(COLUMNS)), -1, np.int32)
@@ -182,7 +183,8 @@ cdef class SourceAtoms:
                 for word in words:
                     self.bag(leaf, WORD, word)
                 place = <Place*>&cells[leaf, first_place]
-                place.kind, place.path = self.atoms.share(source.kinds[leaf]), self.atoms.share(path)
+                place.kind = self.atoms.share(source.kinds[leaf])
+                place.path = self.atoms.share(path)
                 place.same_text = self.atoms.numeral(min(n_same_text, 2))
                 place.same_path = self.atoms.numeral(min(n_same_path, 3))
                 place.caption, place.progress = caption, self.atoms.numeral(10 * leaf // n_leaves)
