@@ -127,7 +127,8 @@ default="most_violated_pair"
             is_exact = task.traits.knows_every_state and self.supervision != "trajectory"
             exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
         has_margin = self._decision_loss(task) == "hinge" and exploration != "epsilon_greedy"
-        skips = self.shrinking and has_margin and task.traits.can_skip_describe
+        can_skip = task.traits.can_skip_describe or task.traits.safe_lead > 0
+        skips = self.shrinking and has_margin and can_skip
         actor = (SkippingActor if skips else CRankActor)(
             env,
             heads,

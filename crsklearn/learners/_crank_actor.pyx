@@ -269,7 +269,7 @@ cdef class SkippingActor(CRankActor):
             self.episode.resize(step)
             self.episode.push_back(CachedDecision(action.column, 0))
         if self.loss == earlier_loss:
-            surplus = self.candidates.lead(action.column) - 1
+            surplus = self.candidates.lead(action.column) - max(self.env.task.traits.safe_lead, 1)
         if surplus > 0:
             cached = self.episode.data() + step
             cached.n_skips = <uint16_t>min(SKIPS_PER_MARGIN * surplus, MOST_SKIPS)

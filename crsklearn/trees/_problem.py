@@ -55,6 +55,7 @@ class AlignedTargets(NamedTuple):
     steps: Indices
     weights: NDArray[np.float64]
     unlabelled: NDArray[np.uint8]
+    has_many_values: bool = False  # in all of the examples, not only a shard's
 
 
 def encode_sources(

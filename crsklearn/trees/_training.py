@@ -35,6 +35,9 @@ from crsklearn.trees.reading._dtd import by_tag
 from crsklearn.trees.reading._source import local_name
 from crsklearn.trees.values._element import Element
 
+#: With fewer, training takes seconds, and skipping the decisions that it wins costs accuracy.
+_MANY_VALUES = 50_000
+
 
 class BuildingSet(TrainingSet[BuildingModel]):
     """Aligns the examples, induces a `conversion` from them, and sets the `task` to train on."""
@@ -131,7 +134,7 @@ class BuildingSet(TrainingSet[BuildingModel]):
         return Shard(examples, make_task)
 
     def _encode_targets(self, indices: ExampleIds, problem: TreeProblem) -> AlignedTargets:
-        return encode_targets(
+        truth = encode_targets(
             [self.examples[index] for index in indices],
             [self._routes[index] for index in indices],
             self._weights[indices],
@@ -140,6 +143,7 @@ class BuildingSet(TrainingSet[BuildingModel]):
             self.conversion.extraction,
             self.conversion.schema,
         )
+        return truth._replace(has_many_values=sum(map(len, self._routes)) >= _MANY_VALUES)
 
     def rebuild(self) -> list[Any]:
         """Return what the oracle alone builds, which no model can beat on these examples."""

@@ -10,6 +10,7 @@ class Traits:
     has_hindsight: bool
     rewards_at_once: bool
     can_skip_describe: bool
+    safe_lead: float
     wants_probabilities: bool
     calls_python: bool
     dropout: float | None

@@ -39,6 +39,8 @@ cdef enum:
 # A learner that explores earns 1 for a right value, and pays this times the logarithm of the page's
 # length for a wrong one. At its usual temperature it then takes about as many on any page.
 cdef double WRONG_VALUE = 0.125
+# Dropout moves a decision's lead from epoch to epoch, so that a smaller one may yet be lost.
+cdef double SAFE_LEAD = 2.5
 
 
 # The rows of `LeafFeatures.leaves` and `LeafFeatures.nodes`.
@@ -159,6 +161,7 @@ cdef class TreeTask(RewindingTask):
         self.is_needed.resize(len(problem.leaves))
         self.traits.flush_interval = 32
         self.traits.always_has_costs = True
+        self.traits.safe_lead = SAFE_LEAD if truth is not None and truth.has_many_values else 0
         is_collapsed = grammar.steps.size() > grammar.moves.size()
         n_moves = grammar.moves.size() + (1 + is_collapsed) * (grammar.n_tags + 1)
         self.traits.heads = (

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import product, starmap
 
@@ -30,11 +30,11 @@ class Matcher:
         """Settle what runs can, split joined values, and list the leaves for each of the rest."""
         # What a page gives as data is likelier to look the same on the next one.
         options = self._settle_runs(DATA) | self._settle_runs(TEXT)
-        values = []
-        for value, centres in zip(self.example.values, self._centres(), strict=True):
+        values, centres_of = [], self._centres()
+        for index, value in enumerate(self.example.values):
             parts = [value]
             if value.text and not value.origin and value not in options:
-                typed = value.typed_text
+                typed, centres = value.typed_text, centres_of(index)
                 found = self.search.leaves_for(value.text, typed, centres)
                 if not found and (joined := self._split_joined(value, centres[0])):
                     options |= joined
@@ -87,7 +87,7 @@ class Matcher:
                 j += 1
         return numbers
 
-    def _centres(self) -> list[list[int]]:
+    def _centres(self) -> Callable[[int], list[int]]:
         """Guess where in the source each value is, by the nearest sure values on either side."""
         values = self.example.values
         equal, sure = self.search.equal, {}
@@ -95,11 +95,10 @@ class Matcher:
             if value.origin or (value.text and len(equal.get(value.text, ())) == 1):
                 sure[index] = value.origin.leaf if value.origin else equal[value.text][0]
         indices, n_leaves = list(sure), len(self.source.texts)
-        return [
+        return lambda index: (
             [sure[other] for other in nearest(indices, index, 1)]
             or [index * n_leaves // len(values)]
-            for index in range(len(values))
-        ]
+        )
 
     def _split_joined(self, value: Value, centre: int) -> dict[Value, list[int]]:
         """Replace a value that strings several leaves together by one value for each."""

@@ -1,4 +1,4 @@
-"""Prediction skips boilerplate, which must change no answer."""
+"""What prediction and training leave out to save time, and that it changes no answer."""
 
 import pickle
 
@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from crsklearn import TreeTransformer
+from crsklearn.learners import CRank
+from crsklearn.trees import _training
 from tests.trees.conversions import Draw
 
 MENU = "<ul class=menu>" + "".join(f"<li><a href=/{i}>Section {i}</a>" for i in range(30)) + "</ul>"
@@ -74,3 +76,20 @@ def test_a_path_that_once_held_a_value_is_not_boilerplate():
     X[3], y[3] = X[3].replace("No returns", "Free returns"), y[3] | {"terms": "Free returns"}
     texts, features = encode(TreeTransformer(random_state=0).fit(X, y), X[0], skips=True)
     assert len(features[texts.index("No returns")])
+
+
+@pytest.mark.parametrize("n_shards", [1, 2])
+def test_training_on_many_values_skips_decisions_and_learns_as_well(monkeypatch, n_shards):
+    def fit(**params):
+        model = TreeTransformer(
+            learner=CRank(dropout=0.5, **params), n_shards=n_shards, random_state=0
+        )
+        return model.fit(*shop(20))
+
+    plain = fit(shrinking=False)
+    monkeypatch.setattr(_training, "_MANY_VALUES", 50)
+    skipping, (X, y) = fit(), shop(20, seed=1)
+    assert skipping.predict(X) == plain.predict(X) == y
+    losses = [[epoch["loss"] for epoch in each.history_] for each in (skipping, plain)]
+    assert losses[0][0] == losses[1][0]  # nothing is skipped before it has been scored
+    assert losses[0][1:] != losses[1][1:]
