@@ -12,6 +12,7 @@ cdef class Neighbours:
     cdef vector[uint64_t] of_groups  # a set for each group
     cdef vector[size_t] firsts  # by label: where its further neighbours start in `others`
     cdef vector[int] others
+    cdef vector[uint64_t] of_labels  # the whole set of each label, if that is one word
 
     cdef void add_to(self, uint64_t* labels, int label, bint with_group) noexcept nogil
 

@@ -40,6 +40,9 @@ cdef class Neighbours:
             if others[pair] < n_labels:
                 self.others[self.firsts[ones[pair] + 1]] = others[pair]
                 self.firsts[ones[pair] + 1] += 1
+        self.of_labels.resize(n_labels if self.n_words == 1 else 0)
+        for label in range(<int>self.of_labels.size()):
+            self.add_to(&self.of_labels[label], label, True)
 
     @cython.boundscheck(False)
     @cython.initializedcheck(False)
@@ -118,7 +121,9 @@ cdef class Domains:
         cdef const uint64_t* successors = labels
         cdef uint64_t bits
         cdef int word, label
-        if previous >= 0:
+        if <size_t>previous < self.successors.of_labels.size():
+            successors = &self.successors.of_labels[previous]
+        elif previous >= 0:
             successors = self._support.data()
             memset(self._support.data(), 0, self.n_words * sizeof(uint64_t))
             self.successors.add_to(self._support.data(), previous, True)

@@ -147,7 +147,7 @@ cdef class LabellingTask(RewindingTask):
             self.rows.add_inputs(&self.dense_ids[0], &self.dense[token, 0], self.dense.shape[1])
         if self.scores is not None:
             self.rows.borrow_scores(&self.scores[token, 0])
-        if (borrows and self.scores is None) or self.rows.prefetches:
+        if borrows or self.rows.prefetches:
             return 0
         # Tokens mostly come in order.
         cdef int head = self.rows.rows.back().head

@@ -10,10 +10,10 @@ from crsklearn.features._templates import Templates
 def fill(
     plan: Templates, offsets: NDArray[np.int64], columns: list[Any], *, grow: bool
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
-def fill_and_score(
+def score_tokens(
     plan: Templates,
     offsets: NDArray[np.int64],
     columns: list[Any],
     sums: WordSums,
     weights: Weights,
-) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]: ...
+) -> NDArray[np.float32]: ...

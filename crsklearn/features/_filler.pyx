@@ -20,6 +20,8 @@ from crsklearn.features._templates cimport BLANK, COMPLETE, Stream, Template, Te
 from crsklearn.features._vocabulary cimport BATCH
 from crsklearn.features._words cimport FROM_START, TOKEN, Column, code_at
 
+from crsklearn.features._matrices import renumber_rows
+
 cdef enum:
     WRITE_AHEAD = 512  # ids; a result is far larger than the cache
 
@@ -51,17 +53,22 @@ def fill(
     return rows
 
 
-def fill_and_score(
+def score_tokens(
     Templates plan not None, const int64_t[::1] offsets, list columns not None,
     WordSums sums not None, WeightMatrix weights not None,
 ):
-    """Do likewise for the templates that `sums` leaves, and also return the others' scores."""
+    """Return what all templates add to each token's scores. Those in `sums` are not filled in."""
     cdef TemplateFiller filler = TemplateFiller(plan, columns, False, sums)
     indptr, indices = filler.run(&offsets[0], offsets.shape[0] - 1)
+    if sums.inputs is not None:
+        indptr, indices = renumber_rows(indptr, indices, sums.inputs)
     cdef BoundStream words = filler.cursors.at(sums.stream)
     n_codes = len((<Column>columns[0]).distinct)
-    scores = sums.score(weights, offsets, words.codes, n_codes, filler.known, words.by_code)
-    return indptr, indices, scores
+    cdef vector[float*] by_code
+    filler.owned.append(sums.look_up(weights, n_codes, filler.known, words.by_code, by_code))
+    cdef const int64_t[::1] bounds = indptr
+    cdef const int32_t[::1] ids = indices
+    return sums.score(weights, offsets, words.codes, by_code.data(), &bounds[0], &ids[0])
 
 
 @cython.final

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from crsklearn._engine.model.weights import Weights
 from crsklearn.features._batch import SequenceBatch
-from crsklearn.features._filler import fill, fill_and_score
+from crsklearn.features._filler import fill, score_tokens
 from crsklearn.features._sums import WordSums
 from crsklearn.features._templates import Templates
 from crsklearn.features._tokens import Tokens
@@ -51,16 +51,16 @@ class WordBatch(SequenceBatch):
         return self._word_offsets
 
     def scored_by(self, weights: Weights, names: Vocabulary) -> SequenceBatch:
-        """Replace the features of single words by their scores. `names` are the weights' inputs."""
+        """Replace the tokens' features by their scores. `names` are the weights' inputs."""
         if weights.width > MOST_LABELS:
             return self
         if (sums := self._sums.get(weights)) is None:
             sums = WordSums(self._plan, weights.width, self._names.ids_in(names))
             self._sums[weights] = sums
-        offsets = self._offsets
-        indptr, indices, scores = fill_and_score(self._plan, offsets, self._columns, sums, weights)
-        tokens = Tokens.from_indicators(offsets, indptr, indices)._replace(scores=scores)
-        return SequenceBatch._wrap(tokens, self._names)
+        scores = score_tokens(self._plan, self._offsets, self._columns, sums, weights)
+        no_features = np.zeros(len(scores) + 1, np.int64), np.empty(0, np.int32)
+        tokens = Tokens.from_indicators(self._offsets, *no_features)._replace(scores=scores)
+        return SequenceBatch._wrap(tokens, names)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SequenceBatch._wrap, (self._tokens, self._names)

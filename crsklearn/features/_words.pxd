@@ -23,6 +23,7 @@ cdef class Column:
     cdef Buffer buffer  # the int32 code of each token before those
 
     cdef int add(self, word) except -1
+    cdef Py_ssize_t add_plain(self, list words, list later) except -1
     cdef int flush(self) except -1
     cdef Buffer locate(self, int anchor, const int64_t* offsets, Py_ssize_t n_sequences)
 

@@ -51,6 +51,23 @@ cdef class Column:
         self.pending.close()
         return self.flush() if self.pending.count == MOST_PENDING else 0
 
+    cdef Py_ssize_t add_plain(self, list words, list later) except -1:
+        """Add the leading items that are a plain `str`, and return how many they are.
+
+        Meanwhile it starts to fetch the `later` ones, which may lie anywhere in memory.
+        """
+        cdef Names pending = self.pending
+        cdef Py_ssize_t count = 0
+        while count < len(words) and type(<object>PyList_GET_ITEM(words, count)) is str:
+            prefetch_items(later, count, count + 1)
+            pending.text.put_text(<object>PyList_GET_ITEM(words, count))
+            pending.close()
+            count += 1
+            if pending.count == MOST_PENDING:
+                self.flush()
+        prefetch_items(later, count, 256)
+        return count
+
     cdef int flush(self) except -1:
         cdef int32_t* codes = <int32_t*>self.buffer.extend(self.pending.count * sizeof(int32_t))
         self.distinct.resolve(self.pending, codes, True)
@@ -128,9 +145,12 @@ def read_words(X, widths):
     for position, tokens in enumerate(list_sequences(X)):
         PyErr_CheckSignals()
         first = n_tokens
-        prefetch_items(<list>tokens)
         try:
-            for token in <list>tokens:
+            if columns is not None and len(columns) == 1 and type(columns[0]) is Column:
+                n_tokens += (<Column>columns[0]).add_plain(tokens, list_after(X, position))
+            else:
+                prefetch_items(tokens, 0, 256)
+            for token in (<list>tokens)[n_tokens - first:]:
                 if columns is None:
                     columns = make_columns(measure(token))
                 read_token(columns, token)
@@ -144,10 +164,18 @@ def read_words(X, widths):
     return offsets.release(np.int64), [finish(column) for column in columns or ()]
 
 
-cdef void prefetch_items(list tokens) noexcept:
-    """Start to fetch a sentence's strings, which may lie anywhere in memory."""
+cdef list list_after(X, Py_ssize_t position):
+    """The next sequence, if it is at hand as a list."""
+    if type(X) is not list or position + 2 >= len(<list>X):
+        return []
+    prefetch(PyList_GET_ITEM(X, position + 2))
+    following = (<list>X)[position + 1]
+    return following if type(following) is list else []
+
+
+cdef inline void prefetch_items(list tokens, Py_ssize_t first, Py_ssize_t end) noexcept:
     cdef Py_ssize_t i
-    for i in range(min(len(tokens), 256)):
+    for i in range(first, min(len(tokens), end)):
         prefetch(PyList_GET_ITEM(tokens, i))
         prefetch(<char*>PyList_GET_ITEM(tokens, i) + 56)  # its text, past the header
 

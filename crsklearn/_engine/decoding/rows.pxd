@@ -32,7 +32,7 @@ cdef struct Row:
     int addend  # a second such row, which needs a first
     const int32_t* borrowed  # input features of the value 1, which stay where the task has them
     size_t n_borrowed
-    const float* borrowed_scores  # of features that were scored ahead, or NULL
+    const float* borrowed_scores  # of features that were scored ahead, in place of an addend
     size_t first_input
     size_t end_input
     size_t first_keyed

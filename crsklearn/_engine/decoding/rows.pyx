@@ -7,7 +7,7 @@ cimport cython
 from libc.string cimport memcpy, memset
 from libcpp.algorithm cimport fill_n, pop_heap, push_heap
 
-from crsklearn._engine.model.matrix cimport WeightMatrix, extent_address, extent_of
+from crsklearn._engine.model.matrix cimport WeightMatrix, extent_address
 from crsklearn._engine.model.optimizer cimport Optimizer
 from crsklearn._native.prefetch cimport prefetch
 from crsklearn._native.random cimport mix, random_short
@@ -115,13 +115,7 @@ cdef class Rows:
 
     cdef void prefetch_weights(self, int head, const int32_t* ids, size_t size) noexcept nogil:
         """Go on to fetch the weights themselves, of features that `prefetch_inputs` was given."""
-        cdef PyObject* weights = self.heads[head]
-        cdef const float* cells = (<WeightMatrix>weights).cells
-        cdef size_t index, first, last = min((<WeightMatrix>weights).width, 32) - 1
-        for index in range(size):
-            first = extent_of(<WeightMatrix>weights, ids[index]).start
-            prefetch(cells + first)
-            prefetch(cells + first + last)
+        (<WeightMatrix>self.heads[head]).prefetch_rows(ids, size)
 
     cdef bint survives(self, double count) noexcept nogil:
         """Draw whether dropout leaves in the open row a keyed feature that occurs `count` times."""
@@ -262,21 +256,16 @@ cdef class Rows:
         cdef float* scores = &self.cell_scores[row.first_cell]
         cdef const Term* term
         cdef const Row* source
-        cdef const float* of_source
         cdef size_t position
         if row.scored_at == self.version:
             return scores
-        if row.base == NO_ROW:
-            memset(scores, 0, row.width * sizeof(float))
-        else:
-            memcpy(scores, self.scores(row.base), row.width * sizeof(float))
+        cdef const float* first = NULL
+        cdef const float* second = row.borrowed_scores
+        if row.base != NO_ROW:
+            first = self.scores(row.base)
         if row.addend != NO_ROW:
-            of_source = self.scores(row.addend)
-            for position in range(<size_t>row.width):
-                scores[position] += of_source[position]
-        if row.borrowed_scores != NULL:
-            for position in range(<size_t>row.width):
-                scores[position] += row.borrowed_scores[position]
+            second = self.scores(row.addend)
+        write_sum(first, second, row.width, scores)
         if row.head != SUMS:
             self._add_feature_scores(row, scores)
         for position in range(row.first_term, row.end_term):
@@ -428,3 +417,19 @@ cdef class Rows:
             (<Optimizer>self.heads[heads[index]]).step(n_decisions)
         self.version += 1
         return 0
+
+
+cdef inline void write_sum(
+    const float* one, const float* other, size_t size, float* out
+) noexcept nogil:
+    """NULL stands for zeros. Adding to a fresh copy instead would wait for that to be written."""
+    cdef size_t index
+    if one != NULL and other != NULL:
+        for index in range(size):
+            out[index] = one[index] + other[index]
+    elif one != NULL:
+        memcpy(out, one, size * sizeof(float))
+    elif other != NULL:
+        memcpy(out, other, size * sizeof(float))
+    else:
+        memset(out, 0, size * sizeof(float))

@@ -44,6 +44,8 @@ cdef class WeightMatrix:
     ) noexcept nogil
     # Add to all scores, for features of the value 1. The rows must be finished.
     cdef void add_ones(self, const int32_t* ids, size_t size, float* scores) noexcept nogil
+    # Start to fetch those weights.
+    cdef void prefetch_rows(self, const int32_t* ids, size_t size) noexcept nogil
     cdef int feature_of(self, const Key* key) noexcept  # -1 if it has none
     cdef double at(self, int feature, int column) noexcept  # 0 for the feature -1
 

@@ -5,6 +5,8 @@ import numpy as np
 cimport cython
 from libc.stdint cimport UINT32_MAX
 
+from crsklearn._native.prefetch cimport prefetch
+
 cdef extern from "crsklearn/_engine/model/scoring.h" namespace "crsklearn" nogil:
     struct EndToEnd:
         const uint32_t* starts
@@ -74,6 +76,16 @@ cdef class WeightMatrix:
         cdef EndToEnd finished = EndToEnd(self.starts)
         cdef const vector[int]* strips = NULL
         add_weights(features, size, finished, self.cells, self.columns, self.width, strips, scores)
+
+    cdef void prefetch_rows(self, const int32_t* ids, size_t size) noexcept nogil:
+        cdef size_t index, last = min(self.width, 32) - 1
+        cdef const float* row
+        cdef Extent extent
+        for index in range(size):
+            extent = extent_of(self, ids[index])
+            row = self.cells + (extent.start & -<uint32_t>(extent.size > 0))  # with no branch
+            prefetch(row)
+            prefetch(row + last)
 
 
 @cython.final
