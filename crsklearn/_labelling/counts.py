@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn.features._encoder import Tokens
+from crsklearn.features._matrices import count_ids
 
 _EDGE = 0xFFFF
 
@@ -21,8 +22,7 @@ class CorpusCounts(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, n_features: int, truth: NDArray[np.int32]) -> Self:
-        counts = np.zeros(n_features, np.int64)
-        np.add.at(counts, tokens.indices, 1)
+        counts = count_ids(tokens.indices, n_features)
         for start in range(0, len(tokens.dense), 4096):  # by parts, to need no copy of the block
             counts[tokens.dense_ids] += np.count_nonzero(tokens.dense[start : start + 4096], axis=0)
         stream = np.insert(truth.astype(np.int64), tokens.offsets, _EDGE)

@@ -20,6 +20,7 @@ from crsklearn.features._checks import (
     list_tokens,
 )
 from crsklearn.features._columns import MAX_WIDTH, ColumnReader, stack_arrays
+from crsklearn.features._matrices import count_ids
 from crsklearn.features._named import NamedReader, column_names
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
@@ -161,10 +162,13 @@ class Encoder:
     def _match(self, batch: SequenceBatch, grow: bool) -> Tokens:
         tokens, names = batch._tokens, batch._names
         if grow and len(tokens.dense):
-            used = np.zeros(len(names), bool)
-            used[tokens.indices] = used[tokens.dense_ids] = True
-            self._vocabulary.adopt(names, np.flatnonzero(used).astype(np.int64))
+            used = count_ids(tokens.indices, len(names)) > 0
+            used[tokens.dense_ids] = True
             self._kind = NAMED
+            if used.all() and not len(self._vocabulary):
+                self._vocabulary = names.copy()
+                return tokens
+            self._vocabulary.adopt(names, np.flatnonzero(used).astype(np.int64))
         ids = names.ids_in(self._vocabulary)
         return tokens if ids is None else tokens.renumber(ids)
 

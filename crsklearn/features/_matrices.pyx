@@ -13,6 +13,19 @@ from crsklearn._native.vector cimport vector
 from crsklearn.features._buffers cimport Buffer
 
 
+def count_ids(const int32_t[::1] indices not None, Py_ssize_t n_ids):
+    """Like `np.bincount`, which would first copy the indices into a wider type."""
+    counts = np.zeros(n_ids, np.int64)
+    cdef int64_t[::1] table = counts
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(indices.shape[0]):
+            if not 0 <= indices[i] < n_ids:
+                raise IndexError(indices[i])
+            table[indices[i]] += 1
+    return counts
+
+
 def renumber_rows(
     const int64_t[::1] indptr, const int32_t[::1] indices, const int32_t[::1] ids not None
 ):

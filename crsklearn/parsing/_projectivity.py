@@ -20,6 +20,8 @@ def lift(heads: Sequence[int]) -> list[int]:
     A head may be UNKNOWN. The words under it then form a tree of their own, which ignores the words
     of other trees. The words that are in a cycle, or under one, come back as UNKNOWN.
     """
+    if _is_projective_tree(heads):
+        return [UNKNOWN, *heads[1:]]
     children = _children(heads)
     lifted = [UNKNOWN] * len(heads)
     for top in range(1, len(heads)):
@@ -68,6 +70,22 @@ def lower(
         heads[word] = next((new for new in below if relations[new] == sought[word]), heads[word])
         children[heads[word]][word] = None
     return heads
+
+
+def _is_projective_tree(heads: Sequence[int]) -> bool:
+    """Tell quickly whether attaching neighbours builds it, as is so for most sentences."""
+    n_unattached = [0] * len(heads)
+    for head in heads[1:]:
+        n_unattached[head] += 1
+    stack = [0]
+    for word in range(1, len(heads)):
+        while len(stack) > 1 and heads[stack[-1]] == word:
+            stack.pop()
+            n_unattached[word] -= 1
+        stack.append(word)
+        while len(stack) > 1 and heads[stack[-1]] == stack[-2] and not n_unattached[stack[-1]]:
+            n_unattached[heads[stack.pop()]] -= 1
+    return len(stack) == 1
 
 
 def _children(heads: Sequence[int]) -> Children:

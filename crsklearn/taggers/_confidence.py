@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
@@ -121,13 +122,14 @@ class CalibrationScores(NamedTuple):
 
 def fingerprint_pieces(problem: LabellingProblem) -> NDArray[np.uint32]:
     """Hash each piece's sparse features and its first dense row."""
-    tokens, bounds = problem.tokens, problem.pieces[:, :2]
-    entries = [slice(*ends) for ends in tokens.indptr[bounds].tolist()]
-    fingerprints = [0] * len(bounds)
-    parts: list[tuple[Any, list[Any]]] = [
-        (tokens.dense, bounds[:, 0].tolist()),
-        (tokens.values, entries),
-        (tokens.indices, entries),
+    tokens, (starts, ends) = problem.tokens, problem.pieces[:, :2].T
+    entries = tokens.indptr[starts].tolist(), tokens.indptr[ends].tolist()
+    fingerprints = [0] * len(starts)
+    # A list of that many slices would keep the cycle collector busy.
+    parts: list[tuple[Any, Iterable[Any]]] = [
+        (tokens.dense, starts.tolist()),
+        (tokens.values, map(slice, *entries)),
+        (tokens.indices, map(slice, *entries)),
     ]
     for array, places in parts:
         if array is not None and array.size:
