@@ -155,7 +155,7 @@ class Encoder:
         return tokens
 
     def with_word_scores(self, X: Any, weights: Weights) -> Any:
-        """If `X` is still words, give it their scores in place of most features."""
+        """If `X` is still words, give it their scores in place of their features."""
         is_words = isinstance(X, WordBatch) and self.is_named
         return X.scored_by(weights, self._vocabulary) if is_words else X
 
@@ -167,8 +167,8 @@ class Encoder:
             self._kind = NAMED
             if used.all() and not len(self._vocabulary):
                 self._vocabulary = names.copy()
-                return tokens
-            self._vocabulary.adopt(names, np.flatnonzero(used).astype(np.int64))
+            else:
+                self._vocabulary.adopt(names, np.flatnonzero(used).astype(np.int64))
         ids = names.ids_in(self._vocabulary)
         return tokens if ids is None else tokens.renumber(ids)
 

@@ -66,9 +66,7 @@ def score_tokens(
     n_codes = len((<Column>columns[0]).distinct)
     cdef vector[float*] by_code
     filler.owned.append(sums.look_up(weights, n_codes, filler.known, words.by_code, by_code))
-    cdef const int64_t[::1] bounds = indptr
-    cdef const int32_t[::1] ids = indices
-    return sums.score(weights, offsets, words.codes, by_code.data(), &bounds[0], &ids[0])
+    return sums.score(weights, offsets, words.codes, by_code.data(), indptr, indices)
 
 
 @cython.final

@@ -24,6 +24,6 @@ cdef class WordSums:
     )
     cdef object score(
         self, WeightMatrix weights, const int64_t[::1] offsets, const int32_t* codes, float** sums,
-        const int64_t* indptr, const int32_t* ids,
+        const int64_t[::1] indptr, const int32_t[::1] indices,
     )
     cdef int _add_up(self, WeightMatrix weights, int32_t** memos, float** sums, size_t n) except -1

@@ -79,13 +79,14 @@ cdef class WordSums:
 
     cdef object score(
         self, WeightMatrix weights, const int64_t[::1] offsets, const int32_t* codes, float** sums,
-        const int64_t* indptr, const int32_t* ids,
+        const int64_t[::1] indptr, const int32_t[::1] indices,
     ):
-        """Return the tokens' scores: their words' sums, and the weights of their further `ids`."""
+        """Return the tokens' scores: their words' sums, and the weights of these further ids."""
         cdef Py_ssize_t sequence, token, start, end, first, ahead = 0
         cdef Py_ssize_t n_tokens = offsets[offsets.shape[0] - 1]
         cdef int offset, label, width = self.width
         cdef float[::1] scores = np.empty(n_tokens * width + LANES, np.float32)
+        cdef const int32_t* ids = &indices[0] if indices.shape[0] else NULL
         cdef float* total
         cdef const float* term
         cdef vector[const float*] terms

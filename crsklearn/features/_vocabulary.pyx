@@ -113,6 +113,8 @@ cdef class Vocabulary:
 
         The answer is remembered until either vocabulary grows.
         """
+        if other is self:
+            return None
         if self.matches is None:
             self.matches = WeakKeyDictionary()
         sizes, ids = self.matches.get(other, (None, None))

@@ -37,7 +37,7 @@ class TaggerModel(LabellingModel):
     weight_unit: float | None = None
 
     def with_word_scores(self, X: Any) -> Any:
-        """Score single words ahead, unless a decision needs their features for more than a sum."""
+        """Score raw words ahead, unless a decision needs their features for more than a sum."""
         if not isinstance(self.policy, LinearPolicy) or self.joined is not None:
             return X
         weights, *others = self.policy.heads

@@ -22,7 +22,7 @@ cdef class Traits:
     cdef readonly bint rewards_at_once  # no reward comes later than the decision that earns it
     cdef readonly bint uses_agenda  # its groups of candidates outlive a decision
     cdef readonly bint can_skip_describe  # `step` works on a state that was not described
-    # Likewise, but only without a beam, and for a decision that has won by more than this.
+    # If it is not 0, greedy training may skip `describe` for a decision that has won by more.
     cdef readonly double safe_lead
     cdef readonly bint wants_probabilities  # it reads the softmax of its scores as such
     cdef readonly bint calls_python  # every step needs the GIL, so an episode had better keep it

@@ -93,7 +93,9 @@ struct Strips {
     template <int BYTES>
     void run() const {
         const int *next = strips.data(), *last = next + strips.size();
-        for (; last - next > MOST / 2; next += MOST) add<BYTES, MOST>(next, last);
+        for (; last - next > MOST / 2; next += last - next < MOST ? last - next : MOST) {
+            add<BYTES, MOST>(next, last);
+        }
         if (next < last) add<BYTES, MOST / 2>(next, last);
     }
 

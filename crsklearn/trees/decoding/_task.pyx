@@ -322,11 +322,12 @@ cdef class TreeTask(RewindingTask):
         cdef const Leaf* leaf = self.leaf(at.leaf)
         cdef Parts* parts = &self.parts
         cdef int row = self.rows.open(head, NO_ROW)
+        cdef const int32_t* ids = &self.indices[0] if self.indices.shape[0] else NULL
         cdef int64_t first = self.indptr[at.leaf]
-        self.rows.add_inputs(&self.indices[first], NULL, self.indptr[at.leaf + 1] - first)
+        self.rows.add_inputs(ids + first, NULL, self.indptr[at.leaf + 1] - first)
         if not (at.phase == GO_ON_PLACING or at.leaf + 1 == self.builder.end_leaf):
             first = self.indptr[at.leaf + 1]
-            self.rows.prefetch_inputs(head, &self.indices[first], self.indptr[at.leaf + 2] - first)
+            self.rows.prefetch_inputs(head, ids + first, self.indptr[at.leaf + 2] - first)
         parts.atoms.path, parts.atoms.node, parts.atoms.ups = leaf.path, leaf.signature, leaf.ups
         parts.atoms.pattern, parts.atoms.word1 = leaf.pattern, leaf.word
         parts.atoms.char1 = leaf.first_char
