@@ -13,7 +13,8 @@ from crsklearn.spans._kinds import describe_span
 from crsklearn.taggers._base import BaseTagger
 
 #: A tagger's own temperature varies from fit to fit, and confidences are calibrated on another fit.
-_TEMPERATURE = 1.5
+#: Stored models rely on this one.
+_TEMPERATURE = 0.8
 
 
 class Found(NamedTuple):

@@ -310,6 +310,8 @@ def outputs(model, X):
     answers = list(model.predict(X))
     if hasattr(model, "get_heuristic"):
         return [list(result.opened) for result in answers], list(map(model.get_heuristic(), X))
+    if hasattr(model, "outer_taggers_"):
+        return answers, [span.confidence for spans in model.extract(X) for span in spans]
     if hasattr(model, "predict_proba"):
         return answers, np.concatenate(model.predict_proba(X)).ravel().tolist()
     return answers, []
