@@ -65,9 +65,7 @@ class LabellingProblem(NamedTuple):
 
     def on_own_features(self) -> tuple[LabellingProblem, NDArray[np.int32]]:
         """Return the problem with only the features that its tokens have, and the ids of those."""
-        is_used = np.zeros(self.n_features, bool)
-        is_used[self.tokens.indices] = is_used[self.tokens.dense_ids] = True
-        inputs = np.flatnonzero(is_used).astype(np.int32)
+        inputs = np.flatnonzero(self.tokens.used_features(self.n_features)).astype(np.int32)
         ids = np.empty(self.n_features, np.int32)
         ids[inputs] = np.arange(len(inputs))
         return self.narrowed(inputs)._replace(tokens=self.tokens.renumber(ids)), inputs

@@ -20,7 +20,6 @@ from crsklearn.features._checks import (
     list_tokens,
 )
 from crsklearn.features._columns import MAX_WIDTH, ColumnReader, stack_arrays
-from crsklearn.features._matrices import count_ids
 from crsklearn.features._named import NamedReader, column_names
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
@@ -162,8 +161,7 @@ class Encoder:
     def _match(self, batch: SequenceBatch, grow: bool) -> Tokens:
         tokens, names = batch._tokens, batch._names
         if grow and len(tokens.dense):
-            used = count_ids(tokens.indices, len(names)) > 0
-            used[tokens.dense_ids] = True
+            used = tokens.used_features(len(names))
             self._kind = NAMED
             if used.all() and not len(self._vocabulary):
                 self._vocabulary = names.copy()

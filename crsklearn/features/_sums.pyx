@@ -82,7 +82,7 @@ cdef class WordSums:
         const int64_t[::1] indptr, const int32_t[::1] indices,
     ):
         """Return the tokens' scores: their words' sums, and the weights of these further ids."""
-        cdef Py_ssize_t sequence, token, start, end, first, ahead = 0
+        cdef Py_ssize_t sequence, token, start, end, first, last
         cdef Py_ssize_t n_tokens = offsets[offsets.shape[0] - 1]
         cdef int offset, label, width = self.width
         cdef float[::1] scores = np.empty(n_tokens * width + LANES, np.float32)
@@ -96,9 +96,10 @@ cdef class WordSums:
             for sequence in range(offsets.shape[0] - 1):
                 start, end = offsets[sequence], offsets[sequence + 1]
                 for token in range(start, end):
-                    if token + AHEAD >= ahead and ahead < n_tokens:
-                        first, ahead = ahead, min(ahead + AHEAD, n_tokens)
-                        weights.prefetch_rows(ids + indptr[first], indptr[ahead] - indptr[first])
+                    if token % AHEAD == 0:
+                        first = indptr[min(token + AHEAD, n_tokens)]
+                        last = indptr[min(token + 2 * AHEAD, n_tokens)]
+                        weights.prefetch_rows(ids + first, last - first)
                     term = sums[codes[min(token + AHEAD, n_tokens - 1)]]
                     for label in range(0, self.n_offsets * width, 16):
                         prefetch(term + label)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from crsklearn._input.ragged import join_ranges, offsets_of
-from crsklearn.features._matrices import renumber_rows
+from crsklearn.features._matrices import count_ids, renumber_rows
 
 _NARROWEST_EMBEDDING, _SAMPLE_SIZE = 32, 256
 
@@ -51,6 +51,12 @@ class Tokens(NamedTuple):
             matrix.indices = matrix.indices.astype(np.int32, copy=False)
             matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
         return matrix
+
+    def used_features(self, n_features: int) -> NDArray[np.bool_]:
+        """Flag the features that a token lists, or that have a dense column."""
+        is_used = count_ids(self.indices, n_features) > 0
+        is_used[self.dense_ids] = True
+        return is_used
 
     def embedding_size(self) -> float:
         """How large the dense values get, if they are many, of both signs and hardly ever 0.

@@ -56,15 +56,11 @@ cdef class Column:
 
         Meanwhile it starts to fetch the `later` ones, which may lie anywhere in memory.
         """
-        cdef Names pending = self.pending
         cdef Py_ssize_t count = 0
         while count < len(words) and type(<object>PyList_GET_ITEM(words, count)) is str:
             prefetch_items(later, count, count + 1)
-            pending.text.put_text(<object>PyList_GET_ITEM(words, count))
-            pending.close()
+            self.add(<object>PyList_GET_ITEM(words, count))
             count += 1
-            if pending.count == MOST_PENDING:
-                self.flush()
         prefetch_items(later, count, 256)
         return count
 

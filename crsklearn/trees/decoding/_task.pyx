@@ -22,6 +22,7 @@ from crsklearn.trees.decoding._grammar cimport Grammar, Move
 from crsklearn.trees.decoding._oracle cimport Oracle
 from crsklearn.trees.decoding._tree cimport Item, Node
 
+from crsklearn.features._matrices import count_ids
 from crsklearn.trees.decoding import _templates
 
 # The heads of weights.
@@ -194,7 +195,7 @@ cdef class TreeTask(RewindingTask):
 
     cpdef object input_counts(self):
         if self.counts is None:
-            counts = np.bincount(self.indices, minlength=self.traits.heads[0][0])
+            counts = count_ids(self.indices, self.traits.heads[0][0])
             self.counts = counts, self.leaves.shape[0]
         return self.counts[0]
 
