@@ -16,7 +16,16 @@ from crsklearn import learners
 from crsklearn._estimator.migrations import FORMAT_VERSION
 from crsklearn.features import PretrainedVectors
 from tests.stored import signatures
-from tests.stored.recipes import COMPOSITES, RECIPES, can_compact, outputs, summary, train_further
+from tests.stored.recipes import (
+    COMPOSITES,
+    RECIPES,
+    can_compact,
+    extracted,
+    outputs,
+    summary,
+    train_further,
+)
+from tests.stored.write import CONTENTS
 
 FILES = sorted(Path(signatures.__file__).parent.glob("format-*/*.pickle.xz"))
 RELEASED = json.loads(signatures.RELEASED.read_text())
@@ -64,7 +73,7 @@ def test_every_estimator_and_learner_is_stored_in_the_current_format():
         *learners.__all__
     }
     stored = {path.name for path in FILES if path.parent.name == f"format-{FORMAT_VERSION}"}
-    assert stored == {f"{name}.pickle.xz" for name in [*RECIPES, *COMPOSITES, "others"]}
+    assert stored == {f"{name}.pickle.xz" for name in CONTENTS}
 
 
 @each_model
@@ -75,6 +84,16 @@ def test_a_stored_model_predicts_as_it_did_also_once_stored_again(path):
             found = outputs(each, stored["X"])
             assert found[0] == answers
             np.testing.assert_allclose(found[1], numbers, atol=1e-4)
+
+
+@each_model
+def test_a_stored_model_extracts_what_it_did(path):
+    stored = load(path)
+    for (model, _), values in zip(stored["models"], stored.get("extracted", []), strict=False):
+        assert extracted(model, stored["X"]) == [
+            (path, value, pytest.approx(confidence), xpath)
+            for path, value, confidence, xpath in values
+        ]
 
 
 @each_model

@@ -4,6 +4,8 @@ Stored models name the functions and classes of this module, so those must not m
 """
 
 import re
+import warnings
+from datetime import date, time
 from functools import cache
 
 import numpy as np
@@ -147,6 +149,96 @@ def _namespaced_xml():
     return [source.format(i) for i in range(5)], [target.format(i) for i in range(5)]
 
 
+def _converted_values():
+    """A field for each kind of operation, a flag, and a footer that every page has."""
+    X, y = [], []
+    for i, name in enumerate(["oak", "elm", "ash", "yew", "fir", "box"]):
+        n, day = 13 + i, date(2021, 3 + i, 14 + i)
+        fields = {
+            "trimmed": (f"{name}wood.", f"{name}wood"),
+            "cut": (f"By {name}man (UK)", f"{name}man"),
+            "parts": (f"a{name}, b{name}, c{name}", [f"a{name}", f"b{name}", f"c{name}"]),
+            "number": (f"1.{n}0,50 €", 1000.5 + 10 * n),
+            "decimals": (f"${n},000.5", f"{n}000.50"),
+            "date": (f"{day.day} {day:%B} 2021", day),
+            "time": (f"{i + 1}:{n} pm", time(n, n)),
+            "quantity": (f"2 hr {n} min", 120 + n),
+            "clock": (f"{i + 4}:{n}", 60 * (i + 4) + n),
+            "duration": (f"3 hours {n + 20} minutes", f"PT3H{n + 20}M"),
+            "link": (f"/files/{name}.pdf", f"https://docs.example/files/{name}.pdf"),
+            "case": (f"{name.upper()} STOOL", f"{name.title()} Stool"),
+            "escaped": (f"Salt &amp;amp; &lt;b>{name}s&lt;/b>", f"Salt & {name}s"),
+            "quotes": (f"Mum’s {name}y pie", f"Mum's {name}y pie"),
+            "affix": (f"{n}907", f"SKU-{n}907"),
+            "code": (f"{'In' * (i + 1)} {n}-CV-{i}04{'!?,;:*'[i]}", f"{n}-CV-{i}04"),
+            "embedded": (f"op77{n}31x.txt", f"77{n}31"),
+        }
+        body = "".join(f"<p class={key}>{text}</p>" for key, (text, _) in fields.items())
+        joined = f"<h1><b>My</b> {name}ish <i>shop{i}</i></h1>"
+        X.append(f"<html lang=en>{joined}{body}{'<u>Sale</u>' * (i % 2)}<footer>Contact</footer>")
+        record = {key: value for key, (_, value) in fields.items()}
+        y.append(record | {"joined": f"My {name}ish shop{i}", "sale": bool(i % 2)})
+    return X, y
+
+
+def _listing():
+    """A heading stands above several rows, of which only the first few are labelled."""
+    days = {"Monday": ["Lee", "Ek"], "Friday": ["Roth", "Day", "Cho"]}
+    row = "<tr><td>{0}<td><a href=/{0}.pdf>PDF</a>".format
+    page = "".join(f"<h2>{day}</h2><table>{''.join(map(row, days[day]))}</table>" for day in days)
+    rows = [{"day": day, "name": name, "url": f"/{name}.pdf"} for day in days for name in days[day]]
+    return [page], [{"rows": [*rows[:3], ...]}]
+
+
+_NOTES_DTD = """<!ELEMENT note (title, p*)> <!ATTLIST note kind (memo|list) #IMPLIED>
+<!ELEMENT title (#PCDATA)> <!ELEMENT p (#PCDATA|em|br)*>
+<!ELEMENT em (#PCDATA)> <!ELEMENT br EMPTY>"""
+
+
+def _segments_to_xml():
+    """The title comes last in the source, and the paragraph has mixed content."""
+    X = [[f"See part {i}", f"*item{i}", "!", f"Title: Note {i}"] for i in range(4)]
+    note = (
+        '<note kind="memo"><title>Note {0}</title><p>See part {0} <em>item{0}</em>!<br/></p></note>'
+    )
+    return X, list(map(note.format, range(4)))
+
+
+def _sites_to_xml():
+    """A constant, a date, texts that are joined, and lines that make one value."""
+    X, y = [], []
+    for site in range(6):
+        day, shift = date(2021, 5, 13 + site), ["day", "night"][site % 2]
+        extra = (
+            f"<p class=since>{day.day} May 2021</p><hr class={'moon' if site % 2 else 'sun'}>"
+            f"<p class=path><a>Jobs</a> <a>Area {site}</a></p>"
+        )
+        (page,), (job,) = adverts([site], extra=extra)
+        duties = "\n".join(job["duties"])
+        X.append(page)
+        y.append(
+            f"<job><title>{job['title']}</title><since>{day}</since><shift>{shift[0]}1</shift>"
+            f"<path>Jobs / Area {site}</path><duties>{duties}</duties></job>"
+        )
+    return X, y
+
+
+def _numbered_spans():
+    texts, spans = notes(20)
+    return texts, [
+        [(start, end, int(label == "PER")) for start, end, label in own] for own in spans
+    ]
+
+
+def _words_with_columns():
+    X, y = _bare_words()
+    return [[(word, word[:1], np.array([len(word), 1.0])) for word in words] for words in X], y
+
+
+def length_of(word):
+    return {"length": str(len(word))}
+
+
 QUICK = {"max_iter": 3, "random_state": 0}
 
 #: By name an estimator, and a function that gives its X and y.
@@ -204,7 +296,7 @@ _LEARNERS = {
 }
 _PIPELINE = make_pipeline(features.TokenFeatures(window=1), crsklearn.LeftToRightTagger(**QUICK))
 
-#: Likewise for models that hold a learner or another estimator.
+#: Likewise for models that hold a learner or another estimator, or parts that few models have.
 COMPOSITES = {
     **{
         name: (crsklearn.LeftToRightTagger(learner=learner, **QUICK), lambda: entities(20))
@@ -225,6 +317,34 @@ COMPOSITES = {
     "stopping": (
         crsklearn.MultiPassTagger(pass_cost=0.01, early_stopping=True, **QUICK),
         lambda: entities(20),
+    ),
+    "conversions": (crsklearn.TreeTransformer(**QUICK), _converted_values),
+    "listing": (crsklearn.TreeTransformer(min_confidence=0.1, **QUICK), _listing),
+    "declared": (
+        crsklearn.TreeTransformer(schema=_NOTES_DTD, collapsed=True, beam_size=2, **QUICK),
+        _segments_to_xml,
+    ),
+    "sites_to_xml": (crsklearn.TreeTransformer(**QUICK), _sites_to_xml),
+    "searn_trees": (
+        crsklearn.TreeTransformer(learner=learners.Searn(NearestMean()), **QUICK),
+        _tables_to_records,
+    ),
+    "crf_spans": (
+        crsklearn.SpanExtractor(
+            make_pipeline(features.TokenFeatures(window=0), baselines.CRFTagger(max_iter=5)),
+            tokenizer=r"\w+|\S",
+            random_state=0,
+        ),
+        _numbered_spans,
+    ),
+    "columns": (
+        make_pipeline(
+            features.TokenFeatures(
+                window=0, gazetteers={"names": ["St. Ada"]}, word_features=length_of
+            ),
+            crsklearn.LeftToRightTagger(**QUICK),
+        ),
+        _words_with_columns,
     ),
     "pipeline": (_PIPELINE, _bare_words),
     "grid_search": (
@@ -250,8 +370,21 @@ def fitted(name):
 def other_objects():
     """Return all else that users pickle, by name."""
     (tagger, X, _), (searcher, starts, _) = fitted("left_to_right"), fitted("best_first")
-    converter, pages, _ = fitted("tables")
+    (converter, pages, records), (extractor, texts, spans) = fitted("tables"), fitted("spans")
+    selector, adverts, _ = fitted("sites_to_records")
+    with warnings.catch_warnings(action="ignore"):
+        mistyped = clone(converter).fit(
+            pages, [each | {"shelf": f"?{i}"} for i, each in enumerate(records)]
+        )
     return {
+        "values": converter.extract(pages[:1]),
+        "spans": extractor.extract(texts[:2]),
+        "untraced": mistyped.untraced_,
+        "value_comparison": inspection.compare(converter, pages[:1], records[:1]),
+        "span_comparison": inspection.compare(extractor, texts[:2], spans[:2]),
+        "selecting_trace": inspection.trace(selector, adverts[0]),
+        "word_batch": features.TokenFeatures().fit(_words()[0]).transform(_words()[0]),
+        "functions": [metrics.structure_f1, datasets.read_conll, crsklearn.compact, choose],
         "batch": features.TokenFeatures().fit_transform(_words()[0]),
         "dense_batch": features.SequenceBatch([[1, 0], [0, 2]], [0, 2], feature_names=["a", "b"]),
         "predictions": tagger.predict(X[:2]),
@@ -268,7 +401,7 @@ def other_objects():
 def summary(name, value):
     """Use one of `other_objects`, and return the result as plain data."""
     match name:
-        case "batch" | "dense_batch":
+        case "batch" | "dense_batch" | "word_batch":
             return list(value), value.feature_names, value[:1].to_csr().toarray().tolist()
         case "predictions":
             return list(value), np.asarray(value).shape
@@ -276,7 +409,15 @@ def summary(name, value):
             return [(result.best.path, result.opened) for result in value]
         case "heuristic":
             return [round(value(node), 4) for node in range(9, 20)]
-        case "tagging_trace" | "tree_trace":
+        case "values" | "spans":
+            return [[each._asdict() for each in own] for own in value]
+        case "untraced":
+            return [each._asdict() for each in value]
+        case "value_comparison" | "span_comparison":
+            return str(value)
+        case "functions":
+            return [each.__name__ for each in value]
+        case "tagging_trace" | "tree_trace" | "selecting_trace":
             return str(value), re.search(r'\{"title":.*\}', value.to_html())[0]
         case "history":
             return value.history
@@ -315,3 +456,9 @@ def outputs(model, X):
     if hasattr(model, "predict_proba"):
         return answers, np.concatenate(model.predict_proba(X)).ravel().tolist()
     return answers, []
+
+
+def extracted(model, X):
+    """Return what a tree transformer's `extract` gives, as plain data."""
+    is_tree = isinstance(model, crsklearn.TreeTransformer)
+    return [tuple(value) for values in model.extract(X) for value in values] if is_tree else []
