@@ -8,6 +8,9 @@ project(
 
 # The Cython modules of each package.
 modules = {
+  '_documents': ['source'],
+  '_documents/targets': ['xml_writer'],
+  '_documents/values': ['operations'],
   '_engine/decoding': [
     'beam', 'candidates', 'episodes', 'expansions', 'recording', 'rows', 'stepper', 'task',
   ],
@@ -26,12 +29,10 @@ modules = {
   'programs': ['_requests', '_run', '_task'],
   'search': ['_frontiers', '_task', '_tree'],
   'taggers': ['_order_free', '_passes'],
-  'trees/decoding': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
-  'trees/features': ['_atoms', '_combine', '_run_atoms', '_text_atoms', '_words'],
-  'trees/reading': ['_runs', '_source'],
-  'trees/selection': ['_lists', '_options', '_task'],
-  'trees/values': ['_operations'],
-  'trees/writing': ['_assembly', '_xml_writer'],
+  'trees': ['_combine', '_text_features'],
+  'trees/build': ['_assembly', '_leaf_features'],
+  'trees/build/task': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
+  'trees/select': ['_candidate_features', '_candidates', '_lists', '_options', '_task', '_words'],
 }
 
 # Each level takes longer to compile. Only loops over weights gain from more than 2, and code that
@@ -39,7 +40,7 @@ modules = {
 optimization = {
   '_engine': '3', '_sums': '3', 'baselines': '3',
   '_cyutility': '1', 'recording': '1', 'stepper': '1', '_grammar': '1', '_requests': '1',
-  'search': '1', 'trees/reading': '1', 'trees/values': '1', 'trees/writing': '1',
+  'search': '1', '_documents': '1', '_assembly': '1', 'select/_candidates': '1',
 }
 
 py = import('python').find_installation(pure: false)

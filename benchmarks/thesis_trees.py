@@ -13,7 +13,7 @@ from crsklearn import TreeTransformer
 from crsklearn.learners import OLPOMDP, Sarsa
 from crsklearn.metrics import structure_f1
 from crsklearn.trees._pairs import read_pairs
-from crsklearn.trees._training import BuildingSet
+from crsklearn.trees.build._training import BuildingSet
 
 #: On the other corpora, one epoch from rewards takes from 5 seconds to nearly a minute.
 REWARD_CORPORA, REWARD_EPOCHS = ("swde-book", "shakespeare"), 20

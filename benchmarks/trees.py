@@ -24,7 +24,7 @@ from benchmarks.tasks import Corpus
 from crsklearn import TreeTransformer
 from crsklearn.metrics import structure_f1
 from crsklearn.trees._pairs import read_pairs
-from crsklearn.trees._training import BuildingSet
+from crsklearn.trees.build._training import BuildingSet
 
 #: How lxml alone parses the sources of each corpus.
 CORPORA: dict[str, Callable[[bytes], Any]] = {

@@ -2,8 +2,8 @@
 
 from crsklearn import _built  # noqa: F401
 from crsklearn._compact import compact
+from crsklearn._compat import migrations as _migrations
 from crsklearn._distiller import Distiller
-from crsklearn._estimator import migrations as _migrations
 from crsklearn.graphs._labeler import GraphLabeler
 from crsklearn.parsing._parser import DependencyParser
 from crsklearn.programs._estimator import ProgramEstimator

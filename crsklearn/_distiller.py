@@ -21,8 +21,8 @@ from sklearn.utils.validation import has_fit_parameter
 from tqdm.auto import tqdm
 
 from crsklearn._compact import compact
+from crsklearn._compat.migrations import State
 from crsklearn._estimator.fitted import Model, ModelEstimator
-from crsklearn._estimator.migrations import State
 from crsklearn._estimator.params import refuse, store_params
 from crsklearn._estimator.pipelines import fit_steps, fork, list_steps, transform_for_last
 from crsklearn._input.ragged import (

@@ -32,9 +32,9 @@ from crsklearn.spans import _limits as span_limits
 from crsklearn.trees import _limits as tree_limits
 from crsklearn.trees._methods import prepare
 from crsklearn.trees._pairs import read_pairs
-from crsklearn.trees._training import BuildingSet
-from crsklearn.trees.selection import _limits as selection_limits
-from crsklearn.trees.selection._training import SelectingSet
+from crsklearn.trees.build._training import BuildingSet
+from crsklearn.trees.select import _limits as selection_limits
+from crsklearn.trees.select._training import SelectingSet
 from tests.search.toys import Spell, words
 from tests.trees.sites import advert, render
 

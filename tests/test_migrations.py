@@ -11,8 +11,9 @@ import pytest
 from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger
-from crsklearn._estimator import migrations, stored
-from crsklearn._estimator.migrations import FORMAT_VERSION, added, converted, renamed
+from crsklearn._compat import migrations
+from crsklearn._compat.migrations import FORMAT_VERSION, added, converted, renamed
+from crsklearn._estimator import stored
 from crsklearn.learners import CRank, Sarsa
 from tests.stored import signatures
 from tests.stored.damage import forge, restore

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from crsklearn import learners
-from crsklearn._estimator.migrations import FORMAT_VERSION
+from crsklearn._compat.migrations import FORMAT_VERSION
 from crsklearn.features import PretrainedVectors
 from tests.stored import signatures
 from tests.stored.recipes import (

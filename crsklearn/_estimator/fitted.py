@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_type_hin
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._estimator.migrations import State
+from crsklearn._compat.migrations import State
 from crsklearn._estimator.stored import Versioned, reporting_damage
 from crsklearn._native.alignment import aligned
 

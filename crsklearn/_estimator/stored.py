@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from crsklearn._estimator.migrations import FORMAT_VERSION, State, migrate
+from crsklearn._compat.migrations import FORMAT_VERSION, State, migrate
 
 
 def same_state(one: Any, other: Any) -> bool:

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from crsklearn._documents.readers.choice import read_documents
+from crsklearn._documents.targets.element import TargetValue
+from crsklearn._documents.targets.pairs import keep_labelled
+from crsklearn._documents.targets.reading import read_targets
 from crsklearn._estimator.explainer import as_text
 from crsklearn.inspection._comparison import FOUND, MISSED, RIGHT, WRONG, Comparison
 from crsklearn.inspection._text import legible
 from crsklearn.trees._model import ExtractedValue
 from crsklearn.trees._transformer import TreeTransformer
-from crsklearn.trees.reading._parsing import read_documents
-from crsklearn.trees.values._element import TargetValue
-from crsklearn.trees.writing._pairs import keep_labelled
-from crsklearn.trees.writing._targets import read_targets
 
 
 class Row(NamedTuple):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from crsklearn._documents.targets.pairs import read_pair
 from crsklearn.metrics._reports import Tally, report_as_dict, total, write_report
-from crsklearn.trees.writing._pairs import read_pair
 
 
 def field_report(

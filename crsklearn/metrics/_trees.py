@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from crsklearn._documents.targets.element import Element
+from crsklearn._documents.targets.pairs import read_pair
 from crsklearn._input.ragged import sequence_weights
 from crsklearn.metrics._scorers import CONVERSION, documented_scorer
-from crsklearn.trees.values._element import Element
-from crsklearn.trees.writing._pairs import read_pair
 
 # A label, and the children: each a tree or a text.
 _Tree = tuple[Hashable, list["_Tree | str"]]

@@ -1,1 +1,1 @@
-"""Converting documents: the task of building a target tree from the leaves of a source."""
+"""Converting documents, by building a target or by selecting its values."""

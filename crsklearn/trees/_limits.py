@@ -1,7 +1,7 @@
 """How varied targets can be. Each head of weights has a column for every choice."""
 
 from crsklearn._engine.model.matrix import MAX_WIDTH
-from crsklearn.trees.induction._schema import Schema
+from crsklearn.trees.build.schema._schema import Schema
 
 HINT = "Check that no tag or key is a value, such as an id."
 

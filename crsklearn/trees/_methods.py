@@ -1,11 +1,11 @@
 """Whether a tree transformer builds its targets or selects their values."""
 
+from crsklearn._documents.layouts import group_by_layout
 from crsklearn.trees._limits import TooVariedError
 from crsklearn.trees._pairs import Pairs
-from crsklearn.trees._training import BuildingSet
-from crsklearn.trees.confidence._layouts import group_by_layout
-from crsklearn.trees.selection._fields import find_fields
-from crsklearn.trees.selection._training import SelectingSet
+from crsklearn.trees.build._training import BuildingSet
+from crsklearn.trees.select._fields import find_fields
+from crsklearn.trees.select._training import SelectingSet
 
 #: Fewer layouts show too little of what sites have in common.
 _FEWEST_LAYOUTS = 3

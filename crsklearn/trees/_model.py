@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
+from crsklearn._compat.migrations import State
+from crsklearn._documents.source import Source
 from crsklearn._engine.decoding.interrupts import check_stop_flag
 from crsklearn._estimator.fitted import Model
-from crsklearn._estimator.migrations import State
 from crsklearn._estimator.training import EngineModel
 from crsklearn._input.ragged import Predictions
-from crsklearn.trees.reading._source import Source
 
 #: Documents, each with its index in `X`.
 Numbered = Sequence[tuple[int, Any]]

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._documents.readers.choice import Reader, detect_format, read_documents
+from crsklearn._documents.source import Source
+from crsklearn._documents.targets.dtd import Declaration, read_dtd
+from crsklearn._documents.targets.element import Element
+from crsklearn._documents.targets.reading import TargetFormat, read_targets
 from crsklearn._input.ragged import relative_weights, sequence_weights
-from crsklearn.trees.reading._dtd import Declaration, read_dtd
-from crsklearn.trees.reading._parsing import Reader, detect_format, read_documents
-from crsklearn.trees.reading._source import Source
-from crsklearn.trees.values._element import Element
-from crsklearn.trees.writing._targets import TargetFormat, read_targets
 
 
 class Pairs(NamedTuple):

@@ -11,25 +11,25 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from crsklearn import metrics
+from crsklearn._compat.migrations import State
+from crsklearn._documents.readers.choice import read_documents
+from crsklearn._documents.targets.dtd import write_dtd
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.explainer import Explainer
 from crsklearn._estimator.learner import Learner
-from crsklearn._estimator.migrations import State
 from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
 from crsklearn._estimator.stored import same_state
 from crsklearn._estimator.training import TrainingSet
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.trees._collector import collector_paused
-from crsklearn.trees._explainer import BuildingExplainer
 from crsklearn.trees._methods import prepare
 from crsklearn.trees._model import ExtractedValue, TreeModel
 from crsklearn.trees._pairs import read_pairs
-from crsklearn.trees.reading._dtd import write_dtd
-from crsklearn.trees.reading._parsing import read_documents
-from crsklearn.trees.selection._explainer import SelectingExplainer
-from crsklearn.trees.selection._model import SelectingModel
+from crsklearn.trees.build._explainer import BuildingExplainer
+from crsklearn.trees.select._explainer import SelectingExplainer
+from crsklearn.trees.select._model import SelectingModel
 
 
 @inherit_docs

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from crsklearn._documents.targets.json_writer import ITEM, ROOT
+from crsklearn._documents.targets.reading import TargetFormat
+from crsklearn._documents.values.dates import Date
+from crsklearn._documents.values.operations import Constant
 from crsklearn.trees._model import UntracedValue
-from crsklearn.trees.induction._example import Example, Node, Origin
-from crsklearn.trees.induction._unlabelled import find_short_lists
-from crsklearn.trees.values._dates import Date
-from crsklearn.trees.values._operations import Constant
-from crsklearn.trees.writing._json_writer import ITEM, ROOT
-from crsklearn.trees.writing._targets import TargetFormat
+from crsklearn.trees.build.alignment._example import Example, Node, Origin
+from crsklearn.trees.build.alignment._unlabelled import find_short_lists
 
 #: For each field, some documents with something to show.
 ByField = dict[str, list[tuple[int, Any]]]

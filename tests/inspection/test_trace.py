@@ -12,18 +12,18 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger, TreeTransformer
+from crsklearn._compat.format1 import Numeral
+from crsklearn._documents.values import operations as ops
+from crsklearn._documents.values.catalogue import _KINDS, CONVERSIONS
+from crsklearn._documents.values.joins import Join
+from crsklearn._documents.values.names import name_operation
+from crsklearn._documents.values.numbers import Number
+from crsklearn._documents.values.texts import Case
 from crsklearn.baselines import CRFTagger
 from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.inspection import trace
 from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
-from crsklearn.trees.values import _operations as ops
-from crsklearn.trees.values._catalogue import _KINDS, CONVERSIONS
-from crsklearn.trees.values._format1 import Numeral
-from crsklearn.trees.values._joins import Join
-from crsklearn.trees.values._names import name_operation
-from crsklearn.trees.values._numbers import Number
-from crsklearn.trees.values._texts import Case
 from tests.inspection.models import SENTENCES, TAGS, VARIANTS, fitted, guesser, word_tagger
 from tests.stored.recipes import ReachOne
 from tests.toys import entities, noisy_chain

@@ -11,11 +11,11 @@ from joblib import parallel_config
 from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger, ProgramEstimator, TreeTransformer, choose
+from crsklearn._documents.readers.choice import Reader
 from crsklearn._engine.decoding.interrupts import stoppable
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs
 from crsklearn.learners import CRank
-from crsklearn.trees.reading._parsing import Reader
 from tests.parallel.cases import for_every_estimator
 from tests.toys import noisy_chain
 

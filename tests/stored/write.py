@@ -14,7 +14,7 @@ import skops.io
 from sklearn.pipeline import Pipeline
 
 from crsklearn import compact
-from crsklearn._estimator.migrations import FORMAT_VERSION
+from crsklearn._compat.migrations import FORMAT_VERSION
 from tests.stored import recipes
 
 FOLDER = Path(__file__).parent / f"format-{FORMAT_VERSION}"

@@ -7,7 +7,7 @@ import pytest
 
 from crsklearn import TreeTransformer
 from crsklearn.features._vocabulary import Vocabulary
-from crsklearn.trees.features._atoms import BAGS, COLUMNS, SourceAtoms
+from crsklearn.trees.build._leaf_features import BAGS, COLUMNS, SourceAtoms
 
 # Lowering changes the length of "İ", and depends on the neighbours of "Σ".
 CHARACTERS = "abcXYZ019.,:()-éßİΣж名前٣😀\N{COMBINING ACUTE ACCENT}"

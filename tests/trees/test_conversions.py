@@ -5,7 +5,7 @@ import pytest
 
 from crsklearn import TreeTransformer, metrics
 from crsklearn.trees._pairs import read_pairs
-from crsklearn.trees._training import BuildingSet
+from crsklearn.trees.build._training import BuildingSet
 from tests.trees.conversions import CONVERSIONS, draw
 
 every_conversion = pytest.mark.parametrize("name", CONVERSIONS)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn.trees.reading._dtd import Declaration, read_dtd, write_dtd
+from crsklearn._documents.targets.dtd import Declaration, read_dtd, write_dtd
 
 DTD = """<?xml version="1.0" encoding="iso-8859-1"?>
 <!ENTITY % inline "é | x:b">

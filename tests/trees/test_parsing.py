@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn.trees.reading import _libxml
-from crsklearn.trees.reading._parsing import Reader, detect_format, read_documents
+from crsklearn._documents.readers import xml as _libxml
+from crsklearn._documents.readers.choice import Reader, detect_format, read_documents
 
 XHTML = (
     '<?xml version="1.0"?><!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "x.dtd">'

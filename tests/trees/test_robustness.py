@@ -16,7 +16,7 @@ from lxml import etree
 
 from crsklearn import TreeTransformer
 from crsklearn.trees._pairs import read_pairs
-from crsklearn.trees._training import BuildingSet
+from crsklearn.trees.build._training import BuildingSet
 from tests.stored.damage import forge
 from tests.trees.conversions import draw
 

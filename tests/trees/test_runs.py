@@ -3,10 +3,10 @@ from random import Random
 import lxml.html
 import pytest
 
-from crsklearn.trees.reading._parsing import Reader
-from crsklearn.trees.reading._runs import BREAKS, Runs
-from crsklearn.trees.values._joins import Join
-from crsklearn.trees.values._texts import COPY, Untypeset
+from crsklearn._documents.readers.choice import Reader
+from crsklearn._documents.values.joins import Join
+from crsklearn._documents.values.texts import COPY, Untypeset
+from crsklearn.trees.select._candidates import BREAKS, Runs
 
 
 def runs_of(markup, extra_leaves=BREAKS):

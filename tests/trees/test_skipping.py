@@ -7,7 +7,7 @@ import pytest
 
 from crsklearn import TreeTransformer
 from crsklearn.learners import CRank
-from crsklearn.trees import _training
+from crsklearn.trees.build import _training
 from tests.trees.conversions import Draw
 
 MENU = "<ul class=menu>" + "".join(f"<li><a href=/{i}>Section {i}</a>" for i in range(30)) + "</ul>"

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn.trees.values._element import Element, NumberText, canonical_number
-from crsklearn.trees.writing._json_writer import ITEM, ROOT
-from crsklearn.trees.writing._targets import TargetFormat, read_targets
+from crsklearn._documents.targets.element import Element, NumberText, canonical_number
+from crsklearn._documents.targets.json_writer import ITEM, ROOT
+from crsklearn._documents.targets.reading import TargetFormat, read_targets
 
 
 def round_trip(targets):

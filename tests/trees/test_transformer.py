@@ -15,10 +15,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from crsklearn import TreeTransformer, metrics
+from crsklearn._documents.targets.element import MAX_TARGET_DEPTH
 from crsklearn.datasets import make_shop_pages
 from crsklearn.trees._pairs import read_pairs
-from crsklearn.trees._training import BuildingSet
-from crsklearn.trees.values._element import MAX_TARGET_DEPTH
+from crsklearn.trees.build._training import BuildingSet
 from tests.trees.conversions import Draw, draw, page, tagged
 
 ROOT = Path(__file__).parents[2]

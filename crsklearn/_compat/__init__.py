@@ -1,0 +1,1 @@
+"""All that only the stored models of earlier releases need."""

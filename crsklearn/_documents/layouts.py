@@ -1,0 +1,92 @@
+"""How much a document's markup is like that of the examples."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._documents.source import Source
+
+_N_BITS = 16384
+_MOST_EXAMPLES = 500
+#: Pages of one site are at least about this alike, so no more is expected of any.
+_ALIKE = 0.6
+_IMPLIED = frozenset({"html", "head", "body"})
+_NUMBER = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Layouts:
+    #: For each example, the hashes of its kinds of element, as a set of bits.
+    sketches: NDArray[np.uint8]
+    #: How alike an example usually is to the nearest other one.
+    usual: float
+
+    @classmethod
+    def induce(cls, sources: Sequence[Source]) -> Self:
+        sketches = np.array(
+            [_sketch(each) for each in sources[:: len(sources) // _MOST_EXAMPLES + 1]]
+        )
+        # With few examples, a low likeness may only mean that each shows another layout.
+        if len(sketches) < 10:
+            return cls(sketches, _ALIKE)
+        nearest = [np.sort(_likeness(each, sketches))[-2] for each in sketches]
+        return cls(sketches, min(float(np.quantile(nearest, 0.1)), _ALIKE))
+
+    def familiarity(self, source: Source) -> float:
+        """Give 1 if it is as like the examples as is usual, and about 0.2 if half as like."""
+        likeness = float(_likeness(_sketch(source), self.sketches).max())
+        return min(likeness / self.usual, 1.0) ** 2.5 if self.usual else 1.0
+
+    def count(self, source: Source) -> int:
+        """Count the examples that have its layout."""
+        return int((_likeness(_sketch(source), self.sketches) >= _ALIKE).sum())
+
+    def to_state(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return cls(**state)
+
+
+def group_by_layout(sources: Sequence[Source]) -> list[int]:
+    """Number the layouts. A page has that of the first page which it is much like."""
+    firsts = np.empty((min(len(sources), _MOST_EXAMPLES), _N_BITS // 8), np.uint8)
+    numbers: list[int] = []
+    n_layouts = 0
+    for sketch in map(_sketch, sources):
+        is_alike = _likeness(sketch, firsts[:n_layouts]) >= _ALIKE
+        numbers.append(int(is_alike.argmax()) if is_alike.any() else n_layouts)
+        if numbers[-1] == n_layouts:
+            firsts[n_layouts : n_layouts + 1] = sketch
+            n_layouts += 1
+    return numbers
+
+
+def _sketch(source: Source) -> NDArray[np.uint8]:
+    """A kind of element is a tag with one of its classes, or else with its parent's tag."""
+    tags, seen = source.tags, set()
+    in_script = [False] * len(tags)  # which a model reads only if its examples use them
+    for node, (tag, parent) in enumerate(zip(tags, source.parents, strict=True)):
+        in_script[node] = (
+            source.is_html and node > 0 and (in_script[parent] or tags[parent] == "script")
+        )
+        if not (in_script[node] or (source.is_html and tag in _IMPLIED)):
+            classes = next((each for name, each in source.attributes[node] if name == "class"), "")
+            seen.add((tag, classes or f"<{tags[parent] if node else ''}"))
+    kinds = {f"{tag} {name}" for tag, names in seen for name in _NUMBER.sub("0", names).split()}
+    bits = np.zeros(_N_BITS, bool)
+    bits[[crc32(kind.encode(errors="replace")) % _N_BITS for kind in kinds or [""]]] = True
+    return np.packbits(bits)
+
+
+def _likeness(sketch: NDArray[np.uint8], others: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Return the cosine with each of the others."""
+    shared, sizes = (np.bitwise_count(bits).sum(axis=1) for bits in (others & sketch, others))
+    cosines: NDArray[np.float64] = shared / np.sqrt(sizes * np.bitwise_count(sketch).sum())
+    return cosines

@@ -1,0 +1,89 @@
+"""Parsing HTML into the tree that a browser builds, in time that is linear in its size."""
+
+import re
+from collections import Counter
+from html import escape
+
+from lxml.html.defs import empty_tags
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from crsklearn._documents.readers.xml import MAX_DEPTH, too_deep
+
+#: The parser compares each attribute of an element with all the earlier ones.
+MOST_ATTRIBUTES = 256
+#: It also searches the open elements at each tag, which is quick up to about so many.
+_FEW_TAGS = 20_000
+
+_ATTRIBUTE = r"""(?:\s++[^\s<>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+)"""
+_CROWDED_TAG = re.compile(
+    rf"(<(?=[^<>]{{{4 * MOST_ATTRIBUTES}}})[a-zA-Z][^\s<>]*+{_ATTRIBUTE}{{{MOST_ATTRIBUTES}}})"
+    rf"{_ATTRIBUTE}++"
+)
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_TABLE_PART = re.compile(r"\s*<(?:t[dhr]|tbody|thead|tfoot)[\s>]", re.IGNORECASE)
+_XHTML = re.compile(r"\A\s*<\?xml\s|<html\s[^<>]*http://www\.w3\.org/1999/xhtml")
+_XML_SYNTAX = re.compile(
+    r"""<(?P<closed>[a-zA-Z][^\s/<>]*+)(?:\s[^<>]*)?/>
+      | <(?P<code>script|style)\b.*?(?:</(?P=code)|\Z) | <!--.*?(?:-->|\Z)
+      | <!\[CDATA\[(?P<text>.*?)(?:\]\]>|\Z)""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+def parse_html(text: str, place: str) -> LexborNode:
+    """Parse by the WHATWG rules, which give a tree for any text."""
+    if _XHTML.search(text, 0, 1024) and ("<![CDATA[" in text or text.lstrip().startswith("<?xml")):
+        text = _XML_SYNTAX.sub(_as_html, text)
+    if _TABLE_PART.match(text):
+        text = f"<table>{text}"  # outside a table, these tags would be dropped
+    if _has_crowded_tag(text):
+        text = _CROWDED_TAG.sub(r"\1", text)
+    if text.count("<") > _FEW_TAGS:
+        _refuse_deep_beginnings(text, place)
+    return _parse(text, place)
+
+
+def _parse(text: str, place: str) -> LexborNode:
+    try:
+        root = LexborHTMLParser(text, scripting=True).root
+    except SelectolaxError:  # since no text is malformed, there is one way to fail
+        raise MemoryError(f"There is not enough memory to parse {place}.") from None
+    assert root is not None
+    return root
+
+
+def _has_crowded_tag(text: str) -> bool:
+    """Look only where a long stretch has no "<". A search of all tags is as slow as parsing."""
+    step, checked = 2 * MOST_ATTRIBUTES, 0
+    for at in range(0, len(text), step):
+        if text.find("<", at, at + step) < 0:
+            start, checked = text.rfind("<", checked, at), at
+            if start >= 0 and _CROWDED_TAG.match(text, start):
+                return True
+    return False
+
+
+def _as_html(match: re.Match[str]) -> str:
+    """Spell a CDATA section, or an element that closes itself, in HTML."""
+    if match["text"] is not None:
+        return escape(match["text"])
+    if match["closed"] and match["closed"].lower() not in empty_tags:
+        return f"{match[0][:-2]}></{match['closed']}>"
+    return match[0]
+
+
+def _refuse_deep_beginnings(text: str, place: str) -> None:
+    """Each time twice as many tags look unclosed, parse the text so far to see if they are."""
+    unclosed: Counter[str] = Counter()
+    total, limit = 0, 2 * MAX_DEPTH
+    for tag in _TAG.finditer(text):
+        change = -bool(unclosed[tag[2]]) if tag[1] else tag[2] not in empty_tags
+        unclosed[tag[2]] += change
+        total += change
+        if total > limit:
+            limit *= 2
+            node: LexborNode | None = _parse(text[: tag.start()], place)
+            for _ in range(MAX_DEPTH + 1):
+                node = node and node.last_child
+            if node is not None:
+                raise too_deep(place, MAX_DEPTH)

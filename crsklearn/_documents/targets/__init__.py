@@ -1,0 +1,1 @@
+"""Reading targets, and writing predictions in their form."""

@@ -1,0 +1,1 @@
+"""The operations that take a value out of a leaf."""

@@ -1,0 +1,149 @@
+"""The ways to get values out of a leaf."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, uint8_t
+
+from crsklearn._documents.source cimport Source
+
+
+cdef class Operation:
+    """Takes a leaf's collapsed and raw text to its pieces, of which there may be none."""
+
+    def __cinit__(self, *arguments):
+        self.arguments, self.hash = arguments, hash(arguments)
+
+    def __eq__(self, other):
+        return type(self) is type(other) and self.arguments == other.arguments
+
+    def __hash__(self):
+        return self.hash
+
+    def __repr__(self):
+        return f"{type(self).__name__}({', '.join(map(repr, self.arguments))})"
+
+    def to_state(self):
+        """Return its class's name and its arguments. An operation among those is a list too."""
+        parts = (one.to_state() if isinstance(one, Operation) else one for one in self.arguments)
+        return [type(self).__name__, *parts]
+
+    cpdef tuple apply(self, Source source, Py_ssize_t leaf):
+        return self.pieces(source.texts[leaf], source.raws[leaf])
+
+    cpdef tuple pieces(self, str text, str raw):
+        raise NotImplementedError
+
+
+cdef class Copy(Operation):
+    cpdef tuple pieces(self, str text, str raw):
+        return (text,) if text else ()
+
+
+cdef class Constant(Operation):
+    """A fixed text, whatever the leaf. The empty one makes an empty element."""
+
+    cpdef tuple pieces(self, str text, str raw):
+        return self.arguments
+
+
+cdef class Trim(Operation):
+    """The text without trailing characters from a set."""
+
+    cdef str characters
+
+    def __init__(self, str characters not None):
+        self.characters = characters + " "
+
+    cpdef tuple pieces(self, str text, str raw):
+        return stripped(text.rstrip(self.characters))
+
+
+cdef class Cut(Operation):
+    """What lies between two literals, each at its first or last place. "" is an end of the text."""
+
+    cdef str left, right
+    cdef bint last_left, last_right
+
+    def __init__(self, str left not None, str right not None, bint last_left, bint last_right):
+        self.left, self.right, self.last_left, self.last_right = left, right, last_left, last_right
+
+    cpdef tuple pieces(self, str text, str raw):
+        cdef Py_ssize_t end = len(text)
+        cdef Py_ssize_t start = text.rfind(self.left) if self.last_left else text.find(self.left)
+        if start < 0:
+            return ()
+        start += len(self.left)
+        if self.right:
+            end = text.rfind(self.right, start) if self.last_right else text.find(self.right, start)
+        return stripped(text[start:end]) if end > start else ()
+
+
+cdef class Part(Operation):
+    """One part of a split. A negative index counts from the end."""
+
+    cdef str separator
+    cdef Py_ssize_t index
+
+    def __init__(self, str separator not None, Py_ssize_t index):
+        self.separator, self.index = separator, index
+
+    cpdef tuple pieces(self, str text, str raw):
+        if self.separator not in text:
+            return ()
+        cdef list parts = text.split(self.separator)
+        return stripped(parts[self.index]) if -len(parts) <= self.index < len(parts) else ()
+
+
+cdef class EveryPart(Operation):
+    """All parts of a split, however many: of the text, or of the `Cut` with the given arguments."""
+
+    cdef str separator
+    cdef readonly Cut cut
+
+    def __init__(self, str separator not None, *cut):
+        self.separator, self.cut = separator, Cut(*cut) if cut else None
+
+    cpdef tuple pieces(self, str text, str raw):
+        if self.cut is not None:
+            text = "".join(self.cut.pieces(text, raw))
+        cdef tuple parts = tuple(map(str.strip, text.split(self.separator)))
+        return parts if all(parts) else ()
+
+
+cdef class Slice(Operation):
+    """Some columns of a leaf of a fixed width."""
+
+    cdef Py_ssize_t width, start, end
+
+    def __init__(self, Py_ssize_t width, Py_ssize_t start, Py_ssize_t end):
+        self.width, self.start, self.end = width, start, end
+
+    cpdef tuple pieces(self, str text, str raw):
+        if len(raw) != self.width:
+            return ()
+        return stripped(" ".join(raw[self.start:self.end].split()))
+
+
+cdef inline tuple stripped(str text):
+    text = text.strip()
+    return (text,) if text else ()
+
+
+def apply_all(list operations, const uint8_t[:, ::1] usable, Source source not None):
+    """Apply each operation to each leaf, if `usable[leaf, operation]`.
+
+    Return the number of pieces by leaf and operation, and all of the pieces in that order.
+    """
+    cdef int32_t[:, ::1] counts = np.zeros((len(source.texts), len(operations)), np.int32)
+    cdef Py_ssize_t leaf, index
+    cdef list pieces = []
+    cdef Operation operation
+    cdef tuple found
+    for leaf in range(counts.shape[0]):
+        for index in range(counts.shape[1]):
+            if usable[leaf, index]:
+                operation = operations[index]
+                found = operation.apply(source, leaf)
+                counts[leaf, index] = len(found)
+                pieces += found
+    return np.asarray(counts), pieces

@@ -1,0 +1,1 @@
+"""Building: reading a source's leaves in order, and placing their values in a growing tree."""

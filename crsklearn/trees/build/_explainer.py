@@ -1,0 +1,191 @@
+"""A tree transformer's weights and decisions, in words."""
+
+from bisect import bisect_right
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._documents.readers.choice import read_documents
+from crsklearn._documents.source import CARRIED, DATA, EMPTY, START, TEXT, Source, local_name
+from crsklearn._documents.targets.reading import name_tag
+from crsklearn._documents.values.names import name_operation
+from crsklearn._engine.decoding.decisions import Key, ScoredGroup
+from crsklearn._estimator.explainer import DecisionText, Explainer, Line, Scene, as_text, outline
+from crsklearn.trees._feature_table import first_copies
+from crsklearn.trees.build._conversion import TreeConversion
+from crsklearn.trees.build._encoder import LeafEncoder
+from crsklearn.trees.build.schema._schema import Move, Schema
+from crsklearn.trees.build.task import _templates, _tree
+from crsklearn.trees.build.task._builder import CHOOSE_OPERATION, CHOOSE_ROOT, STOP
+from crsklearn.trees.build.task._grammar import PUT_NOTHING, PUT_TEXT
+from crsklearn.trees.build.task._task import (
+    LATER_MOVES,
+    LOCAL_MOVES,
+    OPERATIONS,
+    PARTS,
+    ROOTS,
+    STAYING,
+    TreeTask,
+)
+
+_TEMPLATES = {LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD, STAYING: _templates.START}
+
+
+class BuildingExplainer(Explainer):
+    def __init__(self, estimator: Any) -> None:
+        super().__init__(estimator)
+        self.conversion: TreeConversion = self.model.conversion
+        self.schema: Schema = self.conversion.schema
+        self.encoder: LeafEncoder = self.conversion.encoder
+        self.feature_keys = self.encoder.feature_keys()
+        self.tags = list(self.schema.moves)
+        self.moves = [(tag, move) for tag, moves in self.schema.moves.items() for move in moves]
+
+    def name_input(self, feature: int) -> str:
+        return self.encoder.name_feature(self.feature_keys[feature].tolist())
+
+    def name_key(self, head: int, key: Key) -> str:
+        kind, *values = np.array(key, np.uint32).view(np.int32).tolist()
+        parts = _templates.parse(_TEMPLATES.get(head, _templates.LEAF)[kind])
+        return " ".join(
+            f"{part.removesuffix('_tag')}={self._name_part(part, value)}"
+            for (part, _), value in zip(parts, values, strict=False)
+        )
+
+    def name_head(self, head: int) -> str:
+        return "deeper: " if head == LATER_MOVES else ""
+
+    def name_column(self, head: int, band: int, column: int) -> str:
+        if head == ROOTS:
+            return self._name_root(column)
+        if head == OPERATIONS:
+            return self._name_operation(column - 1)
+        if head == STAYING:
+            return "<any open element>"
+        if head == LOCAL_MOVES:
+            tag = self.tags[band]
+            return self._name_move(name_tag(tag), self.schema.moves[tag][column])
+        if column < len(self.moves):
+            tag, move = self.moves[column]
+            return self._name_move(name_tag(tag), move)
+        is_last, index = divmod(column - len(self.moves), len(self.tags) + 1)
+        if index == len(self.tags):
+            return "anywhere: no new element"
+        return f"anywhere: {'down to' if is_last else 'go to'} {name_tag(self.tags[index])}"
+
+    def bands(self, head: int, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
+        if head != LOCAL_MOVES:
+            return super().bands(head, keys)
+        tag_of_label = np.array([self.tags.index(label.tag) for label in self.schema.labels])
+        tags = np.zeros(len(keys), np.int64)
+        for kind, template in _TEMPLATES[head].items():
+            rows = keys[:, 0] == kind
+            for column, (part, _) in enumerate(_templates.parse(template), 1):
+                if part in ("in_tag", "in_label"):
+                    values = keys[rows, column]
+                    tags[rows] = values if part == "in_tag" else tag_of_label[values]
+        return tags
+
+    def first_copies(self) -> NDArray[np.int64]:
+        return first_copies(self.feature_keys)
+
+    def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> TreeTask:
+        ((self.source,),) = self.model.read_batches(list(enumerate(read_documents(X))), "raise")
+        self.problem, self.task = self.conversion.task_for([self.source])
+        self.model.play(self.task)
+        self.model.look_again(self.task)
+        self.lines, self.leaf_lines = list_source(self.source)
+        self.sizes: list[int] = []  # of the tree, before each decision
+        return self.task
+
+    def describe(self, scored: ScoredGroup) -> DecisionText:
+        at, options, labels, _ = self.task.snapshot()
+        focus = self.leaf_lines[at["leaf"]]
+        if at["phase"] == CHOOSE_ROOT:
+            return DecisionText("the root", [self._name_root(each["move"]) for each in options])
+        if at["phase"] == CHOOSE_OPERATION:
+            actions = [self._name_operation(each["move"]) for each in options]
+            return DecisionText(f'read "{self.lines[focus].text}"', actions, focus)
+        path = list(map(self._name_label, labels))
+        actions = [
+            self._name_move("/".join(path[: each["depth"] + 1]), self.moves[each["move"]][1])
+            for each in options
+        ]
+        return DecisionText(f'place "{as_text(self.problem.pieces[at["piece"]])}"', actions, focus)
+
+    def take(self, step: int, scored: ScoredGroup, column: int) -> None:
+        self.sizes.append(self.task.snapshot()[3])
+
+    def finish(self) -> Any:
+        items = self.task.output(0).tolist()
+        lines = [
+            Line(
+                as_text(self.problem.pieces[piece])
+                if label == _tree.TEXT
+                else self._name_label(label),
+                is_markup=label != _tree.TEXT,
+                step=bisect_right(self.sizes, index) - 1,
+            )
+            for index, (_, label, _, _, piece) in enumerate(items)
+        ]
+        target = outline(lines, [parent for parent, *_ in items])
+        self.scene = Scene(self.lines, target=target, titles=("Source", "Target"))
+        return self.conversion.write([self.source], self.problem, self.task)[0]
+
+    def _name_part(self, part: str, value: int) -> str:
+        if part == "in_tag":
+            return name_tag(self.tags[value])
+        if part == "operation":
+            return "<none>" if value == STOP else self._name_operation(value)
+        if part in PARTS["labels"]:
+            return self._name_label(value)
+        return str(value) if part in PARTS["numbers"] else self.encoder.table.name_atom(value)
+
+    def _name_label(self, index: int) -> str:
+        if index < 0:
+            return "<text>" if index == _tree.TEXT else "<none>"
+        tag, attributes = self.schema.labels[index]
+        return name_tag(tag) + "".join(f"[{local_name(k)}={v}]" for k, v in attributes)
+
+    def _name_root(self, index: int) -> str:
+        return f"begin {self._name_label(self.schema.roots[index])}"
+
+    def _name_operation(self, index: int) -> str:
+        if index == STOP:
+            return "next leaf"
+        return name_operation(self.conversion.extraction.operations[index])
+
+    def _name_move(self, place: str, move: Move) -> str:
+        endings = {PUT_TEXT: "put the text", PUT_NOTHING: "leave empty"}
+        steps = (
+            endings.get(step) or f"{'enter' if step % 2 else 'new'} {self._name_label(step // 2)}"
+            for step in move
+        )
+        return f"in {place}: {', '.join(steps)}"
+
+
+def list_source(source: Source) -> tuple[list[Line], list[int]]:
+    """List the leaves under their elements, and give the line of each leaf."""
+    lines: list[Line] = []
+    leaf_lines, depths = [], {-1: -1}
+    for text, kind, node in zip(source.texts, source.kinds, source.nodes, strict=True):
+        unlisted, above = [], node
+        while above not in depths:
+            unlisted.append(above)
+            above = source.parents[above]
+        for above in reversed(unlisted):
+            depths[above] = depths[source.parents[above]] + 1
+            classes = dict(source.attributes[above]).get("class", "").split()
+            name = ".".join([source.tags[above], *classes])
+            lines.append(Line(as_text(name), depths[above], is_markup=True))
+        shown = {
+            TEXT: text,
+            DATA: text,
+            CARRIED: f"(again) {text}",
+            START: "(start)",
+            EMPTY: "(empty)",
+        }.get(kind, f"{kind}={text}")
+        leaf_lines.append(len(lines))
+        lines.append(Line(as_text(shown), depths[node] + 1))
+    return lines, leaf_lines

@@ -1,0 +1,29 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._documents.source import Source
+from crsklearn.features._buffers import Names
+from crsklearn.trees.build._markup import MarkupProfile
+
+BAGS: dict[int, str]
+COLUMNS: tuple[str, ...]
+
+class SourceAtoms:
+    spelled: Names
+    cells: NDArray[np.int32]
+    bagged: NDArray[np.int32]
+    owners: NDArray[np.int32]
+    leaf_nodes: NDArray[np.int32]
+    nodes: NDArray[np.int32]
+    neighbours: NDArray[np.int32]
+    is_boilerplate: NDArray[np.bool_]
+    def __init__(
+        self,
+        source: Source,
+        markup: MarkupProfile,
+        fixed_widths: dict[str, int],
+        boilerplate: dict[str, frozenset[str]],
+    ) -> None: ...
+
+def marks_of(attributes: list[tuple[str, str]]) -> list[str]: ...
+def signatures(source: Source, naming_marks: frozenset[str]) -> list[str]: ...

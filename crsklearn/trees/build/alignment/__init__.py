@@ -1,0 +1,1 @@
+"""Tracing each value of the examples to its source."""

@@ -1,0 +1,263 @@
+"""Deciding which leaf and operation each target value came from.
+
+Runs of equal texts are settled first. For the other values, a rule is a triple of source path,
+operation and target place. Each document takes the origins whose rules are commonest in the corpus
+and whose leaves are nearest to each other. Rules are then counted again, and so on a few times.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from math import log, log1p
+from typing import NamedTuple
+
+from crsklearn._documents.source import DATA, Source
+from crsklearn._documents.values.conversion import COPY, Conversion
+from crsklearn._documents.values.operations import Copy, Cut, EveryPart, Operation, Slice, Trim
+from crsklearn._documents.values.proposals import propose_list, propose_trim
+from crsklearn._documents.values.texts import Unescape
+from crsklearn.trees.build._markup import recurrence
+from crsklearn.trees.build.alignment._constants import attach_constants
+from crsklearn.trees.build.alignment._example import (
+    Example,
+    Node,
+    Origin,
+    Place,
+    Value,
+    repeating_places,
+)
+from crsklearn.trees.build.alignment._matching import Matcher
+from crsklearn.trees.build.alignment._origins import Layer, choose_origins
+
+_N_ROUNDS = 4
+_MOST_PROPOSALS = 400
+#: A rule that holds for a smaller share of the leaves that it applies to is a coincidence.
+_LEAST_PRECISION = 0.05
+#: Of equal copies, take the one that is likeliest to look the same on the next page.
+_KIND_PREFERENCE = {DATA: 0.5, "@": -0.3}
+
+
+class Rule(NamedTuple):
+    path: str
+    operation: Operation
+    place: Place
+
+
+Options = dict[Value, dict[Origin, Rule]]
+
+
+def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
+    """Give an origin to every value that can be explained."""
+    min_documents = recurrence(examples)
+    matchers = [Matcher(example, fixed_widths) for example in examples]
+    leaves = [matcher.match() for matcher in matchers]
+    operations = _propose_operations(matchers, leaves, min_documents)
+    options = [_list_options(*pair, operations) for pair in zip(examples, leaves, strict=True)]
+    corpus = _Corpus(examples)
+    repeating = repeating_places(examples)
+
+    # At first every option counts in full, so that a rule is worth what it could explain.
+    in_use = [
+        [r for o in document.values() for r in dict.fromkeys(o.values())] for document in options
+    ]
+    rules = {rule for used in in_use for rule in used}
+    for round_number in range(_N_ROUNDS):
+        strict = round_number > 0 and not any(example.unlabelled for example in examples)
+        scores = corpus.score_rules(rules, in_use, min_documents, strict)
+        for example, document in zip(examples, options, strict=True):
+            if document:
+                choose_origins(example, _layers(example, document, scores), repeating)
+        in_use = [[o[v.origin] for v, o in document.items() if v.origin] for document in options]
+    attach_constants(examples, fixed_widths, repeating)
+    for example in examples:
+        _drop_stray_attributes(example, repeating)
+        for value in example.given:
+            for part in () if value.is_traced else value.parts:
+                part.origin = None
+    _unescape_data(examples)
+
+
+def _propose_operations(
+    matchers: Sequence[Matcher], leaves: Sequence[dict[Value, list[int]]], min_documents: int
+) -> list[Operation]:
+    texts: defaultdict[Operation, set[str]] = defaultdict(set)
+    documents: Counter[Operation] = Counter()
+    pairs = defaultdict(list)
+    for matcher, document in zip(matchers, leaves, strict=True):
+        source = matcher.source
+        in_document: dict[Operation, int] = {}
+        alike = defaultdict(list)
+        for value, found in document.items():
+            for leaf in found:
+                if value.text != (text := source.texts[leaf]):
+                    for place in (None, value.holder.place):
+                        pairs[place].append((value.text, text))
+                    alike[leaf, value.holder.place].append(value.text)
+            for operation in matcher.search.propose(value.text, value.typed_text, found):
+                texts[operation].add(value.text)
+                in_document[operation] = 1
+        for (leaf, _), values in alike.items():
+            for operation in propose_list(values, source.texts[leaf]):
+                texts[operation].update(values)
+                in_document[operation] = 1
+        documents.update(in_document)
+    # Many records in one document are as good as a few documents.
+    support = Counter(
+        {
+            operation: n + (len(texts[operation]) - 1) / 2
+            for operation, n in documents.items()
+            if len(texts[operation]) >= getattr(operation, "least_values", 1)
+        }
+    )
+    # One example may be all that shows a conversion's decimal mark, or its order of day and month.
+    common = [
+        op
+        for op, n in support.most_common(_MOST_PROPOSALS)
+        if n >= min_documents or isinstance(op, Conversion)
+    ]
+    trims = [trim for found in pairs.values() for trim in propose_trim(found, min_documents)]
+    return list(dict.fromkeys([COPY, *trims, *common]))
+
+
+def _list_options(
+    example: Example, leaves: dict[Value, list[int]], operations: Sequence[Operation]
+) -> Options:
+    source = example.source
+    wanted = {value.text for value in example.values}
+    results: dict[int, defaultdict[str, list[Origin]]] = {}
+    for leaf in {leaf for found in leaves.values() for leaf in found}:
+        results[leaf] = defaultdict(list)
+        for operation in operations:
+            pieces = operation.apply(source, leaf)
+            if pieces and wanted.issuperset(pieces):
+                for index, piece in enumerate(pieces):
+                    results[leaf][piece].append(Origin(leaf, operation, index))
+    return {
+        value: {
+            origin: Rule(example.paths[leaf], origin.operation, value.holder.place)
+            for leaf in found
+            for origin in results[leaf][value.text]
+        }
+        for value, found in leaves.items()
+    }
+
+
+class _Corpus:
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._leaves: defaultdict[str, list[tuple[Source, int]]] = defaultdict(list)
+        self._settled: Counter[Rule] = Counter()
+        self._kinds: dict[str, str] = {}
+        self._n_applicable: dict[tuple[str, Operation], int] = {}
+        for example in examples:
+            for leaf, path in enumerate(example.paths):
+                self._leaves[path].append((example.source, leaf))
+            self._kinds.update(zip(example.paths, example.source.kinds, strict=True))
+            self._settled.update(
+                Rule(example.paths[value.origin.leaf], COPY, value.holder.place)
+                for value in example.values
+                if value.origin
+            )
+
+    def score_rules(
+        self, rules: Iterable[Rule], in_use: Sequence[Sequence[Rule]], min_uses: int, strict: bool
+    ) -> dict[Rule, float]:
+        """Score `rules` by how much they are used, and leave out those that are coincidences."""
+        counts = Counter(rule for used in in_use for rule in used)
+        documents = Counter(key for used in in_use for key in {rule[:2] for rule in used})
+        by_path = Counter(rule[:2] for used in in_use for rule in used)
+        overall = Counter(rule.operation for used in in_use for rule in used)
+        scores = {}
+        for rule in rules:
+            path, operation, place = rule
+            count = counts[rule] + 0.1
+            # Some operations also explain a whole leaf, but are only worth it if a leaf needs them.
+            if operation == COPY or (counts[rule] and _can_copy(operation)):
+                count += self._settled[Rule(path, COPY, place)]
+            if operation != COPY and not isinstance(operation, Trim):
+                least = _LEAST_PRECISION * self._applicable(path, operation) if strict else 0
+                if overall[operation] < min_uses or by_path[path, operation] < least:
+                    continue
+                count *= 1 if documents[path, operation] >= min_uses else 0.5
+            share = min(count / len(self._leaves[path]), 1)
+            scores[rule] = log(count) + log(share) / 4 + log1p(overall[operation]) / 1000
+            scores[rule] += preference(operation) + _KIND_PREFERENCE.get(self._kinds[path][:1], 0)
+        return scores
+
+    def _applicable(self, path: str, operation: Operation) -> int:
+        if (path, operation) not in self._n_applicable:
+            n_found = sum(bool(operation.apply(*leaf)) for leaf in self._leaves[path])
+            self._n_applicable[path, operation] = n_found
+        return self._n_applicable[path, operation]
+
+
+def _can_copy(operation: Operation) -> bool:
+    if isinstance(operation, EveryPart):
+        return not operation.cut
+    return isinstance(operation, Trim | Unescape)
+
+
+def preference(operation: Operation) -> float:
+    """Of operations that explain as much, prefer the one that is likeliest to hold on new text."""
+    if isinstance(operation, Conversion):
+        return operation.preference + preference(operation.arguments[0])
+    if isinstance(operation, EveryPart) and operation.cut:
+        return preference(operation.cut) - 0.01
+    if isinstance(operation, Cut):
+        literals = operation.arguments[:2]
+        return -0.7 - sum(0.03 if s.isspace() else len(s) / 1e4 for s in literals)
+    return {Copy: 0, Trim: -0.01, EveryPart: -0.02, Slice: -0.8}.get(type(operation), -0.77)
+
+
+def _layers(example: Example, options: Options, scores: dict[Rule, float]) -> list[Layer]:
+    """Take back the origins that are still in question, and score the options of each value."""
+    layers: list[Layer] = []
+    for value in example.values:
+        if value in options:
+            value.origin = None
+            best: dict[tuple[int, int], tuple[Origin, float]] = {}
+            for origin, rule in options[value].items():
+                score, key = scores.get(rule), (origin.leaf, origin.piece)
+                if score is not None and (key not in best or score > best[key][1]):
+                    best[key] = origin, score
+            if best:
+                layers.append((value, dict(best.values())))
+        elif value.origin:
+            layers.append((value, {value.origin: 0.0}))
+    return layers
+
+
+def _unescape_data(examples: Sequence[Example]) -> None:
+    """Scripts often hold HTML in their strings. Expect that, unless a field's examples keep it."""
+    plain, copied, keeping = Unescape(COPY), [], set()
+    for example in examples:
+        source = example.source
+        for value in example.values:
+            if (origin := value.origin) and origin[1] == COPY and source.kinds[origin.leaf] == DATA:
+                copied.append((value, origin))
+                if plain.apply(source, origin.leaf) != (value.text,):
+                    keeping.add(value.holder.place)
+    for value, origin in copied:
+        if value.holder.place not in keeping:
+            value.origin = origin._replace(operation=plain)
+
+
+def _drop_stray_attributes(example: Example, repeating: set[Place]) -> None:
+    """Give up an attribute found far from its element's text: it would split the element."""
+    ordered = [value for _, value in example.in_source_order()]
+    contents = [i for i, value in enumerate(ordered) if not value.holder.label.is_attribute]
+    if len(contents) == len(ordered):
+        return
+    spans: dict[Node, tuple[int, int]] = {}
+    for rank, index in enumerate(contents):
+        for node in ordered[index].holder.chain:
+            spans[node] = spans.get(node, (rank,))[0], rank + 1
+    rank = 0
+    for value in ordered:
+        if not value.holder.label.is_attribute:
+            rank += 1
+        elif any(
+            node.place in repeating
+            and node in spans
+            and not spans[node][0] <= rank <= spans[node][1]
+            for node in value.holder.chain
+        ):
+            value.origin = None

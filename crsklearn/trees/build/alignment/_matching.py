@@ -1,0 +1,166 @@
+"""Finding the leaves of one source that each value of its target could have come from."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import product, starmap
+
+from crsklearn._documents.source import DATA, TEXT
+from crsklearn._documents.values.conversion import COPY, Stage
+from crsklearn._documents.values.search import FEWEST_HITS, LeafSearch, nearest
+from crsklearn.trees.build.alignment._example import Example, Origin, Value
+
+#: So many equal texts in a row are no coincidence.
+_RUN = 4
+#: How many leaves may lie between two that are joined, and how long their separator may be.
+_JOIN_REACH, _LONGEST_SEPARATOR = 30, 4
+
+_TRAILING_PUNCTUATION = re.compile(r"(?<=\w)\W+$")
+
+
+class Matcher:
+    def __init__(self, example: Example, fixed_widths: dict[str, int]) -> None:
+        self.example = example
+        self.source = example.source
+        self.fixed_widths = fixed_widths
+        self.search = LeafSearch(self.source, len(example.values), self.is_fixed)
+
+    def match(self) -> dict[Value, list[int]]:
+        """Settle what runs can, split joined values, and list the leaves for each of the rest."""
+        # What a page gives as data is likelier to look the same on the next one.
+        options = self._settle_runs(DATA) | self._settle_runs(TEXT)
+        values, centres_of = [], self._centres()
+        for index, value in enumerate(self.example.values):
+            parts = [value]
+            if value.text and not value.origin and value not in options:
+                typed, centres = value.typed_text, centres_of(index)
+                found = self.search.leaves_for(value.text, typed, centres)
+                if not found and (joined := self._split_joined(value, centres[0])):
+                    options |= joined
+                    value.parts = parts = list(joined)
+                elif not found:
+                    found = self.search.convertible(typed, centres, Stage.LAST)
+                options[value] = sorted(found)
+            values += parts
+        self.example.values = values
+        return {value: options[value] for value in values if value in options}
+
+    def is_fixed(self, leaf: int) -> bool:
+        return self.fixed_widths.get(self.example.paths[leaf]) == len(self.source.raws[leaf])
+
+    def _settle_runs(self, kind: str) -> dict[Value, list[int]]:
+        """Return the leaves of numbers and dates in runs, whose operations are still open."""
+        leaves = [leaf for leaf, each in enumerate(self.source.kinds) if each == kind]
+        numbers: dict[Value, list[int]] = {}
+        values = [v for v in self.example.values if v.text and not v.holder.label.is_attribute]
+        have: list[str | None] = [self.source.texts[leaf] for leaf in leaves]
+        want = [None if value.origin else value.text for value in values if leaves]
+        run = _RUN if have != want else 1
+        starts: defaultdict[tuple[str | None, ...], list[int]] = defaultdict(list)
+        for i in range(len(have) - run + 1):
+            starts[tuple(have[i : i + run])].append(i)
+
+        def length_at(i: int, j: int) -> int:
+            size = 0
+            while i + size < len(have) and j + size < len(want) and want[j + size]:
+                if have[i + size] != want[j + size]:
+                    break
+                size += 1
+            return size
+
+        i = j = 0
+        while j < len(want):
+            near = nearest(starts.get(tuple(want[j : j + run]), []), i, FEWEST_HITS)
+            size, _, start = max(
+                ((length_at(k, j), -abs(k - i), k) for k in near), default=(0,) * 3
+            )
+            if size < run:
+                j += 1
+                continue
+            for i in range(start, start + size):
+                if type(values[j].typed_text) is not str:
+                    numbers[values[j]] = [leaves[i]]
+                else:
+                    values[j].origin = Origin(leaves[i], COPY)
+                have[i] = None
+                j += 1
+        return numbers
+
+    def _centres(self) -> Callable[[int], list[int]]:
+        """Guess where in the source each value is, by the nearest sure values on either side."""
+        values = self.example.values
+        equal, sure = self.search.equal, {}
+        for index, value in enumerate(values):
+            if value.origin or (value.text and len(equal.get(value.text, ())) == 1):
+                sure[index] = value.origin.leaf if value.origin else equal[value.text][0]
+        indices, n_leaves = list(sure), len(self.source.texts)
+        return lambda index: (
+            [sure[other] for other in nearest(indices, index, 1)]
+            or [index * n_leaves // len(values)]
+        )
+
+    def _split_joined(self, value: Value, centre: int) -> dict[Value, list[int]]:
+        """Replace a value that strings several leaves together by one value for each."""
+        beginnings = [self._by_beginning.get(value.text[:size], []) for size in (1, 2, 3)]
+        n_hits = self.search.n_hits
+        firsts = {leaf for leaves in beginnings for leaf in nearest(leaves, centre, n_hits)}
+        parts = min(
+            filter(None, starmap(self._parts, product(_spellings(value), sorted(firsts)))),
+            key=lambda parts: (len(parts), parts[-1][2] - parts[0][2]),
+            default=[],
+        )
+        if len(parts) < 2:
+            return {}
+        # The value's own white space goes back in, so that lines can be joined as lines.
+        spaces = iter(re.findall(r"\s+", value.raw.strip()))
+        values, separators = {}, []
+        for separator, text, leaf in parts:
+            separators.append(_respace(separator, spaces))
+            values[Value(text, _respace(text, spaces), value.holder)] = [leaf]
+        at = value.holder.children.index(value)
+        value.holder.children[at : at + 1] = values
+        value.holder.gaps[at + 1 : at + 1] = separators[1:]
+        return values
+
+    def _parts(self, text: str, first: int) -> list[tuple[str, str, int]]:
+        """Spell `text` with leaves from `first` on, as (separator, part, leaf), or return []."""
+        parts: list[tuple[str, str, int]] = []
+        at, leaves = 0, range(first, first + 1)
+        while at < len(text):
+            found = next(self._continuations(text, at, leaves), None)
+            if not found:
+                return []
+            parts.append(found)
+            at += len(found[0]) + len(found[1])
+            leaves = range(found[2] + 1, min(found[2] + _JOIN_REACH, len(self.source.texts)))
+        return parts
+
+    def _continuations(self, text: str, at: int, leaves: range) -> Iterator[tuple[str, str, int]]:
+        for leaf in leaves:
+            whole = self.source.texts[leaf]
+            bare = len(_TRAILING_PUNCTUATION.sub("", whole))
+            for start in range(at, at + 1 + (_LONGEST_SEPARATOR if at else 0)):
+                for size in range(len(whole), max(bare - 1, 0), -1):
+                    if whole[size - 1] != " " and text.startswith(whole[:size], start):
+                        yield text[at:start], whole[:size], leaf
+                if text[start : start + 1].isalnum():
+                    break
+
+    @cached_property
+    def _by_beginning(self) -> dict[str, list[int]]:
+        leaves = defaultdict(list)
+        for leaf, text in enumerate(self.source.texts):
+            leaves[_TRAILING_PUNCTUATION.sub("", text[:3])].append(leaf)
+        return leaves
+
+
+def _respace(text: str, spaces: Iterator[str]) -> str:
+    return re.sub(" ", lambda _: next(spaces), text)
+
+
+def _spellings(value: Value) -> list[str]:
+    """List what joined leaves may spell. A number is only split at its point, as prices are."""
+    if not value.is_number:
+        return [value.text]
+    return [value.text, value.text + "0"] if "." in value.text else []

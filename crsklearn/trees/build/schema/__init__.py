@@ -1,0 +1,1 @@
+"""What the aligned examples show about the targets' form."""

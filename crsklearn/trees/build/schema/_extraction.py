@@ -1,0 +1,110 @@
+"""Which leaves there are to use, and which operations may take values out of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._documents.source import EMPTY, START, TEXT, Source
+from crsklearn._documents.values.catalogue import load_operation
+from crsklearn._documents.values.operations import Constant, Operation, Slice, apply_all
+from crsklearn.trees.build.alignment._example import Example
+
+_KINDS = {TEXT: 0, START: 1, EMPTY: 2}
+_ATTRIBUTE = 3  # and every other kind
+#: Below this share of unused texts, a conversion is taken to keep everything.
+_FEW_SKIPPED = 0.01
+
+
+@dataclass(frozen=True)
+class Extraction:
+    #: The (tag, kind) of the leaves other than texts, such as attributes and empty elements.
+    extra_leaves: frozenset[tuple[str, str]]
+    operations: list[Operation]
+    #: How many times each kind of leaf may undergo each operation.
+    limits: NDArray[np.uint8]
+    #: How many operations one leaf may undergo.
+    most_operations: int
+    #: The share of the examples' texts that were not used.
+    skipped: float
+
+    @classmethod
+    def induce(cls, examples: Sequence[Example]) -> Self:
+        extra_leaves = set()
+        limits: dict[Operation, list[int]] = {}
+        most_operations = n_texts = n_used = 0
+        for example in examples:
+            source = example.source
+            uses = Counter(origin for origin, _ in example.in_source_order())
+            turns: Counter[tuple[int, Operation]] = Counter()
+            for (leaf, operation, _), count in uses.items():
+                turns[leaf, operation] = max(turns[leaf, operation], count)
+            by_leaf: Counter[int] = Counter()
+            for (leaf, operation), count in turns.items():
+                by_leaf[leaf] += count
+                kind = source.kinds[leaf]
+                row, column = limits.setdefault(operation, [0] * 4), _KINDS.get(kind, _ATTRIBUTE)
+                row[column] = max(row[column], min(count, 255))
+                if kind not in (TEXT, START):
+                    extra_leaves.add((source.tags[source.nodes[leaf]], kind))
+            most_operations = max(most_operations, *by_leaf.values(), 0)
+            n_texts += source.kinds.count(TEXT)
+            n_used += sum(source.kinds[leaf] == TEXT for leaf in by_leaf)
+        table = np.array(list(limits.values()), np.uint8).reshape(-1, 4).T.copy()
+        skipped = 1 - n_used / max(n_texts, 1)
+        return cls(frozenset(extra_leaves), list(limits), table, most_operations, skipped)
+
+    @property
+    def is_selective(self) -> bool:
+        return self.skipped > _FEW_SKIPPED
+
+    def drop_unused_leaves(self, example: Example) -> None:
+        """Leave an example with the leaves that its source would have in prediction."""
+        source = example.source
+        kept = [
+            leaf
+            for leaf, (node, kind) in enumerate(zip(source.nodes, source.kinds, strict=True))
+            if kind in (TEXT, START) or (source.tags[node], kind) in self.extra_leaves
+        ]
+        if len(kept) < len(source.kinds):
+            source.keep(kept)
+            example.renumber(kept)
+
+    @staticmethod
+    def coded_paths(examples: Sequence[Example], fixed_widths: dict[str, int]) -> dict[str, int]:
+        """Keep the fixed-width paths whose single columns may decide something."""
+        paths = {
+            example.paths[value.origin.leaf]
+            for example in examples
+            for value in example.values
+            if value.origin and isinstance(value.origin.operation, Constant | Slice)
+        }
+        return {path: width for path, width in fixed_widths.items() if path in paths}
+
+    def apply(
+        self, source: Source, is_skipped: NDArray[np.bool_]
+    ) -> tuple[NDArray[np.uint8], NDArray[np.int32], list[str]]:
+        """Return each leaf's kind, its number of pieces under each operation, and the pieces."""
+        kinds = np.array([_KINDS.get(kind, _ATTRIBUTE) for kind in source.kinds], np.uint8)
+        usable = self.limits[kinds] * ~is_skipped[:, None]
+        counts, pieces = apply_all(self.operations, usable, source)
+        return kinds, counts, pieces
+
+    def to_state(self) -> dict[str, Any]:
+        return vars(self) | {
+            "extra_leaves": sorted(map(list, self.extra_leaves)),
+            "operations": [operation.to_state() for operation in self.operations],
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        operations = [load_operation(operation) for operation in state["operations"]]
+        if state["limits"].shape != (4, len(operations)):
+            raise ValueError("the operations do not match their limits")
+        extra_leaves = frozenset((tag, kind) for tag, kind in state["extra_leaves"])
+        return cls(
+            extra_leaves, operations, state["limits"], state["most_operations"], state["skipped"]
+        )

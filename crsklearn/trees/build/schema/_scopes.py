@@ -1,0 +1,91 @@
+"""The source element that holds each record, such as a table's row, where the examples have one.
+
+A record then never reaches into the next such element, nor is it split within its own.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import takewhile
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._documents.source import Source
+from crsklearn.trees.build.alignment._example import Example, Node, NodeLabel
+
+#: A record, with its source and the nodes from the root to the smallest that holds all its leaves.
+_Record = tuple[Node, Source, list[int]]
+
+
+@dataclass(frozen=True)
+class Scopes:
+    #: The labels of the records that have a scope, and the tags from the root down to that.
+    labels: list[int]
+    paths: list[list[str]]
+
+    @classmethod
+    def induce(cls, examples: Sequence[Example], label_ids: dict[NodeLabel, int]) -> Self:
+        records = defaultdict(list)
+        for example in examples:
+            nodes, source = defaultdict(set), example.source
+            for origin, value in example.explained:
+                for node in value.holder.chain[1:-1]:
+                    nodes[node].add(source.nodes[origin.leaf])
+            for node, found in nodes.items():
+                chain = _chain(source, reduce(source.common_ancestor, found))
+                records[node.label].append((node, source, chain))
+        # An element that also holds text is no record.
+        for value in (value for example in examples for value in example.values):
+            records.pop(value.holder.label, None)
+        paths = {label_ids[k]: path for k, found in records.items() if (path := _scope(found))}
+        return cls(list(paths), list(paths.values()))
+
+    def columns(self, n_labels: int) -> NDArray[np.int32]:
+        """Give each label its column in `find`, or -1."""
+        columns = np.full(n_labels, -1, np.int32)
+        columns[self.labels] = range(len(self.labels))
+        return columns
+
+    def find(self, source: Source) -> NDArray[np.int32]:
+        """Give each leaf the node that it lies in for each scope, or -1."""
+        found = np.full((len(source.texts), len(self.paths)), -1, np.int32)
+        if self.paths:
+            tags, parents = np.array(source.tags, object), np.array(source.parents)
+            nodes, ends = np.array(source.nodes), np.array(source.subtree_ends())
+        for column, path in enumerate(self.paths):
+            level = np.array([-1])
+            for tag in path:
+                children = np.flatnonzero(np.isin(parents, level))
+                level = children[tags[children] == tag]
+            if len(level):
+                before = level[level.searchsorted(nodes, "right") - 1]
+                found[:, column] = np.where((before <= nodes) & (nodes < ends[before]), before, -1)
+        return found
+
+    def to_state(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        if len(state["labels"]) != len(state["paths"]):
+            raise ValueError("the scopes do not match their labels")
+        return cls(**state)
+
+
+def _chain(source: Source, node: int) -> list[int]:
+    chain = [node]
+    while chain[-1]:
+        chain.append(source.parents[chain[-1]])
+    return chain[::-1]
+
+
+def _scope(records: list[_Record]) -> list[str]:
+    """Return the path that all records share, if it leads each of some siblings to its own node."""
+    levels = zip(*([source.tags[n] for n in chain] for _, source, chain in records), strict=False)
+    path = [tags[0] for tags in takewhile(lambda tags: len(set(tags)) == 1, levels)]
+    owners = {(record.parent, chain[len(path) - 1]) for record, _, chain in records}
+    n_lists = len({record.parent for record, _, _ in records})
+    return path if len(owners) == len(records) > n_lists else []

@@ -1,1 +1,0 @@
-"""The input features of a source's leaves."""

@@ -1,1 +1,0 @@
-"""What the examples show before any training: alignments, the schema and spacing."""

@@ -1,1 +1,0 @@
-"""From markup to the leaves of a source."""

@@ -1,0 +1,57 @@
+cimport cython
+
+from crsklearn._native.vector cimport vector
+from crsklearn._documents.source cimport Source
+
+# What a run is. It may be several of these at once.
+cpdef enum:
+    LEAF = 1
+    LINE = 2
+    BLOCK = 4
+    ELEMENT = 8
+
+
+# The sorts of run among a page's texts, a bit each. Times LINKED, they lie wholly within links.
+cpdef enum:
+    PART_OF_LINE = 1
+    ONE_LINE = 2
+    SEVERAL_LINES = 4
+    LINKED = 8
+    EVERY_SORT = 63
+
+
+cdef struct Span:
+    int start  # among the page's `parts`. An attribute has none, so it ends where it starts.
+    int end
+    int form
+    int sort
+    int outer  # the largest element that holds nothing else, or else the one that it lies in
+    int n_linked  # how many of its characters are in links
+
+
+# A text of the page.
+cdef struct Text:
+    int leaf
+    int part
+    int node
+    int length
+    int opens  # the forms of which it starts a new one: LINE and BLOCK, or 0
+    bint is_linked
+
+
+@cython.final
+cdef class Runs:
+    cdef readonly Source source  # a leaf for each run, in the smallest element that holds it
+    cdef vector[Span] spans  # by run
+    cdef list parts  # the page's texts, and the lines of its data
+    cdef vector[Text] texts
+
+    # While it is being read
+    cdef Source page
+    cdef int sorts
+
+    cdef int find_texts(self) except -1
+    cdef list find_spans(self)
+    cdef int add_texts(self, int first, int end, int form, int inner, int outer) except -1
+    cdef int add_data(self, str raw, int node) except -1
+    cdef int add(self, str kind, str text, int node, Span span) except -1

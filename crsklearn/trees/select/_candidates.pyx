@@ -1,0 +1,161 @@
+"""The runs of a page: the stretches of it that a value could be."""
+
+cimport cython
+
+from crsklearn._documents.escapes import plain_lines
+from crsklearn._documents.source import DATA, EMPTY, TEXT
+
+cdef frozenset BLOCK_TAGS = frozenset(
+    """address article aside blockquote body button caption center dd details dialog div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol
+    option p pre section summary table tbody td tfoot th thead title tr ul""".split()
+)
+#: The empty elements that end a line. A source must keep them as leaves.
+BREAKS = frozenset([(tag, EMPTY) for tag in ("br", "div", "hr", "p")])
+
+cdef enum:
+    # An element is a run only up to this size, which keeps all runs together linear in the page's.
+    MOST_TEXTS = 24
+    MOST_CHARACTERS = 2000
+
+
+@cython.final
+cdef class Runs:
+    """A page's texts, lines, blocks and small elements, its attributes, and its scripts' data.
+
+    They are in the page's order, each before those within it. Run 0 stands for the whole page.
+    `extra_leaves` leaves out what a `Source` would, and `sorts` says which runs of text to keep.
+    The raw text of a run has a line for each of its texts.
+    """
+
+    def __init__(self, Source page not None, extra_leaves=None, int sorts=EVERY_SORT):
+        cdef int leaf, end, form, inner, outer, node, at, n_texts = 0
+        self.page, self.source, self.parts = page, page.without_leaves(), []
+        self.sorts = sorts
+        self.find_texts()
+        cdef list spans = self.find_spans()
+        for leaf in range(len(page.kinds)):
+            kind, node, at = page.kinds[leaf], page.nodes[leaf], len(self.parts)
+            if kind == TEXT:
+                for end, (form, inner, outer) in longest_first(spans[n_texts]):
+                    self.add_texts(n_texts, end, form, inner, outer)
+                self.texts[n_texts].part = at
+                self.parts.append(page.texts[leaf])
+                n_texts += 1
+            elif leaf and extra_leaves is not None and (page.tags[node], kind) not in extra_leaves:
+                continue
+            elif kind == DATA:
+                self.add_data(page.raws[leaf], node)
+            elif kind != EMPTY:
+                self.add(kind, page.texts[leaf], node, Span(at, at, LEAF, 0, node, 0))
+        self.page = None
+
+    def list_sorts(self):
+        """Give each run's sort, or 0 if it is not of texts."""
+        return [span.sort for span in self.spans]
+
+    cdef int find_texts(self) except -1:
+        cdef Source page = self.page
+        cdef vector[int] blocks  # by node: the nearest one around it that is a block
+        cdef vector[bint] in_link
+        cdef bint is_linked
+        cdef int leaf, node, parent, length, block = -1, opens = 0
+        for node, tag in enumerate(page.tags):
+            parent = page.parents[node]
+            blocks.push_back(node if parent < 0 or tag in BLOCK_TAGS else blocks[parent])
+            is_linked = tag == "a" or parent >= 0 and in_link[parent]
+            in_link.push_back(is_linked)
+        for leaf in range(1, len(page.kinds)):
+            kind, node = page.kinds[leaf], page.nodes[leaf]
+            if kind == TEXT:
+                if blocks[node] != block:
+                    opens = LINE | BLOCK
+                length = len(page.texts[leaf])
+                self.texts.push_back(Text(leaf, 0, node, length, opens, in_link[node]))
+                block, opens = blocks[node], 0
+            elif kind == EMPTY and (page.tags[node], kind) in BREAKS:
+                opens |= LINE if page.tags[node] == "br" else LINE | BLOCK
+        return 0
+
+    cdef list find_spans(self):
+        """For each text, map the end of each run that starts with it to its form and elements."""
+        cdef Source page = self.page
+        cdef int text, node, parent, form, first, n_texts = self.texts.size()
+        cdef vector[int] firsts, ends, lengths  # of each node's texts
+        cdef list spans = []
+        firsts.assign(len(page.tags), n_texts)
+        ends.resize(len(page.tags))
+        lengths.resize(len(page.tags))
+        for text in range(n_texts):
+            node = self.texts[text].node
+            spans.append({text + 1: [LEAF, node, node]})
+            firsts[node], ends[node] = min(firsts[node], text), text + 1
+            lengths[node] += self.texts[text].length
+        for form in (LINE, BLOCK):
+            first = 0
+            for text in range(1, n_texts + 1):
+                if text == n_texts or self.texts[text].opens & form:
+                    if text not in <dict>spans[first]:
+                        node = self.texts[first].node
+                        node = page.common_ancestor(node, self.texts[text - 1].node)
+                        spans[first][text] = [0, node, node]
+                    spans[first][text][0] |= form
+                    first = text
+        for node in range(len(page.tags) - 1, 0, -1):
+            parent, first = page.parents[node], firsts[node]
+            if first == n_texts:
+                continue
+            firsts[parent], ends[parent] = min(firsts[parent], first), max(ends[parent], ends[node])
+            lengths[parent] += lengths[node]
+            span = (<dict>spans[first]).get(ends[node])
+            if span is not None:
+                span[0], span[2] = span[0] | ELEMENT, node
+            elif ends[node] - first <= MOST_TEXTS and lengths[node] <= MOST_CHARACTERS:
+                spans[first][ends[node]] = [ELEMENT, node, node]
+        return spans
+
+    cdef int add_texts(self, int first, int end, int form, int inner, int outer) except -1:
+        cdef int index, at = len(self.parts)
+        cdef Span span = Span(at, at + end - first, form, PART_OF_LINE, outer, 0)
+        cdef bint is_linked = True
+        cdef Text text
+        for index in range(first, end):
+            text = self.texts[index]
+            is_linked &= text.is_linked
+            span.n_linked += text.length * text.is_linked
+            if index > first and text.opens:
+                span.sort = SEVERAL_LINES
+        span.sort = (ONE_LINE if form & LINE else span.sort) * (LINKED if is_linked else 1)
+        if not span.sort & self.sorts:
+            return 0
+        cdef list pieces = [], texts = []
+        for index in range(first, end):
+            text = self.texts[index]
+            if index > first and (text.opens or self.page.spaced[text.leaf]):
+                pieces.append(" ")
+            texts.append(self.page.texts[text.leaf])
+            pieces.append(texts[-1])
+        self.spans.push_back(span)
+        return self.source.add_leaf(TEXT, "".join(pieces), "\n".join(texts), inner)
+
+    cdef int add_data(self, str raw, int node) except -1:
+        cdef list lines = plain_lines(raw)
+        cdef int at = len(self.parts), size = len(lines)
+        cdef int form = LINE if size > 1 else LEAF | LINE | BLOCK
+        if size > 1:
+            self.add(DATA, " ".join(lines), node, Span(at, at + size, LEAF | BLOCK, 0, node, 0))
+        for at, line in enumerate(lines, at):
+            self.add(DATA, line, node, Span(at, at + 1, form, 0, node, 0))
+        self.parts += lines
+        return 0
+
+    cdef int add(self, str kind, str text, int node, Span span) except -1:
+        self.spans.push_back(span)
+        return self.source.add_leaf(kind, text, text, node)
+
+
+cdef list longest_first(dict spans):
+    cdef list found = list(spans.items())
+    if len(found) > 1:
+        found.sort(reverse=True)
+    return found

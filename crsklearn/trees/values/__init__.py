@@ -1,1 +1,0 @@
-"""Targets' values, and the operations that take them out of a leaf."""

@@ -1,1 +1,0 @@
-"""The form of the targets, and writing predictions in it."""
