@@ -9,6 +9,7 @@ project(
 # The Cython modules of each package.
 modules = {
   '_documents': ['source'],
+  '_documents/readers': ['walks'],
   '_documents/targets': ['xml_writer'],
   '_documents/values': ['operations'],
   '_engine/decoding': [
@@ -32,7 +33,7 @@ modules = {
   'trees': ['_combine', '_text_features'],
   'trees/build': ['_assembly', '_leaf_features'],
   'trees/build/task': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
-  'trees/select': ['_candidate_features', '_candidates', '_lists', '_options', '_task', '_words'],
+  'trees/select': ['_candidate_features', '_candidates', '_groups', '_lists', '_options', '_task'],
 }
 
 # Each level takes longer to compile. Only loops over weights gain from more than 2, and code that

@@ -2,23 +2,29 @@
 
 from crsklearn import _built  # noqa: F401
 from crsklearn._compact import compact
+from crsklearn._compat import format1 as _format1  # noqa: F401
 from crsklearn._compat import migrations as _migrations
 from crsklearn._distiller import Distiller
+from crsklearn._public import publish as _publish
 from crsklearn.graphs._labeler import GraphLabeler
 from crsklearn.parsing._parser import DependencyParser
 from crsklearn.programs._estimator import ProgramEstimator
 from crsklearn.programs._requests import choose, reward
 from crsklearn.spans._extractor import SpanExtractor
+from crsklearn.spans._model import ExtractedSpan
 from crsklearn.taggers._estimators import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
+from crsklearn.trees._model import ExtractedValue
 from crsklearn.trees._transformer import TreeTransformer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-_migrations.register_moved_modules()
+_migrations.register_moved_classes()
 
 __all__ = [
     "DependencyParser",
     "Distiller",
+    "ExtractedSpan",
+    "ExtractedValue",
     "GraphLabeler",
     "LeftToRightTagger",
     "MultiPassTagger",
@@ -30,3 +36,4 @@ __all__ = [
     "compact",
     "reward",
 ]
+_publish(globals())

@@ -21,18 +21,13 @@ from sklearn.utils.validation import has_fit_parameter
 from tqdm.auto import tqdm
 
 from crsklearn._compact import compact
-from crsklearn._compat.migrations import State
 from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.params import refuse, store_params
 from crsklearn._estimator.pipelines import fit_steps, fork, list_steps, transform_for_last
-from crsklearn._input.ragged import (
-    PseudoLabels,
-    in_batches,
-    is_missing,
-    is_sequence,
-    to_list,
-    token_weights,
-)
+from crsklearn._estimator.stored import State
+from crsklearn._input.labels import PseudoLabels
+from crsklearn._input.ragged import in_batches, is_missing, is_sequence, to_list
+from crsklearn._input.weights import token_weights
 from crsklearn._user_code.examples import read_examples
 from crsklearn.features import SequenceBatch
 

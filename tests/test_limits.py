@@ -23,17 +23,15 @@ from crsklearn import (
     choose,
     reward,
 )
+from crsklearn._estimator import limits
 from crsklearn.baselines import CRFTagger, StructuredPerceptronTagger, StructuredSVMTagger
 from crsklearn.features import TokenFeatures
 from crsklearn.graphs import _input as graph_input
 from crsklearn.learners import CRank, PolicyGradient
 from crsklearn.search import BestFirstSearch
-from crsklearn.spans import _limits as span_limits
-from crsklearn.trees import _limits as tree_limits
-from crsklearn.trees._methods import prepare
+from crsklearn.trees._choice import prepare
 from crsklearn.trees._pairs import read_pairs
 from crsklearn.trees.build._training import BuildingSet
-from crsklearn.trees.select import _limits as selection_limits
 from crsklearn.trees.select._training import SelectingSet
 from tests.search.toys import Spell, words
 from tests.trees.sites import advert, render
@@ -96,7 +94,7 @@ def test_relations():
         return [["a"] * len(tree) for tree in y], y, np.arange(len(y)) == 0
 
     parser = DependencyParser(max_iter=1)
-    with pytest.raises(ValueError, match=r"^y has 65,536 relations.* The limit is 65,535"):
+    with pytest.raises(ValueError, match=r"^y has 65,536 relations.* the limit is 65,535"):
         parser.fit(*treebank(65_536))
     assert len(parser.fit(*treebank(65_535)).classes_) == 65_535
     with pytest.raises(ValueError, match="with the earlier data, y has 65,536 relations"):
@@ -135,7 +133,7 @@ def test_spans_count_the_tags_that_they_have_over_all_batches(monkeypatch):
     extractor.partial_fit(["a b"], [[(0, 1, "C")]])
     with pytest.raises(ValueError, match=r"earlier data, y has 4 distinct span labels.* 11 tags"):
         extractor.partial_fit(["a b"], [[(0, 1, "D")]])
-    monkeypatch.setattr(span_limits, "MAX_WIDTH", 2)
+    monkeypatch.setattr(limits, "MAX_WIDTH", 2)
     with pytest.raises(ValueError, match=r"^y has 3 distinct span labels, and the limit is 2\."):
         SpanExtractor().fit(["a"] * 3, [[(0, 1, label)] for label in "ABC"])
 
@@ -237,7 +235,6 @@ def adverts(n_sites, n_pages):
 def test_a_tree_is_refused_exactly_where_its_weights_end(n_sites, collapsed, message, monkeypatch):
     pairs = read_pairs(*adverts(n_sites, 4 // n_sites))
     widest = max(width for _, width in prepare(pairs, collapsed=collapsed).task.traits.heads)
-    limits = selection_limits if n_sites > 2 else tree_limits
     monkeypatch.setattr(limits, "MAX_WIDTH", widest)
     prepare(read_pairs(*adverts(n_sites, 4 // n_sites)), collapsed=collapsed)
     monkeypatch.setattr(limits, "MAX_WIDTH", widest - 1)
@@ -257,21 +254,21 @@ def test_fields_that_are_too_many_to_build_are_selected(monkeypatch):
     y = [{name: job[name] for name in ("title", "firm")} for job in y]
     for number, job in enumerate(y):
         job["code"] = f"not on page {number}"
-    monkeypatch.setattr(tree_limits, "MAX_WIDTH", 6)
+    monkeypatch.setattr(limits, "MAX_WIDTH", 6)
     with pytest.raises(ValueError, match="distinct tags or keys"):
         BuildingSet(read_pairs(X, y))
     data = prepare(read_pairs(X, y), collapsed=False)
     assert isinstance(data, SelectingSet)
-    assert data.audit.verbatim < 0.9  # so building was tried
+    assert data.verbatim < 0.9  # so building was tried
 
 
 def test_roots_and_operations(monkeypatch):
-    monkeypatch.setattr(tree_limits, "MAX_WIDTH", 5)
+    monkeypatch.setattr(limits, "MAX_WIDTH", 5)
     y = [f'<r kind="k{number % 6}">x</r>' for number in range(24)]
     with pytest.raises(ValueError, match=r"6 distinct roots.* the limit is 5\."):
         TreeTransformer().fit(["<a>x</a>"] * 24, y)
     y = [f"<r>{word}</r>" for word in ["red", "green", "blue", "pink", "grey"] * 4]
-    with pytest.raises(ValueError, match=r"in 5 distinct ways, and the limit is 4\."):
+    with pytest.raises(ValueError, match=r"in 5 distinct ways.* one more, and the limit is 5\."):
         TreeTransformer().fit(["<a>x</a>"] * 20, y)
 
 

@@ -12,10 +12,11 @@ from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger
 from crsklearn._compat import migrations
-from crsklearn._compat.migrations import FORMAT_VERSION, added, converted, renamed
+from crsklearn._compat.migrations import FORMAT_VERSION
+from crsklearn._compat.steps import added, converted, renamed
 from crsklearn._estimator import stored
 from crsklearn.learners import CRank, Sarsa
-from tests.stored import signatures
+from tests.public import CLASSES
 from tests.stored.damage import forge, restore
 from tests.stored.recipes import fitted
 
@@ -58,10 +59,10 @@ def test_attributes_are_renamed_and_converted_in_order(next_format):
 
 
 def test_a_parser_of_format_1_bounds_neither_lag_nor_reach():
-    path = Path(signatures.__file__).parent / "format-1" / "parser.pickle.xz"
+    path = Path(__file__).parent / "stored" / "format-1" / "parser.pickle.xz"
     for parser, _ in pickle.loads(lzma.decompress(path.read_bytes()))["models"]:
         model = parser._fitted_model
-        assert (model.policy.max_lag, model.relations.reach) == (inf, None)
+        assert (model.policy.max_lag, model.relations.reach) == (inf, 2**31 - 1)
 
 
 @pytest.mark.parametrize(("part", "name"), [("_policy", "max_lag"), ("_relations", "reach")])
@@ -75,8 +76,7 @@ def test_a_later_format_gets_no_default_for_a_lost_bound(part, name):
 
 def test_every_format_has_steps_and_those_name_classes_that_exist():
     assert list(migrations.MIGRATIONS) == list(range(2, FORMAT_VERSION + 1))
-    public = [value for _, value in signatures.public_callables() if isinstance(value, type)]
-    names = {base.__name__ for kind in public for base in kind.__mro__}
+    names = {base.__name__ for kind in CLASSES for base in kind.__mro__}
     assert {name for steps in migrations.MIGRATIONS.values() for name in steps} <= names
 
 
@@ -89,6 +89,6 @@ def test_a_moved_class_is_found_by_a_process_that_has_imported_nothing():
 def test_checksums_do_not_depend_on_the_name_of_a_module(monkeypatch):
     model = fitted("left_to_right")[0]
     expected = model.__getstate__()["_checksums"]
-    monkeypatch.setattr(LeftToRightTagger, "__module__", "crsklearn")
+    monkeypatch.setattr(LeftToRightTagger, "__module__", "elsewhere")
     assert model.__getstate__()["_checksums"] == expected
     assert {"context", "classes_", "_policy", "_labels"} <= expected.keys()

@@ -8,7 +8,6 @@ from copy import copy, deepcopy
 from functools import cache
 from itertools import count
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -221,25 +220,10 @@ def test_fitted_attributes_exist_only_after_fit_and_are_documented(name):
             getattr(clone(model), each)
 
 
-def test_a_fitted_attribute_can_be_set_and_changes_no_copy():
-    tagger, X, _ = fitted("multi_pass")
-    colder = copy(tagger)
-    colder.temperature_ /= 10
-    assert colder.predict_proba(X)[0].max() > tagger.predict_proba(X)[0].max()
-    assert pickle.loads(pickle.dumps(colder)).temperature_ == tagger.temperature_ / 10
-
-
 @pytest.mark.parametrize("name", RECIPES)
-def test_fitted_attributes_can_be_set_early_patched_and_deleted(name):
-    first = fitted(name)[0]
-    for each in (each for each in dir(type(first)) if each.endswith("_") and each[0] != "_"):
-        model = clone(first)
-        setattr(model, each, "early")
-        assert getattr(copy(model), each) == "early"
-        model = copy(first)
-        with patch.object(model, each, "patched"):
-            assert getattr(model, each) == "patched"
-        assert getattr(model, each) is getattr(first, each)
-        delattr(model, each)
-        assert not hasattr(model, each)
-        assert hasattr(first, each)
+def test_a_fitted_attribute_cannot_be_replaced(name):
+    """Or else it would no longer say what the model does."""
+    model = fitted(name)[0]
+    for each in (each for each in dir(type(model)) if each.endswith("_") and each[0] != "_"):
+        with pytest.raises(AttributeError):
+            setattr(model, each, "other")

@@ -171,12 +171,12 @@ def rare_words(tokens, sequence):
 def test_compact_drops_the_names_of_idle_features_in_trees():
     X, y = make_shop_pages(14, n_layouts=2)
     model = TreeTransformer(random_state=0).fit(X[:10], y[:10])
-    before, expected = model._fitted_model.conversion.encoder, model.predict(X)
+    before, expected = model._fitted_model.method.encoder, model.predict(X)
     for _ in range(2):
         assert model.compact().predict(X) == expected
-        after = model._fitted_model.conversion.encoder
-        assert after.n_features < before.n_features
-        assert len(after.table._atoms) < len(before.table._atoms)
+        after = model._fitted_model.method.encoder
+        assert len(after.table.features) < len(before.table.features)
+        assert len(after.table.values) < len(before.table.values)
 
 
 def test_compact_drops_the_names_of_idle_features_in_graphs():

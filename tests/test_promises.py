@@ -1,21 +1,20 @@
-"""What a release offered keeps working: its calls, and what it stored."""
+"""What a release offered keeps working: the programs of its manual, and what it stored."""
 
-import json
+import doctest
 import lzma
 import pickle
-import re
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import pytest
+import skops.io
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from crsklearn import learners
 from crsklearn._compat.migrations import FORMAT_VERSION
 from crsklearn.features import PretrainedVectors
-from tests.stored import signatures
+from tests.public import CLASSES
 from tests.stored.recipes import (
     COMPOSITES,
     RECIPES,
@@ -27,9 +26,8 @@ from tests.stored.recipes import (
 )
 from tests.stored.write import CONTENTS
 
-FILES = sorted(Path(signatures.__file__).parent.glob("format-*/*.pickle.xz"))
-RELEASED = json.loads(signatures.RELEASED.read_text())
-CURRENT = signatures.current()
+STORED = Path(__file__).parent / "stored"
+FILES = sorted(STORED.glob("format-*/*.pickle.xz"))
 
 # A stored Pipeline or grid search may be from another release of scikit-learn.
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -46,24 +44,29 @@ def load(path):
     return pickle.loads(lzma.decompress(path.read_bytes()))
 
 
-@pytest.mark.parametrize("name", RELEASED)
-def test_a_released_call_still_fits_its_signature(name):
-    old, new = RELEASED[name], CURRENT[name]
-    if name.endswith("Tagger"):  # "auto" is still 10, except where that underfits
-        new = ["max_iter=10" if each == "max_iter='auto'" else each for each in new]
-    if name.rpartition(".")[2] in learners.__all__:
-        # "auto" is still 0.15, of a reward whose size is now measured in a program.
-        new = [re.sub("^(temperature|entropy)='auto'", r"\1=0.15", each) for each in new]
-    positional = list(takewhile("*".__ne__, old))
-    assert new[: len(positional)] == positional
-    assert set(old) - {"*"} <= set(new)
-    assert all("=" in added or "*" in added for added in set(new) - set(old))
+@each_file(sorted(STORED.glob("manual-*/*.txt")))
+def test_the_programs_of_a_released_manual_run(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(path.read_text("utf-8"), {})
+
+
+@each_file(sorted(STORED.glob("manual-*/*.doctest")))
+def test_the_examples_of_released_docstrings_give_what_they_showed(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    failed, attempted = doctest.testfile(str(path), False, encoding="utf-8", verbose=False)
+    assert failed == 0 < attempted
+
+
+def test_a_released_skops_file_opens_under_the_names_that_it_has():
+    data = lzma.decompress((STORED / "format-2" / "tagger.skops.xz").read_bytes())
+    trusted = ["crsklearn.taggers._estimators.LeftToRightTagger", "crsklearn.learners._crank.CRank"]
+    stored = load(STORED / "format-2" / "crank.pickle.xz")
+    assert skops.io.loads(data, trusted=trusted).predict(stored["X"]) == stored["models"][0][1][0]
 
 
 def test_every_estimator_and_learner_is_stored_in_the_current_format():
-    public = {value for _, value in signatures.public_callables() if isinstance(value, type)}
     estimators = {
-        kind for kind in public if issubclass(kind, BaseEstimator) and hasattr(kind, "fit")
+        kind for kind in CLASSES if issubclass(kind, BaseEstimator) and hasattr(kind, "fit")
     }
     estimators.remove(PretrainedVectors)  # which needs PyTorch, so tests/pretrained loads it
     assert (FILES[-1].parent / "vectors.pickle").exists()
@@ -116,7 +119,7 @@ def test_a_stored_model_goes_on_learning(path):
     model = getattr(model, "best_estimator_", model)
     if isinstance(model, Pipeline):
         model, X = model[-1], model[0].partial_fit(X).transform(X)
-    if can_compact(model):
+    if can_compact(model) and not path.name.startswith("crf_spans"):  # a CRF is fitted at once
         n_epochs, before = getattr(model, "tagger_", [model])[-1].n_iter_, outputs(model, X)[0]
         train_further(model, X, stored["y"])
         assert getattr(model, "tagger_", [model])[-1].n_iter_ > n_epochs

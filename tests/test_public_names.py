@@ -8,10 +8,8 @@ from pathlib import Path
 import pytest
 from sklearn.base import BaseEstimator
 
-from tests.stored.signatures import PACKAGES
+from tests.public import PAIRS, PUBLIC
 
-PAIRS = [(name, getattr(each, name)) for each in PACKAGES for name in vars(each).get("__all__", ())]
-PUBLIC = dict(PAIRS)
 SCORERS = [name for name in PUBLIC if name.endswith("_scorer")]
 MANUAL = "".join(page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
 

@@ -5,7 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crsklearn._input.ragged import Predictions, check_lengths, read_labels, token_weights
+from crsklearn._input.labels import read_labels
+from crsklearn._input.ragged import Predictions, check_lengths
+from crsklearn._input.weights import token_weights
 from crsklearn._labelling.targets import label_array
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from lxml import etree
 
-from crsklearn._documents.readers.xml import MAX_DEPTH, faults, too_deep
+from crsklearn._documents.input import MAX_DEPTH, too_deep
+from crsklearn._documents.readers.xml import faults
 
 _END_OF_PAGE = re.compile(rb"</(?:body|html)(?:\s[^<>]*)?>|<html(?:\s[^<>]*)?/>", re.IGNORECASE)
 # UTF-32 comes first, since its little-endian signatures start with those of UTF-16.

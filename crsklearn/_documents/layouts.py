@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 from zlib import crc32
 
 import numpy as np
@@ -15,7 +15,6 @@ _N_BITS = 16384
 _MOST_EXAMPLES = 500
 #: Pages of one site are at least about this alike, so no more is expected of any.
 _ALIKE = 0.6
-_IMPLIED = frozenset({"html", "head", "body"})
 _NUMBER = re.compile(r"\d+")
 
 
@@ -37,7 +36,7 @@ class Layouts:
         nearest = [np.sort(_likeness(each, sketches))[-2] for each in sketches]
         return cls(sketches, min(float(np.quantile(nearest, 0.1)), _ALIKE))
 
-    def familiarity(self, source: Source) -> float:
+    def similarity(self, source: Source) -> float:
         """Give 1 if it is as like the examples as is usual, and about 0.2 if half as like."""
         likeness = float(_likeness(_sketch(source), self.sketches).max())
         return min(likeness / self.usual, 1.0) ** 2.5 if self.usual else 1.0
@@ -45,13 +44,6 @@ class Layouts:
     def count(self, source: Source) -> int:
         """Count the examples that have its layout."""
         return int((_likeness(_sketch(source), self.sketches) >= _ALIKE).sum())
-
-    def to_state(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(**state)
 
 
 def group_by_layout(sources: Sequence[Source]) -> list[int]:
@@ -70,13 +62,11 @@ def group_by_layout(sources: Sequence[Source]) -> list[int]:
 
 def _sketch(source: Source) -> NDArray[np.uint8]:
     """A kind of element is a tag with one of its classes, or else with its parent's tag."""
-    tags, seen = source.tags, set()
+    tags, semantics, seen = source.tags, source.semantics, set()
     in_script = [False] * len(tags)  # which a model reads only if its examples use them
     for node, (tag, parent) in enumerate(zip(tags, source.parents, strict=True)):
-        in_script[node] = (
-            source.is_html and node > 0 and (in_script[parent] or tags[parent] == "script")
-        )
-        if not (in_script[node] or (source.is_html and tag in _IMPLIED)):
+        in_script[node] = node > 0 and (in_script[parent] or tags[parent] == semantics.script)
+        if not (in_script[node] or tag in semantics.implied):
             classes = next((each for name, each in source.attributes[node] if name == "class"), "")
             seen.add((tag, classes or f"<{tags[parent] if node else ''}"))
     kinds = {f"{tag} {name}" for tag, names in seen for name in _NUMBER.sub("0", names).split()}

@@ -16,26 +16,20 @@ cdef class Source:
     cdef list blanks  # the latest text of only white space since the text before, or ""
     cdef dict homes  # the node and kind of the leaf that a carried one repeats
 
-    cdef readonly bint is_html
-    cdef readonly bint has_namespaces
-    cdef readonly str language  # as the root declares it, or ""
-    cdef readonly str base  # the address in HTML's <base>, or ""
+    cdef readonly object semantics
+    cdef public bint has_namespaces
+    cdef public str language  # as the root declares it, or ""
+    cdef public str base  # the address that its links are relative to, or ""
 
     # While it is being read
-    cdef object extra_leaves
-    cdef set extra_tags
-    cdef bint reads_data
+    cdef readonly object extra_leaves
     cdef bint after_space
     cdef str blank
 
     cdef str space_before(self, Py_ssize_t leaf)
-    cdef int walk_lxml(self, element, int parent, names) except -1
-    cdef int walk_html(self, element, str tag, int parent, int depth) except -1
-    cdef int add_script(self, element, dict attributes, int node) except -1
-    cdef int walk_json(self, value, str key, int parent, int depth) except -1
-    cdef int add_node(self, str tag, list attributes, int parent) except -1
-    cdef int add_text(self, str raw, int node) except -1
-    cdef int add_extra(self, str kind, str raw, int node) except -1
+    cpdef int add_node(self, str tag, list attributes, int parent) except -1
+    cpdef int add_text(self, str raw, int node) except -1
+    cpdef int add_extra(self, str kind, str raw, int node) except -1
     cdef int add_leaf(self, str kind, str text, str raw, int node) except -1
 
 

@@ -30,7 +30,7 @@ class XPaths:
         steps = [f"@{self._test(kind[1:])}"] if len(homes) == 1 and kind.startswith("@") else []
         while node >= 0:
             name, parent = self._names[node], source.parents[node]
-            if name == "script" and source.is_html:  # XPath does not reach into its JSON
+            if name == source.semantics.script:  # XPath does not reach into its data
                 steps.clear()
             position = f"[{self._positions[node]}]" if self._counts[parent, name] > 1 else ""
             steps.append(self._test(name) + position)

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +26,8 @@ ExampleIds = NDArray[np.int64]
 B = TypeVar("B", bound=BeamSearch)
 
 
+@dataclass(frozen=True)
 class Policy(ABC):
-    #: Tells the subclass of a stored policy.
     kind: ClassVar[str]
 
     @abstractmethod
@@ -41,15 +41,6 @@ class Policy(ABC):
     @abstractmethod
     def trace(self, task: Task, beam_size: int, hook: DecisionHook) -> None:
         """Play the first example likewise, and show each decision of its outcome to `hook`."""
-
-    @abstractmethod
-    def to_state(self) -> dict[str, Any]: ...
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Policy:
-        return {each.kind: each for each in Policy.__subclasses__()}[state["kind"]].from_state(
-            state
-        )
 
 
 @dataclass(frozen=True)
@@ -132,16 +123,9 @@ class LinearPolicy(Policy):
     def without_progress(self) -> LinearPolicy:
         return replace(self, heads=[weights.without_progress() for weights in self.heads])
 
-    def to_state(self) -> dict[str, Any]:
-        heads = [weights.to_state() for weights in self.heads]
-        return vars(self) | {"kind": self.kind, "heads": heads}
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> LinearPolicy:
-        if not (max_lag := float(state["max_lag"])) > 0:
+    def check_stored(self) -> None:
+        if not self.max_lag > 0:
             raise ValueError("its beam would keep no path")
-        heads = list(map(Weights.from_state, state["heads"]))
-        return cls(heads, bool(state["scores_paths"]), max_lag)
 
 
 def make_optimizers(task: Task, earlier: LinearPolicy | None = None) -> list[Optimizer]:

@@ -6,7 +6,8 @@ from crsklearn._estimator.explainer import Explainer
 from crsklearn._estimator.fit_loop import IterativeEstimator
 from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.params import DefaultComponent, check_flag, check_integer, check_real
-from crsklearn._estimator.training import WIDEST_BEAM, EngineTrainer, M, TrainingSet
+from crsklearn._estimator.trainer import EngineTrainer
+from crsklearn._estimator.training import WIDEST_BEAM, M, TrainingSet
 from crsklearn._parallel.prediction import count_jobs
 from crsklearn.learners import CRank
 

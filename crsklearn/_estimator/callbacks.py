@@ -1,16 +1,10 @@
-"""scikit-learn's fit callbacks, on the releases that have them."""
+"""scikit-learn's fit callbacks."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-try:
-    from sklearn.callback import CallbackSupportMixin
-    from sklearn.callback._callback_support import callback_management_context
-except ImportError:
-
-    class CallbackSupportMixin:  # type: ignore[no-redef]
-        pass
+from sklearn.callback import CallbackSupportMixin
 
 
 class NoTargets(tuple[()]):
@@ -51,11 +45,10 @@ class CallbackSupport(CallbackSupportMixin):
             yield EpochReporter()
             return
         arguments = {"estimator": self, "X": X, "y": NoTargets() if y is None else y}
-        with callback_management_context(self):
-            context = self._init_callback_context(max_subtasks=max_epochs)
-            context.call_on_fit_task_begin(**arguments)
-            yield EpochReporter(context, **arguments)
-            context.call_on_fit_task_end(reconstruction_attributes={}, **arguments)
+        context = self._init_callback_context(max_subtasks=max_epochs)
+        context.call_on_fit_task_begin(**arguments)
+        yield EpochReporter(context, **arguments)
+        context.call_on_fit_task_end(reconstruction_attributes={}, **arguments)
 
 
 def _is_one_pass(item: object) -> bool:

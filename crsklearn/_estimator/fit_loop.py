@@ -1,8 +1,11 @@
 """The loop over epochs, with its history, progress bar and callbacks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from math import inf
+from typing import Any, Generic, Protocol, TypeVar
 
+from sklearn.callback import with_callbacks
 from tqdm.auto import tqdm
 
 from crsklearn._estimator.callbacks import CallbackSupport
@@ -20,6 +23,7 @@ class IterativeModel(Model):
 
 M_co = TypeVar("M_co", bound=IterativeModel, covariant=True)
 M = TypeVar("M", bound=IterativeModel)
+T = TypeVar("T")
 
 
 class Trainer(Protocol[M_co]):
@@ -34,6 +38,21 @@ class Trainer(Protocol[M_co]):
 
     def make_model(self, so_far: IterativeModel) -> M_co:
         """Return the model that stopping now would give."""
+
+
+@dataclass
+class EarlyStopping(Generic[T]):
+    """Keeps the model of the best epoch, and tells when the validation score has stalled."""
+
+    patience: int
+    best: T | None = None
+    best_score: float = -inf
+    best_epoch: int = 0
+
+    def has_stalled(self, epoch: int, score: float, make_model: Callable[[], T]) -> bool:
+        if score > self.best_score:
+            self.best, self.best_score, self.best_epoch = make_model(), score, epoch
+        return epoch - self.best_epoch >= self.patience
 
 
 class IterativeEstimator(CallbackSupport, ModelEstimator[M]):
@@ -65,6 +84,7 @@ class IterativeEstimator(CallbackSupport, ModelEstimator[M]):
         elif self.max_iter != "auto":
             refuse(self, "max_iter", "'auto' or an integer of at least 1")
 
+    @with_callbacks  # type: ignore[untyped-decorator]
     def _run_epochs(self, trainer: Trainer[M], X: Any, y: Any, earlier: M | None = None) -> None:
         """Train, and only then replace the fitted model. `X` and `y` are for the callbacks."""
         history, n_iter = (earlier.history_[:], earlier.n_iter_) if earlier else ([], 0)

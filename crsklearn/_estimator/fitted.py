@@ -3,65 +3,24 @@
 A call reads it once. So a prediction never mixes two models, and a fit that fails changes nothing.
 """
 
-from collections.abc import Iterator
-from copy import copy
-from dataclasses import dataclass, fields
-from functools import cache
-from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_type_hints
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, Generic, TypeVar
 
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from crsklearn._compat.migrations import State
-from crsklearn._estimator.stored import Versioned, reporting_damage
+from crsklearn._estimator.state import field_hints, from_state, to_state
+from crsklearn._estimator.stored import State, Versioned, reporting_damage
 from crsklearn._native.alignment import aligned
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
-    """All that an estimator has learned. A field that ends in "_" is a public attribute of that.
+    """All that an estimator has learned. A field that ends in "_" is a public attribute of that."""
 
-    A field is plain data, or has a class with `to_state` and `from_state`. `__post_init__` should
-    refuse values that would make compiled code unsafe, since a stored model may be damaged.
-    """
-
-    def to_state(self) -> State:
-        return {
-            key: value.to_state() if kind and value is not None else value
-            for name, key, kind in self._layout()
-            for value in [getattr(self, name)]
-        }
-
-    @classmethod
-    def from_state(cls, state: State, owner: str) -> Self:
-        values = {}
-        for name, key, kind in cls._layout():
-            if key in state:
-                value = aligned(state[key])
-                with reporting_damage(owner, key):
-                    values[name] = kind.from_state(value) if kind and value is not None else value
-        with reporting_damage(owner):
-            return cls(**values)
-
-    @classmethod
-    def class_for(cls, state: State) -> "type[Model]":
-        """Tell which class a stored model has, where an estimator makes several."""
-        return cls
-
-    @classmethod
-    @cache
-    def _layout(cls) -> list[tuple[str, str, Any]]:
-        """List each field with its key in a state, and the class that converts it, if any."""
-        hints = get_type_hints(cls)
-        names = [field.name for field in fields(cls)]
-        return [
-            (name, name if name.endswith("_") else f"_{name}", next(_storable(hints[name]), None))
-            for name in names
-        ]
-
-
-def _storable(hint: Any) -> Iterator[Any]:
-    return (kind for kind in (hint, *get_args(hint)) if hasattr(kind, "from_state"))
+    def check_stored(self) -> None:
+        """Refuse values that would make compiled code unsafe. A stored model may be damaged."""
 
 
 def check_range(name: str, value: object, values: range) -> None:
@@ -70,50 +29,21 @@ def check_range(name: str, value: object, values: range) -> None:
         raise ValueError(f"its {name} is out of range")
 
 
-class FittedAttribute:
-    """An attribute that `fit` has learned. The estimator's docstring describes it."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __get__(self, estimator: Any, owner: type | None = None) -> Any:
-        if estimator is None:
-            return self
-        if self.name in vars(estimator) and not estimator.__sklearn_is_fitted__():
-            return vars(estimator)[self.name]
-        if (value := getattr(estimator._current_model(), self.name)) is None:
-            raise AttributeError(f"{self.name} has been deleted.")
-        return value
-
-    def __set__(self, estimator: Any, value: Any) -> None:
-        if not estimator.__sklearn_is_fitted__():  # as a subclass may, in its own `fit`
-            vars(estimator)[self.name] = value
-            return
-        model = copy(estimator._current_model())
-        vars(model)[self.name] = value
-        estimator._fitted_model = model
-
-    def __delete__(self, estimator: Any) -> None:
-        self.__get__(estimator)
-        vars(estimator).pop(self.name, None)
-        if estimator.__sklearn_is_fitted__():
-            self.__set__(estimator, None)
-
-
 M = TypeVar("M", bound=Model)
 
 
 class ModelEstimator(Versioned, BaseEstimator, Generic[M]):
     """An estimator that keeps all that it learns in a `_model_type`."""
 
-    _model_type: ClassVar[type[Model]] = Model
+    _model_type: ClassVar[Any] = Model
     _fitted_model: M
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        for field in fields(cls._model_type):
-            if field.name.endswith("_") and not hasattr(cls, field.name):
-                setattr(cls, field.name, FittedAttribute(field.name))
+        for name in field_hints(cls._model_type):
+            if name.endswith("_") and not hasattr(cls, name):
+                doc = "What `fit` has learned. The estimator's docstring describes it."
+                setattr(cls, name, property(partial(_fitted_attribute, name), doc=doc))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted_model")
@@ -124,12 +54,27 @@ class ModelEstimator(Versioned, BaseEstimator, Generic[M]):
         return self._fitted_model
 
     def _flatten(self, state: State) -> State:
-        return state.pop("_fitted_model").to_state() if "_fitted_model" in state else {}
+        stored = to_state(state.pop("_fitted_model", None)) or {}
+        return {_stored_key(name): value for name, value in stored.items()}
 
     def _unflatten(self, state: State) -> State:
-        kind = self._model_type.class_for(state)
-        keys = [key for _, key, _ in kind._layout() if key in state]
-        if len(keys) == len(kind._layout()) or any(key.startswith("_") for key in keys):
-            fitted = {key: state.pop(key) for key in keys}
-            state["_fitted_model"] = kind.from_state(fitted, type(self).__name__)
-        return state
+        owner, hints, values = type(self).__name__, field_hints(self._model_type), {}
+        if not any(_stored_key(name) in state for name in hints):
+            return state
+        for name, hint in hints.items():
+            with reporting_damage(owner, key := _stored_key(name)):
+                values[name] = from_state(aligned(state.pop(key)), hint)
+        with reporting_damage(owner):
+            model = self._model_type(**values)
+            model.check_stored()
+        return state | {"_fitted_model": model}
+
+
+def _stored_key(field: str) -> str:
+    return field if field.endswith("_") else f"_{field}"
+
+
+def _fitted_attribute(name: str, estimator: ModelEstimator[Any]) -> Any:
+    if (value := getattr(estimator._current_model(), name)) is None:
+        raise AttributeError(f"This {type(estimator).__name__} has no {name}.")
+    return value

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 from sklearn.base import BaseEstimator
 
@@ -33,10 +33,6 @@ class Training(Protocol):
 class Learner(Versioned, BaseEstimator):
     """The parameters of a way to learn. It holds no state, so estimators may share one."""
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Format 1 stored a learner's parameters alone.
-        super().__setstate__({"_format_version": 1, "_checksums": {}} | state)
-
     def _start(
         self, task: Task, beam_size: int, seed: int, earlier: LinearPolicy | None = None
     ) -> Training:
@@ -60,7 +56,7 @@ class Learner(Versioned, BaseEstimator):
         """If it goes on to learn from rewards alone, tell after how many epochs."""
         return None
 
-    def _spares_unused(self) -> bool:
+    def _allows_lazy_updates(self) -> bool:
         """Tell whether the weights of features that it never meets only go on being averaged."""
         return False
 

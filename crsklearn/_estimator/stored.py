@@ -7,7 +7,9 @@ from zlib import crc32
 
 import numpy as np
 
-from crsklearn._compat.migrations import FORMAT_VERSION, State, migrate
+from crsklearn._compat.migrations import FORMAT_VERSION, migrate, with_header
+
+State = dict[str, Any]
 
 
 def same_state(one: Any, other: Any) -> bool:
@@ -62,7 +64,7 @@ class Versioned:
         return state | {"_format_version": FORMAT_VERSION, "_checksums": checksums}
 
     def __setstate__(self, state: State) -> None:
-        state = dict(state)
+        state = with_header(type(self), state)
         owner = type(self).__name__
         version, checksums = state.pop("_format_version", None), state.pop("_checksums", None)
         if not isinstance(version, int) or version < 1:

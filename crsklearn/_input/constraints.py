@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._input.ragged import check_lengths, read_labels, read_sequences
+from crsklearn._input.labels import read_labels
+from crsklearn._input.ragged import check_lengths, read_sequences
 
 Mask = NDArray[np.bool_]
 

@@ -8,10 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-Label = str | int | None
 T = TypeVar("T")
-
-_PLAIN_LABEL_TYPES = frozenset({str, int, type(None)})
 
 
 class Predictions(list[T]):
@@ -24,16 +21,6 @@ class Predictions(list[T]):
         if copy is False:
             raise ValueError("A list cannot become an array without a copy.")
         return np.fromiter(self, dtype=object, count=len(self))
-
-
-class PseudoLabels(list[Any]):
-    """An example's target as a model has predicted it. Agreeing with it is not being right."""
-
-
-def are_pseudo(y: Any, n_examples: int) -> NDArray[np.bool_]:
-    """Tell which examples must not judge a model. If no true ones are left, all may."""
-    marks = np.array([type(each) is PseudoLabels for each in y] if type(y) is list else [], bool)
-    return np.zeros(n_examples, bool) if marks.all() else marks
 
 
 def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[list[Any]]:
@@ -58,21 +45,6 @@ def read_sequences(y: Iterable[Any], name: str, item: str = "label") -> list[lis
     return sequences
 
 
-def read_labels(y: Iterable[Any], name: str = "y") -> list[list[Label]]:
-    """Copy label sequences into lists of Python scalars."""
-    sequences = read_sequences(y, name)
-    odd = [
-        i for i, each in enumerate(sequences) if not _PLAIN_LABEL_TYPES.issuperset(map(type, each))
-    ]
-    # Beside a NaN, NumPy and pandas make floats of integers.
-    has_nan = any(isinstance(label, float) and isnan(label) for i in odd for label in sequences[i])
-    for i in odd:
-        sequences[i] = [
-            _read_label(label, (name, i, t), has_nan) for t, label in enumerate(sequences[i])
-        ]
-    return sequences
-
-
 def check_lengths(
     expected: Sequence[int], sequences: Sequence[Sized], names: tuple[str, str] = ("X", "y")
 ) -> None:
@@ -93,45 +65,6 @@ def check_lengths(
                 f"In sequence {i}, {first} has length {length}, "
                 f"but {second} has length {len(sequence)}."
             )
-
-
-def token_weights(sample_weight: Any, lengths: Sequence[int]) -> NDArray[np.float64]:
-    """Return one weight for each token, given a number or a list of numbers for each sequence."""
-    if sample_weight is None:
-        return np.ones(sum(lengths))
-    entries = _weight_entries(sample_weight, len(lengths))
-    weights = np.empty(sum(lengths))
-    start = 0
-    for i, (entry, length) in enumerate(zip(entries, lengths, strict=True)):
-        weight = _read_weight(entry, i)
-        if weight.ndim and len(weight) != length:
-            raise ValueError(
-                f"Sequence {i} has {length} tokens, but {len(weight)} weights in sample_weight."
-            )
-        weights[start : start + length] = weight
-        start += length
-    return weights
-
-
-def sequence_weights(sample_weight: Any, n_sequences: int) -> NDArray[np.float64]:
-    """Return one weight for each sequence, where weights for tokens would have no meaning."""
-    if sample_weight is None:
-        return np.ones(n_sequences)
-    entries = _weight_entries(sample_weight, n_sequences)
-    if any(map(is_sequence, entries)):
-        raise ValueError("sample_weight must hold one number for each sequence, not each token.")
-    return np.array([_read_weight(entry, i) for i, entry in enumerate(entries)], dtype=np.float64)
-
-
-def mean_weight(weights: NDArray[np.float64]) -> float:
-    """Return the mean of the positive weights, without overflow."""
-    largest = weights.max()
-    return float((weights[weights > 0] / largest).mean() * largest)
-
-
-def relative_weights(weights: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Scale the positive weights to a mean of 1, so that their unit does not set the rate."""
-    return (weights / mean_weight(weights)).astype(np.float32)
 
 
 def split_at(items: Any, offsets: NDArray[np.int64]) -> Predictions[Any]:
@@ -194,52 +127,3 @@ def to_list(sequence: Any) -> list[Any]:
 
 def describe_value(value: object) -> str:
     return f"{value!r:.40} ({type(value).__name__})"
-
-
-def _read_label(label: object, place: tuple[str, int, int], has_nan: bool) -> Label:
-    value = label.item() if isinstance(label, np.str_ | np.integer | np.bool_) else label
-    if isinstance(value, str | int):
-        return value
-    if is_missing(value):
-        return None
-    if has_nan and isinstance(value, float) and value.is_integer():
-        return int(value)
-    name, sequence, token = place
-    raise TypeError(
-        f"The label of sequence {sequence}, token {token} in {name} is {describe_value(label)}. "
-        "A label is a string or an integer, or None where it is not known."
-    )
-
-
-def _weight_entries(sample_weight: Any, n_sequences: int) -> list[Any]:
-    if not is_sequence(sample_weight):
-        got = describe_value(sample_weight)
-        raise TypeError(f"sample_weight must have an entry for each sequence. Got {got}.")
-    entries = to_list(sample_weight)
-    if len(entries) != n_sequences:
-        raise ValueError(
-            f"There are {n_sequences} sequences, but sample_weight has {len(entries)} entries."
-        )
-    return entries
-
-
-def _read_weight(entry: Any, sequence: int) -> NDArray[Any]:
-    """Return a sequence's weight as a 0-D array, or its tokens' weights as a 1-D array."""
-    try:
-        weight = np.asarray(to_list(entry) if is_sequence(entry) else entry)
-    except ValueError:  # unevenly nested
-        weight = None
-    if weight is None or weight.ndim > 1 or weight.dtype.kind not in "biuf":
-        raise TypeError(
-            f"The sample_weight of sequence {sequence} is {describe_value(entry)}, "
-            "not a number or a list of numbers."
-        )
-    valid = np.isfinite(weight) & (weight >= 0)
-    if not valid.all():
-        token = valid.argmin()
-        place = f"sequence {sequence}" + (f", token {token}" if weight.ndim else "")
-        raise ValueError(
-            f"The sample_weight of {place} is {weight.flat[token]}. "
-            "Weights must be finite and not negative."
-        )
-    return weight

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.features._encoder import Tokens
 from crsklearn.features._matrices import count_ids
+from crsklearn.features._tokens import Tokens
 
 _EDGE = 0xFFFF
 
 
-class CorpusCounts(NamedTuple):
+@dataclass(frozen=True)
+class CorpusCounts:
     n_tokens: int
     feature_counts: NDArray[np.int64]
     #: Each pair of adjacent labels, as 16 bits each, and how often it occurs.
@@ -65,15 +67,9 @@ class CorpusCounts(NamedTuple):
         totals = np.bincount(first[first != _EDGE], self.pair_counts[first != _EDGE], 1)
         return int(totals.argmax()) if 2 * totals.max() > totals.sum() else -1
 
-    def to_state(self) -> dict[str, Any]:
-        return self._asdict()
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        counts = cls(**state)
-        if counts.pairs.shape != counts.pair_counts.shape or not all(
+    def check_stored(self) -> None:
+        if self.pairs.shape != self.pair_counts.shape or not all(
             array.ndim == 1 and array.dtype == np.int64 and array.min(initial=0) >= 0
-            for array in counts[1:]
+            for array in (self.feature_counts, self.pairs, self.pair_counts)
         ):
             raise ValueError("its counts are not counts")
-        return counts

@@ -57,7 +57,7 @@ cdef class Neighbours:
 @cython.final
 cdef class Domains:
     def __init__(self, allowed, int n_labels):
-        groups, between, pairs = allowed
+        groups, between, pairs = allowed.groups, allowed.between, allowed.pairs
         if not (
             len(groups) == n_labels + 1
             and len(between) == between.shape[1] <= MOST_GROUPS

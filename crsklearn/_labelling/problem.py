@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from crsklearn._input.ragged import join_ranges
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.transitions import Transitions
-from crsklearn.features._encoder import Tokens
+from crsklearn.features._tokens import Tokens
 
 #: Training cuts longer sequences up, so that they are shuffled and learned from like sentences.
 #: A baseline loses one transition at each cut.
@@ -77,7 +78,7 @@ class LabellingProblem(NamedTuple):
             whole_density=self.density(),
             n_features=len(inputs),
             joined=None if self.joined is None else self.joined[inputs],
-            counts=self.counts._replace(feature_counts=self.counts.feature_counts[inputs]),
+            counts=replace(self.counts, feature_counts=self.counts.feature_counts[inputs]),
         )
 
 

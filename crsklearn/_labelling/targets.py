@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from sklearn.utils import Tags
 
 from crsklearn._engine.model.matrix import MAX_WIDTH
-from crsklearn._input.ragged import check_lengths, read_labels, token_weights
+from crsklearn._input.labels import read_labels
+from crsklearn._input.ragged import check_lengths
+from crsklearn._input.weights import token_weights
 from crsklearn.metrics import token_accuracy
 
 

@@ -1,12 +1,14 @@
 """Which label may follow which, in memory that grows only with the number of labels."""
 
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
-class Transitions(NamedTuple):
+@dataclass(frozen=True)
+class Transitions:
     """A label may follow another if `between` says so of their groups, or if `pairs` has them.
 
     The index after the last label stands for the edge of the sequence.
@@ -24,10 +26,3 @@ class Transitions(NamedTuple):
     @classmethod
     def unrestricted(cls, n_labels: int) -> Self:
         return cls.of(np.zeros(n_labels + 1), [[True]])
-
-    def to_state(self) -> dict[str, Any]:
-        return self._asdict()
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(**state)

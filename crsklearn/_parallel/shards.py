@@ -61,7 +61,7 @@ class Shard:
         return np.arange(n_inputs)
 
 
-def deal(n_examples: int, groups: Ids | None, n_shards: int, seed: int) -> list[ExampleIds]:
+def partition(n_examples: int, groups: Ids | None, n_shards: int, seed: int) -> list[ExampleIds]:
     """Divide the examples at random, in whole `groups` if there are enough of those."""
     if groups is None or len(np.unique(groups)) < n_shards:
         groups = np.arange(n_examples)

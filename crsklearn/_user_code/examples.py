@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._input.ragged import sequence_weights
+from crsklearn._input.weights import sequence_weights
 from crsklearn.features._checks import is_frame
 
 

@@ -1,8 +1,9 @@
 """The numbers given to what a user's code names."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -18,16 +19,20 @@ SITE, BAND, FEATURE = range(3)
 _BIAS = 0
 
 
+@dataclass(eq=False)
 class SymbolTable:
     """Numbers features, sites and each site's choices, by first appearance."""
 
-    def __init__(self, learner_sites: Iterable[str | None] = ()) -> None:
-        #: If there are any, these are all the sites, and each has a learner to itself.
-        self.learner_sites = tuple(learner_sites)
-        self.sites = {site: index for index, site in enumerate(self.learner_sites)}
-        self.choices: list[dict[Hashable, int]] = [{} for _ in self.sites]
-        self.vocabulary = Vocabulary()
-        self.widths: dict[bytes, int] = {}  # of the dense blocks
+    #: If there are any, these are all the sites, and each has a learner to itself.
+    learner_sites: tuple[str | None, ...] = ()
+    sites: dict[str | None, int] = field(default_factory=dict)
+    choices: list[dict[Hashable, int]] = field(default_factory=list)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    widths: dict[bytes, int] = field(default_factory=dict)  # of the dense blocks
+
+    @classmethod
+    def for_learners(cls, sites: Collection[str | None]) -> Self:
+        return cls(tuple(sites), dict(zip(sites, count())), [{} for _ in sites])
 
     def name_feature(self, key: Key) -> str:
         return BIAS if key[FEATURE] == _BIAS else self.vocabulary[key[FEATURE] - 1]
@@ -38,25 +43,12 @@ class SymbolTable:
         twin.vocabulary, twin.widths = self.vocabulary.copy(), dict(self.widths)
         return twin
 
-    def to_state(self) -> dict[str, Any]:
-        return {
-            "by_site": bool(self.learner_sites),
-            "sites": list(self.sites),
-            "choices": [list(ids) for ids in self.choices],
-            "vocabulary": self.vocabulary.to_state(),
-            "widths": list(self.widths.items()),  # skops takes no bytes as keys
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        symbols = cls(state["sites"] if state["by_site"] else ())
-        symbols.sites = _numbered(state["sites"])
-        symbols.choices = [_numbered(choices) for choices in state["choices"]]
-        if len(symbols.choices) != len(symbols.sites):
+    def check_stored(self) -> None:
+        if len(self.choices) != len(self.sites) or self.learner_sites not in ((), (*self.sites,)):
             raise ValueError("its choices do not match its sites")
-        symbols.vocabulary = Vocabulary.from_state(state["vocabulary"])
-        symbols.widths = dict(state["widths"])
-        return symbols
+        numbered: list[dict[Any, int]] = [self.sites, *self.choices]
+        if any([*ids.values()] != [*range(len(ids))] for ids in numbered):
+            raise ValueError("its sites and choices are not numbered in order")
 
 
 def forget_unused(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPolicy, SymbolTable]:
@@ -90,7 +82,3 @@ def _firsts_by_site(keys: NDArray[np.uint32]) -> NDArray[np.intp]:
     is_first = np.zeros(len(keys), bool)
     is_first[np.unique(keys[order, FEATURE], return_index=True)[1]] = True
     return np.concatenate([order[is_first], order[~is_first]])
-
-
-def _numbered(items: Iterable[Any]) -> dict[Any, int]:
-    return {item: index for index, item in enumerate(items)}

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from crsklearn._estimator.fit_loop import IterativeEstimator, IterativeModel
 from crsklearn._input.constraints import read_constraints
-from crsklearn._input.ragged import Label, Predictions, split_at
+from crsklearn._input.labels import Label
+from crsklearn._input.ragged import Predictions, split_at
 from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.targets import TaggerMixin, check_label_count
 from crsklearn.baselines._examples import (
@@ -35,7 +36,7 @@ class ChainModel(IterativeModel):
     encoder: Encoder
     weights: ChainWeights
 
-    def __post_init__(self) -> None:
+    def check_stored(self) -> None:
         shape = self.classes_.shape, count_features(self.encoder)
         if shape != ((self.weights.n_labels,), self.weights.n_features):
             raise ValueError("its weights do not match its features and labels")

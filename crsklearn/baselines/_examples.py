@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._labelling.targets import Targets
-from crsklearn.features._encoder import Encoder, Tokens
+from crsklearn.features._encoder import Encoder
+from crsklearn.features._tokens import Tokens
 
 #: A feature is out of scale if it is this many times larger than the typical one.
 _OUT_OF_SCALE = 100

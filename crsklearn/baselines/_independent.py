@@ -15,15 +15,13 @@ from sklearn.utils.metaestimators import available_if
 from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.params import DefaultComponent
 from crsklearn._input.constraints import read_constraints
-from crsklearn._input.ragged import (
-    Label,
-    Predictions,
-    split_at,
-)
+from crsklearn._input.labels import Label
+from crsklearn._input.ragged import Predictions, split_at
 from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.targets import TaggerMixin, Targets
 from crsklearn.baselines._examples import find_scales
-from crsklearn.features._encoder import Encoder, Tokens
+from crsklearn.features._encoder import Encoder
+from crsklearn.features._tokens import Tokens
 
 #: Scores first, since small probabilities round to ties.
 _SCORING_METHODS = ("decision_function", "predict_proba")

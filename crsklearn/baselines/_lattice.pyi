@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn.baselines._weights import ChainWeights
-from crsklearn.features._encoder import Tokens
+from crsklearn.features._tokens import Tokens
 
 TRANSITION_RANGE: float
 

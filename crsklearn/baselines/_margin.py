@@ -10,8 +10,8 @@ from sklearn.utils import check_random_state
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.params import check_real
 from crsklearn._input.ragged import join_ranges
-from crsklearn._labelling.calibration import fit_temperature
 from crsklearn._labelling.problem import cut_evenly
+from crsklearn._labelling.temperature import fit_temperature
 from crsklearn.baselines._chain import ChainTagger, Solver
 from crsklearn.baselines._examples import LabelledTokens
 from crsklearn.baselines._lattice import TRANSITION_RANGE, Lattice

@@ -1,7 +1,7 @@
 """The weights of a linear chain, kept only for the (feature, label) pairs that need one."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,13 +60,7 @@ class ChainWeights:
     def without_empty_rows(self) -> Self:
         return replace(self, starts=self.starts[np.append(np.diff(self.starts) > 0, True)])
 
-    def to_state(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        """Use the arrays in place, once they are shown to fit together."""
-        self = cls(**state)
+    def check_stored(self) -> None:
         starts, labels, parameters = self.starts, self.labels, self.parameters
         for array, dtype in (starts, np.int64), (labels, np.int32), (parameters, np.float64):
             if array.dtype != dtype or array.ndim != 1 or not array.flags.c_contiguous:
@@ -81,7 +75,6 @@ class ChainWeights:
             raise ValueError("the weights are cut short")
         if not (np.abs(parameters) < _LARGEST_WEIGHT).all():
             raise ValueError("the weights are not finite")
-        return self
 
 
 def zero_weights(examples: LabelledTokens) -> tuple[ChainWeights, NDArray[np.int64]]:

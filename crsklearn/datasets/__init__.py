@@ -1,5 +1,6 @@
 """Readers and writers of common file formats, and datasets that need no download."""
 
+from crsklearn._public import publish as _publish
 from crsklearn.datasets._conll import read_conll, write_conll
 from crsklearn.datasets._conllu import read_conllu, write_conllu
 from crsklearn.datasets._digit_codes import load_digit_codes
@@ -22,3 +23,4 @@ __all__ = [
     "write_conllu",
     "write_spans",
 ]
+_publish(globals())

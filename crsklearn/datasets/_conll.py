@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from crsklearn._input.ragged import check_lengths, read_labels, read_sequences
+from crsklearn._input.labels import read_labels
+from crsklearn._input.ragged import check_lengths, read_sequences
 from crsklearn._input.schemes import parse_label
 from crsklearn.datasets._cells import checked_cell, unwritable
 from crsklearn.datasets._conll_syntax import Row, check_table, name_columns, split_rows

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from crsklearn._input.arcs import read_arcs
-from crsklearn._input.ragged import check_lengths, read_labels, read_sequences
+from crsklearn._input.labels import read_labels
+from crsklearn._input.ragged import check_lengths, read_sequences
 from crsklearn.datasets._cells import checked_cell, unwritable
 from crsklearn.datasets._conllu_syntax import COLUMNS, DEPREL, HEAD, Block, parse_blocks
 from crsklearn.datasets._text import decode_lines, read_lines, write_bytes

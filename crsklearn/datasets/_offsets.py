@@ -73,12 +73,12 @@ def in_python_offsets(
 ) -> list[list[Span]]:
     """Take the counting under which the spans fit best, or else the `usual` one of the format."""
     special = [each for each in documents if each.spans and _SPECIAL.search(each.text)]
-    n_odd, misfits = Counter[Counting](), dict.fromkeys([usual, *_COUNTINGS], 0)
-    for counting, each in product(misfits, special):
+    n_odd, misaligned = Counter[Counting](), dict.fromkeys([usual, *_COUNTINGS], 0)
+    for counting, each in product(misaligned, special):
         spans = counting.convert(each)
         n_odd[counting] += (odd := _count_odd_ends(each.text, spans))
-        misfits[counting] += odd + 3 * spans.count(None)  # worse than two odd ends
-    best, *_ = ranked = sorted(misfits, key=misfits.__getitem__)
+        misaligned[counting] += odd + 3 * spans.count(None)  # worse than two odd ends
+    best, *_ = ranked = sorted(misaligned, key=misaligned.__getitem__)
     is_guess = n_odd[best] >= n_odd[Counting()] and not (is_sure and best == usual)
     if is_guess and best != Counting():
         notes["Texts whose offsets were guessed not to be Python's, so check their spans"] += sum(

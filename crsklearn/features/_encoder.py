@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from crsklearn._engine.model.weights import Weights
+from crsklearn._estimator.fitted import check_range
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import (
     InputError,
@@ -26,12 +28,11 @@ from crsklearn.features._vocabulary import Vocabulary
 from crsklearn.features._with_vectors import WithVectors
 from crsklearn.features._word_batch import WordBatch
 
-__all__ = ["Encoder", "Tokens"]
-
 NAMED = "named features"
 COLUMNS = "unnamed columns"
 
 
+@dataclass(eq=False)
 class Encoder:
     """Numbers the features of sequences, and remembers the numbers.
 
@@ -40,12 +41,12 @@ class Encoder:
     keep their positions.
     """
 
-    def __init__(self) -> None:
-        self._kind: str | None = None
-        self._width: int | None = None
-        self._vocabulary = Vocabulary()
-        self._blocks: dict[bytes, int] = {}  # the width of each dense block
-        self._block_ids: dict[bytes, NDArray[np.int32]] = {}  # a cache, emptied by any growth
+    _kind: str | None = None
+    _width: int | None = None
+    _vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    _blocks: dict[bytes, int] = field(default_factory=dict)  # the width of each dense block
+    #: A cache, which any growth empties.
+    _block_ids: dict[bytes, NDArray[np.int32]] = field(default_factory=dict, init=False)
 
     @property
     def is_named(self) -> bool:
@@ -87,8 +88,7 @@ class Encoder:
             raise ValueError("Unnamed columns keep their positions, so none can be dropped.")
         if keep.shape != (self.n_features,):
             raise ValueError(f"The mask must have an entry for each of {self.n_features} features.")
-        twin = Encoder()
-        twin._kind, twin._blocks = self._kind, dict(self._blocks)
+        twin = Encoder(self._kind, _blocks=dict(self._blocks))
         twin._vocabulary.adopt(self._vocabulary, np.flatnonzero(keep).astype(np.int64))
         return twin
 
@@ -202,49 +202,14 @@ class Encoder:
         return (dense, ids) if known.all() else (dense.compress(known, axis=1), ids[known])
 
     def copy(self) -> Encoder:
-        twin = Encoder()
-        twin._kind, twin._width = self._kind, self._width
-        twin._vocabulary, twin._blocks = self._vocabulary.fork(), dict(self._blocks)
-        return twin
+        return Encoder(self._kind, self._width, self._vocabulary.fork(), dict(self._blocks))
 
-    def to_state(self) -> dict[str, Any]:
-        keys = Vocabulary()
-        keys.ids(self._blocks, grow=True)
-        return {
-            "kind": self._kind or "",
-            "width": self._width or 0,
-            "vocabulary": self._vocabulary.to_state(),
-            "block_keys": keys.to_state(),
-            "block_widths": list(self._blocks.values()),
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        encoder = cls()
-        try:
-            encoder._restore(state)
-        except (LookupError, TypeError, ValueError) as error:
-            raise ValueError(f"The stored features are damaged: {error!r}") from error
-        return encoder
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        kind, width = state["kind"], state["width"]
-        self._vocabulary = Vocabulary.from_state(state["vocabulary"])
-        if kind == COLUMNS and type(width) is int and 0 <= width <= MAX_WIDTH:
-            self._width = width
-        elif kind not in (NAMED, "") or width != 0:
-            raise ValueError("unknown kind or width of input")
-        self._kind = kind or None
-
-        keys = Vocabulary.from_state(state["block_keys"]).to_state()
-        text, offsets = keys["text"].tobytes(), keys["offsets"].tolist()
-        for start, end, size in zip(offsets[:-1], offsets[1:], state["block_widths"], strict=True):
-            if type(size) is not int or not 0 < size <= MAX_WIDTH:
-                raise ValueError("a dense block has an impossible width")
-            self._blocks[text[start:end]] = size
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_state, (self.to_state(),)
+    def check_stored(self) -> None:
+        if self._kind not in (NAMED, COLUMNS, None) or self.is_named != (self._width is None):
+            raise ValueError("its kind of input is unknown")
+        check_range("width of input", self._width or 0, range(MAX_WIDTH + 1))
+        for width in self._blocks.values():
+            check_range("width of a dense block", width, range(1, MAX_WIDTH + 1))
 
 
 def merge_block_widths(widths: dict[bytes, int], others: dict[bytes, int]) -> None:

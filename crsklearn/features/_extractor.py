@@ -1,8 +1,7 @@
 """The fitted half of `TokenFeatures`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
+from dataclasses import InitVar, dataclass, replace
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -13,7 +12,7 @@ from crsklearn._engine.model.weights import Weights
 from crsklearn.features._batch import SequenceBatch
 from crsklearn.features._checks import InputError
 from crsklearn.features._filler import fill
-from crsklearn.features._gazetteer import find_phrases, spell
+from crsklearn.features._gazetteer import Gazetteer
 from crsklearn.features._named import NamedReader
 from crsklearn.features._spellings import MARKERS
 from crsklearn.features._sums import WordSums
@@ -24,6 +23,7 @@ from crsklearn.features._word_batch import WordBatch
 from crsklearn.features._words import Column
 
 
+@dataclass(eq=False)
 class Extractor:
     """Turns columns of words into features.
 
@@ -31,44 +31,24 @@ class Extractor:
     meaning if a later release makes other templates of the same parameters.
     """
 
-    def __init__(
-        self,
-        *,
-        widths: list[int],
-        window: int,
-        templates: list[Any],
-        gazetteers: dict[str, Vocabulary],
-        vocabulary: Vocabulary,
-        words: Vocabulary,
-        splits_phrases: bool = True,
-        original: Templates | None = None,
-    ) -> None:
-        self.widths = widths  # by column: 0 for text, else the length of its vectors
-        self.window = window
-        self.templates = templates
-        self.gazetteers = gazetteers
-        self.splits_phrases = splits_phrases  # more finely than at spaces
-        self.vocabulary = vocabulary
-        self.words = words  # of the training text
-        self.compiled = Templates(templates, vocabulary, words, original)
+    widths: list[int]  # by column: 0 for text, else the length of its vectors
+    window: int
+    templates: list[Any]
+    gazetteers: dict[str, Gazetteer]
+    vocabulary: Vocabulary
+    words: Vocabulary  # of the training text
+    #: The compiled templates of the extractor that this is a copy of.
+    original: InitVar[Templates | None] = None
+
+    def __post_init__(self, original: Templates | None) -> None:
+        self.compiled = Templates(self.templates, self.vocabulary, self.words, original)
         self._sums = WeakKeyDictionary[Weights, WordSums]()
 
-    def copy(self) -> Extractor:
+    def copy(self) -> Self:
         return self.with_vocabulary(self.vocabulary.copy(), self.compiled)
 
-    def with_vocabulary(
-        self, vocabulary: Vocabulary, original: Templates | None = None
-    ) -> Extractor:
-        return Extractor(
-            widths=self.widths,
-            window=self.window,
-            templates=self.templates,
-            gazetteers=self.gazetteers,
-            vocabulary=vocabulary,
-            words=self.words.copy(),
-            splits_phrases=self.splits_phrases,
-            original=original,
-        )
+    def with_vocabulary(self, names: Vocabulary, original: Templates | None = None) -> Self:
+        return replace(self, vocabulary=names, words=self.words.copy(), original=original)
 
     def extract(
         self,
@@ -105,10 +85,8 @@ class Extractor:
     def _phrases(
         self, offsets: NDArray[np.int64], column: Column
     ) -> Iterator[tuple[Tokens, list[str]]]:
-        words = column.words() if self.gazetteers else []
-        words = list(map(spell if self.splits_phrases else str.lower, words))
-        for name, index in self.gazetteers.items():
-            found = find_phrases(index, words, column.codes(), offsets)
+        for name, gazetteer in self.gazetteers.items():
+            found = gazetteer.find(column.words(), column.codes(), offsets)
             indptr = np.append(0, found.sum(axis=1).cumsum(dtype=np.int64))
             tokens = Tokens.from_indicators(offsets, indptr, found.nonzero()[1].astype(np.int32))
             yield tokens, [f"gazetteer:{name}:begins", f"gazetteer:{name}:continues"]
@@ -142,31 +120,10 @@ class Extractor:
             dimensions = [f"{prefix}[{k}]" for k in range(block.shape[1])]
             yield Tokens.from_matrix(offsets, block[codes]), dimensions
 
-    def to_state(self) -> dict[str, Any]:
-        return {
-            "widths": self.widths,
-            "window": self.window,
-            "templates": self.templates,
-            "gazetteers": {name: index.to_state() for name, index in self.gazetteers.items()},
-            "splits_phrases": self.splits_phrases,
-            "vocabulary": self.vocabulary.to_state(),
-            "words": self.words.to_state(),
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        widths, window = list(state["widths"]), state["window"]
-        if widths[0] != 0 or not all(type(n) is int and n >= 0 for n in [*widths, window]):
-            raise ValueError("impossible columns or window")
-        return cls(
-            widths=widths,
-            window=window,
-            templates=state["templates"],
-            gazetteers={name: Vocabulary.from_state(s) for name, s in state["gazetteers"].items()},
-            vocabulary=Vocabulary.from_state(state["vocabulary"]),
-            words=Vocabulary.from_state(state["words"]),
-            splits_phrases=bool(state["splits_phrases"]),
-        )
+    def check_stored(self) -> None:
+        sizes = [*self.widths, self.window]
+        if self.widths[0] != 0 or not all(type(n) is int and n >= 0 for n in sizes):
+            raise ValueError("its columns or its window are impossible")
 
 
 def bad_word_features(word: str, features: Any, error: InputError) -> Exception:

@@ -12,7 +12,8 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from crsklearn._estimator.fitted import Model, ModelEstimator
-from crsklearn._input.ragged import check_lengths, read_labels
+from crsklearn._input.labels import read_labels
+from crsklearn._input.ragged import check_lengths
 from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch, read_matrix
 from crsklearn.features._checks import (
     ONE_SEQUENCE,

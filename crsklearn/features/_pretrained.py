@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
-from crsklearn._compat.migrations import State
 from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.params import check_integer, refuse, store_params
+from crsklearn._estimator.stored import State
 from crsklearn._input.ragged import in_batches
 from crsklearn.features._batch import BatchTransformerMixin
 from crsklearn.features._checks import list_sequences

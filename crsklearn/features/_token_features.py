@@ -11,7 +11,7 @@ from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.params import check_flag, check_integer, store_params
 from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch
 from crsklearn.features._extractor import Extractor
-from crsklearn.features._gazetteer import index_phrases
+from crsklearn.features._gazetteer import Gazetteer
 from crsklearn.features._recipes import make_templates
 from crsklearn.features._templates import LARGEST_OFFSET
 from crsklearn.features._vocabulary import Vocabulary
@@ -124,7 +124,7 @@ class TokenFeatures(
             window=int(self.window),
             templates=[[t.name or t.default_name(), *t[1:]] for t in templates],
             gazetteers={
-                name: index_phrases(name, phrases)
+                name: Gazetteer.of(name, phrases)
                 for name, phrases in (self.gazetteers or {}).items()
             },
             vocabulary=Vocabulary(),

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from crsklearn._engine.decoding.interrupts import check_stop_flag
 from crsklearn.features._columns import MAX_WIDTH
-from crsklearn.features._encoder import Encoder, Tokens
+from crsklearn.features._encoder import Encoder
+from crsklearn.features._tokens import Tokens
 from crsklearn.graphs._smoothing import N_VIEWS
 
 _EXPECTED = "X must be a list of graphs, each a pair (features, adjacency)"
@@ -56,8 +57,6 @@ def _read_edges(adjacency: Any, n_nodes: int, graph: int) -> sparse.coo_array:
         edges = sparse.coo_array(adjacency if sparse.issparse(adjacency) else np.asarray(adjacency))
     except (TypeError, ValueError) as error:
         raise TypeError(f"{place} is not a matrix of numbers: {error}") from None
-    if edges.dtype.kind in "OSU":  # which only older releases of SciPy accept
-        raise TypeError(f"{place} is not a matrix of numbers: it has the type {edges.dtype}.")
     if edges.shape != (n_nodes, n_nodes) or edges.dtype.kind not in "biuf":
         raise ValueError(
             f"{place} must be a square matrix of real numbers, with a row for each of its "

@@ -9,7 +9,8 @@ from sklearn.utils import check_random_state
 
 from crsklearn._engine.policy import ExampleIds, LinearPolicy
 from crsklearn._estimator.fitted import check_range
-from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet, hold_out
+from crsklearn._estimator.trainer import hold_out
+from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.constraints import read_constraints
 from crsklearn._input.ragged import Predictions
 from crsklearn._labelling.model import LabellingModel
@@ -27,8 +28,8 @@ class GraphModel(LabellingModel):
     n_hops: int
     n_passes: int  # 0 for any order
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def check_stored(self) -> None:
+        super().check_stored()
         check_range("n_hops", self.n_hops, range(101))
         check_range("n_passes", self.n_passes, range(101))
 

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crsklearn._input.ragged import join_ranges, relative_weights
+from crsklearn._input.ragged import join_ranges
+from crsklearn._input.weights import relative_weights
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.targets import Targets
 from crsklearn._labelling.task import whole_sequences
-from crsklearn.features._encoder import Tokens
+from crsklearn.features._tokens import Tokens
 
 #: Episodes that hide nearly all labels differ little, so a share gets no more of them than this.
 MOST_TURNS = 5

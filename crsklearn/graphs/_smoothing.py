@@ -6,7 +6,7 @@ After Wu, Souza, Zhang, Fifty, Yu and Weinberger, "Simplifying Graph Convolution
 import numpy as np
 from scipy import sparse
 
-from crsklearn.features._encoder import Tokens
+from crsklearn.features._tokens import Tokens
 
 #: Feature j of a node becomes 2j, and that of its surroundings 2j + 1.
 N_VIEWS = 2

@@ -1,5 +1,6 @@
 """Seeing why: a model's weights, the decisions of one prediction, and how training went."""
 
+from crsklearn._public import publish as _publish
 from crsklearn.inspection._compare import compare
 from crsklearn.inspection._comparison import Comparison
 from crsklearn.inspection._history import HistoryDisplay
@@ -17,3 +18,4 @@ __all__ = [
     "top_features",
     "trace",
 ]
+_publish(globals())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crsklearn._documents.readers.choice import read_documents
+from crsklearn._documents.input import read_documents
 from crsklearn._documents.targets.element import TargetValue
 from crsklearn._documents.targets.pairs import keep_labelled
 from crsklearn._documents.targets.reading import read_targets
@@ -57,12 +57,12 @@ def compare_values(estimator: TreeTransformer, X: Any, y: Any) -> Comparison:
     if len(y) != len(documents):
         raise ValueError(f"X has {len(documents)} documents, but y has {len(y)} targets.")
     (truth, true_format), (predicted, form) = read_targets(y), read_targets(predictions)
-    if true_format.is_json != form.is_json:
+    if true_format.is_record != form.is_record:
         raise TypeError("y must hold targets like those given to fit: XML, or dicts and lists.")
     rows = []
     for true, root, (_, extracted) in zip(truth, predicted, both, strict=True):
         found, wanted = list(form.values(root)), list(true_format.values(true))
-        if form.is_json:
+        if form.is_record:
             keep_labelled(true, root)
         judged, labelled = (
             {value.element for value in each}

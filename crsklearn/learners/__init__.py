@@ -1,5 +1,6 @@
 """Ways to learn a policy. Pass one as the `learner` of any estimator."""
 
+from crsklearn._public import publish as _publish
 from crsklearn.learners._beam import IncrementalPerceptron, LaSO
 from crsklearn.learners._chain import Chain
 from crsklearn.learners._crank import CRank
@@ -19,3 +20,4 @@ __all__ = [
     "Sarsa",
     "Searn",
 ]
+_publish(globals())

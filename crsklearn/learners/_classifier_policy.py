@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from crsklearn._engine.decoding.recording import Tracer
 from crsklearn._engine.decoding.stepper import DecisionFeatures, FeatureIndex, Stepper
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import ExampleIds, Policy, untrained_environment
-from crsklearn.learners._classifiers import UNSEEN, FittedClassifier, MixedClassifiers
+from crsklearn.learners._classifiers import UNSEEN, MixedClassifiers
 from crsklearn.learners._lockstep import (
     Episode,
     Request,
@@ -44,7 +44,7 @@ class ClassifierPolicy(Policy):
 
     kind = "classifier"
 
-    features: FeatureIndex
+    index: FeatureIndex
     scorers: Scorers
 
     def play(self, task: Task, examples: ExampleIds, beam_size: int) -> Outcomes:
@@ -91,7 +91,7 @@ class ClassifierPolicy(Policy):
                 yield from self._follow(stepper, stepper.start(example), take)
             return actions, 0.0
 
-        return play_in_lockstep(task, examples, self.features, episode, forks=beam_size > 1)
+        return play_in_lockstep(task, examples, self.index, episode, forks=beam_size > 1)
 
     def _follow(
         self, stepper: Stepper, state: int, take: Callable[[Step], None]
@@ -120,14 +120,11 @@ class ClassifierPolicy(Policy):
         for step in reversed(steps):
             take(step)
 
-    def to_state(self) -> dict[str, Any]:
-        scorers = {kind: _scorer_state(scorer) for kind, scorer in self.scorers.items()}
-        return {"kind": self.kind, "index": list(self.features.to_arrays()), "scorers": scorers}
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        index = FeatureIndex(*state["index"])
-        return cls(index, {kind: _scorer(each, index) for kind, each in state["scorers"].items()})
+    def check_stored(self) -> None:
+        for scorer in self.scorers.values():
+            for each in scorer.members if isinstance(scorer, MixedClassifiers) else [scorer]:
+                if each.features.max(initial=-1) >= len(self.index):
+                    raise ValueError("a classifier has features that the model lacks")
 
 
 def _next_beam(
@@ -154,22 +151,6 @@ def _next_beam(
         if len(kept) == width:
             break
     return list(kept.values())
-
-
-def _scorer_state(scorer: FittedClassifier | MixedClassifiers) -> dict[str, Any]:
-    if isinstance(scorer, MixedClassifiers):
-        return {"members": list(map(_scorer_state, scorer.members)), "shares": scorer.shares}
-    return scorer._asdict()
-
-
-def _scorer(state: dict[str, Any], index: FeatureIndex) -> Any:
-    if "members" in state:
-        return MixedClassifiers(
-            [_scorer(each, index) for each in state["members"]], state["shares"]
-        )
-    if state["features"].max(initial=-1) >= len(index):
-        raise ValueError("a classifier has features that the model lacks")
-    return FittedClassifier(**state)
 
 
 class _ClassifiedPoint(NamedTuple):

@@ -1,6 +1,7 @@
 """The reduction of decisions with costs to classification, and back to scores."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import log
 from typing import Any, NamedTuple, Self
 
@@ -47,7 +48,8 @@ class ClassifierExamples(NamedTuple):
         return cls(decision, rows, targets, np.concatenate([shares, regrets[dearer]]))
 
 
-class FittedClassifier(NamedTuple):
+@dataclass(frozen=True)
+class FittedClassifier:
     """A classifier fitted on decisions of one kind."""
 
     classifier: Any
@@ -121,7 +123,8 @@ class FittedClassifier(NamedTuple):
         return X
 
 
-class MixedClassifiers(NamedTuple):
+@dataclass(frozen=True)
+class MixedClassifiers:
     """Scores a candidate by the probability that a classifier drawn by `shares` would take it."""
 
     members: list[FittedClassifier]

@@ -89,7 +89,7 @@ class GradientLearner(LinearLearner):
             return ShrinkingTraining(actor, optimizers, task.traits.n_examples)
         return LinearTraining(actor, optimizers)
 
-    def _spares_unused(self) -> bool:
+    def _allows_lazy_updates(self) -> bool:
         return bool(self.average and not self.l1 and not self.l2)
 
     def _auto_steps(
@@ -151,7 +151,7 @@ class RewardLearner(GradientLearner):
         return 0
 
 
-class BySite(LinearLearner):
+class ByChoiceSite(LinearLearner):
     """A learner for each of a task's `sites`."""
 
     def __init__(self, learners: Mapping[str | None, object]) -> None:

@@ -4,6 +4,7 @@ Each score is a function of ``(y_true, y_pred)`` that returns a fraction, and ha
 ``NAME_scorer`` to pass as ``scoring=`` in scikit-learn's model selection.
 """
 
+from crsklearn._public import publish as _publish
 from crsklearn.metrics._accuracy import (
     sequence_accuracy,
     sequence_accuracy_scorer,
@@ -54,3 +55,4 @@ __all__ = [
     "uas",
     "uas_scorer",
 ]
+_publish(globals())

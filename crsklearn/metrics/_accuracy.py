@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._input.ragged import sequence_weights, token_weights
+from crsklearn._input.weights import sequence_weights, token_weights
 from crsklearn.metrics._labels import read_pair
 from crsklearn.metrics._scorers import TAGGING, documented_scorer
 

@@ -5,7 +5,8 @@ from itertools import chain
 from typing import Any
 
 from crsklearn._input.arcs import read_arcs
-from crsklearn._input.ragged import check_lengths, token_weights
+from crsklearn._input.ragged import check_lengths
+from crsklearn._input.weights import token_weights
 from crsklearn.metrics._accuracy import weighted_share
 from crsklearn.metrics._scorers import PARSING, documented_scorer
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from crsklearn._input.ragged import Label, check_lengths, read_labels
+from crsklearn._input.labels import Label, read_labels
+from crsklearn._input.ragged import check_lengths
 
 
 def read_pair(

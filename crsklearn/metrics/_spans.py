@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from crsklearn._input.ragged import Label, read_sequences
+from crsklearn._input.labels import Label
+from crsklearn._input.ragged import read_sequences
 from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
 from crsklearn._input.spans import Span, find_spans, read_span_lists
 from crsklearn.metrics._labels import read_pair

@@ -8,7 +8,7 @@ import numpy as np
 
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.targets.pairs import read_pair
-from crsklearn._input.ragged import sequence_weights
+from crsklearn._input.weights import sequence_weights
 from crsklearn.metrics._scorers import CONVERSION, documented_scorer
 
 # A label, and the children: each a tree or a text.
@@ -146,7 +146,7 @@ def _mean_f1(
     for pair in zip(truth, predicted, strict=True):
         numbers: _Numbers = {}
         true, found = (
-            Counter(items(_tree(root, attributes, form.is_json), numbers)) for root in pair
+            Counter(items(_tree(root, attributes, form.is_record), numbers)) for root in pair
         )
         size = true.total() + found.total()
         scores.append(2 * (true & found).total() / size if size else 1.0)

@@ -1,7 +1,8 @@
 """What the parser sees of a word, as numbers."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
 from typing import Any, Self
@@ -31,19 +32,19 @@ AGREEMENT_FEATURES = {"Case", "Gender", "Number", "Person"}
 RESERVED = {NOTHING: "<none>", ROOT: "<root>", UNKNOWN: "<unknown>"}
 
 
+@dataclass(frozen=True)
 class WordEncoder:
     """Numbers the values of each attribute that `columns` give. Input must have the `required`."""
 
-    def __init__(
-        self,
-        columns: Sequence[str],
-        required: Container[str],
-        vocabularies: Sequence[Vocabulary] = (),
-    ) -> None:
-        self.columns = tuple(columns)
-        self.required = [name for name in columns if name in required]
-        vocabularies = vocabularies or [Vocabulary() for _ in WORD_ATTRIBUTES]
-        self.vocabularies = dict(zip(WORD_ATTRIBUTES, vocabularies, strict=True))
+    columns: tuple[str, ...]
+    required: list[str]
+    vocabularies: dict[str, Vocabulary]  # by attribute
+
+    @classmethod
+    def for_words(cls, words: Words) -> Self:
+        columns = tuple(words.filled_columns())
+        required = [name for name in columns if name in words.shared]
+        return cls(columns, required, {name: Vocabulary() for name in WORD_ATTRIBUTES})
 
     def encode(self, words: Words, *, grow: bool) -> NDArray[np.uint32]:
         """Return a row of attributes for each word."""
@@ -92,23 +93,12 @@ class WordEncoder:
                 yield "agreement", agreements, places
 
     def copy(self) -> Self:
-        vocabularies = [each.copy() for each in self.vocabularies.values()]
-        return type(self)(self.columns, self.required, vocabularies)
+        copies = {name: each.copy() for name, each in self.vocabularies.items()}
+        return replace(self, vocabularies=copies)
 
-    def to_state(self) -> dict[str, Any]:
-        vocabularies = [each.to_state() for each in self.vocabularies.values()]
-        return {
-            "columns": list(self.columns),
-            "required": self.required,
-            "vocabularies": vocabularies,
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        if not (state["columns"] and state["vocabularies"] and {*state["columns"]} <= {*COLUMNS}):
+    def check_stored(self) -> None:
+        if not self.columns or not {*self.columns} <= {*COLUMNS}:
             raise ValueError("its columns are not those of CoNLL-U")
-        vocabularies = list(map(Vocabulary.from_state, state["vocabularies"]))
-        return cls(state["columns"], state["required"], vocabularies)
 
 
 def nearest_attribute(attribute: str, columns: Sequence[str]) -> str | None:

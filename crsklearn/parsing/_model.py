@@ -10,13 +10,9 @@ from numpy.typing import NDArray
 from crsklearn._engine.policy import ExampleIds
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.arcs import read_arcs
-from crsklearn._input.ragged import (
-    Predictions,
-    are_pseudo,
-    check_lengths,
-    relative_weights,
-    token_weights,
-)
+from crsklearn._input.labels import are_pseudo
+from crsklearn._input.ragged import Predictions, check_lengths
+from crsklearn._input.weights import relative_weights, token_weights
 from crsklearn._parallel.shards import Shard
 from crsklearn.parsing._encoder import WordEncoder
 from crsklearn.parsing._problem import ParsingProblem, count_words, sentence_spans
@@ -51,7 +47,7 @@ class ParserTrainingSet(TrainingSet[ParserModel]):
         words, trees = read_words(X), read_arcs(y)
         lengths = np.diff(words.offsets).tolist()
         check_lengths(lengths, trees)
-        relations = Relations(earlier.relations.labels if earlier else ())
+        relations = Relations(earlier.relations.labels if earlier else [])
         truth = relations.encode(trees)
         weights = token_weights(sample_weight, lengths) * (truth[:, 0] >= 0)
         if not weights.any():
@@ -59,15 +55,13 @@ class ParserTrainingSet(TrainingSet[ParserModel]):
                 "There is no word to learn from: none has a head and a positive weight."
             )
 
-        self.encoder = (
-            earlier.encoder.copy() if earlier else WordEncoder(words.filled_columns(), words.shared)
-        )
+        self.encoder = earlier.encoder.copy() if earlier else WordEncoder.for_words(words)
         if not self.encoder.columns:
             raise ValueError("X has nothing to learn from: all its columns are None or '_'.")
         encoded = self.encoder.encode(words, grow=True)
         n_weighted = np.concatenate([[0], np.cumsum(weights > 0)])[words.offsets]
         spans = sentence_spans(words.offsets)[np.diff(n_weighted) > 0]
-        self.distrust(are_pseudo(y, len(trees))[np.diff(n_weighted) > 0])
+        self.mark_pseudo_labels(are_pseudo(y, len(trees))[np.diff(n_weighted) > 0])
         scaled, templates = relative_weights(weights), templates_for(self.encoder.columns)
         self.problem = ParsingProblem(
             relations, templates, encoded, spans, truth, scaled, count_words(encoded)

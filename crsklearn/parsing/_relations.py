@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._engine.model.matrix import MAX_WIDTH
+from crsklearn._estimator.limits import check_width
 from crsklearn._input.arcs import Arc
 from crsklearn._input.ragged import Predictions, split_at
 from crsklearn._labelling.targets import name_targets
@@ -26,11 +27,12 @@ class ArcLabel(NamedTuple):
     sought: str | None = None
 
 
+@dataclass
 class Relations:
     """The labels of arcs in the order of the weights' columns: the most frequent first."""
 
-    def __init__(self, labels: Sequence[ArcLabel] = (), reach: int | None = REACH) -> None:
-        self.labels, self.reach = list(labels), reach
+    labels: Sequence[ArcLabel] = ()
+    reach: int = REACH
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -89,24 +91,18 @@ class Relations:
                 n_lifted += 1
                 label = label if n_lifted <= MOST_LIFTED_LABELS else ArcLabel(label.relation)
             columns[given] = known.setdefault(label, len(known))
-        if len(known) > MAX_WIDTH:
-            raise ValueError(
-                f"{name_targets(bool(self.labels))} has {len(known):,} relations, with those of "
-                f"roots and of crossing arcs counted apart. The limit is {MAX_WIDTH:,}."
-            )
+        check_width(
+            len(known),
+            f"{name_targets(bool(self.labels))} has {len(known):,} relations, with those of roots "
+            "and of crossing arcs counted apart",
+        )
         self.labels = list(known)
         return columns
 
-    def to_state(self) -> dict[str, Any]:
-        return {"labels": list(map(list, self.labels)), "reach": self.reach}
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        labels = [ArcLabel(*label) for label in state["labels"]]
+    def check_stored(self) -> None:
         kinds = (str, bool, str | None)
-        if not labels or not all(all(map(isinstance, label, kinds)) for label in labels):
+        if not self.labels or not all(all(map(isinstance, each, kinds)) for each in self.labels):
             raise ValueError("its relations are not labels")
-        return cls(labels, state["reach"])
 
 
 def _read_heads(arcs: Sequence[Arc], sentence: int) -> tuple[list[int], list[int]]:

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from crsklearn._engine.policy import LinearPolicy
-from crsklearn._estimator.by_site import SiteEstimator
+from crsklearn._estimator.by_choice_site import ChoiceSiteEstimator
 from crsklearn._estimator.callbacks import NoTargets
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.params import check_integer, store_params
-from crsklearn._input.ragged import Predictions, relative_weights
+from crsklearn._input.ragged import Predictions
+from crsklearn._input.weights import relative_weights
 from crsklearn._parallel.prediction import in_processes
 from crsklearn._user_code.estimator import UserCodeEstimator, UserCodeModel, UserCodeTrainingSet
 from crsklearn._user_code.examples import read_examples, read_weights
@@ -29,7 +30,7 @@ from crsklearn.programs._task import ProgramTask
 
 
 @inherit_docs
-class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
+class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
     """Learn to make the choices of a program.
 
     A program is a generator function that yields `choose` and `reward`, and returns its
@@ -233,7 +234,9 @@ class ProgramEstimator(UserCodeEstimator, SiteEstimator[UserCodeModel]):
     ) -> UserCodeTrainingSet:
         arguments = _read_arguments(X, y)
         weights = relative_weights(read_weights(sample_weight, len(arguments)))
-        symbols = SymbolTable(self.learner if isinstance(self.learner, Mapping) else ())
+        symbols = SymbolTable.for_learners(
+            self.learner if isinstance(self.learner, Mapping) else ()
+        )
         if earlier:
             if symbols.learner_sites != earlier.symbols.learner_sites:
                 raise ValueError(

@@ -13,7 +13,8 @@ from sklearn.exceptions import ConvergenceWarning
 from crsklearn._engine.decoding.episodes import Outcomes
 from crsklearn._engine.decoding.rows import Rows
 from crsklearn._estimator.params import check_integer, store_params
-from crsklearn._input.ragged import Predictions, relative_weights
+from crsklearn._input.ragged import Predictions
+from crsklearn._input.weights import relative_weights
 from crsklearn._parallel.prediction import in_processes
 from crsklearn._user_code.estimator import UserCodeEstimator, UserCodeModel, UserCodeTrainingSet
 from crsklearn._user_code.examples import read_examples, read_weights

@@ -3,16 +3,14 @@
 One gives the probability that its offsets are right, and the other that its label then is.
 """
 
+from dataclasses import dataclass, field, replace
 from math import log
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
-from crsklearn._labelling.calibration import are_new, fit_logistic
-
-Floats = NDArray[np.float64]
+from crsklearn._calibration import Calibrator, Fingerprints, Floats, are_new, log_odds
 
 
 class TaggerEvidence(NamedTuple):
@@ -28,7 +26,7 @@ class TaggerEvidence(NamedTuple):
     open_end: float = 0.5
 
 
-class Evidence(NamedTuple):
+class SpanEvidence(NamedTuple):
     tagger: TaggerEvidence
     kind: float  # the classifier's probability for its label
     is_agreed: bool  # whether that is the tagger's label too
@@ -37,65 +35,46 @@ class Evidence(NamedTuple):
     n_tokens: int
 
 
-#: The weights of `_inputs` before any span is known: for the offsets, and for the label.
-_PRIORS = np.array(
-    [
-        [0.0, 0.0, 0.2, 0.2, 0.1, 0.1, 0.0, 0, 0, 0, 0, 0],
-        [0.2, 0.2, 0.0, 0.0, 0.0, 0.0, 0.3, 0, 0, 0, 0, 0.5],
-    ]
-)
+#: The weights of `_inputs` before any span is known.
+_OF_OFFSETS = Calibrator(np.array([0.0, 0.0, 0.2, 0.2, 0.1, 0.1, 0.0, 0, 0, 0, 0, 0]))
+_OF_LABEL = Calibrator(np.array([0.2, 0.2, 0.0, 0.0, 0.0, 0.0, 0.3, 0, 0, 0, 0, 0.5]))
 _N_PROBABILITIES = len(TaggerEvidence._fields) + 1
 _SAMPLE_SIZE, _N_FINGERPRINTS = 4000, 20_000
 _SUREST = 1 - 1e-4
 
 
-class Calibration(NamedTuple):
-    weights: Floats
+@dataclass(frozen=True)
+class SpanConfidence:
+    of_offsets: Calibrator = _OF_OFFSETS
+    of_label: Calibrator = _OF_LABEL
     #: The latest spans that were found before their texts were learned, for further training.
-    inputs: Floats
+    inputs: Floats = field(default_factory=lambda: _inputs([]))
     #: For each, whether its offsets are right, and whether its label is too.
-    outcomes: NDArray[np.bool_]
-    #: The lowest hashes of the sequences learned from, which tell a fair sample of new ones.
-    fingerprints: NDArray[np.uint32]
+    outcomes: NDArray[np.bool_] = field(default_factory=lambda: np.empty((0, 2), bool))
+    fingerprints: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint32))
 
-    @classmethod
-    def empty(cls, weights: Floats = _PRIORS) -> Self:
-        return cls(weights, _inputs([]), np.empty((0, 2), bool), np.empty(0, np.uint32))
-
-    def are_new(self, fingerprints: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    def are_new(self, fingerprints: Fingerprints) -> NDArray[np.bool_]:
         return are_new(fingerprints, self.fingerprints, _N_FINGERPRINTS)
 
-    def after_learning(self, fingerprints: NDArray[np.uint32]) -> "Calibration":
+    def after_learning(self, fingerprints: Fingerprints) -> Self:
         lowest = np.union1d(self.fingerprints, fingerprints)[:_N_FINGERPRINTS].copy()
-        return self._replace(fingerprints=lowest)
+        return replace(self, fingerprints=lowest)
 
-    def extended(self, evidence: list[Evidence], outcomes: NDArray[np.bool_]) -> "Calibration":
+    def extended(self, evidence: list[SpanEvidence], outcomes: NDArray[np.bool_]) -> Self:
         inputs = np.concatenate([self.inputs, _inputs(evidence)])[-_SAMPLE_SIZE:].copy()
         outcomes = np.concatenate([self.outcomes, outcomes])[-_SAMPLE_SIZE:].copy()
         is_placed, is_right = outcomes.T
-        # More evidence never lowers a confidence, whatever a few examples suggest.
-        weights = [
-            fit_logistic(inputs, is_placed, 1.0, _PRIORS[0], _N_PROBABILITIES),
-            fit_logistic(inputs[is_placed], is_right[is_placed], 1.0, _PRIORS[1], _N_PROBABILITIES),
-        ]
-        return Calibration(np.array(weights), inputs, outcomes, self.fingerprints)
+        of_offsets = _OF_OFFSETS.fit(inputs, is_placed, n_rising=_N_PROBABILITIES)
+        of_label = _OF_LABEL.fit(inputs[is_placed], is_right[is_placed], n_rising=_N_PROBABILITIES)
+        return type(self)(of_offsets, of_label, inputs, outcomes, self.fingerprints)
 
-    def confidences(self, evidence: list[Evidence]) -> list[float]:
-        # Not by a matrix product, whose last bit would depend on the other spans.
-        sums = (_inputs(evidence)[:, None] * self.weights).sum(axis=2)
-        return list(map(float, expit(sums).prod(axis=1)))
-
-    def to_state(self) -> dict[str, Any]:
-        return self._asdict()
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(**state)
+    def confidences(self, evidence: list[SpanEvidence]) -> Floats:
+        inputs = _inputs(evidence)
+        return self.of_offsets.confidences(inputs) * self.of_label.confidences(inputs)
 
 
-def _inputs(evidence: list[Evidence]) -> Floats:
+def _inputs(evidence: list[SpanEvidence]) -> Floats:
     rows = [[*each.tagger, *each[1:-1], log(each.n_tokens), 1] for each in evidence]
-    table = np.array(rows, float).reshape(-1, _PRIORS.shape[1])
-    probabilities = table[:, :_N_PROBABILITIES]
-    probabilities[:] = logit(np.clip(probabilities, 1 - _SUREST, _SUREST))
+    table = np.array(rows, float).reshape(-1, len(_OF_LABEL.weights))
+    table[:, :_N_PROBABILITIES] = log_odds(table[:, :_N_PROBABILITIES], _SUREST)
     return table

@@ -12,7 +12,7 @@ from crsklearn.spans._sequences import Document
 _MOST_SHOWN = 3
 
 
-class Example(NamedTuple):
+class LabelledSequence(NamedTuple):
     text_index: int
     words: list[str]
     #: Spans of its words. The first layer has those that hold no other, and each further one has
@@ -22,7 +22,7 @@ class Example(NamedTuple):
     is_pseudo: bool = False  # whether a model has predicted its spans
 
 
-class Misfits:
+class MisalignedSpans:
     """The spans that cannot be learned as they are given."""
 
     def __init__(self) -> None:
@@ -42,7 +42,9 @@ class Misfits:
         )
 
 
-def align(document: Document, spans: Sequence[Span], index: int, misfits: Misfits) -> list[Span]:
+def align(
+    document: Document, spans: Sequence[Span], index: int, misaligned: MisalignedSpans
+) -> list[Span]:
     """Count spans in tokens. They are then in order, each before those within it."""
     text, starts, ends = document
     firsts = np.searchsorted(ends, [span[0] for span in spans], "right").tolist()
@@ -57,7 +59,9 @@ def align(document: Document, spans: Sequence[Span], index: int, misfits: Misfit
         whole = text[starts[first] : ends[last - 1]] if first < last else ""
         name = f"text {index}, {(start, end, label)}: {text[start:end]!r:.60}"
         if not whole or whole.strip() != text[start:end].strip():
-            misfits.cutting.append(f"{name} in {whole!r:.60}" if whole else f"{name} has no token")
+            misaligned.cutting.append(
+                f"{name} in {whole!r:.60}" if whole else f"{name} has no token"
+            )
         if whole:
             shown[first, last, label] = name
     kept, around = [], list[int]()
@@ -65,7 +69,7 @@ def align(document: Document, spans: Sequence[Span], index: int, misfits: Misfit
         while around and around[-1] <= span[0]:
             around.pop()
         if around and around[-1] < span[1]:
-            misfits.crossing.append(shown[span])
+            misaligned.crossing.append(shown[span])
         else:
             kept.append(span)
             around.append(span[1])
@@ -74,12 +78,12 @@ def align(document: Document, spans: Sequence[Span], index: int, misfits: Misfit
 
 def make_examples(
     document: Document, spans: list[Span], breaks: Sequence[str], index: int, weight: float
-) -> Iterator[Example]:
+) -> Iterator[LabelledSequence]:
     """`spans` are as `align` gives them."""
     for first, end in document.sequences(breaks, spans):
         low, high = (bisect_left(spans, at, key=lambda span: span[0]) for at in (first, end))
         own = [(start - first, stop - first, str(label)) for start, stop, label in spans[low:high]]
-        yield Example(index, document.words(first, end), _in_layers(own), weight)
+        yield LabelledSequence(index, document.words(first, end), _in_layers(own), weight)
 
 
 def _in_layers(spans: list[Span]) -> list[list[Span]]:

@@ -18,20 +18,22 @@ from crsklearn._estimator.params import (
     refuse,
     store_params,
 )
-from crsklearn._input.ragged import Predictions, are_pseudo, sequence_weights
+from crsklearn._input.labels import are_pseudo
+from crsklearn._input.ragged import Predictions
 from crsklearn._input.spans import Span, read_span_lists, read_texts
 from crsklearn._input.tokens import TOKEN
+from crsklearn._input.weights import sequence_weights
 from crsklearn._labelling.targets import label_array
 from crsklearn.features import TokenFeatures
 from crsklearn.features._vector_cache import temporary_memory
 from crsklearn.learners import CRank
-from crsklearn.spans._confidence import Calibration
-from crsklearn.spans._examples import Example, Misfits, align, make_examples
+from crsklearn.spans._confidence import SpanConfidence
+from crsklearn.spans._examples import LabelledSequence, MisalignedSpans, align, make_examples
 from crsklearn.spans._finder import Finder
 from crsklearn.spans._limits import check_span_labels
 from crsklearn.spans._model import ExtractedSpan, SpanModel
 from crsklearn.spans._sequences import Document, check_pattern, choose_breaks
-from crsklearn.spans._training import Trainer, calibrate, fingerprints, split
+from crsklearn.spans._training import SpanTrainer, calibrate, fingerprints, split
 from crsklearn.taggers._estimators import LeftToRightTagger
 
 
@@ -161,8 +163,8 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         """
         earlier = self._current_model() if self.__sklearn_is_fitted__() else None
         examples, settings = self._read(X, y, sample_weight, earlier)
-        finder = self._trainer().go_on(earlier.finder if earlier else None, examples)
-        calibration = Calibration.empty()
+        finder = self._trainer().partial_fit(earlier.finder if earlier else None, examples)
+        calibration = SpanConfidence()
         if earlier:
             calibration = calibrate(earlier.finder, earlier.calibration, examples)
         calibration = calibration.after_learning(fingerprints(examples))
@@ -195,8 +197,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         Returns
         -------
         list of lists
-            For each text, named tuples of `start`, `end`, `label`, `text` and `confidence`, which
-            is the probability that both offsets and the label are right.
+            An `ExtractedSpan` for each span of each text.
         """
         return self._extract(X, with_evidence=True)
 
@@ -229,7 +230,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         found = model.extract(read_texts(X), with_evidence=with_evidence or least > 0)
         return Predictions([span for span in spans if span.confidence >= least] for spans in found)
 
-    def _trainer(self) -> Trainer:
+    def _trainer(self) -> SpanTrainer:
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         tagger = clone(self._resolve_component())
         unseeded = [
@@ -237,24 +238,24 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
             for name, value in tagger.get_params().items()
             if name.rpartition("__")[2] == "random_state" and value is None
         ]
-        return Trainer(tagger.set_params(**dict.fromkeys(unseeded, seed)), seed)
+        return SpanTrainer(tagger.set_params(**dict.fromkeys(unseeded, seed)), seed)
 
     def _read(
         self, X: Any, y: Any, sample_weight: Any, earlier: SpanModel | None
-    ) -> tuple[list[Example], dict[str, Any]]:
+    ) -> tuple[list[LabelledSequence], dict[str, Any]]:
         """Return the examples, and the fields of the model that reading them has settled."""
         self._check_params(y)
         texts = read_texts(X)
         spans, weights = read_span_lists(y, "y", texts), sequence_weights(sample_weight, len(texts))
         tokenizer = earlier.tokenizer if earlier else self.tokenizer or TOKEN
-        kept, misfits = np.flatnonzero(weights).tolist(), Misfits()
+        kept, misaligned = np.flatnonzero(weights).tolist(), MisalignedSpans()
         documents = [Document.read(texts[index], tokenizer, index) for index in kept]
         aligned = [
-            align(each, spans[i], i, misfits) for each, i in zip(documents, kept, strict=True)
+            align(each, spans[i], i, misaligned) for each, i in zip(documents, kept, strict=True)
         ]
         labels = {label for own in aligned for _, _, label in own}
         labels.update(earlier.classes_.tolist() if earlier else ())
-        message = misfits.message(sum(len(spans[index]) for index in kept))
+        message = misaligned.message(sum(len(spans[index]) for index in kept))
         if not labels:
             cause = message or "No text of positive weight has one."
             raise ValueError(f"There is no span to learn from. {cause}")
@@ -272,13 +273,13 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         classes = np.sort(label_array(list(labels)))
         return examples, {"classes_": classes, "tokenizer": tokenizer, "breaks": breaks}
 
-    def _publish(self, finder: Finder, calibration: Calibration, **others: Any) -> Self:
-        (tagger, *outer), classifier, trust = finder
+    def _publish(self, finder: Finder, calibration: SpanConfidence, **others: Any) -> Self:
+        (tagger, *outer), classifier, override_ratio = finder
         self._fitted_model = SpanModel(
             tagger_=tagger,
             outer_taggers_=outer,
             classifier=classifier,
-            trust=trust,
+            override_ratio=override_ratio,
             calibration=calibration,
             **others,
         )

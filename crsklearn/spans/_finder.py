@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from crsklearn._calibration import Floats
 from crsklearn._estimator.pipelines import transform_for_last
 from crsklearn._input.schemes import OUTSIDE, parse_label
 from crsklearn._input.spans import find_spans
-from crsklearn.spans._confidence import Evidence, Floats, TaggerEvidence
+from crsklearn.spans._confidence import SpanEvidence, TaggerEvidence
 from crsklearn.spans._kinds import describe_span
-from crsklearn.taggers._base import BaseTagger
+from crsklearn.taggers._base import at_temperature
 
 #: A tagger's own temperature varies from fit to fit, and confidences are calibrated on another fit.
 #: Stored models rely on this one.
@@ -31,9 +32,9 @@ class Finder(NamedTuple):
     taggers: list[Any]  # by layer
     classifier: Any
     #: The classifier changes a tagger's label if it finds another so many times as likely.
-    trust: float
+    override_ratio: float
 
-    def find(self, words: Sequence[list[str]], *, with_evidence: bool) -> dict[Found, Evidence]:
+    def find(self, words: Sequence[list[str]], *, with_evidence: bool) -> dict[Found, SpanEvidence]:
         """The taggers give their evidence only with `with_evidence`."""
         found = self.tag(words, with_evidence=with_evidence)
         return self.relabel(found, self.classify(words, found))
@@ -58,13 +59,13 @@ class Finder(NamedTuple):
     def classify(self, words: Sequence[list[str]], found: list[Found]) -> Floats:
         """Give each span a row of probabilities."""
         described = [describe_span(words[f.sequence], f.start, f.end, f.layer) for f in found]
-        rows = self.classifier._predict_proba_at(described, 1.0)
+        rows = at_temperature(self.classifier, 1.0).predict_proba(described)
         return np.concatenate([np.empty((0, len(self.classifier.classes_))), *rows])
 
-    def relabel(self, found: list[Found], probabilities: Floats) -> dict[Found, Evidence]:
+    def relabel(self, found: list[Found], probabilities: Floats) -> dict[Found, SpanEvidence]:
         kinds, rows = self.classifier.classes_, np.arange(len(found))
         own = np.searchsorted(kinds, np.array([each.kind for each in found], object))
-        is_agreed = probabilities.max(axis=1) <= self.trust * probabilities[rows, own]
+        is_agreed = probabilities.max(axis=1) <= self.override_ratio * probabilities[rows, own]
         chosen = np.where(is_agreed, own, probabilities.argmax(axis=1))
         opinions = zip(kinds[chosen], probabilities[rows, chosen], is_agreed, strict=True)
         labelled, seen = {}, set()
@@ -72,7 +73,7 @@ class Finder(NamedTuple):
             if (span := (*each[:3], kind)) not in seen:  # two layers may find the same
                 seen.add(span)
                 others = each.layer > 0, each.touches_another, each.end - each.start
-                labelled[each._replace(kind=kind)] = Evidence._make(
+                labelled[each._replace(kind=kind)] = SpanEvidence._make(
                     [each.evidence, *opinion, *others]
                 )
         return labelled
@@ -106,8 +107,10 @@ def _tag_layer(
     predicted, tables = last.predict(X), None
     tags = {label: parse_label(label) or OUTSIDE for label in set().union(*predicted)}
     if with_evidence and hasattr(last, "predict_proba") and hasattr(last, "classes_"):
-        is_own, columns = isinstance(last, BaseTagger), _Columns(last.classes_)
-        tables = last._predict_proba_at(X, _TEMPERATURE) if is_own else last.predict_proba(X)
+        columns, tables = (
+            _Columns(last.classes_),
+            at_temperature(last, _TEMPERATURE).predict_proba(X),
+        )
     for index, (sequence, labels) in enumerate(zip(active, predicted, strict=True)):
         for start, end, kind in find_spans(map(tags.__getitem__, labels)):
             touches = not {*labels[max(start - 1, 0) : start], *labels[end : end + 1]} <= {"O"}

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from crsklearn._engine.model.matrix import MAX_WIDTH
+from crsklearn._estimator.limits import check_width
 from crsklearn._estimator.pipelines import list_steps
 from crsklearn._input.spans import mark_spans
 from crsklearn._labelling.targets import name_targets
-from crsklearn.spans._examples import Example
+from crsklearn.spans._examples import LabelledSequence
 from crsklearn.spans._finder import Finder
 
 _TAGS_PER_LABEL = 4  # B, I, L and U
 
 
 def check_span_labels(
-    n_labels: int, examples: Sequence[Example], tagger: Any, earlier: Finder | None
+    n_labels: int, examples: Sequence[LabelledSequence], tagger: Any, earlier: Finder | None
 ) -> None:
     """Refuse more labels than the tagger of any layer, or the classifier, can learn."""
     counted = f"{name_targets(earlier is not None)} has {n_labels:,} distinct span labels"
@@ -29,11 +29,10 @@ def check_span_labels(
                 f"is {limit:,} tags. A label needs up to {_TAGS_PER_LABEL}, so {safe:,} labels "
                 "always fit."
             )
-    if n_labels > MAX_WIDTH:
-        raise ValueError(f"{counted}, and the limit is {MAX_WIDTH:,}.")
+    check_width(n_labels, counted)
 
 
-def _count_tags(examples: Sequence[Example], earlier: Finder | None) -> int:
+def _count_tags(examples: Sequence[LabelledSequence], earlier: Finder | None) -> int:
     """Count those of the layer that has the most."""
     tags = defaultdict[int, set[str]](set)
     for layer, tagger in enumerate(earlier.taggers if earlier else ()):

@@ -10,7 +10,7 @@ from crsklearn._compact import compact_steps
 from crsklearn._estimator.fitted import Model
 from crsklearn._estimator.pipelines import fork, list_steps
 from crsklearn._input.ragged import in_batches
-from crsklearn.spans._confidence import Calibration
+from crsklearn.spans._confidence import SpanConfidence
 from crsklearn.spans._finder import Finder
 from crsklearn.spans._sequences import Document, check_pattern
 
@@ -19,7 +19,26 @@ _BATCH_TOKENS = 50_000
 
 
 class ExtractedSpan(NamedTuple):
-    """A span of a prediction, with its text and the probability that it is right."""
+    """A span of a prediction, with its text and how sure it is.
+
+    Attributes
+    ----------
+    start, end : int
+        Its offsets in the text.
+    label : str or int
+        One of the extractor's `classes_`.
+    text : str
+        What it covers.
+    confidence : float
+        The probability that both offsets and the label are right.
+
+    Examples
+    --------
+    >>> from crsklearn import SpanExtractor
+    >>> model = SpanExtractor(random_state=0).fit(["Ada sings."], [[(0, 3, "PER")]])
+    >>> [(span.start, span.end, span.label, span.text) for span in model.extract(["Eve sings."])[0]]
+    [(0, 3, 'PER', 'Eve')]
+    """
 
     start: int
     end: int
@@ -45,17 +64,17 @@ class SpanModel(Model):
     tokenizer: Any
     breaks: list[str]
     classifier: Any
-    trust: float
-    calibration: Calibration
+    override_ratio: float
+    calibration: SpanConfidence
 
-    def __post_init__(self) -> None:
+    def check_stored(self) -> None:
         for pattern in [*self.breaks, self.tokenizer]:
             if isinstance(pattern, str):
                 check_pattern(pattern)
 
     @property
     def finder(self) -> Finder:
-        return Finder([self.tagger_, *self.outer_taggers_], self.classifier, self.trust)
+        return Finder([self.tagger_, *self.outer_taggers_], self.classifier, self.override_ratio)
 
     def extract(self, texts: list[str], *, with_evidence: bool) -> list[list[ExtractedSpan]]:
         """Confidences mean something only with `with_evidence`, which takes longer."""
@@ -64,7 +83,7 @@ class SpanModel(Model):
         for batch in in_batches(self._sequences(texts), _BATCH_TOKENS, lambda s: s.end - s.first):
             words = [document.words(first, end) for _, document, first, end in batch]
             found = self.finder.find(words, with_evidence=with_evidence)
-            confidences = self.calibration.confidences(list(found.values()))
+            confidences = self.calibration.confidences(list(found.values())).tolist()
             for each, confidence in zip(found, confidences, strict=True):
                 index, (text, starts, ends), first, _ = batch[each.sequence]
                 start = int(starts[first + each.start])
@@ -78,7 +97,7 @@ class SpanModel(Model):
     def compacted(self) -> Self:
         tagger, *outer = map(_compacted, self.finder.taggers)
         classifier = _compacted(self.classifier)
-        calibration = Calibration.empty(self.calibration.weights)
+        calibration = SpanConfidence(self.calibration.of_offsets, self.calibration.of_label)
         return replace(
             self,
             tagger_=tagger,

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from crsklearn._estimator.fit_loop import EarlyStopping
 from crsklearn._estimator.pipelines import (
     fit_steps,
     fit_transformers,
@@ -19,14 +20,14 @@ from crsklearn._estimator.pipelines import (
 )
 from crsklearn._input.spans import mark_spans
 from crsklearn.metrics import span_f1
-from crsklearn.spans._confidence import Calibration
-from crsklearn.spans._examples import Example
+from crsklearn.spans._confidence import SpanConfidence
+from crsklearn.spans._examples import LabelledSequence
 from crsklearn.spans._finder import Finder, Found
 from crsklearn.spans._kinds import describe_span, make_classifier
 
-#: The values of `Finder.trust` that are tried. Of equally good ones the first is taken.
-_FULL_TRUST, _USUAL_TRUST = 1e9, 4.0
-_TRUSTS = _FULL_TRUST, 10.0, _USUAL_TRUST, 2.0
+#: The values of `Finder.override_ratio` that are tried. Of equally good ones the first is taken.
+_NEVER_OVERRIDE, _USUAL_RATIO = 1e9, 4.0
+_RATIOS = _NEVER_OVERRIDE, 10.0, _USUAL_RATIO, 2.0
 #: A long text is held out in blocks of so many sequences.
 _BLOCK = 50
 #: The trial fit learns from half of the examples. Each half is cut to about so many tokens.
@@ -46,25 +47,30 @@ class Labelled(NamedTuple):
         return {"sample_weight": self.weights} if set(self.weights) != {1} else {}
 
 
-class Trainer(NamedTuple):
+class SpanTrainer(NamedTuple):
     tagger: Any  # unfitted
     seed: int
 
-    def fit(self, examples: Sequence[Example]) -> Finder:
+    def fit(self, examples: Sequence[LabelledSequence]) -> Finder:
         taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
-        return Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _FULL_TRUST)
+        return Finder(
+            taggers, _fit(make_classifier(self.seed), _by_span(examples)), _NEVER_OVERRIDE
+        )
 
-    def fit_with_trial(self, examples: Sequence[Example]) -> tuple[Finder, Calibration]:
+    def fit_with_trial(self, examples: Sequence[LabelledSequence]) -> tuple[Finder, SpanConfidence]:
         """Learn from all examples, and judge by a further fit on half of them."""
         seen, unseen = (_first_tokens(half) for half in split(examples, 0.5, self.seed))
-        trust, calibration = _FULL_TRUST, Calibration.empty()
+        override_ratio, calibration = _NEVER_OVERRIDE, SpanConfidence()
         if unseen and any(example.layers for example in seen):
-            trust, calibration = _judge(self.fit(seen), unseen)
-        return self.fit(examples)._replace(trust=trust), calibration
+            override_ratio, calibration = _judge(self.fit(seen), unseen)
+        return self.fit(examples)._replace(override_ratio=override_ratio), calibration
 
     def fit_until_stalled(
-        self, examples: Sequence[Example], validation: Sequence[Example], patience: int
-    ) -> tuple[Finder, Calibration, list[float]]:
+        self,
+        examples: Sequence[LabelledSequence],
+        validation: Sequence[LabelledSequence],
+        patience: int,
+    ) -> tuple[Finder, SpanConfidence, list[float]]:
         """Keep each tagger's best epoch. Also return the first one's score after each epoch."""
         _require(list_steps(self.tagger)[-1:], "early_stopping")
         taggers, scores = [], []
@@ -74,14 +80,16 @@ class Trainer(NamedTuple):
             )
             taggers.append(tagger)
             scores.append(own)
-        finder = Finder(taggers, _fit(make_classifier(self.seed), _by_span(examples)), _FULL_TRUST)
-        trust, calibration = _judge(finder, validation)
-        return finder._replace(trust=trust), calibration, scores[0]
+        finder = Finder(
+            taggers, _fit(make_classifier(self.seed), _by_span(examples)), _NEVER_OVERRIDE
+        )
+        override_ratio, calibration = _judge(finder, validation)
+        return finder._replace(override_ratio=override_ratio), calibration, scores[0]
 
-    def go_on(self, earlier: Finder | None, examples: Sequence[Example]) -> Finder:
+    def partial_fit(self, earlier: Finder | None, examples: Sequence[LabelledSequence]) -> Finder:
         """Take one epoch, on copies. A deeper nesting than before gets a new tagger."""
         _require(list_steps(self.tagger), "partial_fit")
-        earlier = earlier or Finder([], make_classifier(self.seed), _USUAL_TRUST)
+        earlier = earlier or Finder([], make_classifier(self.seed), _USUAL_RATIO)
         layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]
         layers += _by_layer(examples)[len(layers) :]
         taggers = [
@@ -89,17 +97,19 @@ class Trainer(NamedTuple):
             for tagger, labelled in zip_longest(earlier.taggers, layers)
         ]
         classifier = _partial_fit(fork(earlier.classifier), _by_span(examples))
-        return Finder(taggers, classifier, earlier.trust)
+        return Finder(taggers, classifier, earlier.override_ratio)
 
 
-def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], ...]:
+def split(
+    examples: Sequence[LabelledSequence], share: float, seed: int
+) -> tuple[list[LabelledSequence], ...]:
     """Return the examples to learn from and a `share` to hold out, each in a random order.
 
     The sequences of a text stay together, since they repeat each other's names. Spans that a
     model has predicted are never held out.
     """
     pseudo = [example for example in examples if example.is_pseudo]
-    blocks: list[list[Example]] = []
+    blocks: list[list[LabelledSequence]] = []
     for example in (example for example in examples if not example.is_pseudo):
         if (
             not blocks
@@ -116,32 +126,39 @@ def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Ex
     return kept + pseudo, held_out
 
 
-def calibrate(finder: Finder, earlier: Calibration, examples: Sequence[Example]) -> Calibration:
+def calibrate(
+    finder: Finder, earlier: SpanConfidence, examples: Sequence[LabelledSequence]
+) -> SpanConfidence:
     """Go on with those examples that the finder has not learned from."""
     unseen = list(compress(examples, earlier.are_new(fingerprints(examples))))
     found = finder.find([example.words for example in unseen], with_evidence=True)
     return earlier.extended(list(found.values()), _outcomes(found, unseen)) if found else earlier
 
 
-def fingerprints(examples: Sequence[Example]) -> NDArray[np.uint32]:
+def fingerprints(examples: Sequence[LabelledSequence]) -> NDArray[np.uint32]:
     texts = (" ".join(example.words).encode(errors="replace") for example in examples)
     return np.fromiter(map(crc32, texts), np.uint32)
 
 
-def _judge(finder: Finder, unseen: Sequence[Example]) -> tuple[float, Calibration]:
-    """Find the best trust in the tagger's labels, and the confidences under that."""
+def _judge(finder: Finder, unseen: Sequence[LabelledSequence]) -> tuple[float, SpanConfidence]:
+    """Find the best override_ratio in the tagger's labels, and the confidences under that."""
     words = [example.words for example in unseen]
     tagged = finder.tag(words, with_evidence=True)
     probabilities = finder.classify(words, tagged)
     found = {
-        trust: finder._replace(trust=trust).relabel(tagged, probabilities) for trust in _TRUSTS
+        override_ratio: finder._replace(override_ratio=override_ratio).relabel(
+            tagged, probabilities
+        )
+        for override_ratio in _RATIOS
     }
-    outcomes = {trust: _outcomes(found[trust], unseen) for trust in _TRUSTS}
-    best = max(_TRUSTS, key=lambda trust: outcomes[trust][:, 1].sum())
-    return best, Calibration.empty().extended(list(found[best].values()), outcomes[best])
+    outcomes = {
+        override_ratio: _outcomes(found[override_ratio], unseen) for override_ratio in _RATIOS
+    }
+    best = max(_RATIOS, key=lambda override_ratio: outcomes[override_ratio][:, 1].sum())
+    return best, SpanConfidence().extended(list(found[best].values()), outcomes[best])
 
 
-def _outcomes(found: Iterable[Found], examples: Sequence[Example]) -> NDArray[np.bool_]:
+def _outcomes(found: Iterable[Found], examples: Sequence[LabelledSequence]) -> NDArray[np.bool_]:
     """Tell for each span whether its offsets are right, and whether its label is too."""
     truth = {(index, *span) for index, each in enumerate(examples) for span in chain(*each.layers)}
     places = {span[:3] for span in truth}
@@ -150,24 +167,24 @@ def _outcomes(found: Iterable[Found], examples: Sequence[Example]) -> NDArray[np
     )
 
 
-def _first_tokens(examples: list[Example]) -> list[Example]:
+def _first_tokens(examples: list[LabelledSequence]) -> list[LabelledSequence]:
     totals = np.cumsum([len(example.words) for example in examples])
     return examples[: np.searchsorted(totals, _TRIAL_TOKENS) + 1]
 
 
-def _by_layer(examples: Sequence[Example]) -> list[Labelled]:
+def _by_layer(examples: Sequence[LabelledSequence]) -> list[Labelled]:
     n_layers = max((len(example.layers) for example in examples), default=0)
     return [_layer(examples, layer) for layer in range(n_layers)]
 
 
-def _layer(examples: Sequence[Example], layer: int) -> Labelled:
+def _layer(examples: Sequence[LabelledSequence], layer: int) -> Labelled:
     """A layer is looked for only in the sequences that have the one before."""
     own = [example for example in examples if len(example.layers) >= layer]
     labels = [mark_spans([*each.layers, []][layer], len(each.words), "BILOU") for each in own]
     return Labelled([each.words for each in own], labels, [each.weight for each in own])
 
 
-def _by_span(examples: Sequence[Example]) -> Labelled:
+def _by_span(examples: Sequence[LabelledSequence]) -> Labelled:
     labelled = Labelled([], [], [])
     for _, words, layers, weight, _ in examples:
         for layer, spans in enumerate(layers):
@@ -199,15 +216,14 @@ def _stop_early(
     last, X = fit_transformers(tagger, labelled.X, labelled.y)
     unseen = transform_for_last(tagger, validation.X)[1]
     max_iter, scores = getattr(last, "max_iter", None), []
+    stopping = EarlyStopping[Any](patience)
     for epoch in range(int(max_iter) if isinstance(max_iter, Integral) else _MOST_EPOCHS):
         last.partial_fit(X, labelled.y, **labelled.options())
         scores.append(span_f1(validation.y, last.predict(unseen)))
         # While it finds nothing, it has not yet begun to stall.
-        if (best_epoch := int(np.argmax(scores)) if any(scores) else epoch) == epoch:
-            best = fork(tagger)
-        elif epoch - best_epoch >= patience:
+        if any(scores) and stopping.has_stalled(epoch, scores[-1], lambda: fork(tagger)):
             break
-    return best, scores
+    return tagger if stopping.best is None else stopping.best, scores
 
 
 def _require(steps: list[Any], user: str) -> None:

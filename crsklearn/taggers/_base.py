@@ -1,6 +1,7 @@
 """What the taggers on the engine share: from users' sequences to a task, and back."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 from crsklearn._engine.decoding.task import Task
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.params import check_integer
-from crsklearn._estimator.training import EngineTrainer
-from crsklearn._input.ragged import Predictions, are_pseudo, split_at
+from crsklearn._estimator.trainer import EngineTrainer
+from crsklearn._input.labels import are_pseudo
+from crsklearn._input.ragged import Predictions, split_at
 from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.targets import TaggerMixin, label_array
@@ -52,7 +54,6 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         is for the tokens that get that one, and the others have a temperature of their own.
     scheme_ : str
         The scheme that `transitions="auto"` has found, such as "IOB2" or "BILOU", or else "none".
-        It is "unknown" in a model of stored format 1.
     history_ : list of dict
         For each epoch its number ("epoch"), the mean "loss" of a decision, the accuracy while
         training ("train_score") and, under `early_stopping`, the "validation_score".
@@ -160,13 +161,6 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         table[chosen] = np.nextafter(table[chosen], 1)  # so that it wins a tie in any column
         return split_at(table[:, np.argsort(label_array(model.labels))], problem.tokens.offsets)
 
-    def _predict_proba_at(self, X: Any, temperature: float) -> Predictions[NDArray[np.float64]]:
-        """Give probabilities under another temperature than the fitted ones."""
-        model = replace(self._current_model(), temperature_=temperature, rare_temperature=None)
-        return in_threads(
-            self, partial(self._predict_proba, model), model.with_word_scores(X), None, None
-        )
-
     def _make_task(self, model: TaggerModel, problem: LabellingProblem) -> LabellingTask:
         return type(self)._task_type(problem, **model.task_params)
 
@@ -181,7 +175,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         if not is_batch:
             warn_of_stray_weights(self, targets.labels, stacklevel=4)
         data = SequenceTrainingSet(self, earlier, encoder, tokens, targets, is_batch=is_batch)
-        data.distrust(are_pseudo(y, len(tokens.offsets) - 1)[data.sequences])
+        data.mark_pseudo_labels(are_pseudo(y, len(tokens.offsets) - 1)[data.sequences])
         self._run_epochs(EngineTrainer(self, data, earlier, is_batch), X, y, earlier)
         return self
 
@@ -209,3 +203,13 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
                 f"class_weight={self.class_weight!r} needs all labels at once, so {method} "
                 "cannot use it. Pass a dict of weights."
             )
+
+
+def at_temperature(tagger: Any, temperature: float) -> Any:
+    """Return a copy whose probabilities have this temperature. Other estimators have none."""
+    if isinstance(tagger, BaseTagger):
+        tagger = copy(tagger)
+        tagger._fitted_model = replace(
+            tagger._fitted_model, temperature_=temperature, background=-1
+        )
+    return tagger

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._calibration import are_new
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import Policy
-from crsklearn._estimator.training import LARGEST_HOLDOUT, Holdout
-from crsklearn._labelling.calibration import Scores, are_new, fit_temperature, score_spread
+from crsklearn._estimator.trainer import LARGEST_HOLDOUT
+from crsklearn._estimator.training import Holdout
 from crsklearn._labelling.problem import LabellingProblem
+from crsklearn._labelling.temperature import Scores, fit_temperature, score_spread
 
 SAMPLE_SIZE = 4096  # the latest tokens that the temperature is fitted on
 N_RIVALS = 64  # the best scores that are kept of each
@@ -21,7 +24,8 @@ N_FINGERPRINTS = 1024
 FEWEST_OF_A_KIND = 30  # tokens that get a temperature of their own
 
 
-class CalibrationSample(NamedTuple):
+@dataclass(frozen=True)
+class CalibrationSample:
     """The scores of the latest tokens that the model met before it had learned from them.
 
     Scores spread out as training goes on, and the best temperature grows with about the root of
@@ -71,20 +75,15 @@ class CalibrationSample(NamedTuple):
         found = np.resize([root * fit_temperature(self.scores[at], truth[at]) for at in parts], 2)
         if earlier is not None:
             # The spread of a few tokens says little.
-            trust = len(scores) / (len(scores) + 100)
-            before = earlier.temperature_, earlier.rare_temperature or earlier.temperature_
-            found = trust * found + (1 - trust) * np.array(before)
+            share = len(scores) / (len(scores) + 100)
+            before = earlier.temperature_, earlier.rare_temperature
+            found = share * found + (1 - share) * np.array(before)
         return float(found[0]), float(found[1])
 
-    def to_state(self) -> dict[str, Any]:
-        return self._asdict()
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        sample = cls(**state)
-        if [array.ndim for array in sample] != [2, 1, 1, 1] or len(set(map(len, sample[:3]))) > 1:
+    def check_stored(self) -> None:
+        lengths = {self.scores.shape[:-1], self.is_right.shape, self.top_labels.shape}
+        if len(lengths) > 1 or (self.scores.ndim, self.fingerprints.ndim) != (2, 1):
             raise ValueError("its arrays do not fit together")
-        return sample
 
 
 class CalibrationScores(NamedTuple):

@@ -13,13 +13,16 @@ from numpy.typing import NDArray
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.model.weights import Ids
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
+from crsklearn._estimator.state import to_state
 from crsklearn._estimator.stored import checksum
-from crsklearn._estimator.training import LARGEST_HOLDOUT, Holdout
+from crsklearn._estimator.trainer import LARGEST_HOLDOUT
+from crsklearn._estimator.training import Holdout
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.problem import LabellingProblem, training_pieces
 from crsklearn._labelling.targets import Targets, check_label_count, label_array
 from crsklearn._parallel.shards import Shard, ShardJob, Workers
-from crsklearn.features._encoder import Encoder, Tokens
+from crsklearn.features._encoder import Encoder
+from crsklearn.features._tokens import Tokens
 from crsklearn.taggers._confidence import CalibrationSample, CalibrationScores
 from crsklearn.taggers._model import TaggerModel
 from crsklearn.taggers._options import read_labelled
@@ -78,7 +81,7 @@ class File(NamedTuple):
             error.add_note(f"This happened in reading {self.path!r:.200}.")
             raise
         pieces = training_pieces(tokens.offsets, (targets.weights > 0).astype(np.float32))
-        digest = checksum([encoder.to_state(), *tokens, repr(targets.labels), *targets[1:]])
+        digest = checksum([to_state(encoder), *tokens, repr(targets.labels), *targets[1:]])
         return encoder, tokens, targets, pieces, digest
 
 

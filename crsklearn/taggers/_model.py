@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._input.constraints import read_constraints
-from crsklearn._labelling.calibration import Scores, probabilities
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.model import LabellingModel
 from crsklearn._labelling.problem import LabellingProblem
 from crsklearn._labelling.task import whole_sequences
+from crsklearn._labelling.temperature import Scores, probabilities
 from crsklearn._labelling.transitions import Transitions
 from crsklearn.taggers._confidence import CalibrationSample
 
@@ -21,9 +21,9 @@ from crsklearn.taggers._confidence import CalibrationSample
 class TaggerModel(LabellingModel):
     temperature_: float
     #: The label of most tokens, or -1, and the temperature of tokens that get another.
-    background: int = -1
-    rare_temperature: float | None = None
-    scheme_: str = "unknown"
+    background: int
+    rare_temperature: float
+    scheme_: str
     #: The tagger's parameters that shaped its task.
     task_params: dict[str, Any]
     #: As in `LabellingProblem`, like the next two.
@@ -31,10 +31,10 @@ class TaggerModel(LabellingModel):
     strict: bool
     joined: NDArray[np.uint32] | None
     # Only further training needs the rest.
-    counts: CorpusCounts | None = None
-    calibration: CalibrationSample | None = None
+    counts: CorpusCounts | None
+    calibration: CalibrationSample | None
     #: The sample weight that counts as 1.
-    weight_unit: float | None = None
+    weight_unit: float | None
 
     def with_word_scores(self, X: Any) -> Any:
         """Score raw words ahead, unless a decision needs their features for more than a sum."""
@@ -59,11 +59,8 @@ class TaggerModel(LabellingModel):
         )
 
     def probabilities(self, scores: Scores) -> NDArray[np.float64]:
-        is_rare = scores.argmax(axis=1, keepdims=True) != self.background
-        rare = self.rare_temperature if self.background >= 0 else None
-        return probabilities(
-            scores, np.where(is_rare, rare or self.temperature_, self.temperature_)
-        )
+        is_rare = (scores.argmax(axis=1, keepdims=True) != self.background) & (self.background >= 0)
+        return probabilities(scores, np.where(is_rare, self.rare_temperature, self.temperature_))
 
     def restricted_to(self, policy: LinearPolicy) -> Self:
         model = replace(self, policy=policy, counts=None, calibration=None, weight_unit=None)

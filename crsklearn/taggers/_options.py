@@ -13,7 +13,8 @@ from crsklearn._estimator.params import refuse
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.targets import Targets
 from crsklearn._labelling.transitions import Transitions
-from crsklearn.features._encoder import Encoder, Tokens
+from crsklearn.features._encoder import Encoder
+from crsklearn.features._tokens import Tokens
 from crsklearn.taggers._transitions import listed_transitions, scheme_transitions
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
 from crsklearn._estimator.training import FEWEST_AUTO_EPOCHS, EngineModel, Holdout, TrainingSet
-from crsklearn._input.ragged import mean_weight
+from crsklearn._input.weights import mean_weight
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.problem import LabellingProblem, training_pieces
 from crsklearn._labelling.targets import Targets, label_array
 from crsklearn._parallel.shards import Shard
-from crsklearn.features._encoder import Encoder, Tokens
+from crsklearn.features._encoder import Encoder
+from crsklearn.features._tokens import Tokens
 from crsklearn.taggers._confidence import CalibrationSample, CalibrationScores
 from crsklearn.taggers._model import TaggerModel
 from crsklearn.taggers._options import allowed_transitions, number_joined
@@ -146,4 +147,4 @@ class SequenceTrainingSet(TaggerTrainingSet):
 
     def _can_leave_other_rows(self, tagger: Any, earlier: TaggerModel) -> bool:
         """Tell whether further training can do without the weights of features that it lacks."""
-        return len(self.labels) == len(earlier.labels) and tagger._learner()._spares_unused()
+        return len(self.labels) == len(earlier.labels) and tagger._learner()._allows_lazy_updates()

@@ -9,7 +9,7 @@ UNSEEN: int
 def combine(
     table: KeyTable,
     templates: NDArray[np.int32],
-    atoms: NDArray[np.int32],
+    cells: NDArray[np.int32],
     neighbours: NDArray[np.int32],
     owners: NDArray[np.int32],
     bagged: NDArray[np.int32],

@@ -1,19 +1,25 @@
-"""A fitted tree transformer."""
+"""A fitted tree transformer, and what it asks of either method."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
-from crsklearn._compat.migrations import State
+import numpy as np
+
+from crsklearn._documents.readers.base import Reader
 from crsklearn._documents.source import Source
+from crsklearn._documents.targets.element import Element, TargetFormat
+from crsklearn._documents.xpaths import XPaths
 from crsklearn._engine.decoding.interrupts import check_stop_flag
-from crsklearn._estimator.fitted import Model
+from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.training import EngineModel
-from crsklearn._input.ragged import Predictions
+from crsklearn._input.ragged import Predictions, in_batches
 
 #: Documents, each with its index in `X`.
 Numbered = Sequence[tuple[int, Any]]
+#: Where a value is in a prediction: the `item` of its element, and its attribute if it is one.
+ValueKey = tuple[int, str | None]
 
 
 class ExtractedValue(NamedTuple):
@@ -30,6 +36,13 @@ class ExtractedValue(NamedTuple):
     xpath : str or None
         Selects the element or attribute of the source that it was read from. A constant has None,
         and so has a value from a list of segments.
+
+    Examples
+    --------
+    >>> from crsklearn import TreeTransformer
+    >>> model = TreeTransformer().fit(["<h1>Stool</h1>"], [{"name": "Stool"}])
+    >>> [(each.path, each.value, each.xpath) for each in model.extract(["<h1>Sofa</h1>"])[0]]
+    [('name', 'Sofa', '/html/body/h1')]
     """
 
     path: str
@@ -46,74 +59,105 @@ class UntracedValue(NamedTuple):
     value: Any
 
 
-class Untraced(list[UntracedValue]):
-    def to_state(self) -> list[list[Any]]:
-        return list(map(list, self))
+class Found(NamedTuple):
+    """What a method has found in one document."""
 
-    @classmethod
-    def from_state(cls, state: list[list[Any]]) -> Self:
-        return cls(map(UntracedValue._make, state))
+    source: Source
+    #: Each value's confidence, and the leaves of `source` that it was read from.
+    values: dict[ValueKey, tuple[float, list[int]]]
+    #: Makes the target without the given values.
+    assemble: Callable[[Collection[ValueKey]], Element]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """Everything but the weights that a method has learned from the examples."""
+
+    kind: ClassVar[str]
+    #: Prediction holds about this many leaves in memory at once.
+    batch_leaves: ClassVar[int]
+
+    reader: Reader
+    target_format: TargetFormat
+    #: What its confidences rest on. No weight depends on it.
+    confidence: Any
+
+    def read(self, document: Any, index: int) -> Source:
+        raise NotImplementedError
+
+    def convert(self, model: EngineModel, sources: list[Source]) -> Iterable[Element]:
+        """Give the targets with all their values. It is faster than `find`."""
+        raise NotImplementedError
+
+    def find(self, model: EngineModel, sources: list[Source]) -> Iterator[Found]:
+        raise NotImplementedError
+
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        """Keep only the features that `policy` has weights for."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TreeModel(EngineModel):
-    """A subclass has the `conversion` of its method, which can `read` a document."""
-
-    #: Prediction holds about this many leaves in memory at once.
-    batch_leaves: ClassVar[int] = 5000
-
     method_: str
     source_format_: str
     explained_: float
-    untraced_: Untraced
-    conversion: Any
+    untraced_: list[UntracedValue]
+    method: Method
+    #: Whether a fit still makes the features that the weights are for. If not, a warm start has to
+    #: repeat their epochs.
+    can_resume: bool = True
 
-    def convert(self, sources: list[Source], min_confidence: float) -> list[Any]:
-        raise NotImplementedError
-
-    def convert_and_extract(
-        self, sources: list[Source], min_confidence: float
-    ) -> Iterator[tuple[Any, list[ExtractedValue]]]:
-        raise NotImplementedError
-
-    def predict(
-        self, documents: Numbered, min_confidence: float, on_error: str
-    ) -> Predictions[Any]:
+    def predict(self, documents: Numbered, least: float, on_error: str) -> Predictions[Any]:
+        """`least` is the confidence that a value needs."""
+        write = self.method.target_format.write
+        if least:
+            return Predictions(write(root) for root, _ in self._find(documents, least, on_error))
         batches = self.read_batches(documents, on_error)
-        return Predictions(each for some in batches for each in self.convert(some, min_confidence))
+        return Predictions(
+            write(root) for some in batches for root in self.method.convert(self, some)
+        )
 
     def predict_and_extract(
-        self, documents: Numbered, min_confidence: float, on_error: str
+        self, documents: Numbered, least: float, on_error: str
     ) -> Predictions[tuple[Any, list[ExtractedValue]]]:
         return Predictions(
-            each
-            for sources in self.read_batches(documents, on_error)
-            for each in self.convert_and_extract(sources, min_confidence)
+            (self.method.target_format.write(root), list(self._extract(root, found)))
+            for root, found in self._find(documents, least, on_error)
         )
 
     def read_batches(self, documents: Numbered, on_error: str) -> Iterator[list[Source]]:
-        batch, n_leaves = [], 0
-        for index, document in documents:
-            check_stop_flag()
-            try:
-                batch.append(self.conversion.read(document, index))
-            except (OSError, TypeError, ValueError) as error:
-                if on_error == "raise":
-                    raise
-                message = f"Document {index} of X gives an empty result: {error}"
-                warnings.warn(message, UserWarning, stacklevel=5)
-                batch.append(
-                    self.conversion.read([] if self.source_format_ == "segments" else "", 0)
-                )
-            n_leaves += len(batch[-1].texts)
-            if n_leaves >= self.batch_leaves:
-                yield batch
-                batch, n_leaves = [], 0
-        if batch:
-            yield batch
+        sources = (self._read(document, index, on_error) for index, document in documents)
+        return in_batches(sources, self.method.batch_leaves, lambda source: len(source.texts))
 
-    @classmethod
-    def class_for(cls, state: State) -> type[Model]:
-        # The estimator imports both, and this module ranks below them.
-        kinds = {vars(each)["method_"]: each for each in cls.__subclasses__()}
-        return kinds[state["method_"]] if "_conversion" in state else cls
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        used = policy.take(np.flatnonzero(policy.used_inputs()))
+        return replace(self, policy=used, method=self.method.restricted_to(policy))
+
+    def _read(self, document: Any, index: int, on_error: str) -> Source:
+        check_stop_flag()
+        try:
+            return self.method.read(document, index)
+        except (OSError, TypeError, ValueError) as error:
+            if on_error == "raise":
+                raise
+            message = f"Document {index} of X gives an empty result: {error}"
+            warnings.warn(message, UserWarning, stacklevel=2)
+        source = Source(self.method.reader.semantics, ())
+        source.add_node("", [], -1)
+        return source
+
+    def _find(
+        self, documents: Numbered, least: float, on_error: str
+    ) -> Iterator[tuple[Element, Found]]:
+        for sources in self.read_batches(documents, on_error):
+            for found in self.method.find(self, sources):
+                doubtful = {key for key, value in found.values.items() if value[0] < least}
+                yield found.assemble(doubtful), found
+
+    def _extract(self, root: Element, found: Found) -> Iterator[ExtractedValue]:
+        xpaths = XPaths(found.source)
+        for each in self.method.target_format.values(root):
+            # A categorical attribute is a part of its element, and has no confidence of its own.
+            if value := found.values.get((each.element.item, each.attribute)):
+                yield ExtractedValue(each.path, each.value, value[0], xpaths.of(value[1]))

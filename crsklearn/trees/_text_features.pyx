@@ -1,5 +1,5 @@
 # cython: boundscheck=False, cdivision=True, wraparound=False
-"""The atoms that describe a text. They are written as bytes, since a `str` each would be slow."""
+"""A text's feature values. They are written as bytes, since a `str` each would be slow."""
 
 cimport cython
 
@@ -22,22 +22,23 @@ cdef enum:
 cdef enum:
     LONGEST_SHAPE = 12
     LARGEST_NUMERAL = 64
+    LONGEST_SCANNED = 200  # for words
 
 cdef tuple NUMERALS = tuple(map(str, range(<int>LARGEST_NUMERAL + 1)))
 cdef Py_UCS4[128] ASCII_TYPES = [character_type(code) for code in range(128)]
 
 
 @cython.final
-cdef class AtomWriter:
+cdef class ValueWriter:
     def __cinit__(self):
         self.spelled, self._shared, self._utf8 = Names(), {}, Buffer()
         self._numerals.resize(LARGEST_NUMERAL + 1, -1)
 
-    cdef int share(self, str atom) except -1:
-        index = self._shared.get(atom)
+    cdef int share(self, str value) except -1:
+        index = self._shared.get(value)
         if index is None:
-            self.spelled.text.put_text(atom)
-            self._shared[atom] = index = self.close()
+            self.spelled.text.put_text(value)
+            self._shared[value] = index = self.close()
         return index
 
     cdef int numeral(self, size_t value) except -1:
@@ -47,7 +48,7 @@ cdef class AtomWriter:
 
     cdef int describe(self, str text, int32_t* cells, vector[int32_t]& words) except -1:
         cdef Py_ssize_t length = len(text), n_words = 1, n_open = 0
-        cdef Py_ssize_t head = min(length, 4 * LONGEST_ATOM), tail = max(length - LONGEST_ATOM, 0)
+        cdef Py_ssize_t head = min(length, 4 * LONGEST_VALUE), tail = max(length - LONGEST_VALUE, 0)
         cdef Py_ssize_t first_end = 0, last_start = length
         cdef Py_UCS4 character
         for character in text:
@@ -160,3 +161,32 @@ cdef Py_UCS4 character_type(Py_UCS4 character) noexcept:
     if character.isalpha():
         return "X" if character.isupper() else "x"
     return character
+
+
+cdef list words_of(str text, Py_ssize_t most, bint with_numbers=True):
+    """List the first words in lower case. camelCase is two, and every number is "9"."""
+    cdef list words = []
+    cdef Py_ssize_t at = 0, start, size = min(len(text), LONGEST_SCANNED)
+    cdef Py_UCS4 character
+    cdef bint has_upper, is_lower
+    while at < size and len(words) < most:
+        start, character = at, text[at]
+        at += 1
+        if character.isdigit():
+            while at < size and text[at].isdigit():
+                at += 1
+            if with_numbers:
+                words.append("9")
+        elif character.isalpha():
+            has_upper = character.isupper()
+            is_lower = not has_upper
+            while at < size and (character := text[at]).isalpha():
+                if character.isupper():
+                    if is_lower:
+                        break
+                    has_upper = True
+                else:
+                    is_lower = True
+                at += 1
+            words.append(text[start:at].lower() if has_upper else text[start:at])
+    return words

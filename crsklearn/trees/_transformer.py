@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -11,39 +12,43 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from crsklearn import metrics
-from crsklearn._compat.migrations import State
-from crsklearn._documents.readers.choice import read_documents
+from crsklearn._documents.input import read_documents
+from crsklearn._documents.readers import READERS
 from crsklearn._documents.targets.dtd import write_dtd
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.explainer import Explainer
 from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
-from crsklearn._estimator.stored import same_state
+from crsklearn._estimator.state import to_state
+from crsklearn._estimator.stored import State, same_state
 from crsklearn._estimator.training import TrainingSet
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
-from crsklearn.trees._collector import collector_paused
-from crsklearn.trees._methods import prepare
+from crsklearn.trees._choice import prepare
 from crsklearn.trees._model import ExtractedValue, TreeModel
 from crsklearn.trees._pairs import read_pairs
 from crsklearn.trees.build._explainer import BuildingExplainer
 from crsklearn.trees.select._explainer import SelectingExplainer
-from crsklearn.trees.select._model import SelectingModel
+
+_EXPLAINERS = {"building": BuildingExplainer, "selecting": SelectingExplainer}
 
 
 @inherit_docs
 class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_output_keys=None):
     """Learn from examples to convert HTML, XML or text segments into XML or records.
 
-    Given pages of three or more sites and flat records, it selects each field's value among all
-    that a page offers, and so also converts pages of other sites. Otherwise it builds the target:
-    it reads a source's leaves in order, and decides which values to take and where each goes.
+    It has two methods. Building reads a source's leaves in order, and decides which values to take
+    and where each goes. Selecting picks each field's value among all that a page offers, and so
+    also converts pages of other sites.
 
     Parameters
     ----------
-    source_format : {"auto", "html", "xml"}, default="auto"
-        How to parse markup. "auto" is settled from the documents given to `fit`.
+    method : {"auto", "building", "selecting"}, default="auto"
+        Selecting needs flat records and two or more documents, and takes neither `schema` nor
+        `collapsed`. "auto" selects if it can and the pages are HTML of three or more layouts.
+    source_format : {"auto", "html", "xml", "segments"}, default="auto"
+        How to read the sources. "auto" is settled from the documents given to `fit`.
     schema : str, bytes, Path or lxml DTD, default=None
         A DTD for the targets, which says what may nest, repeat and come first. A str is its text.
         None learns all that from the examples.
@@ -62,7 +67,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     Attributes
     ----------
     method_ : {"building", "selecting"}
-        How it converts, as `fit` has chosen. `schema` and `collapsed` always lead to building.
+        How it converts.
     source_format_ : {"html", "xml", "segments"}
         How sources are read.
     explained_ : float
@@ -91,6 +96,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     def __init__(
         self,
         *,
+        method: str = "auto",
         source_format: str = "auto",
         schema: Any = None,
         collapsed: bool = False,
@@ -136,8 +142,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         self
         """
         trainee, earlier = self, self._model_to_resume()
-        if earlier and earlier.conversion.reader.prefixes is None:
-            # Weights of format 1 are for another reading of the examples, so its epochs are redone.
+        if earlier and not earlier.can_resume:
             trainee = copy(self).set_params(
                 warm_start=False, max_iter=self.max_iter + earlier.n_iter_
             )
@@ -171,8 +176,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         Returns
         -------
         list of lists
-            For each document, named tuples of `path` (in the target), `value`, `confidence` and
-            `xpath` (in the source).
+            An `ExtractedValue` for each value of each document.
         """
         both = self._convert(self._current_model().predict_and_extract, X)
         return Predictions(values for _, values in both)
@@ -202,8 +206,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
 
     @property
     def _explainer(self) -> type[Explainer]:  # type: ignore[override]
-        selects = isinstance(self._current_model(), SelectingModel)
-        return SelectingExplainer if selects else BuildingExplainer
+        return _EXPLAINERS[self._current_model().method_]
 
     def _flatten(self, state: State) -> State:
         if "schema" in state:
@@ -212,9 +215,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
 
     def _convert(self, convert: Callable[..., Predictions[Any]], X: Any) -> Predictions[Any]:
         self._check_output_params()
-        convert = partial(convert, min_confidence=self.min_confidence, on_error=self.on_error)
-        with collector_paused():
-            return in_threads(self, convert, list(enumerate(read_documents(X))), by_tokens=False)
+        convert = partial(convert, least=self.min_confidence, on_error=self.on_error)
+        return in_threads(self, convert, list(enumerate(read_documents(X))), by_tokens=False)
 
     def _check_output_params(self) -> None:
         check_real(self, "min_confidence", 0, 1, "[]")
@@ -222,22 +224,30 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
 
     def _check_params(self, y: Any) -> None:
         self._check_output_params()
-        check_option(self, "source_format", ["auto", "html", "xml"])
+        check_option(self, "source_format", ["auto", *READERS])
+        check_option(self, "method", ["auto", *_EXPLAINERS])
         check_flag(self, "collapsed")
+        if self.method == "selecting" and (self.collapsed or self.schema is not None):
+            raise ValueError(
+                "`schema` and `collapsed` say how to build a target, so method='selecting' cannot "
+                "use them. Leave them out, or pass method='building'."
+            )
         super()._check_params(y)
 
     def _training_set(
         self, X: Any, y: Any, sample_weight: Any, earlier: TreeModel | None
-    ) -> TrainingSet[Any]:
-        with collector_paused():
-            pairs = read_pairs(X, y, sample_weight, self.source_format, self.schema)
-            data = prepare(pairs, collapsed=self.collapsed)
-        if earlier and not same_state(data.conversion.to_state(), earlier.conversion.to_state()):
+    ) -> TrainingSet[TreeModel]:
+        pairs = read_pairs(X, y, sample_weight, self.source_format, self.schema)
+        data = prepare(pairs, self.method, collapsed=self.collapsed)
+        before = earlier and replace(earlier.method, confidence=None)
+        if before and not same_state(
+            to_state(before), to_state(replace(data.method, confidence=None))
+        ):
             raise ValueError(
                 "warm_start needs the same examples and parameters as before: these give other "
                 "labels, operations or features than the fitted weights are for."
             )
-        for message in data.warnings:
+        for message in data.audit.warnings():
             warnings.warn(message, UserWarning, stacklevel=4)
         return data
 

@@ -13,7 +13,7 @@ from crsklearn.baselines._losses import FrankWolfe, Likelihood, Perceptron
 from crsklearn.baselines._margin import labelled_pieces
 from crsklearn.baselines._owlqn import OWLQN
 from crsklearn.baselines._weights import ChainWeights
-from crsklearn.features._encoder import Tokens
+from crsklearn.features._tokens import Tokens
 from tests.reference import chains
 from tests.toys import entities
 

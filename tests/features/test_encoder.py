@@ -17,7 +17,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
+from crsklearn import LeftToRightTagger
 from crsklearn.features._encoder import Encoder
+from tests.stored.damage import forge, restore
 
 
 def flatten(value, path=()):
@@ -382,15 +384,16 @@ def test_copies_grow_apart(twin):
         {"width": -1},
         {"vocabulary": None},
         {"vocabulary": {}},
-        {"block_widths": [10**12]},
-        {"block_widths": [0]},
-        {"block_widths": []},
+        {"blocks": [[b"e", 10**12]]},
+        {"blocks": [[b"e", 0]]},
+        {"blocks": [[b"e"]]},
     ],
 )
 def test_damaged_state(damage):
-    state = fitted([[{"a": "b", "e": np.ones(1)}]]).to_state()
-    with pytest.raises(ValueError, match="damaged"):
-        Encoder.from_state(state | damage)
+    tagger = LeftToRightTagger(max_iter=1).fit([[{"a": "b", "e": np.ones(1)}]], [["x"]])
+    state = tagger.__getstate__()
+    with pytest.raises(ValueError, match="damaged in _encoder"):
+        restore(LeftToRightTagger, forge(state | {"_encoder": state["_encoder"] | damage}))
 
 
 @pytest.mark.parametrize("n_items", [1, 5, 64, 65, 200])

@@ -225,7 +225,7 @@ def test_every_kind_of_feature_survives_storage(tmp_path):
     assert list(loaded.transform([])) == []
     assert list(loaded.transform([[]])) == [[]]
     assert set(re.findall(rb"crsklearn[\w.]*", pickle.dumps(TokenFeatures().fit(X), 2))) == {
-        b"crsklearn.features._token_features"
+        b"crsklearn.features"
     }
 
 

@@ -100,7 +100,7 @@ def test_transformers_load_through_joblib_and_skops(transformer, tmp_path):
 @pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="it reserves its heap")
 def test_a_failed_allocation_is_a_memory_error():
     code = """if True:
-        import itertools, resource
+        import itertools, pickle, resource
         from crsklearn.features._encoder import Encoder
 
         encoder = Encoder()
@@ -111,7 +111,7 @@ def test_a_failed_allocation_is_a_memory_error():
         except MemoryError:
             resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
         encoder.encode([[["last"]]], grow=True)
-        *names, last = Encoder.from_state(encoder.to_state()).feature_names()
+        *names, last = pickle.loads(pickle.dumps(encoder)).feature_names()
         assert last == "last" and list(map(int, names)) == list(range(len(names)))
     """
     run_fresh(code)

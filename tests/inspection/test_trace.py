@@ -14,9 +14,8 @@ from sklearn.preprocessing import FunctionTransformer
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger, TreeTransformer
 from crsklearn._compat.format1 import Numeral
 from crsklearn._documents.values import operations as ops
-from crsklearn._documents.values.catalogue import _KINDS, CONVERSIONS
+from crsklearn._documents.values.conversion import Conversion
 from crsklearn._documents.values.joins import Join
-from crsklearn._documents.values.names import name_operation
 from crsklearn._documents.values.numbers import Number
 from crsklearn._documents.values.texts import Case
 from crsklearn.baselines import CRFTagger
@@ -154,7 +153,7 @@ def test_a_tree_names_its_leaves_moves_and_features():
     assert taken['place "36"'].action == "in record: new age"
     assert taken['place "36"'].features.keys() >= {
         'node="i" before.text="ad"',
-        'last_holder=name gap=2 node="i"',
+        'last_parent=name gap=2 node="i"',
         "in=record last_child=name",
         "has_child=name in=record",
     }
@@ -162,7 +161,8 @@ def test_a_tree_names_its_leaves_moves_and_features():
 
 def test_operations_are_named_in_words_and_apart():
     flags = [False, True]
-    cuts = list(product(["", ": "], ["", " |"], flags, flags))
+    ends = [("", False), (": ", False), (": ", True)]  # an end of the text has no last place
+    cuts = [(left, right, a, b) for (left, a), (right, b) in product(ends, ends)]
     operations = [
         *(ops.Copy(), ops.Constant(""), ops.Constant("copy"), ops.Trim(".,"), ops.Slice(8, 0, 4)),
         *(ops.Cut(*cut) for cut in cuts),
@@ -171,13 +171,13 @@ def test_operations_are_named_in_words_and_apart():
         *(Join(*arguments) for arguments in product(" /", " (", ["", ")"])),
         *(Numeral(*arguments) for arguments in product(".,", flags, (0, 1, -1))),
     ]
-    assert set(map(type, operations)) == set(_KINDS.values()) - set(CONVERSIONS)
-    names = {each: name_operation(each) for each in operations}
+    assert set(map(type, operations)) == set(ops.Operation.__subclasses__()) - {Conversion}
+    names = {each: str(each) for each in operations}
     assert len(set(names.values())) == len(operations)
     ways = product([ops.Copy(), ops.Trim(".")], [*".,?", ""], flags, (0, 1, -1), ["#", "#k"])
     numbers = [Number(*way) for way in ways]
-    assert len(set(map(name_operation, numbers))) == len(numbers)
-    assert name_operation(Case(ops.Copy(), "upper")) == "convert by Case('upper')"
+    assert len(set(map(str, numbers))) == len(numbers)
+    assert str(Case(ops.Copy(), "upper")) == "convert by Case('upper')"
     assert names[Numeral(",", True, -1)] == "read number 1 from the end with a decimal comma"
     assert names[ops.Cut(": ", "", True, False)] == "copy between the last ': ' and the end"
 

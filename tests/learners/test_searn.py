@@ -30,6 +30,7 @@ from crsklearn import (
 from crsklearn.inspection import trace
 from crsklearn.learners import Searn
 from crsklearn.learners._searn_training import Mixture, SearnTraining
+from crsklearn.taggers._base import at_temperature
 from tests.toys import TAGGERS, entities, noisy_chain
 
 
@@ -257,10 +258,10 @@ def test_the_mixture_takes_the_label_that_its_classifiers_find_most_probable():
     for age, member in enumerate(mixed.members):
         alone = replace(model.policy, scorers=dict.fromkeys(model.policy.scorers, member))
         tagger._fitted_model = replace(model, policy=alone)
-        expected += 0.6**age * np.concatenate(tagger._predict_proba_at(firsts, 1.0))
+        expected += 0.6**age * np.concatenate(at_temperature(tagger, 1.0).predict_proba(firsts))
     tagger._fitted_model = model
     assert len({member.classifier.coef_.tobytes() for member in mixed.members}) == 3
-    found = np.concatenate(tagger._predict_proba_at(firsts, 1.0))
+    found = np.concatenate(at_temperature(tagger, 1.0).predict_proba(firsts))
     np.testing.assert_allclose(found, expected / (1 + 0.6 + 0.36), atol=1e-5)
     assert pickle.loads(pickle.dumps(tagger)).predict(X) == tagger.predict(X)
 
@@ -277,7 +278,7 @@ def test_a_beam_with_room_for_every_state_finds_the_most_probable_labelling(pred
     tagger = LeftToRightTagger(1, beam_size=3, learner=learner, max_iter=2, random_state=0)
     model = tagger.fit(*noisy_chain(60, noise=0.8))._fitted_model
     greedy = copy(tagger)
-    greedy._fitted_model = replace(model, beam_size=1, temperature_=1.0, rare_temperature=None)
+    greedy._fitted_model = replace(model, beam_size=1, temperature_=1.0, background=-1)
     X = [x for x in noisy_chain(40, noise=0.8, seed=1)[0] if len(x) in (2, 3)]
     best = [list(max(product(range(3), repeat=len(x)), key=partial(probability, x))) for x in X]
     assert tagger.predict(X) == best != greedy.predict(X)

@@ -11,7 +11,7 @@ from joblib import parallel_config
 from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger, ProgramEstimator, TreeTransformer, choose
-from crsklearn._documents.readers.choice import Reader
+from crsklearn._documents.readers.base import Reader
 from crsklearn._engine.decoding.interrupts import stoppable
 from crsklearn.features._encoder import Encoder
 from crsklearn.graphs._input import read_graphs

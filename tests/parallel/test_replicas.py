@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from crsklearn import LeftToRightTagger
-from crsklearn._estimator import training
+from crsklearn._estimator import trainer
 from crsklearn._parallel.replicas import ROUNDS_PER_EPOCH, Replica
 from crsklearn.learners import CRank
 from tests.toys import entities
@@ -22,7 +22,7 @@ def make_replicas(monkeypatch, n_labels, learner):
         [{f"w{random.integers(150)}": random.uniform(0.5, 4), f"l{label}": 1} for label in labels]
         for labels in y
     ]
-    monkeypatch.setattr(training, "_start_on_shards", lambda _, data, *rest: seen.append(data.task))
+    monkeypatch.setattr(trainer, "_start_on_shards", lambda _, data, *rest: seen.append(data.task))
     LeftToRightTagger(max_iter=1).fit(X, y)
     replicas = [Replica(index, partial(copy, seen[0]), None, 1) for index in range(3)]
     for seed, replica in enumerate(replicas):

@@ -14,7 +14,7 @@ from crsklearn import GraphLabeler, LeftToRightTagger, ProgramEstimator, choose,
 from crsklearn._engine.model.keys import KeyTable
 from crsklearn._engine.model.optimizer import Optimizer
 from crsklearn._engine.model.weights import Weights
-from crsklearn._estimator import training as training_module
+from crsklearn._estimator import trainer
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn.learners import OLPOMDP, Chain, CRank, Searn
 from crsklearn.search import BestFirstSearch
@@ -64,9 +64,7 @@ def test_shards_learn_as_well_and_threads_change_nothing(estimator, data):
 @for_every_estimator
 def test_a_shard_plays_like_the_whole_task_and_is_smaller(estimator, data, monkeypatch):
     seen = []
-    monkeypatch.setattr(
-        training_module, "_start_on_shards", lambda _, data, *rest: seen.append(data)
-    )
+    monkeypatch.setattr(trainer, "_start_on_shards", lambda _, data, *rest: seen.append(data))
     clone(estimator).set_params(n_shards=2, max_iter=1, random_state=0).fit(*data(0))
     task, cut = seen[0].task, seen[0].shard
     everything = np.arange(task.traits.n_examples)

@@ -36,7 +36,7 @@ def test_a_sentence_of_many_crossing_arcs_is_no_quadratic_job():
 
 
 def test_too_many_relations_are_refused_as_such():
-    with pytest.raises(ValueError, match=r"70,000 relations.*The limit is 65,535"):
+    with pytest.raises(ValueError, match=r"70,000 relations.*the limit is 65,535"):
         Relations().encode([[(0, f"r{i}")] for i in range(70_000)])
 
 

@@ -135,7 +135,7 @@ def test_features_columns_and_subjects_have_names():
     assert taken == [
         (t, name) for t, arc in enumerate(y[0]) for name in ("shift", "left arc", arc[1])
     ]
-    assert {explainer.name_key(0, key) for key in index.to_arrays()[0]} >= {
+    assert {explainer.name_key(0, key) for key in index.to_state()[0]} >= {
         "s0.form=dogs",
         "s0.lemma=bark b0.lemma=<root>",
         "s0.left_set={det} s0.kind=NOUN/Case=Nom head.pos=VERB",

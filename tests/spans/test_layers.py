@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crsklearn._input.tokens import TOKEN
-from crsklearn.spans._examples import Misfits, align, make_examples
+from crsklearn.spans._examples import MisalignedSpans, align, make_examples
 from crsklearn.spans._sequences import BREAKS, Document
 
 
@@ -42,12 +42,12 @@ def cross(one, other):
 
 @given(st.sets(st.tuples(st.integers(0, 7), st.integers(1, 5), st.sampled_from("AB")), max_size=9))
 def test_layers_hold_every_span_that_crosses_none(drawn):
-    document, misfits = Document.read("a b c\nd e f\ng h i j k l", TOKEN, 0), Misfits()
+    document, misaligned = Document.read("a b c\nd e f\ng h i j k l", TOKEN, 0), MisalignedSpans()
     spans = {(start, start + size, label) for start, size, label in drawn}
-    kept = align(document, [(2 * a, 2 * b - 1, label) for a, b, label in spans], 0, misfits)
+    kept = align(document, [(2 * a, 2 * b - 1, label) for a, b, label in spans], 0, misaligned)
     assert not any(cross(*pair) for pair in combinations(kept, 2))
     assert all(any(cross(span, other) for other in kept) for span in spans - set(kept))
-    assert len(misfits.crossing) == len(spans) - len(kept)
+    assert len(misaligned.crossing) == len(spans) - len(kept)
 
     first, found = 0, []
     for _, own, layers, *_ in make_examples(document, kept, BREAKS, 0, 1):

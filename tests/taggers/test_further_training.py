@@ -109,7 +109,7 @@ def test_compact_forgets_the_names_of_unused_features():
 
 
 def test_a_stream_keeps_only_the_latest_history(monkeypatch):
-    monkeypatch.setattr("crsklearn._estimator.training.LONGEST_HISTORY", 3)
+    monkeypatch.setattr("crsklearn._estimator.trainer.LONGEST_HISTORY", 3)
     tagger = LeftToRightTagger()
     for _ in range(5):
         tagger.partial_fit([[{"word": "a"}, {"word": "b"}]], [["x", "y"]])

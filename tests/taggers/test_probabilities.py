@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crsklearn import LeftToRightTagger, MultiPassTagger, OrderFreeTagger
-from crsklearn._labelling.calibration import fit_temperature, probabilities
+from crsklearn._labelling.temperature import fit_temperature, probabilities
 from crsklearn.learners import Chain, CRank, Searn
 from tests.toys import TAGGERS, noisy_chain
 

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn._documents.readers import xml as _libxml
-from crsklearn._documents.readers.choice import Reader, detect_format, read_documents
+from crsklearn._compat.format1 import Format1HtmlReader
+from crsklearn._documents import input as document_input
+from crsklearn._documents.input import read_documents
+from crsklearn._documents.readers import READERS, choose_reader
 
 XHTML = (
     '<?xml version="1.0"?><!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "x.dtd">'
@@ -17,8 +19,13 @@ XHTML = (
 )
 
 
+def detect_format(documents):
+    return choose_reader(documents).kind
+
+
 def parse_source(document, source_format, index, *, as_released=False):
-    return Reader(source_format, None if as_released else {}).read(document, index, ())
+    reader = Format1HtmlReader if as_released else READERS[source_format]
+    return reader().read(document, index, ())
 
 
 def text_of(document, source_format, **options):
@@ -257,6 +264,6 @@ def test_depth_is_limited():
 
 
 def test_size_is_limited(monkeypatch):
-    monkeypatch.setattr(_libxml, "MAX_SIZE", 2**20)
+    monkeypatch.setattr(document_input, "MAX_SIZE", 2**20)
     with pytest.raises(ValueError, match="limit of 1 MiB"):
         parse_source("x" * (2**20 + 1), "html", 0)

@@ -116,7 +116,7 @@ DAMAGED = ["nested_lists", "leaf_with_three_values", "namespaces", "fixed_slice"
 @given(st.sampled_from(DAMAGED), st.randoms(use_true_random=True))
 def test_damaged_state_fails_in_python_or_still_works(name, random):
     state, X = deepcopy(stored(name))
-    container, key = random.choice([*places(state["_conversion"]), *places(state["_policy"])])
+    container, key = random.choice([*places(state["_method"]), *places(state["_policy"])])
     container[key] = damaged(container[key], random)
     model = TreeTransformer()
     with suppress(AttributeError, LookupError, OverflowError, TypeError, ValueError):

@@ -28,7 +28,7 @@ def fit(makers):
 
 def mended(model):
     plain = deepcopy(model)
-    plain._fitted_model.conversion.guards.expected.clear()
+    plain._fitted_model.method.constraints.expected.clear()
     records = zip(CHANGED, plain.predict(CHANGED), model.predict(CHANGED), strict=True)
     return [(page, old, new) for page, old, new in records if old != new]
 

@@ -190,7 +190,7 @@ def test_lists_that_look_cut_short_are_named():
 def test_lists_of_records_from_many_sites_are_said_to_hold_only_for_those():
     X, y = adverts(range(6))
     y = [{"duties": [{"text": duty} for duty in job["duties"]]} for job in y]
-    with pytest.warns(UserWarning, match="only for these layouts"):
+    with pytest.warns(UserWarning, match="only for these.* 'duties' is a list of records"):
         model = TreeTransformer(max_iter=1).fit(X, y)
     assert model.method_ == "building"
 
@@ -294,7 +294,7 @@ def test_a_trace_adds_up_and_ends_as_predict_does(model):
     followed = trace(model, TEST[0][0])
     assert followed.output == TEST[1][0]
     assert [each.subject for each in followed.decisions[:4]] == [
-        *("title", "firm", "minutes", "the core of duties")
+        *("title", "firm", "minutes", "the anchor of duties")
     ]
     for decision in followed.decisions:
         assert sum(dict(decision.chosen.features).values()) == pytest.approx(
@@ -306,4 +306,4 @@ def test_a_trace_adds_up_and_ends_as_predict_does(model):
 def test_top_features_name_what_carries_over(model):
     found = top_features(model, n=20)
     assert any("employer" in name and weight > 0 for name, weight in found["firm"])
-    assert "duties: as the core" in found
+    assert "duties: as the anchor" in found

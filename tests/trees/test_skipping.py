@@ -7,7 +7,7 @@ import pytest
 
 from crsklearn import TreeTransformer
 from crsklearn.learners import CRank
-from crsklearn.trees.build import _training
+from crsklearn.trees.build import _settings
 from tests.trees.conversions import Draw
 
 MENU = "<ul class=menu>" + "".join(f"<li><a href=/{i}>Section {i}</a>" for i in range(30)) + "</ul>"
@@ -24,9 +24,9 @@ def shop(n_pages, seed=0):
 
 
 def encode(model, page, skips):
-    conversion = model._fitted_model.conversion
-    source = conversion.read(page, 0)
-    problem = conversion.encode([source], skips=skips)
+    method = model._fitted_model.method
+    source = method.read(page, 0)
+    problem = method.encode([source], grow=False, skips=skips)
     return source.texts, np.split(problem.indices, problem.indptr[1:-1])
 
 
@@ -62,7 +62,7 @@ def test_a_new_text_at_a_path_of_boilerplate_is_read(form):
     found = model.predict([new])
     if form is dict:
         assert found == [{"name": "Pills", "text": "do not swallow"}]
-    model._fitted_model.conversion.encoder.boilerplate = {}
+    model._fitted_model.method.encoder.boilerplate.clear()
     assert model.predict([new]) == found
 
 
@@ -87,7 +87,7 @@ def test_training_on_many_values_skips_decisions_and_learns_as_well(monkeypatch,
         return model.fit(*shop(20))
 
     plain = fit(shrinking=False)
-    monkeypatch.setattr(_training, "_MANY_VALUES", 50)
+    monkeypatch.setattr(_settings, "MANY_VALUES", 50)
     skipping, (X, y) = fit(), shop(20, seed=1)
     assert skipping.predict(X) == plain.predict(X) == y
     losses = [[epoch["loss"] for epoch in each.history_] for each in (skipping, plain)]

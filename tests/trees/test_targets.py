@@ -6,14 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from crsklearn._documents.targets.element import Element, NumberText, canonical_number
+from crsklearn._documents.targets.element import Element, TargetFormat
 from crsklearn._documents.targets.json_writer import ITEM, ROOT
-from crsklearn._documents.targets.reading import TargetFormat, read_targets
+from crsklearn._documents.targets.reading import read_targets
+from crsklearn._documents.values.scalars import NumberText, canonical_number
+from crsklearn._estimator.state import from_state, to_state
 
 
 def round_trip(targets):
     roots, form = read_targets(targets)
-    form = TargetFormat.from_state(json.loads(json.dumps(form.to_state())))
+    form = from_state(json.loads(json.dumps(to_state(form))), TargetFormat)
     return [form.write(root) for root in roots]
 
 
@@ -26,7 +28,7 @@ def write(examples, *fields):
 def test_xml_is_read_with_its_raw_texts():
     (root,), form = read_targets(['<a xmlns="u" k="v"> x<!-- c --><![CDATA[<]]><b/> </a>'])
     assert repr(root) == "Element('{u}a', {'k': 'v'}, [' x<', Element('{u}b', {}, []), ' '])"
-    assert not form.is_json
+    assert not form.is_record
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_canonical_number(value, expected):
 
 def test_json_is_read_as_elements():
     (root,), form = read_targets([{"a": [1.0, None, True], "b": "", "c": [["x"]]}])
-    assert form.is_json
+    assert form.is_record
     assert [child.tag for child in root.children] == ["a", "a", "c"]
     number, flag, row = (child.children[0] for child in root.children)
     assert (number, type(number), flag, row.tag) == ("1", NumberText, "true", ITEM)

@@ -1,9 +1,14 @@
 """Telling HTML from XML by the names in it, so that malformed XML is still taken for XML."""
 
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
+from typing import Any
 
+from lxml import etree
 from lxml.html import defs
+
+from crsklearn._documents.input import PARSED, decode, describe, read_markup
 
 _HTML_TAGS = defs.tags | {
     *("bdi", "blink", "data", "dialog", "embed", "main", "marquee", "nobr", "noembed"),
@@ -34,7 +39,35 @@ class Syntax(Enum):
     XML = auto()
 
 
-def classify(text: str) -> Syntax:
+def detect_markup(documents: Sequence[Any]) -> str:
+    """Tell whether to read them all as "html" or as "xml"."""
+    first: dict[Syntax, str] = {}
+    for index, document in enumerate(documents):
+        place = describe(document, index)
+        first.setdefault(_syntax_of(document, place), place)
+    if Syntax.XML in first and Syntax.PAGE in first:
+        raise ValueError(
+            f"{first[Syntax.PAGE]} looks like HTML. {first[Syntax.XML]} looks like XML. "
+            "Pass source_format='html' or 'xml' to read them all in one way."
+        )
+    if first.keys() - {Syntax.BLANK} == {Syntax.TEXT}:
+        raise ValueError(
+            f"{first[Syntax.TEXT]} has no markup, nor has any other. A str is never taken for a "
+            "path or URL: pass a file as a pathlib.Path, and plain text as a list of segments."
+        )
+    return "xml" if Syntax.XML in first else "html"
+
+
+def _syntax_of(document: object, place: str) -> Syntax:
+    if not isinstance(document, PARSED):
+        return _classify(decode(read_markup(document, place)))
+    tree: Any = document.getroottree() if isinstance(document, etree._Element) else document
+    if isinstance(tree.parser, etree.HTMLParser):
+        return Syntax.PAGE
+    return _classify(etree.tostring(document, encoding="unicode"))
+
+
+def _classify(text: str) -> Syntax:
     """Tell what a document looks like, without parsing it."""
     first = next((match for match in _FIRST_NAME.finditer(text) if match.lastindex), None)
     if first is None:

@@ -1,13 +1,20 @@
-"""Parsing HTML into the tree that a browser builds, in time that is linear in its size."""
+"""Reading HTML as the tree that a browser builds, in time that is linear in its size."""
 
 import re
 from collections import Counter
 from html import escape
+from typing import Any
 
+from lxml import etree
 from lxml.html.defs import empty_tags
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from crsklearn._documents.readers.xml import MAX_DEPTH, too_deep
+from crsklearn._documents.input import MAX_DEPTH, PARSED, decode, plain_copy, read_markup, too_deep
+from crsklearn._documents.readers.base import Reader
+from crsklearn._documents.readers.tables import describe_cells
+from crsklearn._documents.readers.walks import add_html
+from crsklearn._documents.semantics import HTML
+from crsklearn._documents.source import Source, local_name
 
 #: The parser compares each attribute of an element with all the earlier ones.
 MOST_ATTRIBUTES = 256
@@ -28,6 +35,23 @@ _XML_SYNTAX = re.compile(
       | <!\[CDATA\[(?P<text>.*?)(?:\]\]>|\Z)""",
     re.DOTALL | re.VERBOSE,
 )
+
+
+class HtmlReader(Reader):
+    kind = "html"
+    semantics = HTML
+    varies_by_site = True
+
+    def add(self, document: Any, place: str, source: Source) -> None:
+        if isinstance(document, PARSED):
+            root = plain_copy(document, place)
+            for element in root.iter("{http://www.w3.org/1999/xhtml}*"):
+                element.tag = local_name(str(element.tag))  # or it would be written as XML
+            text = etree.tostring(root, encoding="unicode", method="html")
+        else:
+            text = decode(read_markup(document, place))
+        add_html(source, parse_html(text, place), place)
+        describe_cells(source)
 
 
 def parse_html(text: str, place: str) -> LexborNode:

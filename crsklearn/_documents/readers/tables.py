@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from crsklearn._documents.semantics import COLUMN, HEADING
 from crsklearn._documents.source import TEXT, Source
 
-#: The names under which they join a cell's attributes. No attribute can have a space in its name.
-COLUMN, HEADING = "in column", "under heading"
 _MOST_COLUMNS = 1000
 _LONGEST_HEADING = 48
 
 
-def mark_cells(source: Source) -> None:
+def describe_cells(source: Source) -> None:
     if "table" not in source.tags:
         return
     tags, parents = source.tags, source.parents

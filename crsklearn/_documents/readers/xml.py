@@ -1,42 +1,55 @@
-"""Parsing with libxml2, such that it fetches nothing and drops nothing in silence."""
+"""Reading XML with libxml2, such that it fetches nothing and drops nothing in silence."""
 
 import re
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
 
-MAX_SIZE = 256 * 2**20
-# libxml2's own limit once `huge_tree` is set.
-MAX_DEPTH = 2048
+from crsklearn._documents.input import MAX_DEPTH, PARSED, decode, plain_copy, read_markup, too_deep
+from crsklearn._documents.readers.base import Reader
+from crsklearn._documents.readers.walks import add_xml
+from crsklearn._documents.source import Source
+
 # `huge_tree` admits deep pages and long texts, but before 2.11 it also unbounded entities.
 _HUGE_XML_IS_SAFE = etree.LIBXML_VERSION >= (2, 11)
 _LATE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf)?(\s+)(<\?xml\s[^<>]*>)")
 
 
-def describe(document: object, index: int, name: str = "X") -> str:
-    """Name a document for an error message."""
-    return f"Document {index} of {name}" + (f" ({document})" if isinstance(document, Path) else "")
+@dataclass(frozen=True)
+class XmlReader(Reader):
+    kind = "xml"
+    #: What stands before the names of each namespace that the examples have, whatever prefix a
+    #: document gives it.
+    prefixes: dict[str, str] = field(default_factory=dict)
+
+    def add(self, document: Any, place: str, source: Source) -> None:
+        root, is_example = parse_source(document, place), source.extra_leaves is None
+        add_xml(source, root, cache(partial(self._shorten, root, is_example)))
+
+    def _shorten(self, root: etree._Element, is_example: bool, name: str) -> str:
+        """Turn ``{uri}name`` into ``prefix:name``. The namespace of the root has no prefix."""
+        uri, _, local = name[1:].rpartition("}")
+        if str(root.tag).startswith(f"{{{uri}}}"):
+            return local
+        if is_example and uri not in self.prefixes:
+            declared = {known: prefix for prefix, known in root.nsmap.items()}.get(uri)
+            is_free = declared and declared not in self.prefixes.values()
+            self.prefixes[uri] = str(declared) if is_free else f"#{len(self.prefixes)}"
+        return f"{self.prefixes.get(uri, '#')}:{local}"
 
 
-def read_markup(document: str | bytes | Path, place: str) -> str | bytes:
-    """Return the content of a document, unless it is too large."""
-    size = document.stat().st_size if isinstance(document, Path) else len(document)
-    if size > MAX_SIZE:
-        raise ValueError(f"{place} is larger than the limit of {MAX_SIZE >> 20} MiB. Split it.")
-    return document.read_bytes() if isinstance(document, Path) else document
-
-
-def decode(markup: str | bytes) -> str:
-    """Return markup as text, in the encoding that a browser would choose."""
-    text = html_to_unicode(None, markup)[1] if isinstance(markup, bytes) else markup
-    return text.removeprefix("\N{BYTE ORDER MARK}")
-
-
-def too_deep(place: str, limit: int) -> ValueError:
-    """Return the error for a document that is nested beyond `limit`."""
-    return ValueError(f"{place} is nested deeper than the limit of {limit:,} levels.")
+def parse_source(document: Any, place: str) -> etree._Element:
+    if isinstance(document, PARSED):
+        return plain_copy(document, place)
+    markup = read_markup(document, place)
+    try:
+        return parse_xml(markup, place)
+    except ValueError:
+        if decode(markup).strip():
+            raise
+        return etree.Element("empty")
 
 
 def parse_xml(markup: str | bytes, place: str, max_depth: int = MAX_DEPTH) -> etree._Element:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from crsklearn._documents.readers.xml import decode, read_markup, too_deep
+from crsklearn._documents.input import decode, read_content, too_deep
 from crsklearn._documents.source import local_name
 from crsklearn._input.ragged import describe_value
 
@@ -34,7 +34,7 @@ def read_dtd(schema: Any) -> dict[str, Declaration]:
     """
     place = f"The schema ({schema})" if isinstance(schema, Path) else "The schema"
     if isinstance(schema, str | bytes | Path):
-        schema = _parse(decode(read_markup(schema, place)), place)
+        schema = _parse(decode(read_content(schema, place)), place)
     elif not isinstance(schema, etree.DTD):
         raise TypeError(
             f"schema must be a DTD: its text, bytes, a pathlib.Path or an lxml.etree.DTD. "

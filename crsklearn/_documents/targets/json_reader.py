@@ -7,24 +7,17 @@ list that has no key of its own, at the top or in another list, are tagged `ITEM
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from crsklearn._documents.readers.xml import too_deep
-from crsklearn._documents.targets.element import (
-    MAX_TARGET_DEPTH,
-    DateText,
-    Element,
-    IntegerText,
-    NumberText,
-    Unlabelled,
-    canonical_number,
-)
-from crsklearn._documents.targets.json_writer import ITEM, ROOT, Field, JsonFormat
+from crsklearn._documents.input import too_deep
+from crsklearn._documents.targets.element import MAX_TARGET_DEPTH, Element, Unlabelled
+from crsklearn._documents.targets.json_writer import ITEM, ROOT, JsonFormat, Shape
+from crsklearn._documents.values.scalars import DateText, IntegerText, NumberText, canonical_number
 from crsklearn._input.ragged import describe_value
 
 # A key that could pass for ROOT, ITEM, an attribute, a text or a namespace gets a leading "$".
@@ -38,7 +31,7 @@ def read_json(targets: list[Any], places: list[str]) -> tuple[list[Element], Jso
         _read(ROOT, _plain(target), tally, (place,), depth=1)
         for target, place in zip(targets, places, strict=True)
     ]
-    return roots, JsonFormat(tally.settle(n_records=len(roots)))
+    return roots, JsonFormat(list(tally.shapes(len(roots))))
 
 
 class _FieldCounts:
@@ -64,15 +57,17 @@ class _FieldCounts:
                 self.previous[following], self.previous[tag] = tag, before
             following = tag
 
-    def settle(self, n_records: int) -> Field:
-        """Return the field, given how many records could have mentioned it."""
-        absences = self.absences + Counter(omitted=n_records - self.n_mentions)
-        unseen = "list" if self.repeats else "omitted"
-        absence = max(absences, key=absences.__getitem__, default=unseen)
-        fields, tag = {}, None
-        while (tag := self.next[tag]) is not None:
-            fields[tag] = self.fields[tag].settle(self.kinds["dict"])
-        return Field(set(self.kinds), self.repeats, absence, fields)
+    def shapes(self, n_targets: int) -> Iterator[Shape]:
+        """Describe this path and all below it, breadth first."""
+        waiting = [(-1, ROOT, self, n_targets)]
+        for index, (parent, tag, tally, n_records) in enumerate(waiting):
+            absences = tally.absences + Counter(omitted=n_records - tally.n_mentions)
+            unseen = "list" if tally.repeats else "omitted"
+            absence = max(absences, key=absences.__getitem__, default=unseen)
+            yield Shape(parent, tag, frozenset(tally.kinds), tally.repeats, absence)
+            child = None
+            while (child := tally.next[child]) is not None:
+                waiting.append((index, child, tally.fields[child], tally.kinds["dict"]))
 
 
 def _read(tag: str, value: Any, tally: _FieldCounts, path: tuple[Any, ...], depth: int) -> Element:

@@ -1,41 +1,34 @@
 """Writing elements as dicts and lists that have the shape of the examples."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from crsklearn._documents.targets.element import (
-    Element,
-    TargetValue,
-    Unlabelled,
-    canonical_number,
-    read_number,
-)
+from crsklearn._documents.targets.element import Element, TargetFormat, TargetValue, Unlabelled
+from crsklearn._documents.values.scalars import canonical_number, read_number
 
 ROOT, ITEM = "$root", "$item"
-Scalar = Callable[[Element, set[str]], Any]
+Scalar = Callable[[Element, frozenset[str]], Any]
 _ABSENCES: dict[str, Callable[[], Any]] = {"none": lambda: None, "text": str, "list": list}
 
 
-@dataclass
-class Field:
+class Shape(NamedTuple):
     """What the examples hold at one path."""
 
-    kinds: set[str] = field(default_factory=set)
-    """The types of its values, or of its items if it repeats."""
-    repeats: bool = False
-    absence: str = "omitted"
-    """How a record without it shows that: a key of `_ABSENCES`, or by having no such key."""
-    fields: dict[str, Field] = field(default_factory=dict)
-    """By tag, in the order of the examples."""
+    parent: int
+    tag: str
+    #: The types of its values, or of its items if it repeats.
+    kinds: frozenset[str]
+    repeats: bool
+    #: How a record without it shows that: a key of `_ABSENCES`, or by having no such key.
+    absence: str
 
 
-def _scalar(element: Element, kinds: set[str]) -> Any:
+def _scalar(element: Element, kinds: frozenset[str]) -> Any:
     """Return the element's text as one of the `kinds`, or None if it is none of them."""
     text = element.text()
     if "bool" in kinds and text.strip().lower() in ("true", "false"):
@@ -57,87 +50,77 @@ def _scalar(element: Element, kinds: set[str]) -> Any:
     return float(number) if math.isfinite(number) else None
 
 
-class JsonFormat:
-    """The shape of the examples, path by path."""
-
-    def __init__(self, root: Field) -> None:
-        self._root = root
-        # For records that contain their like, and do so more deeply than any example.
-        self._fields_under: dict[str, dict[str, Field]] = {}
-        for _, tag, shape in self._walk():
-            self._fields_under[tag] = shape.fields | self._fields_under.get(tag, {})
+@dataclass(frozen=True)
+class JsonFormat(TargetFormat):
+    kind, is_record = "json", True
+    #: Breadth first. They are not nested, since pickle recurses several times for each level.
+    shapes: list[Shape]
 
     def write(self, root: Element, scalar: Scalar = _scalar) -> dict[str, Any] | list[Any]:
-        is_list = "list" in self._root.kinds and (
-            "dict" not in self._root.kinds or ITEM in _children_by_tag(root)
-        )
-        return (self._list if is_list else self._record)(root, self._root, scalar)
+        kinds = self.shapes[0].kinds
+        is_list = "list" in kinds and ("dict" not in kinds or ITEM in _children_by_tag(root))
+        return (self._list if is_list else self._record)(root, 0, scalar)
 
     def values(self, root: Element) -> Iterator[TargetValue]:
-        """List the scalars of what `write` gives, in its order."""
-
-        def with_element(element: Element, kinds: set[str]) -> tuple[Any, Element] | None:
+        def with_element(element: Element, kinds: frozenset[str]) -> tuple[Any, Element] | None:
             return None if (value := _scalar(element, kinds)) is None else (value, element)
 
         return _flatten(self.write(root, with_element), (), ())
 
-    def to_state(self) -> list[list[Any]]:
-        # Flat, since pickle recurses several times for each level of nesting.
-        return [
-            [parent, tag, sorted(shape.kinds), shape.repeats, shape.absence]
-            for parent, tag, shape in self._walk()
-        ]
+    @cached_property
+    def _fields(self) -> list[dict[str, int]]:
+        """For each shape those within it, by tag, in the order of the examples."""
+        fields: list[dict[str, int]] = [{} for _ in self.shapes]
+        for index, shape in enumerate(self.shapes[1:], 1):
+            fields[shape.parent][shape.tag] = index
+        return fields
 
-    @classmethod
-    def from_state(cls, state: list[list[Any]]) -> JsonFormat:
-        shapes = [Field(set(kinds), repeats, absence) for _, _, kinds, repeats, absence in state]
-        for (parent, tag, *_), shape in zip(state[1:], shapes[1:], strict=True):
-            shapes[parent].fields[tag] = shape
-        return cls(shapes[0])
+    @cached_property
+    def _fields_under(self) -> dict[str, dict[str, int]]:
+        """The same by tag, for records that contain their like more deeply than any example."""
+        found: dict[str, dict[str, int]] = {}
+        for shape, fields in zip(self.shapes, self._fields, strict=True):
+            found[shape.tag] = fields | found.get(shape.tag, {})
+        return found
 
-    def _walk(self) -> list[tuple[int, str, Field]]:
-        """List every field, breadth first, with the position of its parent and its tag."""
-        rows = [(-1, ROOT, self._root)]
-        for position, (_, _, shape) in enumerate(rows):
-            rows.extend((position, tag, child) for tag, child in shape.fields.items())
-        return rows
-
-    def _value(self, element: Element, shape: Field, scalar: Scalar) -> Any:
+    def _value(self, element: Element, shape: int, scalar: Scalar) -> Any:
         """Return what an element stands for, or None if it is nothing that its field can hold."""
-        tags = _children_by_tag(element).keys()
-        if "list" in shape.kinds and ITEM in tags:
+        tags, kinds = _children_by_tag(element).keys(), self.shapes[shape].kinds
+        if "list" in kinds and ITEM in tags:
             return self._list(element, shape, scalar)
-        if "dict" in shape.kinds and tags:
+        if "dict" in kinds and tags:
             return self._record(element, shape, scalar)
         if element.text():
-            return scalar(element, shape.kinds)
-        if "dict" in shape.kinds:
+            return scalar(element, kinds)
+        if "dict" in kinds:
             return self._record(element, shape, scalar)
-        return [] if "list" in shape.kinds else None
+        return [] if "list" in kinds else None
 
-    def _values(self, elements: list[Element], shape: Field, scalar: Scalar) -> list[Any]:
+    def _values(self, elements: list[Element], shape: int, scalar: Scalar) -> list[Any]:
         return [
             value for each in elements if (value := self._value(each, shape, scalar)) is not None
         ]
 
-    def _list(self, element: Element, shape: Field, scalar: Scalar) -> list[Any]:
-        return self._values(_children_by_tag(element).get(ITEM, []), shape.fields[ITEM], scalar)
+    def _list(self, element: Element, shape: int, scalar: Scalar) -> list[Any]:
+        return self._values(
+            _children_by_tag(element).get(ITEM, []), self._fields[shape][ITEM], scalar
+        )
 
-    def _record(self, element: Element, shape: Field, scalar: Scalar) -> dict[str, Any]:
+    def _record(self, element: Element, shape: int, scalar: Scalar) -> dict[str, Any]:
         children = _children_by_tag(element)
         elsewhere = self._fields_under.get(element.tag, {})
-        fields = dict(shape.fields)
+        fields = dict(self._fields[shape])
         for tag in children:
-            if tag in elsewhere and not (tag in fields and fields[tag].kinds):
+            if tag in elsewhere and not (tag in fields and self.shapes[fields[tag]].kinds):
                 fields[tag] = elsewhere[tag]
         fields.pop(ITEM, None)
         record = {}
         for tag, child in fields.items():
-            key = tag.removeprefix("$")
+            key, (*_, repeats, absence) = tag.removeprefix("$"), self.shapes[child]
             if values := self._values(children.get(tag, []), child, scalar):
-                record[key] = values if child.repeats else values[0]
-            elif child.absence in _ABSENCES:
-                record[key] = _ABSENCES[child.absence]()
+                record[key] = values if repeats else values[0]
+            elif absence in _ABSENCES:
+                record[key] = _ABSENCES[absence]()
         return record
 
 

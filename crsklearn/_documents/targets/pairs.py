@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from crsklearn._documents.targets.element import Element, Unlabelled
-from crsklearn._documents.targets.reading import TargetFormat, read_targets
+from crsklearn._documents.targets.element import Element, TargetFormat, Unlabelled
+from crsklearn._documents.targets.reading import read_targets
 
 
 def read_pair(
@@ -18,9 +18,9 @@ def read_pair(
         raise ValueError(f"y_true has {len(truth)} documents, but y_pred has {len(predicted)}.")
     if not truth:
         raise ValueError("y_true has no document, so there is nothing to score.")
-    if true_format.is_json != predicted_format.is_json:
+    if true_format.is_record != predicted_format.is_record:
         raise TypeError("y_true and y_pred must both hold XML, or both hold dicts and lists.")
-    if true_format.is_json:
+    if true_format.is_record:
         for pair in zip(truth, predicted, strict=True):
             keep_labelled(*pair)
     return truth, predicted, true_format, predicted_format

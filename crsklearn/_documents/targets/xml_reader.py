@@ -2,14 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from lxml import etree
 
-from crsklearn._documents.readers.xml import decode, parse_xml, read_markup, too_deep
+from crsklearn._documents.input import decode, read_content, too_deep
+from crsklearn._documents.readers.xml import parse_xml
 from crsklearn._documents.source import local_name
-from crsklearn._documents.targets.element import MAX_TARGET_DEPTH, Element, TargetValue
+from crsklearn._documents.targets.element import (
+    MAX_TARGET_DEPTH,
+    Element,
+    TargetFormat,
+    TargetValue,
+)
 from crsklearn._documents.targets.xml_writer import write_xml
 
 # Maps a prefix to its namespace. The default namespace has the prefix "".
@@ -17,9 +23,10 @@ Bindings = dict[str, str]
 
 
 @dataclass(frozen=True)
-class XmlFormat:
+class XmlFormat(TargetFormat):
     """The namespace habits of the examples."""
 
+    kind, is_record = "xml", False
     prefixes: dict[str, str]
     """The prefix that each tag or attribute name in a namespace was first seen with."""
     declarations: dict[str, Bindings]
@@ -31,13 +38,10 @@ class XmlFormat:
     def values(self, root: Element) -> Iterator[TargetValue]:
         return _values(root, local_name(root.tag), local_name(root.tag))
 
-    def to_state(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 def read_xml(targets: list[Any], places: list[str]) -> tuple[list[Element], XmlFormat]:
     """Read XML targets, which errors name by their `places`."""
-    reader = _Reader()
+    reader = _NamespaceReader()
     roots = [
         reader.read(_parse(target, place), {}, place, depth=1)
         for target, place in zip(targets, places, strict=True)
@@ -63,7 +67,7 @@ def _parse(target: Any, place: str) -> etree._Element:
     if isinstance(target, etree._Element | etree._ElementTree):
         # Parsing it again proves that it can be written: lxml's HTML trees hold any name.
         target = etree.tostring(target, encoding="unicode", with_tail=False)
-    markup = read_markup(target, place)
+    markup = read_content(target, place)
     try:
         return parse_xml(markup, place, MAX_TARGET_DEPTH)
     except ValueError as error:
@@ -72,7 +76,7 @@ def _parse(target: Any, place: str) -> etree._Element:
         raise
 
 
-class _Reader:
+class _NamespaceReader:
     def __init__(self) -> None:
         self._prefixes: dict[str, str] = {}
         self._ever_declared: dict[str, Bindings] = {}

@@ -1,38 +1,51 @@
-"""Every kind of operation. Stored models name them by their classes."""
+"""The conversions that are tried, and which of all operations are preferred."""
 
-from typing import Any
-
-from crsklearn._compat.format1 import Numeral
+from crsklearn._documents.values import texts
+from crsklearn._documents.values.calendar import OPEN
 from crsklearn._documents.values.conversion import Conversion
 from crsklearn._documents.values.dates import Date, Time
-from crsklearn._documents.values.joins import Join
-from crsklearn._documents.values.numbers import Decimals, Number
-from crsklearn._documents.values.operations import (
-    Constant,
-    Copy,
-    Cut,
-    EveryPart,
-    Operation,
-    Part,
-    Slice,
-    Trim,
-)
+from crsklearn._documents.values.numbers import UNKNOWN, WHOLE, Decimals, Number
+from crsklearn._documents.values.operations import Copy, Cut, EveryPart, Operation, Slice, Trim
 from crsklearn._documents.values.quantities import Clock, ForeignQuantity, IsoDuration, Quantity
-from crsklearn._documents.values.texts import Affix, Case, Code, Embedded, Link, Unescape, Untypeset
 
 CONVERSIONS: list[type[Conversion]] = [
     *(Number, Decimals, Date, Time, Quantity, ForeignQuantity, Clock, IsoDuration),
-    *(Link, Case, Unescape, Untypeset, Affix, Code, Embedded),
+    *(texts.Link, texts.Case, texts.Unescape, texts.AsciiPunctuation),
+    *(texts.Affix, texts.Code, texts.Embedded),
 ]
-_KINDS = {
-    kind.__name__: kind
-    for kind in (Copy, Constant, Trim, Cut, Part, EveryPart, Slice, Join, Numeral, *CONVERSIONS)
+
+#: From the likeliest to hold on new text to the least likely. Other classes rank as their base.
+_RANKING: dict[type, float] = {
+    Quantity: 0.2,  # above `Number`, which would read "1 hr 20 min" as 1
+    Clock: 0.2,
+    Number: 0.1,
+    Date: 0.06,
+    Copy: 0,
+    Trim: -0.01,
+    EveryPart: -0.02,
+    Conversion: -0.05,
+    Decimals: -0.15,  # with that of its `Number`, just below a copy
+    texts.Case: -0.3,
+    Cut: -0.7,
+    Operation: -0.77,
+    Slice: -0.8,
+    texts.Code: -0.8,
+    texts.Affix: -1.0,
 }
 
 
-def load_operation(state: list[Any]) -> Operation:
-    """Undo `Operation.to_state`."""
-    name, *arguments = state
-    arguments = [load_operation(each) if isinstance(each, list) else each for each in arguments]
-    operation: Operation = _KINDS[name](*arguments)
-    return operation
+def preference(operation: Operation) -> float:
+    """Decide between operations that explain as much. Within a class, plainer arguments win."""
+    own = next(_RANKING[cls] for cls in type(operation).__mro__ if cls in _RANKING)
+    match operation, operation.arguments:
+        case Number(), (_, mark, canonical, index, context):
+            # A text that only looks like a number is rather cut out as it stands.
+            own = (own if canonical else -0.75) - 0.01 * (index < 0)
+            own -= 0.02 * (mark in (WHOLE, UNKNOWN)) + 0.03 * (context != "#")
+        case Date(), (_, order, index, *_, in_utc):
+            own = own - 0.01 * (index < 0) - 0.02 * (order == OPEN) - 0.01 * in_utc
+        case Cut(), (left, right, *_):
+            own -= sum(0.03 if each.isspace() else len(each) / 1e4 for each in (left, right))
+        case EveryPart(cut=Cut() as cut), _:
+            own = preference(cut) - 0.01
+    return own + preference(operation.arguments[0]) if isinstance(operation, Conversion) else own

@@ -28,8 +28,6 @@ class Conversion(Operation):
     stage: ClassVar[Stage] = Stage.IF_MISSING
     #: The kind of its values. A field of a record takes only the kinds that its examples have.
     makes: ClassVar[str] = "text"
-    #: Decides between operations that explain as much. A plain copy has 0.
-    preference: float = -0.05
     #: How many different values must bear it out.
     least_values = 1
     #: Which argument, if any, is a convention that sites differ in, such as the decimal mark.
@@ -56,6 +54,11 @@ class Conversion(Operation):
     def describe(self) -> str:
         """Say what it does, for a trace."""
         return f"convert by {type(self).__name__}({', '.join(map(repr, self.arguments[1:]))})"
+
+    def __str__(self) -> str:
+        return (
+            "" if self.arguments[0] == COPY else f"{self.arguments[0]}, then "
+        ) + self.describe()
 
     def apply(self, source: Source, leaf: int) -> tuple[str, ...]:
         inner, *arguments = self.arguments
@@ -86,10 +89,6 @@ def with_convention_of(model: Operation, operation: Operation) -> Operation:
 def nth(found: Any, index: int) -> Any:
     """Return an item, or None if there are too few. A negative index counts from the end."""
     return found[index] if -len(found) <= index < len(found) else None
-
-
-def name_index(noun: str, index: int) -> str:
-    return f"{noun} {index + 1}" if index >= 0 else f"{noun} {-index} from the end"
 
 
 def indices_of(found: Any, most: int = 8) -> list[int]:

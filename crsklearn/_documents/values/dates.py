@@ -6,18 +6,12 @@ from itertools import product
 from typing import Any
 
 from crsklearn._documents.source import Source
-from crsklearn._documents.targets.element import DateText
 from crsklearn._documents.values import calendar
 from crsklearn._documents.values.calendar import OPEN, ORDERS, find_dates, find_times, is_ambiguous
-from crsklearn._documents.values.conversion import (
-    COPY,
-    Conversion,
-    Stage,
-    indices_of,
-    name_index,
-    nth,
-)
+from crsklearn._documents.values.conversion import COPY, Conversion, Stage, indices_of, nth
 from crsklearn._documents.values.locales import known_language
+from crsklearn._documents.values.operations import name_index
+from crsklearn._documents.values.scalars import DateText
 
 _LONGEST_DATE = 60
 
@@ -28,10 +22,6 @@ class Date(Conversion):
     makes = "date"
     stage = Stage.ALWAYS
     convention_at = 1
-
-    def __init__(self, _: Any, order: str, index: int, *form: Any) -> None:
-        # An order is proposed only where an example shows it, so it knows more than OPEN.
-        self.preference = 0.06 - 0.01 * (index < 0) - 0.02 * (order == OPEN) - 0.01 * form[-1]
 
     def convert(self, text: str, source: Source, order: str, index: int, *form: Any) -> str | None:
         match = nth(find_dates(text, source.language), index)

@@ -1,4 +1,4 @@
-"""Joining the texts of a run in another way than the page does."""
+"""Joining the texts of a candidate in another way than the page does."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,11 @@ class Join(Operation):
             return ()
         return (separator.join(texts[:-1]) + before_last + texts[-1] + ending,)
 
+    def __str__(self) -> str:
+        separator, before_last, ending = self.arguments
+        end = f", and add {ending!r}" if ending else ""
+        return f"join the texts by {separator!r}, the last by {before_last!r}{end}"
+
     @classmethod
     def propose(cls, value: str, raw: str) -> Iterator[Operation]:
         gaps, rest = [], value
@@ -34,7 +39,7 @@ class Join(Operation):
 
 
 def letters_and_digits(text: str) -> str:
-    """Return what a run has in common with the values that a `Join` makes of it."""
+    """Return what a candidate has in common with the values that a `Join` makes of it."""
     return "".join(filter(str.isalnum, text))
 
 

@@ -7,15 +7,9 @@ from typing import Any, NamedTuple
 from unicodedata import decimal
 
 from crsklearn._documents.source import Source
-from crsklearn._documents.targets.element import IntegerText, NumberText, canonical_number
-from crsklearn._documents.values.conversion import (
-    COPY,
-    Conversion,
-    Stage,
-    indices_of,
-    name_index,
-    nth,
-)
+from crsklearn._documents.values.conversion import COPY, Conversion, Stage, indices_of, nth
+from crsklearn._documents.values.operations import name_index
+from crsklearn._documents.values.scalars import IntegerText, NumberText, canonical_number
 
 #: In place of a decimal mark, where the examples show none: they hold whole numbers, or any.
 WHOLE, UNKNOWN = "", "?"
@@ -110,10 +104,6 @@ class Number(Conversion):
     stage = Stage.ALWAYS
     convention_at = 1
 
-    def __init__(self, _: Any, mark: str, canonical: bool, index: int, context: str) -> None:
-        self.preference = (0.1 if canonical else -0.75) - 0.01 * (index < 0)
-        self.preference -= 0.02 * (mark not in _WELL_FORMED) + 0.03 * (context != "#")
-
     def convert(
         self, text: str, source: Source, mark: str, canonical: bool, index: int, context: str
     ) -> str | None:
@@ -151,7 +141,6 @@ class Decimals(Conversion):
     """A number with zeros added, up to so many decimal places."""
 
     stage = Stage.ALWAYS
-    preference = -0.15  # with that of its `Number`, just below a plain copy
     least_values = 2
 
     def convert(self, text: str, source: Source, places: int) -> str | None:

@@ -8,7 +8,10 @@ from crsklearn._documents.source cimport Source
 
 
 cdef class Operation:
-    """Takes a leaf's collapsed and raw text to its pieces, of which there may be none."""
+    """Takes a leaf's collapsed and raw text to its pieces, of which there may be none.
+
+    `str` says what it does, for a trace. No two operations say the same.
+    """
 
     def __cinit__(self, *arguments):
         self.arguments, self.hash = arguments, hash(arguments)
@@ -27,6 +30,17 @@ cdef class Operation:
         parts = (one.to_state() if isinstance(one, Operation) else one for one in self.arguments)
         return [type(self).__name__, *parts]
 
+    @staticmethod
+    def from_state(state):
+        kinds = [Operation]
+        for kind in kinds:
+            kinds += kind.__subclasses__()
+        parts = [Operation.from_state(one) if type(one) is list else one for one in state[1:]]
+        return {kind.__name__: kind for kind in kinds}[state[0]](*parts)
+
+    def __reduce__(self):
+        return type(self), self.arguments
+
     cpdef tuple apply(self, Source source, Py_ssize_t leaf):
         return self.pieces(source.texts[leaf], source.raws[leaf])
 
@@ -38,12 +52,18 @@ cdef class Copy(Operation):
     cpdef tuple pieces(self, str text, str raw):
         return (text,) if text else ()
 
+    def __str__(self):
+        return "copy"
+
 
 cdef class Constant(Operation):
     """A fixed text, whatever the leaf. The empty one makes an empty element."""
 
     cpdef tuple pieces(self, str text, str raw):
         return self.arguments
+
+    def __str__(self):
+        return f"write {self.arguments[0]!r}"
 
 
 cdef class Trim(Operation):
@@ -56,6 +76,9 @@ cdef class Trim(Operation):
 
     cpdef tuple pieces(self, str text, str raw):
         return stripped(text.rstrip(self.characters))
+
+    def __str__(self):
+        return f"copy without trailing {self.arguments[0]!r}"
 
 
 cdef class Cut(Operation):
@@ -77,6 +100,11 @@ cdef class Cut(Operation):
             end = text.rfind(self.right, start) if self.last_right else text.find(self.right, start)
         return stripped(text[start:end]) if end > start else ()
 
+    def __str__(self):
+        start = f"{'the last ' * self.last_left}{self.left!r}" if self.left else "the start"
+        end = f"{'the last ' * self.last_right}{self.right!r}" if self.right else "the end"
+        return f"copy between {start} and {end}"
+
 
 cdef class Part(Operation):
     """One part of a split. A negative index counts from the end."""
@@ -92,6 +120,9 @@ cdef class Part(Operation):
             return ()
         cdef list parts = text.split(self.separator)
         return stripped(parts[self.index]) if -len(parts) <= self.index < len(parts) else ()
+
+    def __str__(self):
+        return f"split at {self.separator!r} and take {name_index('part', self.index)}"
 
 
 cdef class EveryPart(Operation):
@@ -109,6 +140,9 @@ cdef class EveryPart(Operation):
         cdef tuple parts = tuple(map(str.strip, text.split(self.separator)))
         return parts if all(parts) else ()
 
+    def __str__(self):
+        return f"split at {self.separator!r}" + str(self.cut or "").removeprefix("copy")
+
 
 cdef class Slice(Operation):
     """Some columns of a leaf of a fixed width."""
@@ -122,6 +156,13 @@ cdef class Slice(Operation):
         if len(raw) != self.width:
             return ()
         return stripped(" ".join(raw[self.start:self.end].split()))
+
+    def __str__(self):
+        return f"copy columns {self.start + 1} to {self.end} of {self.width}"
+
+
+def name_index(noun, index):
+    return f"{noun} {index + 1}" if index >= 0 else f"{noun} {-index} from the end"
 
 
 cdef inline tuple stripped(str text):

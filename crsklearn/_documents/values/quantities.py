@@ -8,10 +8,10 @@ from itertools import product
 from typing import Any
 
 from crsklearn._documents.source import Source
-from crsklearn._documents.targets.element import NumberText, canonical_number
 from crsklearn._documents.values.conversion import COPY, Conversion, Stage
 from crsklearn._documents.values.locales import UNITS, unit_size
 from crsklearn._documents.values.numbers import UNKNOWN, numerals
+from crsklearn._documents.values.scalars import NumberText, canonical_number
 
 _LONGEST = 80
 _AMOUNT = r"(\d+(?:\.\d+)?)"
@@ -63,7 +63,6 @@ class Quantity(Conversion):
     makes = "quantity"
     convention_at = 3
     stage = Stage.ALWAYS
-    preference = 0.2  # above `Number`, which would read "1 hr 20 min" as 1
     #: Whether to try every language. That takes a second, so it waits until a value is missing.
     anywhere = False
 
@@ -107,7 +106,6 @@ class Clock(Conversion):
 
     makes = "quantity"
     stage = Stage.ALWAYS
-    preference = 0.2
 
     def convert(self, text: str, source: Source, last: str, unit: str) -> str | None:
         if not (match := _CLOCK.fullmatch(text)):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, islice, product
+from typing import Generic, NamedTuple, TypeVar
 
 from crsklearn._documents.source import Source
 from crsklearn._documents.values.catalogue import CONVERSIONS
@@ -16,6 +17,18 @@ from crsklearn._documents.values.proposals import is_boundary, propose
 #: that the time stays linear.
 _REACH, _REACH_BUDGET = 10_000, 20_000_000
 FEWEST_HITS, _HITS_BUDGET = 6, 300
+
+
+F = TypeVar("F")
+L = TypeVar("L")
+
+
+class Rule(NamedTuple, Generic[F, L]):
+    """An operation gives a field its values from some leaves. Each method names both in its way."""
+
+    field: F
+    operation: Operation
+    leaves: L
 
 
 class LeafSearch:

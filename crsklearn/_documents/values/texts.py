@@ -84,8 +84,6 @@ def _resolve(base: str, link: str) -> str | None:
 
 
 class Case(Conversion):
-    preference = -0.3
-
     def __init__(self, inner: Any, style: str) -> None:
         self.least_values = 1 if inner == COPY else 2  # a word turns up anywhere in some case
 
@@ -108,13 +106,8 @@ class Case(Conversion):
         return _WORD.findall(text.casefold())
 
 
-class Unescape(Conversion):
-    """A text that holds HTML, as feeds and scripts do, without its tags and entities."""
-
-    stage = Stage.ALWAYS
-
-    def convert(self, text: str, source: Source) -> str | None:
-        return _plain(text)
+class _Rewriting(Conversion):
+    """A conversion of a whole text that has no arguments."""
 
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterable[tuple[Any, ...]]:
@@ -126,39 +119,26 @@ class Unescape(Conversion):
 
     @classmethod
     def text_keys(cls, text: str, source: Source) -> Iterable[Hashable]:
-        return [_plain(text)]
+        return [cls(COPY).convert(text, source)]
 
 
-def _plain(text: str) -> str:
-    return " ".join(plain_lines(text)) if "&" in text or "<" in text else text
+class Unescape(_Rewriting):
+    """A text that holds HTML, as feeds and scripts do, without its tags and entities."""
+
+    stage = Stage.ALWAYS
+
+    def convert(self, text: str, source: Source) -> str | None:
+        return " ".join(plain_lines(text)) if "&" in text or "<" in text else text
 
 
-class Untypeset(Conversion):
+class AsciiPunctuation(_Rewriting):
     """A text with the keyboard's quotes, dashes and fractions in place of typographic ones."""
 
     stage = Stage.LAST
     least_values = 2
 
     def convert(self, text: str, source: Source) -> str | None:
-        return _untypeset(text)
-
-    @classmethod
-    def guess(cls, value: str, text: str, source: Source) -> Iterable[tuple[Any, ...]]:
-        return [(COPY,)] if value != text else []
-
-    @classmethod
-    def value_keys(cls, value: str) -> Iterable[Hashable]:
-        return [value]
-
-    @classmethod
-    def text_keys(cls, text: str, source: Source) -> Iterable[Hashable]:
-        return [_untypeset(text)]
-
-
-def _untypeset(text: str) -> str:
-    if text.isascii():
-        return text
-    return _FRACTION.sub(_spell_fraction, text).translate(_KEYBOARD)
+        return text if text.isascii() else _FRACTION.sub(_spell_fraction, text).translate(_KEYBOARD)
 
 
 def _spell_fraction(match: re.Match[str]) -> str:
@@ -169,7 +149,6 @@ class Affix(Conversion):
     """A text with another before it, after it or both."""
 
     stage = Stage.LAST
-    preference = -1.0
     least_values = 2  # one value would fit any text that it happens to contain
 
     def convert(self, text: str, source: Source, prefix: str, suffix: str) -> str | None:
@@ -193,7 +172,6 @@ class Code(Conversion):
     """The first run of digits and letters that has the examples' shape, whatever surrounds it."""
 
     stage = Stage.ALWAYS
-    preference = -0.8
 
     def convert(self, text: str, source: Source, shape: str) -> str | None:
         classes = {"9": r"\d++", "X": "[A-Z]++", "x": "[a-z]++"}

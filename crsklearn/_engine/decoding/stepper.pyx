@@ -29,8 +29,12 @@ cdef class FeatureIndex:
     def __len__(self):
         return len(self.features)
 
-    def to_arrays(self):
-        return self.keys.to_array(), self.features.to_array()
+    def to_state(self):
+        return [self.keys.to_array(), self.features.to_array()]
+
+    @staticmethod
+    def from_state(state):
+        return FeatureIndex(*state)
 
 
 @cython.final

@@ -92,11 +92,11 @@ cdef class Assembler:
     cdef inline const Item* item(self, Py_ssize_t index) except NULL:
         return <const Item*>&self.items[index, 0]
 
-    cdef Child text(self, const Item* item, str holder):
+    cdef Child text(self, const Item* item, str parent):
         cdef Child child = Child.__new__(Child)
         child.leaf = item.leaf
         cdef str text = self.pieces[item.piece], raw = self.source.raws[child.leaf]
-        if holder in self.verbatim and self.is_copy[item.operation]:
+        if parent in self.verbatim and self.is_copy[item.operation]:
             text = raw
         elif self.keeps_hard_spaces:
             text = with_hard_spaces(text, self.source.texts[child.leaf], raw)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from crsklearn._documents.source import Source
 from crsklearn._documents.values.conversion import Conversion
 from crsklearn._documents.values.operations import Constant, Operation
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._items import (
     LABEL,
     LEAF,
@@ -18,62 +19,53 @@ from crsklearn.trees.build._items import (
     PARENT,
     Items,
     drop,
-    texts_by_holder,
+    texts_by_parent,
 )
 from crsklearn.trees.build.alignment._example import Example, NodeLabel, repeating_places
 from crsklearn.trees.build.schema._schema import Schema
 from crsklearn.trees.build.task._tree import TEXT
 
-#: The elements of HTML that a line of text runs through.
-_INLINE = {
-    *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font"),
-    *("i", "ins", "kbd", "label", "mark", "nobr", "q", "ruby", "s", "samp", "small", "span"),
-    *("strong", "sub", "sup", "time", "tt", "u", "var"),
-}
-
 
 @dataclass(frozen=True)
-class Guards:
+class Constraints:
     #: The labels of the records that never hold constants alone.
     need_source: list[int]
     #: Those of the fields that are joined only from the texts of one paragraph, heading or cell.
     join_inline: list[int]
     #: Those of the fields of records, each with the kinds of value that it takes.
-    kinds: list[list[Any]]
+    kinds: list[tuple[int, list[str]]]
     #: Those of the fields that nearly every example has, where most of a source is skipped.
     expected: list[int]
 
     @classmethod
     def induce(
-        cls, examples: Sequence[Example], schema: Schema, is_json: bool, skipped: float
+        cls, examples: Sequence[Example], schema: Schema, is_record: bool, skipped: float
     ) -> Self:
         repeating = repeating_places(examples)
-        has_source, is_inline, with_constants = (
-            defaultdict(list),
-            defaultdict(list),
-            set[NodeLabel](),
-        )
-        kinds = defaultdict(set)
+        has_source, is_inline, kinds = defaultdict(list), defaultdict(list), defaultdict(set)
+        with_constants = set[NodeLabel]()
         for example in examples:
-            for origin, value in example.explained if is_json else ():
-                kinds[value.holder.label].add(_kind(origin.operation))
+            for origin, value in example.explained if is_record else ():
+                kinds[value.parent.label].add(_kind(origin.operation))
             source, leaves = example.source, example.leaves_by_node()
             for node in example.nodes:
                 if node.place in repeating:
                     has_source[node.label].append(node in leaves)
             for value in example.given:
                 if value.origin and isinstance(value.origin.operation, Constant):
-                    with_constants.update(node.label for node in value.holder.chain[:-1])
-                if value.parts and value.is_traced and is_json and source.is_html:
-                    blocks = {block_of(source, leaf) for leaf in leaves.get(value.holder, ())}
-                    is_inline[value.holder.label].append(len(blocks) <= 1)
+                    with_constants.update(node.label for node in value.parent.chain[:-1])
+                if value.parts and value.is_traced and is_record and source.semantics.inline:
+                    blocks = {source.block_of(leaf) for leaf in leaves.get(value.parent, ())}
+                    is_inline[value.parent.label].append(len(blocks) <= 1)
         ids = schema.label_ids
         parents = {node.place[0] for example in examples for node in example.nodes}
         return cls(
             [ids[k] for k, found in has_source.items() if all(found) and k in with_constants],
             [ids[label] for label, found in is_inline.items() if all(found)],
-            [[ids[label], sorted(found)] for label, found in kinds.items() if label not in parents],
-            [ids[label] for label in _usual_fields(examples)] if skipped > 0.5 else [],
+            [(ids[label], sorted(found)) for label, found in kinds.items() if label not in parents],
+            [ids[label] for label in _usual_fields(examples)]
+            if skipped > settings.MOSTLY_SKIPPED
+            else [],
         )
 
     def takes(self, operations: list[Operation], n_labels: int) -> NDArray[np.uint8]:
@@ -91,14 +83,14 @@ class Guards:
 
     def missing(self, items: Items) -> set[int]:
         """Return the labels of the expected fields that have no value."""
-        holders = items[(items[:, LABEL] == TEXT) & (items[:, PARENT] >= 0), PARENT]
-        return set(self.expected).difference(items[holders, LABEL].tolist())
+        parents = items[(items[:, LABEL] == TEXT) & (items[:, PARENT] >= 0), PARENT]
+        return set(self.expected).difference(items[parents, LABEL].tolist())
 
     def _strays(self, items: Items, source: Source) -> list[int]:
         strays = []
-        for holder, texts in texts_by_holder(items).items():
-            if len(texts) > 1 and items[holder, LABEL] in self.join_inline:
-                blocks = [block_of(source, leaf) for leaf in items[texts, LEAF].tolist()]
+        for parent, texts in texts_by_parent(items).items():
+            if len(texts) > 1 and items[parent, LABEL] in self.join_inline:
+                blocks = [source.block_of(leaf) for leaf in items[texts, LEAF].tolist()]
                 strays += [t for t, block in zip(texts, blocks, strict=True) if block != blocks[0]]
         return strays
 
@@ -111,35 +103,22 @@ class Guards:
         records = np.flatnonzero(np.isin(items[:, LABEL], self.need_source)).tolist()
         return [record for record in records if record and not has_source[record]]
 
-    def to_state(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(**state)
-
 
 def _usual_fields(examples: Sequence[Example]) -> list[NodeLabel]:
-    """List the fields outside lists of records that nine examples in ten read from their source."""
+    """List the fields outside lists of records that most examples read from their source."""
     repeating, counts = repeating_places(examples), Counter[NodeLabel]()
     for example in examples:
         labels = [
-            value.holder.label
+            value.parent.label
             for origin, value in example.explained
             if not isinstance(origin.operation, Constant)
-            and not any(node.place in repeating for node in value.holder.chain[:-1])
+            and not any(node.place in repeating for node in value.parent.chain[:-1])
         ]
         counts.update(dict.fromkeys(labels, 1))
-    return [label for label, count in counts.items() if count >= 0.9 * len(examples)]
+    return [
+        label for label, count in counts.items() if count >= settings.USUAL_FIELD * len(examples)
+    ]
 
 
 def _kind(operation: Operation) -> str:
     return operation.makes if isinstance(operation, Conversion) else "text"
-
-
-def block_of(source: Source, leaf: int) -> int:
-    """Find the nearest element around a leaf that is not inline."""
-    node = source.nodes[leaf]
-    while node > 0 and source.tags[node] in _INLINE:
-        node = source.parents[node]
-    return node

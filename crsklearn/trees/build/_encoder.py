@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 from crsklearn._documents.source import Source
 from crsklearn.trees._combine import UNSEEN, combine
 from crsklearn.trees._feature_table import FeatureTable, compile_templates
-from crsklearn.trees.build._leaf_features import BAGS, COLUMNS, SourceAtoms
+from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build._leaf_features import COLUMNS, LeafDescriptions
 from crsklearn.trees.build._markup import MarkupProfile
 
-# A template combines up to three atoms. "<" and ">" step to the text before and after the leaf.
+# A template combines up to three values. "<" and ">" step to the text before and after the leaf.
 # Stored models number templates by position, so new ones go last.
 TEMPLATES = [
     *COLUMNS,
@@ -61,11 +63,8 @@ TEMPLATES = [
 #: Records are often taught by a page or two, so their markup is repeated still more.
 _FOR_RECORDS = ["node", "path", "node parent grandparent"] * 6
 TEMPLATES += _FOR_RECORDS
-#: The atoms that the task combines with its own state, in the order in which it expects them.
+#: The values that the task combines with its own state, in the order in which it expects them.
 SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
-
-#: In fewer, a text may have gone unused by chance.
-_FEWEST_DOCUMENTS = 5
 
 _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
 _SUMMARY = [COLUMNS.index(column) for column in SUMMARY]
@@ -79,40 +78,33 @@ class LeafFeatures(NamedTuple):
     is_boilerplate: NDArray[np.bool_]  # by leaf. Such a one has no features.
 
 
+@dataclass(frozen=True)
 class LeafEncoder:
-    """Numbers the atoms and features of sources, and remembers the numbers."""
+    """Numbers the values and features of sources, and remembers the numbers."""
 
-    def __init__(
-        self, markup: MarkupProfile, fixed_widths: dict[str, int], for_records: bool = True
-    ) -> None:
-        """`for_records` matters only while it grows: later, it finds the features that it has."""
-        self._templates = _TEMPLATES if for_records else _TEMPLATES[: -len(_FOR_RECORDS)]
-        self.markup = markup
-        self._fixed_widths = fixed_widths
-        self.table = FeatureTable()
-        #: By path, the texts that prediction skips without a decision.
-        self.boilerplate: dict[str, frozenset[str]] = {}
-
-    @property
-    def n_features(self) -> int:
-        return len(self.table.features)
+    markup: MarkupProfile
+    fixed_widths: dict[str, int]
+    for_records: bool
+    table: FeatureTable = field(default_factory=FeatureTable)
+    #: By path, the texts that prediction skips without a decision.
+    boilerplate: dict[str, frozenset[str]] = field(default_factory=dict)
 
     def encode(self, source: Source, *, grow: bool, skips: bool) -> LeafFeatures:
         boilerplate = self.boilerplate if skips else {}
-        found = SourceAtoms(source, self.markup, self._fixed_widths, boilerplate)
-        numbers = np.append(self.table.number_atoms(found.spelled, grow=grow), np.int32(UNSEEN))
-        atoms, nodes = numbers.take(found.cells), found.nodes
+        found = LeafDescriptions(source, self.markup, self.fixed_widths, boilerplate)
+        numbers = np.append(self.table.number_values(found.spelled, grow=grow), np.int32(UNSEEN))
+        values, nodes = numbers.take(found.cells), found.nodes
         counts, ids = combine(
             self.table.features,
-            self._templates,
-            atoms,
+            _TEMPLATES if self.for_records else _TEMPLATES[: -len(_FOR_RECORDS)],
+            values,
             found.neighbours,
             found.owners,
             numbers.take(found.bagged),
             grow,
             found.is_boilerplate.view(np.uint8),
         )
-        leaves = np.column_stack([found.leaf_nodes, atoms.take(_SUMMARY, 1)])
+        leaves = np.column_stack([found.leaf_nodes, values.take(_SUMMARY, 1)])
         nodes[:, 2] = numbers.take(nodes[:, 2])
         return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate)
 
@@ -132,36 +124,6 @@ class LeafEncoder:
             n_sources.update({(path, text) for text, path in pairs if path >= 0})
         texts = defaultdict(list)
         for (path, text), count in n_sources.items():
-            if count >= _FEWEST_DOCUMENTS:
-                texts[self.table.atom(path)].append(text)
-        self.boilerplate = {path: frozenset(texts[path]) for path in sorted(texts)}
-
-    def name_feature(self, key: Sequence[int]) -> str:
-        """Spell out a row of `feature_keys`."""
-        return self.table.name_feature(key, TEMPLATES, BAGS)
-
-    def feature_keys(self) -> NDArray[np.int32]:
-        return self.table.keys(TEMPLATES)
-
-    def select(self, keep: NDArray[np.bool_], keys: Sequence[NDArray[np.uint32]]) -> Self:
-        """Return an encoder with the table that `FeatureTable.select` gives."""
-        encoder = type(self)(self.markup, self._fixed_widths)
-        encoder.table, encoder.boilerplate = self.table.select(keep, keys), self.boilerplate
-        return encoder
-
-    def to_state(self) -> dict[str, Any]:
-        return {
-            "marks": sorted(self.markup.marks),
-            "naming_marks": sorted(self.markup.naming_marks),
-            "fixed_widths": self._fixed_widths,
-            "boilerplate": [[path, *sorted(texts)] for path, texts in self.boilerplate.items()],
-            **self.table.to_state(),
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        markup = MarkupProfile(frozenset(state["marks"]), frozenset(state["naming_marks"]))
-        encoder = cls(markup, dict(state["fixed_widths"]))
-        encoder.table = FeatureTable.from_state(state)
-        encoder.boilerplate = {path: frozenset(texts) for path, *texts in state["boilerplate"]}
-        return encoder
+            if count >= settings.BOILERPLATE_DOCUMENTS:
+                texts[self.table.value(path)].append(text)
+        self.boilerplate.update((path, frozenset(texts[path])) for path in sorted(texts))

@@ -1,13 +1,13 @@
 """The probability that a value is right.
 
-It is that of the decisions which gave the value, times how familiar the document is, times how
-familiar the value is. The last two are needed because a linear model is as sure of a page unlike
-any example as of one just like them.
+It is that of the decisions which gave the value, times how similar the document is to the
+examples, times how similar the value is. The last two are needed because a linear model is as sure
+of a page unlike any example as of one just like them.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,12 @@ from scipy.special import expit
 from crsklearn._documents.layouts import Layouts
 from crsklearn._documents.source import Source
 from crsklearn._engine.decoding.decisions import Decisions
-from crsklearn.trees.build._items import LABEL, LEAF, PIECE, Items, texts_by_holder
-from crsklearn.trees.build._traits import FieldTraits, Page, induce_traits
+from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build._items import LABEL, LEAF, PIECE, Items, texts_by_parent
+from crsklearn.trees.build._traits import FieldTraits, TraitFinder, induce_traits
 from crsklearn.trees.build.alignment._example import Example
 from crsklearn.trees.build.schema._schema import Schema
 from crsklearn.trees.build.task._tree import TEXT
-
-#: Training aims for a lead of 1, which this makes a probability of 0.98.
-_TEMPERATURE = 0.25
 
 
 class Choices:
@@ -31,7 +29,7 @@ class Choices:
 
     def __init__(self, decisions: Decisions, n_leaves: int, n_pieces: int) -> None:
         starts, widths = decisions.bounds[:-1], np.diff(decisions.bounds)
-        scores = decisions.scores.astype(np.float64) / _TEMPERATURE
+        scores = decisions.scores.astype(np.float64) / settings.TEMPERATURE
         odds = np.exp(np.minimum(scores - scores[starts + decisions.columns].repeat(widths), 50))
         chosen = 1 / np.add.reduceat(np.nan_to_num(odds, nan=1), starts) if len(starts) else odds
         subjects = decisions.subjects
@@ -55,8 +53,8 @@ class Choices:
         return found
 
 
-def near_misses(decisions: Decisions, shortfall: float) -> dict[int, float]:
-    """List the leaves that were skipped by a smaller lead, with the probability of using each."""
+def near_misses(decisions: Decisions) -> dict[int, float]:
+    """List the leaves that were skipped by a small lead, with the probability of using each."""
     subjects, (_, firsts) = decisions.subjects, np.unique(decisions.subjects, return_index=True)
     starts, skips = decisions.bounds[:-1], decisions.bounds[1:] - 1
     others = decisions.scores.copy()
@@ -66,14 +64,16 @@ def near_misses(decisions: Decisions, shortfall: float) -> dict[int, float]:
         (subjects >= 0)
         & (subjects % 2 == 0)
         & (starts + decisions.columns == skips)
-        & (leads < shortfall)
+        & (leads < settings.SHORTFALL)
     )
     near = sorted(firsts[is_near[firsts]], key=leads.__getitem__)
-    return {int(subjects[each]) // 2: float(expit(-leads[each] / _TEMPERATURE)) for each in near}
+    return {
+        int(subjects[each]) // 2: float(expit(-leads[each] / settings.TEMPERATURE)) for each in near
+    }
 
 
 @dataclass(frozen=True)
-class Familiarity:
+class Similarity:
     """What the examples look like."""
 
     layouts: Layouts
@@ -88,19 +88,11 @@ class Familiarity:
         self, items: Items, source: Source, paths: list[str], pieces: list[str]
     ) -> dict[int, float]:
         """Rate each element that holds a value."""
-        page = Page(source, paths, set(items[items[:, LABEL] == TEXT, LEAF].tolist()))
-        found, of_layout = {}, self.layouts.familiarity(source)
-        for holder, texts in texts_by_holder(items).items():
-            field = self.fields[items[holder, LABEL]]
+        finder = TraitFinder(source, paths, set(items[items[:, LABEL] == TEXT, LEAF].tolist()))
+        found, of_layout = {}, self.layouts.similarity(source)
+        for parent, texts in texts_by_parent(items).items():
+            field = self.fields[items[parent, LABEL]]
             text = " ".join(pieces[piece] for piece in items[texts, PIECE].tolist())
-            traits = page.traits(items[texts, LEAF].tolist(), text, field.is_single)
-            found[holder] = of_layout * field.familiarity(traits)
+            traits = finder.traits(items[texts, LEAF].tolist(), text, field.is_single)
+            found[parent] = of_layout * field.similarity(traits)
         return found
-
-    def to_state(self) -> dict[str, Any]:
-        return {"layouts": self.layouts.to_state(), "fields": [f.to_state() for f in self.fields]}
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        fields = list(map(FieldTraits.from_state, state["fields"]))
-        return cls(Layouts.from_state(state["layouts"]), fields)

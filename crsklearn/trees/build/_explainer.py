@@ -1,4 +1,4 @@
-"""A tree transformer's weights and decisions, in words."""
+"""The weights and decisions of building, in words."""
 
 from bisect import bisect_right
 from typing import Any
@@ -6,44 +6,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._documents.readers.choice import read_documents
-from crsklearn._documents.source import CARRIED, DATA, EMPTY, START, TEXT, Source, local_name
+from crsklearn._documents.source import local_name
 from crsklearn._documents.targets.reading import name_tag
-from crsklearn._documents.values.names import name_operation
 from crsklearn._engine.decoding.decisions import Key, ScoredGroup
-from crsklearn._estimator.explainer import DecisionText, Explainer, Line, Scene, as_text, outline
-from crsklearn.trees._feature_table import first_copies
-from crsklearn.trees.build._conversion import TreeConversion
-from crsklearn.trees.build._encoder import LeafEncoder
-from crsklearn.trees.build.schema._schema import Move, Schema
-from crsklearn.trees.build.task import _templates, _tree
+from crsklearn._estimator.explainer import DecisionText, Line, Scene, as_text, outline
+from crsklearn.trees._explainer import TreeExplainer, list_source
+from crsklearn.trees.build._encoder import TEMPLATES
+from crsklearn.trees.build._leaf_features import BAGS
+from crsklearn.trees.build._method import Building
+from crsklearn.trees.build.schema._schema import Move
+from crsklearn.trees.build.task import _task, _templates, _tree
 from crsklearn.trees.build.task._builder import CHOOSE_OPERATION, CHOOSE_ROOT, STOP
 from crsklearn.trees.build.task._grammar import PUT_NOTHING, PUT_TEXT
-from crsklearn.trees.build.task._task import (
-    LATER_MOVES,
-    LOCAL_MOVES,
-    OPERATIONS,
-    PARTS,
-    ROOTS,
-    STAYING,
-    TreeTask,
-)
 
-_TEMPLATES = {LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD, STAYING: _templates.START}
+_TEMPLATES = {
+    _task.LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD,
+    _task.STAYING: _templates.START,
+}
 
 
-class BuildingExplainer(Explainer):
+class BuildingExplainer(TreeExplainer):
+    templates, bags = TEMPLATES, BAGS
+    method: Building
+
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
-        self.conversion: TreeConversion = self.model.conversion
-        self.schema: Schema = self.conversion.schema
-        self.encoder: LeafEncoder = self.conversion.encoder
-        self.feature_keys = self.encoder.feature_keys()
+        self.schema = self.method.schema
         self.tags = list(self.schema.moves)
         self.moves = [(tag, move) for tag, moves in self.schema.moves.items() for move in moves]
-
-    def name_input(self, feature: int) -> str:
-        return self.encoder.name_feature(self.feature_keys[feature].tolist())
 
     def name_key(self, head: int, key: Key) -> str:
         kind, *values = np.array(key, np.uint32).view(np.int32).tolist()
@@ -54,16 +44,16 @@ class BuildingExplainer(Explainer):
         )
 
     def name_head(self, head: int) -> str:
-        return "deeper: " if head == LATER_MOVES else ""
+        return "deeper: " if head == _task.LATER_MOVES else ""
 
     def name_column(self, head: int, band: int, column: int) -> str:
-        if head == ROOTS:
+        if head == _task.ROOTS:
             return self._name_root(column)
-        if head == OPERATIONS:
+        if head == _task.OPERATIONS:
             return self._name_operation(column - 1)
-        if head == STAYING:
+        if head == _task.STAYING:
             return "<any open element>"
-        if head == LOCAL_MOVES:
+        if head == _task.LOCAL_MOVES:
             tag = self.tags[band]
             return self._name_move(name_tag(tag), self.schema.moves[tag][column])
         if column < len(self.moves):
@@ -75,7 +65,7 @@ class BuildingExplainer(Explainer):
         return f"anywhere: {'down to' if is_last else 'go to'} {name_tag(self.tags[index])}"
 
     def bands(self, head: int, keys: NDArray[np.uint32]) -> NDArray[np.int64]:
-        if head != LOCAL_MOVES:
+        if head != _task.LOCAL_MOVES:
             return super().bands(head, keys)
         tag_of_label = np.array([self.tags.index(label.tag) for label in self.schema.labels])
         tags = np.zeros(len(keys), np.int64)
@@ -87,14 +77,11 @@ class BuildingExplainer(Explainer):
                     tags[rows] = values if part == "in_tag" else tag_of_label[values]
         return tags
 
-    def first_copies(self) -> NDArray[np.int64]:
-        return first_copies(self.feature_keys)
-
-    def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> TreeTask:
-        ((self.source,),) = self.model.read_batches(list(enumerate(read_documents(X))), "raise")
-        self.problem, self.task = self.conversion.task_for([self.source])
+    def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> _task.TreeTask:
+        self.source = self.read(X)
+        self.problem, self.task = self.method.task_for([self.source])
         self.model.play(self.task)
-        self.model.look_again(self.task)
+        self.method.look_again(self.model, self.task)
         self.lines, self.leaf_lines = list_source(self.source)
         self.sizes: list[int] = []  # of the tree, before each decision
         return self.task
@@ -131,16 +118,17 @@ class BuildingExplainer(Explainer):
         ]
         target = outline(lines, [parent for parent, *_ in items])
         self.scene = Scene(self.lines, target=target, titles=("Source", "Target"))
-        return self.conversion.write([self.source], self.problem, self.task)[0]
+        (root,) = self.method.assemble([self.source], self.problem, self.task)
+        return self.method.target_format.write(root)
 
     def _name_part(self, part: str, value: int) -> str:
         if part == "in_tag":
             return name_tag(self.tags[value])
         if part == "operation":
             return "<none>" if value == STOP else self._name_operation(value)
-        if part in PARTS["labels"]:
+        if part in _task.PARTS["labels"]:
             return self._name_label(value)
-        return str(value) if part in PARTS["numbers"] else self.encoder.table.name_atom(value)
+        return str(value) if part in _task.PARTS["numbers"] else self.name_value(value)
 
     def _name_label(self, index: int) -> str:
         if index < 0:
@@ -154,7 +142,7 @@ class BuildingExplainer(Explainer):
     def _name_operation(self, index: int) -> str:
         if index == STOP:
             return "next leaf"
-        return name_operation(self.conversion.extraction.operations[index])
+        return str(self.method.extraction.operations[index])
 
     def _name_move(self, place: str, move: Move) -> str:
         endings = {PUT_TEXT: "put the text", PUT_NOTHING: "leave empty"}
@@ -163,29 +151,3 @@ class BuildingExplainer(Explainer):
             for step in move
         )
         return f"in {place}: {', '.join(steps)}"
-
-
-def list_source(source: Source) -> tuple[list[Line], list[int]]:
-    """List the leaves under their elements, and give the line of each leaf."""
-    lines: list[Line] = []
-    leaf_lines, depths = [], {-1: -1}
-    for text, kind, node in zip(source.texts, source.kinds, source.nodes, strict=True):
-        unlisted, above = [], node
-        while above not in depths:
-            unlisted.append(above)
-            above = source.parents[above]
-        for above in reversed(unlisted):
-            depths[above] = depths[source.parents[above]] + 1
-            classes = dict(source.attributes[above]).get("class", "").split()
-            name = ".".join([source.tags[above], *classes])
-            lines.append(Line(as_text(name), depths[above], is_markup=True))
-        shown = {
-            TEXT: text,
-            DATA: text,
-            CARRIED: f"(again) {text}",
-            START: "(start)",
-            EMPTY: "(empty)",
-        }.get(kind, f"{kind}={text}")
-        leaf_lines.append(len(lines))
-        lines.append(Line(as_text(shown), depths[node] + 1))
-    return lines, leaf_lines

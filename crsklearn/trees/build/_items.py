@@ -13,12 +13,12 @@ Items = NDArray[np.int32]
 PARENT, LABEL, LEAF, OPERATION, PIECE = range(5)
 
 
-def texts_by_holder(items: Items) -> dict[int, list[int]]:
+def texts_by_parent(items: Items) -> dict[int, list[int]]:
     """List the texts of each element that has any. Together they are one value."""
     texts = np.flatnonzero((items[:, LABEL] == TEXT) & (items[:, PARENT] >= 0))
     found = defaultdict(list)
-    for text, holder in zip(texts.tolist(), items[texts, PARENT].tolist(), strict=True):
-        found[holder].append(text)
+    for text, parent in zip(texts.tolist(), items[texts, PARENT].tolist(), strict=True):
+        found[parent].append(text)
     return found
 
 

@@ -8,7 +8,7 @@ from crsklearn.trees.build._markup import MarkupProfile
 BAGS: dict[int, str]
 COLUMNS: tuple[str, ...]
 
-class SourceAtoms:
+class LeafDescriptions:
     spelled: Names
     cells: NDArray[np.int32]
     bagged: NDArray[np.int32]
@@ -25,5 +25,5 @@ class SourceAtoms:
         boilerplate: dict[str, frozenset[str]],
     ) -> None: ...
 
-def marks_of(attributes: list[tuple[str, str]]) -> list[str]: ...
-def signatures(source: Source, naming_marks: frozenset[str]) -> list[str]: ...
+def tokens_of(attributes: list[tuple[str, str]]) -> list[str]: ...
+def signatures(source: Source, naming_tokens: frozenset[str]) -> list[str]: ...

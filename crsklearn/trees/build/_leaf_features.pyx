@@ -1,5 +1,5 @@
 # cython: boundscheck=False, cdivision=True, initializedcheck=False
-"""Atoms, the short strings that describe a leaf."""
+"""The feature values of each leaf: the short strings that describe it."""
 
 import numpy as np
 
@@ -7,12 +7,12 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from crsklearn._native.vector cimport vector
-from crsklearn.trees._text_features cimport LONGEST_ATOM, MOST_WORDS, AtomWriter
+from crsklearn.trees._text_features cimport LONGEST_VALUE, MOST_WORDS, ValueWriter
 from crsklearn._documents.source cimport Source, local_name
 
 from crsklearn.trees._text_features import TEXT_COLUMNS
 from crsklearn._documents.source import TEXT
-from crsklearn._documents.readers.tables import COLUMN, HEADING
+from crsklearn._documents.semantics import COLUMN, HEADING
 
 PLACE_COLUMNS = (
     "kind", "path", "node", "parent", "grandparent", "great", "tag", "parent_tag", "index",
@@ -31,7 +31,7 @@ cdef struct Place:
 
 cdef struct Node:
     int parent, depth, first_leaf
-    int32_t name, tag, index  # atoms
+    int32_t name, tag, index  # values
 
 
 # The leaves that the `STEPS` of a template lead to, or -1.
@@ -39,12 +39,12 @@ cdef struct Neighbours:
     int32_t itself, before, after, second_before, second_after
 
 
-# The families of atoms that a leaf has any number of.
+# The families of values that a leaf has any number of.
 cdef enum Bag:
-    WORD, MARK, PARENT_MARK, ANCESTOR, CHARACTER, CONTAINS, SIBLING
+    WORD, TOKEN, PARENT_TOKEN, ANCESTOR, CHARACTER, CONTAINS, SIBLING
 
 BAGS = {
-    WORD: "word", MARK: "mark", PARENT_MARK: "parent_mark", ANCESTOR: "ancestor",
+    WORD: "word", TOKEN: "attribute", PARENT_TOKEN: "parent_attribute", ANCESTOR: "ancestor",
     CHARACTER: "character", CONTAINS: "document_has", SIBLING: "sibling",
 }
 
@@ -56,34 +56,34 @@ cdef enum:
     MOST_CONTAINED = 300
 
 
-cpdef list marks_of(list attributes):
-    """List attributes as "name=value", with a mark for each name in a class."""
-    cdef list marks = []
+cpdef list tokens_of(list attributes):
+    """List attributes as "name=value", with a token for each name in a class."""
+    cdef list tokens = []
     cdef str name, value
     for name, value in attributes:
         if name == "class":
-            marks += ["class=" + word for word in value.split()]
-        elif len(value) <= LONGEST_ATOM:
-            marks.append(f"{local_name(name)}={value}")
-    return marks
+            tokens += ["class=" + word for word in value.split()]
+        elif len(value) <= LONGEST_VALUE:
+            tokens.append(f"{local_name(name)}={value}")
+    return tokens
 
 
-cpdef list signatures(Source source, frozenset naming_marks):
-    """Name each node by its tag and its naming marks."""
+cpdef list signatures(Source source, frozenset naming_tokens):
+    """Name each node by its tag and its naming tokens."""
     cdef list names = []
     for tag, attributes in zip(source.tags, source.attributes):
         if attributes:
-            marks = [mark for mark in marks_of(attributes) if mark in naming_marks]
-            if len(marks) > 1 and marks[-1].startswith(HEADING) and marks[-2].startswith(COLUMN):
-                del marks[-2]  # a column may move, but keeps its heading
-            tag = " ".join([tag] + sorted(marks))
+            tokens = [token for token in tokens_of(attributes) if token in naming_tokens]
+            if len(tokens) > 1 and tokens[-1].startswith(HEADING) and tokens[-2].startswith(COLUMN):
+                del tokens[-2]  # a column may move, but keeps its heading
+            tag = " ".join([tag] + sorted(tokens))
         names.append(tag)
     return names
 
 
 @cython.final
-cdef class SourceAtoms:
-    """The atoms of a source, as indices into `spelled`.
+cdef class LeafDescriptions:
+    """The values of a source, as indices into `spelled`.
 
     A leaf whose path has its text in `boilerplate` is described only if it is among the
     `neighbours` of another kind of leaf. Otherwise its `cells` are -1.
@@ -92,22 +92,22 @@ cdef class SourceAtoms:
     cdef readonly object cells  # the `COLUMNS` of each leaf
     cdef readonly object neighbours, is_boilerplate, leaf_nodes  # by leaf too
     cdef readonly object nodes  # a row for each: its parent, first leaf and signature
-    cdef readonly object bagged, owners  # each atom of a bag has a (leaf, bag) row in the second
+    cdef readonly object bagged, owners  # each value of a bag has a (leaf, bag) row in the second
     cdef Source source
-    cdef AtomWriter atoms
-    cdef int32_t nothing  # the empty atom
-    cdef frozenset known_marks
-    cdef list names, paths, marks  # by node, like the next
+    cdef ValueWriter writer
+    cdef int32_t nothing  # the empty value
+    cdef frozenset known_tokens
+    cdef list names, paths, tokens  # by node, like the next
     cdef vector[Node] tree
     cdef const int32_t[::1] node_of  # by leaf, like the next
     cdef vector[int32_t] as_sibling
-    cdef vector[int32_t] bags  # a leaf, a bag and an atom each
+    cdef vector[int32_t] bags  # a leaf, a bag and a value each
 
     def __init__(self, Source source, markup, dict fixed_widths, dict boilerplate not None):
-        self.source, self.atoms, self.known_marks = source, AtomWriter(), markup.marks
-        self.nothing, self.names = self.atoms.share(""), signatures(source, markup.naming_marks)
+        self.source, self.writer, self.known_tokens = source, ValueWriter(), markup.tokens
+        self.nothing, self.names = self.writer.share(""), signatures(source, markup.naming_tokens)
         self.node_of = self.leaf_nodes = np.fromiter(source.nodes, np.int32, len(source.nodes))
-        self.marks = [None] * len(self.names)
+        self.tokens = [None] * len(self.names)
         self.as_sibling.resize(len(source.texts), -1)
         self.neighbours = find_neighbours(source.kinds)
         self.index_nodes()
@@ -119,24 +119,24 @@ cdef class SourceAtoms:
 
     @property
     def spelled(self):
-        return self.atoms.spelled
+        return self.writer.spelled
 
     cdef int index_nodes(self) except -1:
         cdef Py_ssize_t index, leaf, n_nodes = len(self.names)
         cdef dict n_siblings = {}
         cdef Node* node
         cdef int32_t[:, ::1] table = np.empty((n_nodes, 3), np.int32)
-        self.tree.resize(n_nodes, Node(-1, 0, -1, 0, 0, self.atoms.numeral(0)))
+        self.tree.resize(n_nodes, Node(-1, 0, -1, 0, 0, self.writer.numeral(0)))
         self.paths = [self.names[0]]
         for index in range(n_nodes):
             node, name, tag = &self.tree[index], self.names[index], self.source.tags[index]
-            node.tag = self.atoms.share(tag)
-            node.name = node.tag if name is tag else self.atoms.share(name)
+            node.tag = self.writer.share(tag)
+            node.name = node.tag if name is tag else self.writer.share(name)
             if index:
                 node.parent = self.source.parents[index]
                 node.depth = self.tree[node.parent].depth + 1
                 key = <int64_t>node.parent << 32 | node.tag
-                node.index = self.atoms.numeral(min(tally(n_siblings, key), 8))
+                node.index = self.writer.numeral(min(tally(n_siblings, key), 8))
                 self.paths.append(f"{self.paths[node.parent]}/{name}"[-LONGEST_PATH:])
         for leaf in range(self.node_of.shape[0]):
             index = self.node_of[leaf]
@@ -153,10 +153,10 @@ cdef class SourceAtoms:
     cdef int describe_whole(self) except -1:
         """Give leaf 0 a sketch of the document, from which to choose the root and constants."""
         for name in list(dict.fromkeys(self.names))[:MOST_CONTAINED]:
-            self.bag(0, CONTAINS, self.atoms.share(name))
+            self.bag(0, CONTAINS, self.writer.share(name))
         for text in self.source.texts[:MOST_WORDS]:
             for word in text.lower().split(" ", MOST_WORDS)[:MOST_WORDS]:
-                self.bag(0, CONTAINS, self.atoms.share(word))
+                self.bag(0, CONTAINS, self.writer.share(word))
         return 0
 
     cdef int describe_leaves(self, dict boilerplate, dict fixed_widths, short_paths) except -1:
@@ -179,24 +179,24 @@ cdef class SourceAtoms:
             text, path = source.texts[leaf], paths[leaf]
             n_same_text, n_same_path = tally(n_by_text, text), tally(n_by_path, path)
             if is_described[leaf]:
-                self.atoms.describe(text, &cells[leaf, 0], words)
+                self.writer.describe(text, &cells[leaf, 0], words)
                 for word in words:
                     self.bag(leaf, WORD, word)
                 place = <Place*>&cells[leaf, first_place]
-                place.kind = self.atoms.share(source.kinds[leaf])
-                place.path = self.atoms.share(path)
-                place.same_text = self.atoms.numeral(min(n_same_text, 2))
-                place.same_path = self.atoms.numeral(min(n_same_path, 3))
-                place.caption, place.progress = caption, self.atoms.numeral(10 * leaf // n_leaves)
+                place.kind = self.writer.share(source.kinds[leaf])
+                place.path = self.writer.share(path)
+                place.same_text = self.writer.numeral(min(n_same_text, 2))
+                place.same_path = self.writer.numeral(min(n_same_path, 3))
+                place.caption, place.progress = caption, self.writer.numeral(10 * leaf // n_leaves)
                 self.describe_ancestors(leaf, place)
                 self.describe_fork(leaf, place)
                 self.describe_siblings(leaf)
                 if fixed_widths and fixed_widths.get(short_paths[leaf]) == len(source.raws[leaf]):
                     for position, character in enumerate(source.raws[leaf]):
-                        atom = f"{short_paths[leaf]}[{position}]={character}"
-                        self.bag(leaf, CHARACTER, self.atoms.share(atom))
+                        value = f"{short_paths[leaf]}[{position}]={character}"
+                        self.bag(leaf, CHARACTER, self.writer.share(value))
             if text and <Py_UCS4>text[-1] in ":\N{FULLWIDTH COLON}":
-                caption = self.atoms.share(text[-LONGEST_ATOM:])
+                caption = self.writer.share(text[-LONGEST_VALUE:])
         return 0
 
     cdef object find_described(self, list paths, dict boilerplate):
@@ -223,20 +223,20 @@ cdef class SourceAtoms:
             if height >= 1:
                 self.bag(leaf, ANCESTOR, self.tree[above].name)
             if height < 2 and self.source.attributes[above]:
-                for atom in self.marks_at(above):
-                    self.bag(leaf, PARENT_MARK if height else MARK, atom)
+                for value in self.tokens_at(above):
+                    self.bag(leaf, PARENT_TOKEN if height else TOKEN, value)
             above = self.tree[above].parent
         return 0
 
-    cdef list marks_at(self, int node):
-        if self.marks[node] is None:
-            self.marks[node] = [
-                self.atoms.share(atom)
-                for mark in marks_of(self.source.attributes[node])
-                if mark in self.known_marks
-                for atom in (mark, f"{self.names[node]} {mark}")
+    cdef list tokens_at(self, int node):
+        if self.tokens[node] is None:
+            self.tokens[node] = [
+                self.writer.share(value)
+                for token in tokens_of(self.source.attributes[node])
+                if token in self.known_tokens
+                for value in (token, f"{self.names[node]} {token}")
             ]
-        return self.marks[node]
+        return self.tokens[node]
 
     cdef int describe_fork(self, Py_ssize_t leaf, Place* place) except -1:
         """Tell where the path parts from that of the leaf before."""
@@ -249,8 +249,8 @@ cdef class SourceAtoms:
         while above != fork:
             place.left, above = tree[above].name, tree[above].parent
         place.fork = tree[fork].name
-        place.ups = self.atoms.numeral(min(tree[before].depth - tree[fork].depth, 6))
-        place.downs = self.atoms.numeral(min(tree[node].depth - tree[fork].depth, 6))
+        place.ups = self.writer.numeral(min(tree[before].depth - tree[fork].depth, 6))
+        place.downs = self.writer.numeral(min(tree[node].depth - tree[fork].depth, 6))
         return 0
 
     cdef int describe_siblings(self, Py_ssize_t leaf) except -1:
@@ -266,14 +266,14 @@ cdef class SourceAtoms:
             self.bag(leaf, SIBLING, self.tree[node].name)
             if len(text) <= LONGEST_SIBLING:
                 if self.as_sibling[other] < 0:
-                    self.as_sibling[other] = self.atoms.share(f"{self.names[node]}>{text}")
+                    self.as_sibling[other] = self.writer.share(f"{self.names[node]}>{text}")
                 self.bag(leaf, SIBLING, self.as_sibling[other])
         return 0
 
-    cdef inline int bag(self, int32_t leaf, Bag bag, int32_t atom) except -1:
+    cdef inline int bag(self, int32_t leaf, Bag bag, int32_t value) except -1:
         self.bags.push_back(leaf)
         self.bags.push_back(bag)
-        self.bags.push_back(atom)
+        self.bags.push_back(value)
         return 0
 
 

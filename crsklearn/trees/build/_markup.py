@@ -1,19 +1,15 @@
 """What the examples show about the markup of sources: which attributes say what a node is."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from crsklearn._documents.readers.tables import COLUMN, HEADING
 from crsklearn._documents.source import Source
-from crsklearn.trees.build._leaf_features import marks_of, signatures
+from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build._leaf_features import signatures, tokens_of
 
-_HTML_NAMING_ATTRIBUTES = frozenset(
-    {"class", "id", "itemprop", "name", "property", "rel", "@type", COLUMN, HEADING}
-)
 _IDENTIFIER = re.compile(r"\w+=.*\d")
 _PATH_LENGTH = 4
 _WIDEST_FIXED_FIELD = 200
@@ -21,42 +17,42 @@ _WIDEST_FIXED_FIELD = 200
 
 @dataclass(frozen=True)
 class MarkupProfile:
-    #: Each "name=value" that recurs across documents, and so is layout rather than content.
-    marks: frozenset[str]
-    #: The marks that are part of a node's signature.
-    naming_marks: frozenset[str]
+    #: The attribute tokens, as in "class=price", that recur across documents, and so are layout.
+    tokens: frozenset[str]
+    #: The tokens that are part of a node's signature.
+    naming_tokens: frozenset[str]
 
     @classmethod
-    def induce(
-        cls, sources: Sequence[Source], is_html: bool, copied: Collection[str] = ()
-    ) -> MarkupProfile:
+    def induce(cls, sources: Sequence[Source], copied: Collection[str]) -> Self:
         """`copied` names the attributes that the targets take as data."""
         documents: Counter[str] = Counter()
         uses: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for source in sources:
             seen = set()
             for tag, attributes in zip(source.tags, source.attributes, strict=True):
-                for mark in marks_of(attributes):
-                    seen.add(mark)
-                    uses[tag, mark.partition("=")[0]][mark] += 1
+                for token in tokens_of(attributes):
+                    seen.add(token)
+                    uses[tag, token.partition("=")[0]][token] += 1
             documents.update(seen)
-        marks = frozenset(mark for mark, n in documents.items() if n >= recurrence(sources))
+        tokens = frozenset(token for token, n in documents.items() if n >= recurrence(sources))
         if len(sources) == 1:  # nothing shows what recurs, but a number used once is an identifier
-            totals = Counter(mark for found in uses.values() for mark in found.elements())
-            marks = frozenset(
-                mark for mark in marks if totals[mark] > 1 or not _IDENTIFIER.match(mark)
+            totals = Counter(token for found in uses.values() for token in found.elements())
+            tokens = frozenset(
+                token for token in tokens if totals[token] > 1 or not _IDENTIFIER.match(token)
             )
-        if is_html:
-            naming = [mark for mark in marks if mark.partition("=")[0] in _HTML_NAMING_ATTRIBUTES]
+        if names := sources[0].semantics.naming_attributes:
+            naming = [token for token in tokens if token.partition("=")[0] in names]
         else:
-            naming = _most_distinctive({k: v for k, v in uses.items() if k[1] not in copied}, marks)
-        return cls(marks, frozenset(naming))
+            naming = _most_distinctive(
+                {k: v for k, v in uses.items() if k[1] not in copied}, tokens
+            )
+        return cls(tokens, frozenset(naming))
 
     def leaf_paths(self, source: Source) -> list[str]:
         """Name where each leaf stands: its kind, and the signatures of its nearest ancestors."""
         paths: list[tuple[str, ...]] = []
         for signature, parent in zip(
-            signatures(source, self.naming_marks), source.parents, strict=True
+            signatures(source, self.naming_tokens), source.parents, strict=True
         ):
             paths.append((*(paths[parent][1 - _PATH_LENGTH :] if parent >= 0 else ()), signature))
         names = ["/".join(path) for path in paths]
@@ -78,18 +74,20 @@ def fixed_widths(sources: Iterable[Source], paths: Iterable[Sequence[str]]) -> d
     for path, texts in raws.items():
         distinct = set(texts)
         ((width, count),) = Counter(map(len, distinct)).most_common(1)
-        if 1 < width <= _WIDEST_FIXED_FIELD and count >= max(2, 0.9 * len(distinct)):
+        if 1 < width <= _WIDEST_FIXED_FIELD and count >= max(
+            2, settings.SAME_WIDTH * len(distinct)
+        ):
             widths[path] = width
     return widths
 
 
 def _most_distinctive(
-    uses: dict[tuple[str, str], Counter[str]], marks: frozenset[str]
+    uses: dict[tuple[str, str], Counter[str]], tokens: frozenset[str]
 ) -> list[str]:
     """Choose for each tag the attribute with the most values, if nearly all of them recur."""
     best: defaultdict[str, list[str]] = defaultdict(list)
     for (tag, _), counts in uses.items():
-        recurring = [mark for mark in counts if mark in marks]
-        if sum(counts[mark] for mark in recurring) >= 0.8 * counts.total():
+        recurring = [token for token in counts if token in tokens]
+        if sum(counts[token] for token in recurring) >= settings.RECURRING_TOKENS * counts.total():
             best[tag] = max(best[tag], recurring, key=len)
-    return [mark for recurring in best.values() for mark in recurring]
+    return [token for recurring in best.values() for token in recurring]

@@ -1,126 +1,163 @@
-"""A fitted tree transformer that builds its targets leaf by leaf."""
+"""Converting documents by building their targets, leaf by leaf."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from crsklearn._documents.source import Source
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.values.operations import Constant
-from crsklearn._documents.xpaths import XPaths
 from crsklearn._engine.policy import LinearPolicy
-from crsklearn.trees._model import ExtractedValue, TreeModel
-from crsklearn.trees.build._conversion import TreeConversion
-from crsklearn.trees.build._evidence import Choices, near_misses
-from crsklearn.trees.build._items import (
-    LABEL,
-    LEAF,
-    OPERATION,
-    PARENT,
-    Items,
-    drop,
-    placed_texts,
-    texts_by_holder,
-)
+from crsklearn._estimator.training import EngineModel
+from crsklearn.trees._feature_table import FeatureTable
+from crsklearn.trees._model import Found, Method, ValueKey
+from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build._assembly import Assembler
+from crsklearn.trees.build._constraints import Constraints
+from crsklearn.trees.build._encoder import LeafEncoder
+from crsklearn.trees.build._evidence import Choices, Similarity, near_misses
+from crsklearn.trees.build._items import LEAF, Items, drop, placed_texts, texts_by_parent
+from crsklearn.trees.build.alignment._headings import Heading, carry_headings
+from crsklearn.trees.build.schema._extraction import Extraction
+from crsklearn.trees.build.schema._schema import Schema
+from crsklearn.trees.build.schema._scopes import Scopes
+from crsklearn.trees.build.schema._spacing import Spacing
+from crsklearn.trees.build.task._problem import Restrictions, TreeProblem, encode_sources
 from crsklearn.trees.build.task._task import TreeTask
 
-#: A leaf gets a second look if skipping it won by less. Training aims for a lead of 1.
-_SHORTFALL = 0.5
-_N_TRIES = 3  # for each missing field
 
+@dataclass(frozen=True, kw_only=True)
+class Building(Method):
+    kind, batch_leaves = "building", 5000
 
-class _Rated(NamedTuple):
-    """A converted document."""
+    headings: list[Heading]
+    encoder: LeafEncoder
+    extraction: Extraction
+    schema: Schema
+    scopes: Scopes
+    constraints: Constraints
+    spacing: Spacing
+    shares_fields: bool  # as in `Restrictions`
+    confidence: Similarity
 
-    source: Source
-    items: Items
-    root: Element
-    confidences: dict[int, float]  # by the item that holds a value
+    @property
+    def table(self) -> FeatureTable:
+        return self.encoder.table
 
+    def read(self, document: Any, index: int) -> Source:
+        source = self.reader.read(document, index, self.extraction.extra_leaves)
+        if self.headings:
+            carry_headings(source, self.encoder.markup.leaf_paths(source), self.headings)
+        return source
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BuildingModel(TreeModel):
-    method_: str = "building"
-    conversion: TreeConversion
+    def convert(self, model: EngineModel, sources: list[Source]) -> Iterable[Element]:
+        problem, task = self.task_for(sources)
+        model.play(task)
+        self.look_again(model, task)
+        return self.assemble(sources, problem, task)
 
-    def convert(self, sources: list[Source], min_confidence: float) -> list[Any]:
-        if min_confidence:
-            write = self.conversion.target_format.write
-            return [write(each.root) for each in self._rate(sources, min_confidence)]
-        problem, task = self.conversion.task_for(sources)
-        self.play(task)
-        self.look_again(task)
-        return self.conversion.write(sources, problem, task)
+    def find(self, model: EngineModel, sources: list[Source]) -> Iterator[Found]:
+        problem, task = self.task_for(sources)
+        record = partial(model.policy.record, task, np.arange(len(sources)), model.beam_size)
+        decisions = record()
+        if doubts := self.look_again(model, task):
+            decisions = record()
+        choices = Choices(decisions, len(problem.leaves), len(problem.pieces))
+        choices.leaves[list(doubts)] *= list(doubts.values())
+        assembler, tables = self._assembler(problem), self._items(sources, problem, task)
+        for source, items, first_leaf in zip(sources, tables, problem.first_leaves, strict=False):
+            paths = self.encoder.markup.leaf_paths(source)
+            confidences = self.confidence.of(items, source, paths, problem.pieces)
+            yield self._found(source, items, confidences, choices.of(items, first_leaf), assembler)
 
-    def convert_and_extract(
-        self, sources: list[Source], min_confidence: float
-    ) -> Iterator[tuple[Any, list[ExtractedValue]]]:
-        for rated in self._rate(sources, min_confidence):
-            yield self.conversion.target_format.write(rated.root), list(self._list_values(rated))
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        keys = [weights.keys.to_array() for weights in policy.heads]
+        table = self.table.select(policy.used_inputs(), keys)
+        return replace(self, encoder=replace(self.encoder, table=table))
 
-    def look_again(self, task: TreeTask) -> dict[int, float]:
+    def encode(self, sources: Sequence[Source], *, grow: bool, skips: bool = False) -> TreeProblem:
+        """With `skips`, boilerplate gets no features and no pieces, and so takes no decision."""
+        parts = self.encoder, self.extraction, self.scopes
+        return encode_sources(sources, *parts, grow=grow, skips=skips)
+
+    def restrictions(self, scopes: Scopes) -> Restrictions:
+        n_labels = len(self.schema.labels)
+        takes = self.constraints.takes(self.extraction.operations, n_labels)
+        return Restrictions(scopes.columns(n_labels), takes, self.shares_fields)
+
+    def task_for(self, sources: Sequence[Source]) -> tuple[TreeProblem, TreeTask]:
+        problem = self.encode(sources, grow=False, skips=True)
+        parts = self.extraction, self.schema, self.restrictions(self.scopes)
+        return problem, TreeTask(problem, *parts, len(self.table.features))
+
+    def look_again(self, model: EngineModel, task: TreeTask) -> dict[int, float]:
         """Where a played task lacks an expected field, let it take the leaf that came nearest.
 
         Return the leaves that it may no longer skip, with the probability that each had.
         """
-        guards, needed = self.conversion.guards, {}
-        for document in range(task.traits.n_examples if guards.expected else 0):
-            if not (missing := guards.missing(items := task.output(document))):
+        missing_in, needed = self.constraints.missing, {}
+        for document in range(task.traits.n_examples if self.constraints.expected else 0):
+            if not (missing := missing_in(items := task.output(document))):
                 continue
-            only = np.array([document], np.int64)
-            nearest = near_misses(self.policy.record(task, only, self.beam_size), _SHORTFALL)
-            for leaf in islice(nearest, _N_TRIES * len(missing)):
+            episode = task, np.array([document], np.int64), model.beam_size
+            nearest = near_misses(model.policy.record(*episode))
+            for leaf in islice(nearest, settings.N_TRIES * len(missing)):
                 task.need(leaf, True)
-                self.policy.play(task, only, self.beam_size)
+                model.policy.play(*episode)
                 new = task.output(document)
-                if guards.missing(new) < missing and placed_texts(new) > placed_texts(items):
-                    needed[leaf], items, missing = nearest[leaf], new, guards.missing(new)
+                if missing_in(new) < missing and placed_texts(new) > placed_texts(items):
+                    needed[leaf], items, missing = nearest[leaf], new, missing_in(new)
                 else:
                     task.need(leaf, False)
-            self.policy.play(task, only, self.beam_size)
+            model.policy.play(*episode)
         return needed
 
-    def restricted_to(self, policy: LinearPolicy) -> Self:
-        keep, keys = policy.used_inputs(), [weights.keys.to_array() for weights in policy.heads]
-        conversion = replace(self.conversion, encoder=self.conversion.encoder.select(keep, keys))
-        return replace(self, policy=policy.take(np.flatnonzero(keep)), conversion=conversion)
+    def assemble(
+        self, sources: Sequence[Source], problem: TreeProblem, task: TreeTask
+    ) -> Iterator[Element]:
+        """Give the targets that `task` has built."""
+        return map(self._assembler(problem).assemble, self._items(sources, problem, task), sources)
 
-    def _rate(self, sources: list[Source], min_confidence: float) -> Iterator[_Rated]:
-        conversion = self.conversion
-        problem, task = conversion.task_for(sources)
-        documents = np.arange(len(sources), dtype=np.int64)
-        decisions = self.policy.record(task, documents, self.beam_size)
-        if doubts := self.look_again(task):
-            decisions = self.policy.record(task, documents, self.beam_size)
-        choices = Choices(decisions, len(problem.leaves), len(problem.pieces))
-        choices.leaves[list(doubts)] *= list(doubts.values())
-        tables, assembler = conversion.items(sources, problem, task), conversion.assembler(problem)
-        for source, items, first_leaf in zip(sources, tables, problem.first_leaves, strict=False):
-            holders, chosen = texts_by_holder(items), choices.of(items, first_leaf)
-            confidences = dict.fromkeys(holders, 1.0)
-            if conversion.familiarity:
-                paths = conversion.encoder.markup.leaf_paths(source)
-                confidences = conversion.familiarity.of(items, source, paths, problem.pieces)
-            for holder, texts in holders.items():
-                confidences[holder] *= float(chosen[texts].min())
-            doubtful = (holder for holder, each in confidences.items() if each < min_confidence)
-            drop(items, [text for holder in doubtful for text in holders[holder]])
-            yield _Rated(source, items, assembler.assemble(items, source), confidences)
+    def _assembler(self, problem: TreeProblem) -> Assembler:
+        return Assembler(self.schema, self.spacing, self.extraction.operations, problem.pieces)
 
-    def _list_values(self, rated: _Rated) -> Iterator[ExtractedValue]:
-        source, items, root, confidences = rated
-        labels, operations = self.conversion.schema.labels, self.conversion.extraction.operations
-        holders, xpaths = texts_by_holder(items), XPaths(source)
-        by_name = {(items[each, PARENT], labels[items[each, LABEL]].tag): each for each in holders}
-        for each in self.conversion.target_format.values(root):
-            item = each.element.item
-            # An attribute that has no holder is categorical: a part of its element's label.
-            holder = by_name.get((item, f"@{each.attribute}"), -1) if each.attribute else item
-            if holder in holders:
-                texts = items[holders[holder]]
-                is_read = [not isinstance(operations[i], Constant) for i in texts[:, OPERATION]]
-                xpath = xpaths.of(texts[is_read, LEAF].tolist())
-                yield ExtractedValue(each.path, each.value, confidences[holder], xpath)
+    def _items(
+        self, sources: Sequence[Source], problem: TreeProblem, task: TreeTask
+    ) -> list[Items]:
+        """Return what `task` has built for each source, with leaves numbered within that."""
+        tables = [task.output(index) for index in range(len(sources))]
+        for items, source, first_leaf in zip(tables, sources, problem.first_leaves, strict=False):
+            items[:, LEAF] -= first_leaf
+            self.constraints.enforce(items, source, self.extraction.operations)
+        return tables
+
+    def _found(
+        self,
+        source: Source,
+        items: Items,
+        similar: dict[int, float],
+        chosen: Any,
+        assembler: Assembler,
+    ) -> Found:
+        """`similar` has an entry for each element with a value, and `chosen` for each item."""
+        parents, labels, leaves, operations, _ = items.T.tolist()
+        is_read = [not isinstance(each, Constant) for each in self.extraction.operations]
+        values, texts_of = {}, {}
+        for element, texts in texts_by_parent(items).items():
+            attribute = self.schema.labels[labels[element]].attribute
+            key = parents[element] if attribute else element, attribute
+            read = [leaves[text] for text in texts if is_read[operations[text]]]
+            values[key], texts_of[key] = (
+                (similar[element] * float(chosen[texts].min()), read),
+                texts,
+            )
+
+        def assemble(without: Collection[ValueKey]) -> Element:
+            drop(items, [text for key in without for text in texts_of[key]])
+            return assembler.assemble(items, source)
+
+        return Found(source, values, assemble)

@@ -5,29 +5,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from crsklearn._documents.source import TEXT, Source
-from crsklearn.trees.build._constraints import block_of
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build.alignment._example import Example, NodeLabel, repeating_places
 from crsklearn.trees.build.schema._schema import Schema
 
-#: What remains of a value's confidence where a trait is such as no example of its field has.
-_PENALTIES = {
-    "path": 0.5,
-    "characters": 0.85,
-    "length": 0.85,
-    "brackets": 0.85,
-    "rest": 0.5,
-    "neighbours": 0.5,
-    "rivals": 0.7,
-}
 _MOST_SEEN = 200
 _BRACKETS, _LINK = re.compile(r"[(\[{<|]+"), re.compile(r"\w+://")
 
 
-class Page:
-    """A source, with what it takes to describe the values that are read from it."""
+class TraitFinder:
+    """Describes the values that are read from one source."""
 
     def __init__(self, source: Source, paths: list[str], used: set[int]) -> None:
         self._source, self._paths, self._used = source, paths, used
@@ -50,12 +40,12 @@ class Page:
 
     def _runs_on(self, leaf: int, step: int) -> bool:
         source, other = self._source, leaf + step
-        if not source.is_html or source.kinds[leaf] != TEXT:
+        if not source.semantics.inline or source.kinds[leaf] != TEXT:
             return False
         while 0 < other < len(source.kinds) and source.kinds[other] != TEXT:
             other += step
         is_unused = 0 < other < len(source.kinds) and other not in self._used
-        return is_unused and block_of(source, other) == block_of(source, leaf)
+        return is_unused and source.block_of(other) == source.block_of(leaf)
 
 
 @dataclass(frozen=True)
@@ -69,40 +59,35 @@ class FieldTraits:
     #: The confidence of a value that is just like the examples.
     reliability: float
 
-    def familiarity(self, traits: dict[str, str]) -> float:
+    def similarity(self, traits: dict[str, str]) -> float:
         share = self.reliability
         for name, trait in traits.items():
             if trait and trait not in self.seen[name]:
-                share *= 1 - (1 - _PENALTIES[name]) * (1 - self.novelty[name])
+                share *= 1 - (1 - settings.PENALTIES[name]) * (1 - self.novelty[name])
         return share
-
-    def to_state(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(**state)
 
 
 def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTraits]:
     """Describe the field of each label."""
     repeating = repeating_places(examples)
     in_lists: set[NodeLabel] = set()
-    for holder in (value.holder for example in examples for value in example.given):
-        if holder.label not in in_lists and any(node.place in repeating for node in holder.chain):
-            in_lists.add(holder.label)
+    for parent in (value.parent for example in examples for value in example.given):
+        if parent.label not in in_lists and any(node.place in repeating for node in parent.chain):
+            in_lists.add(parent.label)
     counts: defaultdict[Any, Counter[str]] = defaultdict(Counter)  # of documents
     n_given: Counter[Any] = Counter()
     n_traced: Counter[Any] = Counter()
     for example in examples:
-        page = Page(example.source, example.paths, {origin.leaf for origin, _ in example.explained})
+        finder = TraitFinder(
+            example.source, example.paths, {origin.leaf for origin, _ in example.explained}
+        )
         found: dict[tuple[Any, ...], None] = {}
         for value in example.given:
-            label = value.holder.label
+            label = value.parent.label
             n_given[label] += 1
             if leaves := [part.origin.leaf for part in value.parts or [value] if part.origin]:
                 n_traced[label] += 1
-                traits = page.traits(leaves, value.text, label not in in_lists)
+                traits = finder.traits(leaves, value.text, label not in in_lists)
                 found[label, *traits.items()] = None
         distinct = dict.fromkeys((label, pair) for label, *pairs in found for pair in pairs)
         for label, (name, trait) in distinct:
@@ -115,16 +100,18 @@ def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTrai
     def reliability(label: Any) -> float:
         """It is lower where some values were not traced, or few documents bear the rule out."""
         kinds = counts[label, "characters"]
-        # A number is often found in more places than the one that it came from.
-        doubt = 0.25 if "figures" in kinds else 0.05
+        doubt = settings.DOUBT_OF_NUMBER if "figures" in kinds else settings.DOUBT_OF_TEXT
         traced = (n_traced[label] + 1) / (n_given[label] + 1)
-        return traced * (1 - doubt / math.pow(max(kinds.total(), 1), 1.5))
+        return traced * (1 - doubt / math.pow(max(kinds.total(), 1), settings.DOUBT_POWER))
 
     return [
         FieldTraits(
             label not in in_lists,
-            {n: [t for t, _ in counts[label, n].most_common(_MOST_SEEN)] for n in _PENALTIES},
-            {name: novelty(counts[label, name]) for name in _PENALTIES},
+            {
+                n: [t for t, _ in counts[label, n].most_common(_MOST_SEEN)]
+                for n in settings.PENALTIES
+            },
+            {name: novelty(counts[label, name]) for name in settings.PENALTIES},
             reliability(label),
         )
         for label in schema.labels

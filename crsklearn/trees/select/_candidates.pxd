@@ -3,7 +3,7 @@ cimport cython
 from crsklearn._native.vector cimport vector
 from crsklearn._documents.source cimport Source
 
-# What a run is. It may be several of these at once.
+# The forms of a candidate. It may have several at once.
 cpdef enum:
     LEAF = 1
     LINE = 2
@@ -11,20 +11,20 @@ cpdef enum:
     ELEMENT = 8
 
 
-# The sorts of run among a page's texts, a bit each. Times LINKED, they lie wholly within links.
+# The kinds of candidate among a page's texts, a bit each. Times LINKED, they lie wholly in links.
 cpdef enum:
     PART_OF_LINE = 1
     ONE_LINE = 2
     SEVERAL_LINES = 4
     LINKED = 8
-    EVERY_SORT = 63
+    EVERY_KIND = 63
 
 
 cdef struct Span:
     int start  # among the page's `parts`. An attribute has none, so it ends where it starts.
     int end
     int form
-    int sort
+    int kind
     int outer  # the largest element that holds nothing else, or else the one that it lies in
     int n_linked  # how many of its characters are in links
 
@@ -40,15 +40,15 @@ cdef struct Text:
 
 
 @cython.final
-cdef class Runs:
-    cdef readonly Source source  # a leaf for each run, in the smallest element that holds it
-    cdef vector[Span] spans  # by run
+cdef class CandidateTexts:
+    cdef readonly Source source  # a leaf for each candidate, in the smallest element that holds it
+    cdef vector[Span] spans  # by candidate
     cdef list parts  # the page's texts, and the lines of its data
     cdef vector[Text] texts
 
     # While it is being read
     cdef Source page
-    cdef int sorts
+    cdef int kinds
 
     cdef int find_texts(self) except -1
     cdef list find_spans(self)

@@ -1,16 +1,10 @@
 from collections.abc import Collection
 
-from crsklearn._documents.source import Source
+from crsklearn._documents.source import Selector, Source
 
-EVERY_SORT: int
-BREAKS: frozenset[tuple[str, str]]
+EVERY_KIND: int
 
-class Runs:
+class CandidateTexts:
     source: Source
-    def __init__(
-        self,
-        page: Source,
-        extra_leaves: Collection[tuple[str, str]] | None = None,
-        sorts: int = ...,
-    ) -> None: ...
-    def list_sorts(self) -> list[int]: ...
+    def __init__(self, page: Source, extra: Collection[Selector], kinds: int = ...) -> None: ...
+    def list_kinds(self) -> list[int]: ...

@@ -1,37 +1,29 @@
-"""The runs of a page: the stretches of it that a value could be."""
+"""The candidates of a page: the texts that a value could be."""
 
 cimport cython
 
 from crsklearn._documents.escapes import plain_lines
 from crsklearn._documents.source import DATA, EMPTY, TEXT
 
-cdef frozenset BLOCK_TAGS = frozenset(
-    """address article aside blockquote body button caption center dd details dialog div dl dt
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol
-    option p pre section summary table tbody td tfoot th thead title tr ul""".split()
-)
-#: The empty elements that end a line. A source must keep them as leaves.
-BREAKS = frozenset([(tag, EMPTY) for tag in ("br", "div", "hr", "p")])
-
 cdef enum:
-    # An element is a run only up to this size, which keeps all runs together linear in the page's.
+    # An element is a candidate only up to this size, so that all together are linear in the page's.
     MOST_TEXTS = 24
     MOST_CHARACTERS = 2000
 
 
 @cython.final
-cdef class Runs:
+cdef class CandidateTexts:
     """A page's texts, lines, blocks and small elements, its attributes, and its scripts' data.
 
-    They are in the page's order, each before those within it. Run 0 stands for the whole page.
-    `extra_leaves` leaves out what a `Source` would, and `sorts` says which runs of text to keep.
-    The raw text of a run has a line for each of its texts.
+    They are in the page's order, each before those within it. The first stands for the page.
+    `extra_leaves` leaves out what a `Source` would, and `kinds` says which kinds of candidate to
+    keep. The raw text of a candidate has a line for each of its texts.
     """
 
-    def __init__(self, Source page not None, extra_leaves=None, int sorts=EVERY_SORT):
+    def __init__(self, Source page not None, extra_leaves, int kinds=EVERY_KIND):
         cdef int leaf, end, form, inner, outer, node, at, n_texts = 0
         self.page, self.source, self.parts = page, page.without_leaves(), []
-        self.sorts = sorts
+        self.kinds = kinds
         self.find_texts()
         cdef list spans = self.find_spans()
         for leaf in range(len(page.kinds)):
@@ -42,7 +34,7 @@ cdef class Runs:
                 self.texts[n_texts].part = at
                 self.parts.append(page.texts[leaf])
                 n_texts += 1
-            elif leaf and extra_leaves is not None and (page.tags[node], kind) not in extra_leaves:
+            elif leaf and (page.tags[node], kind) not in extra_leaves:
                 continue
             elif kind == DATA:
                 self.add_data(page.raws[leaf], node)
@@ -50,9 +42,9 @@ cdef class Runs:
                 self.add(kind, page.texts[leaf], node, Span(at, at, LEAF, 0, node, 0))
         self.page = None
 
-    def list_sorts(self):
-        """Give each run's sort, or 0 if it is not of texts."""
-        return [span.sort for span in self.spans]
+    def list_kinds(self):
+        """Give each candidate's kind, or 0 if it is not of texts."""
+        return [span.kind for span in self.spans]
 
     cdef int find_texts(self) except -1:
         cdef Source page = self.page
@@ -60,25 +52,27 @@ cdef class Runs:
         cdef vector[bint] in_link
         cdef bint is_linked
         cdef int leaf, node, parent, length, block = -1, opens = 0
+        cdef frozenset block_tags = page.semantics.blocks, breaks = page.semantics.line_breaks
+        link, has_inline_markup = page.semantics.link, bool(page.semantics.inline)
         for node, tag in enumerate(page.tags):
             parent = page.parents[node]
-            blocks.push_back(node if parent < 0 or tag in BLOCK_TAGS else blocks[parent])
-            is_linked = tag == "a" or parent >= 0 and in_link[parent]
+            blocks.push_back(node if parent < 0 or tag in block_tags else blocks[parent])
+            is_linked = tag == link or parent >= 0 and in_link[parent]
             in_link.push_back(is_linked)
         for leaf in range(1, len(page.kinds)):
             kind, node = page.kinds[leaf], page.nodes[leaf]
             if kind == TEXT:
-                if blocks[node] != block:
+                if blocks[node] != block or not has_inline_markup:
                     opens = LINE | BLOCK
                 length = len(page.texts[leaf])
                 self.texts.push_back(Text(leaf, 0, node, length, opens, in_link[node]))
                 block, opens = blocks[node], 0
-            elif kind == EMPTY and (page.tags[node], kind) in BREAKS:
-                opens |= LINE if page.tags[node] == "br" else LINE | BLOCK
+            elif kind == EMPTY and page.tags[node] in breaks:
+                opens |= LINE | BLOCK if page.tags[node] in block_tags else LINE
         return 0
 
     cdef list find_spans(self):
-        """For each text, map the end of each run that starts with it to its form and elements."""
+        """For each text, map the end of each candidate from it on to its form and elements."""
         cdef Source page = self.page
         cdef int text, node, parent, form, first, n_texts = self.texts.size()
         cdef vector[int] firsts, ends, lengths  # of each node's texts
@@ -124,9 +118,9 @@ cdef class Runs:
             is_linked &= text.is_linked
             span.n_linked += text.length * text.is_linked
             if index > first and text.opens:
-                span.sort = SEVERAL_LINES
-        span.sort = (ONE_LINE if form & LINE else span.sort) * (LINKED if is_linked else 1)
-        if not span.sort & self.sorts:
+                span.kind = SEVERAL_LINES
+        span.kind = (ONE_LINE if form & LINE else span.kind) * (LINKED if is_linked else 1)
+        if not span.kind & self.kinds:
             return 0
         cdef list pieces = [], texts = []
         for index in range(first, end):

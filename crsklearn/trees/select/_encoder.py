@@ -1,15 +1,15 @@
-"""The input features of a page's runs and nodes."""
+"""A page as the arrays that the task reads: its candidates' features, and each field's options."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._documents.source import Source
+from crsklearn._input.ragged import offsets_of
 from crsklearn.trees._combine import combine
 from crsklearn.trees._feature_table import FeatureTable, compile_templates
-from crsklearn.trees.select._candidate_features import BAGS, COLUMNS, RunAtoms
-from crsklearn.trees.select._candidates import Runs
+from crsklearn.trees.select._candidate_features import COLUMNS, CandidateDescriptions
 
 # Stored models number templates by position, so new ones go last.
 TEMPLATES = [
@@ -40,32 +40,33 @@ TEMPLATES = [
 _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
 
 
-class RunFeatures(NamedTuple):
-    counts: NDArray[np.int64]  # by node, and then by run
-    ids: NDArray[np.int32]
-    runs: NDArray[np.int32]  # `RunAtoms.table`
+class EncodedPage(NamedTuple):
+    """An option is a candidate and a rule that gives one or more pieces of it."""
+
+    source: Source  # with the candidates as its leaves
+    parents: NDArray[np.int32]  # by node
+    candidates: NDArray[Any]  # with the columns of `CandidateRow`
+    first_features: NDArray[np.int64]  # by node, and then by candidate
+    features: NDArray[np.int32]
+    first_options: NDArray[np.int32]  # by field
+    options: NDArray[Any]  # by field, candidate and rule, with the columns of `Option`
+    pieces: list[str]
+
+    def pieces_of(self, option: int) -> list[str]:
+        row = self.options[option]
+        return self.pieces[row["first_piece"] : row["first_piece"] + row["n_pieces"]]
 
 
-def encode_runs(table: FeatureTable, runs: Runs, *, with_page: bool, grow: bool) -> RunFeatures:
-    """`with_page` gives run 0 features of the whole page."""
-    described = RunAtoms(runs, with_page)
-    n_cells = len(described.table) * len(COLUMNS)
-    numbers = table.number_atoms(described.atoms, grow=grow)
-    cells, of_runs, of_nodes = np.split(numbers, [n_cells, n_cells + len(described.run_owners)])
-
+def number_features(
+    table: FeatureTable, described: CandidateDescriptions, source: Source, *, grow: bool
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """Return `first_features` and `features`."""
+    n_cells, owners = len(source.texts) * len(COLUMNS), described.candidate_owners
+    numbers = table.number_values(described.values, grow=grow)
+    cells, of_candidates, of_nodes = np.split(numbers, [n_cells, n_cells + len(owners)])
     cells = cells.reshape(-1, len(COLUMNS))
-    itself = np.arange(max(len(cells), len(runs.source.tags)), dtype=np.int32)[:, None]
-    nodes, known = itself[: len(runs.source.tags)], table.features
-    parts = (
-        combine(known, _TEMPLATES[:0], nodes, itself, described.node_owners, of_nodes, grow),
-        combine(known, _TEMPLATES, cells, itself, described.run_owners, of_runs, grow),
-    )
-    return RunFeatures(
-        np.concatenate([counts for counts, _ in parts]),
-        np.concatenate([ids for _, ids in parts]),
-        described.table,
-    )
-
-
-def name_run_feature(table: FeatureTable, key: Sequence[int]) -> str:
-    return table.name_feature(key, TEMPLATES, BAGS)
+    itself = np.arange(max(len(cells), len(source.tags)), dtype=np.int32)[:, None]
+    nodes, known = itself[: len(source.tags)], table.features
+    upper = combine(known, _TEMPLATES[:0], nodes, itself, described.node_owners, of_nodes, grow)
+    lower = combine(known, _TEMPLATES, cells, itself, owners, of_candidates, grow)
+    return offsets_of(np.append(upper[0], lower[0])), np.append(upper[1], lower[1])

@@ -7,8 +7,10 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
 
-from crsklearn._documents.targets.element import DateText, Element, NumberText, Unlabelled
+from crsklearn._documents.targets.element import Element, Unlabelled
 from crsklearn._documents.targets.reading import name_tag
+from crsklearn._documents.values.scalars import DateText, NumberText
+from crsklearn.trees._pairs import Pairs
 
 #: The tags from a target's root down to an element.
 Path = tuple[str, ...]
@@ -17,14 +19,14 @@ _LINE_BREAK = re.compile(r"\s*\n\s*")
 
 class Field(NamedTuple):
     path: Path
-    #: Whether it takes any number of runs.
+    #: Whether it takes any number of candidates.
     is_list: bool
     #: What joins those into one value, such as the paragraphs of a text. None leaves them a list.
     separator: str | None
 
     @property
     def name(self) -> str:
-        return "/".join(name_tag(tag) for tag in self.path[1:])
+        return _name(self.path)
 
 
 class Labels(NamedTuple):
@@ -35,20 +37,22 @@ class Labels(NamedTuple):
     is_partial: bool  # whether there may be more
 
 
-class NotFlat(Exception):
-    pass
+class NotFlatError(ValueError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"Selecting needs a value or a list of values in each field, but {cause}.")
 
 
-def find_fields(targets: Sequence[Element], is_json: bool) -> list[Field] | None:
-    """List the fields in order, or return None unless only elements of plain text ever repeat."""
-    try:
-        found = [list(_elements(target, (target.tag,))) for target in targets]
-        paths = _in_order(found, is_json)
-    except (NotFlat, CycleError):
-        return None
+def find_fields(pairs: Pairs) -> list[Field]:
+    """List the fields in order. Only elements of plain text may ever repeat."""
+    found = []
+    for document, target in zip(pairs.documents, pairs.targets, strict=True):
+        found.append(list(_elements(target, (target.tag,), f"in target {document},")))
+    paths = _in_order(found, pairs.target_format.is_record)
     inner = {path[:size] for path in paths for size in range(1, len(path))}
-    if len({path[0] for path in paths}) != 1 or inner.intersection(paths):
-        return None
+    if len({path[0] for path in paths}) != 1:
+        raise NotFlatError("the targets have different roots" if paths else "no target has a value")
+    for path in sorted(inner.intersection(paths)):
+        raise NotFlatError(f"{_name(path)!r} holds a value in one place, and fields in another")
     texts, lists = defaultdict[Path, list[str]](list), set[Path]()
     for elements in found:
         lists.update(path for path, n in Counter(path for path, _ in elements).items() if n > 1)
@@ -56,8 +60,8 @@ def find_fields(targets: Sequence[Element], is_json: bool) -> list[Field] | None
             if not isinstance(element, Unlabelled):
                 texts[path] += _texts(element)
     # An element that is only ever empty says something by being there, and so do several.
-    if not inner.difference(lists).union(paths).issuperset(texts):
-        return None
+    for path in sorted(texts.keys() - (inner - lists) - {*paths}):
+        raise NotFlatError(f"{_name(path)!r} is empty wherever it stands alone")
     separators = {path: None if path in lists else _separator(texts[path]) for path in paths}
     return [
         Field(path, path in lists or bool(separators[path]), separators[path]) for path in paths
@@ -83,35 +87,40 @@ def read_labels(target: Element, fields: Sequence[Field]) -> list[Labels]:
     return found
 
 
-def build_target(fields: Sequence[Field], values: Iterable[tuple[int, str]]) -> Element:
-    """Take (field, text) pairs in order. The `item` of each one's element is its number."""
+def build_target(fields: Sequence[Field], values: Iterable[tuple[int, int, str]]) -> Element:
+    """Take the `item`, the field and the text of each value, in order."""
     root = Element(fields[0].path[0], {}, [])
     elements: dict[Path, Element] = {(root.tag,): root}
-    for number, (field, text) in enumerate(values):
+    for item, field, text in values:
         path = fields[field].path
         for size in range(2, len(path)):
             if path[:size] not in elements:
                 elements[path[:size]] = Element(path[size - 1], {}, [])
                 elements[path[: size - 1]].children.append(elements[path[:size]])
-        elements[path[:-1]].children.append(Element(path[-1], {}, [text], number))
+        elements[path[:-1]].children.append(Element(path[-1], {}, [text], item))
     return root
 
 
-def _elements(element: Element, path: Path) -> Iterator[tuple[Path, Element]]:
+def _name(path: Path) -> str:
+    return "/".join(map(name_tag, path[1:] or path))
+
+
+def _elements(element: Element, path: Path, place: str = "") -> Iterator[tuple[Path, Element]]:
     """Yield the elements that hold a text or nothing, or stand for `...`."""
     children = [child for child in element.children if not isinstance(child, str)]
-    if element.attributes or (element.text().strip() and (children or len(path) == 1)):
-        raise NotFlat
+    if element.attributes:
+        raise NotFlatError(f"{place} {_name(path)!r} has attributes")
+    if element.text().strip() and (children or len(path) == 1):
+        raise NotFlatError(f"{place} {_name(path)!r} has text that is in no field of its own")
+    if not children and len(path) > 1:
+        yield path, element
     counts = Counter(child.tag for child in children)
     for child in children:
-        if all(isinstance(each, str) for each in child.children):
-            if child.attributes:
-                raise NotFlat
-            yield (*path, child.tag), child
-        elif counts[child.tag] > 1:
-            raise NotFlat
-        else:
-            yield from _elements(child, (*path, child.tag))
+        if counts[child.tag] > 1 and not all(isinstance(each, str) for each in child.children):
+            raise NotFlatError(
+                f"{place} {_name((*path, child.tag))!r} is a list of records or lists"
+            )
+        yield from _elements(child, (*path, child.tag), place)
 
 
 def _texts(element: Element) -> list[str]:
@@ -119,14 +128,18 @@ def _texts(element: Element) -> list[str]:
     return [child for child in element.children if isinstance(child, str)]
 
 
-def _in_order(found: list[list[tuple[Path, Element]]], is_json: bool) -> list[Path]:
+def _in_order(found: list[list[tuple[Path, Element]]], is_record: bool) -> list[Path]:
     """List the paths that have values. Those of XML must come in the same order everywhere."""
     paths = [[path for path, element in elements if element.children] for elements in found]
     sorter = TopologicalSorter[Path]({path: () for some in paths for path in some})
-    for one, other in (pair for some in paths if not is_json for pair in pairwise(some)):
+    for one, other in (pair for some in paths if not is_record for pair in pairwise(some)):
         if one != other:
             sorter.add(other, one)
-    return list(sorter.static_order())
+    try:
+        return list(sorter.static_order())
+    except CycleError as error:
+        names = " and ".join(repr(_name(path)) for path in error.args[1][:2])
+        raise NotFlatError(f"{names} come in varying order") from None
 
 
 def _separator(texts: list[str]) -> str | None:

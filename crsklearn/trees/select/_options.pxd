@@ -1,9 +1,9 @@
 from libc.stdint cimport int32_t
 
 
-# A row of `Page.options`.
+# A row of `EncodedPage.options`.
 cdef struct Option:
-    int32_t run
+    int32_t candidate
     int32_t rule
     int32_t first_piece
     int32_t n_pieces

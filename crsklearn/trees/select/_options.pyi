@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from crsklearn._documents.source import Source
 
 def list_options(
-    runs: Source,
-    bounds: NDArray[np.int32],
-    slots: list[tuple[str, str]],
+    candidates: Source,
+    rows: Any,
+    selectors: list[tuple[str, str]],
     rules_by_field: list[dict[tuple[str, str], Any]],
     is_list: list[bool],
-) -> tuple[NDArray[np.int32], NDArray[np.int32], list[str]]: ...
+) -> tuple[NDArray[np.int32], Any, list[str]]: ...

@@ -1,57 +1,60 @@
-"""Listing a page's options: each is a run, and a rule that gives one or more pieces of it."""
+"""Listing a page's options: each is a candidate, and a rule that gives one or more pieces of it."""
 
 import numpy as np
 
-from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
 from crsklearn._native.vector cimport vector
+from crsklearn.trees.select._groups cimport CandidateRow
 from crsklearn._documents.source cimport Source
 from crsklearn._documents.values.operations cimport Operation
 
 cdef enum:
     NONE = -1
 
+cdef Option BLANK_OPTION
+OPTION = np.dtype([(name, np.int32) for name in <object>BLANK_OPTION])
+
 
 def list_options(
-    Source runs not None,
-    const int32_t[:, :] bounds,
-    list slots not None,
+    Source candidates not None,
+    const CandidateRow[::1] rows,
+    list selectors not None,
     list rules_by_field not None,
     list is_list not None,
 ):
     """Return where each field's options start, their table, and their pieces.
 
-    `bounds` has each run's start and end. `rules_by_field` maps, for each field, a slot to the
-    (number, operation) of its rules.
+    `rules_by_field` maps, for each field, a selector to the (number, operation) of its rules.
     """
     cdef vector[Option] options, own
     cdef list firsts = [0], pieces = []
     for rules, takes_several in zip(rules_by_field, is_list):
         own.clear()
-        n_values = apply_rules(runs, slots, rules, own, pieces)
+        n_values = apply_rules(candidates, selectors, rules, own, pieces)
         if not takes_several:
-            drop_enclosing(own, n_values, bounds)
+            drop_enclosing(own, n_values, rows)
         add_with_votes(own, n_values, options)
         firsts.append(options.size())
-    cdef int32_t[:, ::1] table = np.empty((options.size(), sizeof(Option) // 4), np.int32)
+    table = np.empty(options.size(), OPTION)
+    cdef Option[::1] view = table
     if options.size():
-        memcpy(&table[0, 0], options.data(), options.size() * sizeof(Option))
-    return np.array(firsts, np.int32), np.asarray(table), pieces
+        memcpy(&view[0], options.data(), options.size() * sizeof(Option))
+    return np.array(firsts, np.int32), table, pieces
 
 
 cdef int apply_rules(
-    Source runs, list slots, dict rules, vector[Option]& options, list pieces
+    Source candidates, list selectors, dict rules, vector[Option]& options, list pieces
 ) except -1:
-    """Add an option for each different result of each run. Return the number of values."""
+    """Add an option for each different result of each candidate. Return the number of values."""
     cdef dict values = {}
     cdef Operation operation
-    cdef int run, rule, value, first, index
+    cdef int candidate, rule, value, first, index
     cdef tuple found
-    for run, slot in enumerate(slots):
+    for candidate, selector in enumerate(selectors):
         first = options.size()
-        for rule, operation in <tuple>rules.get(slot, ()):
-            if not (found := operation.apply(runs, run)):
+        for rule, operation in <tuple>rules.get(selector, ()):
+            if not (found := operation.apply(candidates, candidate)):
                 continue
             value = values.setdefault(found, len(values))
             for index in range(first, options.size()):
@@ -59,28 +62,28 @@ cdef int apply_rules(
                     break
             else:
                 options.push_back(
-                    Option(run, rule, len(pieces), len(found), value, len(found[0]), 0)
+                    Option(candidate, rule, len(pieces), len(found), value, len(found[0]), 0)
                 )
                 pieces += found
     return len(values)
 
 
 cdef int drop_enclosing(
-    vector[Option]& options, int n_values, const int32_t[:, :] bounds
+    vector[Option]& options, int n_values, const CandidateRow[::1] rows
 ) except -1:
-    """Keep only the smallest run that gives a value.
+    """Keep only the smallest candidate that gives a value.
 
     Otherwise a model could learn to read the first date of the whole page, whatever its label.
     """
     cdef vector[int] latest  # by value
-    cdef int index, outer, run
+    cdef int index, outer, candidate
     latest.assign(n_values, NONE)
     for index in range(options.size()):
-        run = options[index].run
-        if bounds[run, 0] < bounds[run, 1]:  # an attribute has no place among the texts
+        candidate = options[index].candidate
+        if rows[candidate].start < rows[candidate].end:  # an attribute is not among the texts
             outer, latest[options[index].value] = latest[options[index].value], index
-            if outer != NONE and bounds[run, 1] <= bounds[options[outer].run, 1]:
-                options[outer].run = NONE
+            if outer != NONE and rows[candidate].end <= rows[options[outer].candidate].end:
+                options[outer].candidate = NONE
     return 0
 
 
@@ -89,9 +92,9 @@ cdef int add_with_votes(vector[Option]& own, int n_values, vector[Option]& optio
     cdef Option option
     n_votes.assign(n_values, 0)
     for option in own:
-        n_votes[option.value] += option.run != NONE
+        n_votes[option.value] += option.candidate != NONE
     for option in own:
-        if option.run != NONE:
+        if option.candidate != NONE:
             option.n_votes = n_votes[option.value]
             options.push_back(option)
     return 0

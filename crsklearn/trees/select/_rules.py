@@ -1,4 +1,4 @@
-"""Learning by counting which operations on which runs give a field its values."""
+"""Learning by counting which operations on which candidates give a field its values."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,68 +6,56 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from crsklearn._documents.source import START, TEXT, Source
-from crsklearn._documents.targets.element import DateText
+from crsklearn._documents.source import START, TEXT, Selector, Source
+from crsklearn._documents.values.catalogue import preference
 from crsklearn._documents.values.conversion import COPY, Stage
 from crsklearn._documents.values.joins import Join, letters_and_digits
 from crsklearn._documents.values.operations import Constant, EveryPart, Operation
 from crsklearn._documents.values.proposals import propose_list
-from crsklearn._documents.values.search import LeafSearch
-from crsklearn.trees.build.alignment._alignment import preference
-from crsklearn.trees.select._candidates import EVERY_SORT, Runs
+from crsklearn._documents.values.scalars import DateText
+from crsklearn._documents.values.search import LeafSearch, Rule
+from crsklearn.trees.select import _settings as settings
+from crsklearn.trees.select._candidates import EVERY_KIND, CandidateTexts
 from crsklearn.trees.select._fields import Field, Labels
 
-#: The tag and kind of some runs, as in ("img", "@src"). All texts have one slot.
-Slot = tuple[str, str]
+#: All texts have one selector, whatever their tag.
 TEXTS, PAGE = ("", TEXT), ("", START)
+#: A rule has the number of its field, and selects its candidates.
+FieldRule = Rule[int, frozenset[Selector]]
 
-_STYLING = {
-    *("@class", "@d", "@fill", "@height", "@id", "@points", "@sizes", "@srcset", "@style"),
-    *("@transform", "@viewBox", "@width"),
-}
 _MOST_PROPOSALS = 60
-_SORTS = [1 << bit for bit in range(EVERY_SORT.bit_length())]
-#: The share of a field's text that may be given up, to spare the time for whole sorts of run.
-_SPARED = 0.03
+_KINDS = [1 << bit for bit in range(EVERY_KIND.bit_length())]
 _MOST_RULES = 12
 _MOST_CONSTANTS = 40
-#: A rule must be needed on this share of the pages, and a slot be of use on it.
-_LEAST_SHARE = 0.015
 
 
-class Rule(NamedTuple):
-    field: int
-    operation: Operation
-    slots: frozenset[Slot]
-
-
-class _Page:
-    def __init__(self, runs: Runs, n_values: int) -> None:
-        self.search = LeafSearch(runs.source, n_values)
-        self.slots, self.sorts = slots_of(runs.source), runs.list_sorts()
+class _IndexedPage:
+    def __init__(self, candidates: CandidateTexts, n_values: int) -> None:
+        self.search = LeafSearch(candidates.source, n_values)
+        self.selectors, self.kinds = selectors_of(candidates.source), candidates.list_kinds()
 
     @cached_property
     def joinable(self) -> dict[str, list[int]]:
-        """The runs of several texts, by their letters and digits."""
+        """The candidates of several texts, by their letters and digits."""
         found = defaultdict(list)
-        for run, raw in enumerate(self.search.source.raws):
-            if self.slots[run] == TEXTS and "\n" in raw:
-                found[letters_and_digits(raw)].append(run)
+        for candidate, raw in enumerate(self.search.source.raws):
+            if self.selectors[candidate] == TEXTS and "\n" in raw:
+                found[letters_and_digits(raw)].append(candidate)
         return found
 
 
 class _Wanted(NamedTuple):
-    """A value of a page, with the runs that it could come from."""
+    """A value of a page, with the candidates that it could come from."""
 
     page: int
     text: str
-    runs: list[int]
+    candidates: list[int]
 
 
 class _Reach(NamedTuple):
     """Where an operation holds."""
 
-    slots: set[Slot]
+    selectors: set[Selector]
     values: set[tuple[int, str]]  # that it gives from those, each with its page
     chance: float  # the share of pages to which it gives another page's value
 
@@ -79,49 +67,55 @@ class _Reach(NamedTuple):
         return n_explained - self.chance * n_pages
 
 
-def slots_of(runs: Source) -> list[Slot]:
+def selectors_of(candidates: Source) -> list[Selector]:
     return [
-        ("" if kind in (TEXT, START) else runs.tags[node], kind)
-        for kind, node in zip(runs.kinds, runs.nodes, strict=True)
+        ("" if kind in (TEXT, START) else candidates.tags[node], kind)
+        for kind, node in zip(candidates.kinds, candidates.nodes, strict=True)
     ]
 
 
 def induce_rules(
     sources: Sequence[Source], labels: Sequence[Sequence[Labels]], fields: Sequence[Field]
-) -> tuple[list[Rule], int]:
-    """Also return the sorts of run that the rules need.
+) -> tuple[list[FieldRule], int]:
+    """Also return the kinds of candidate that the rules need.
 
     `sources` have all their leaves, and `labels` has an item for each page and field.
     """
-    promising = _promising_slots(sources)
+    promising = _promising_selectors(sources)
     pages = [
-        _Page(Runs(source, promising), sum(len(each.texts) for each in row))
+        _IndexedPage(CandidateTexts(source, promising), sum(len(each.texts) for each in row))
         for source, row in zip(sources, labels, strict=True)
     ]
-    rules, sorts = [], 0
+    rules, kinds = [], 0
     for index, field in enumerate(fields):
         induction = _Induction(pages, [row[index].texts for row in labels], field.is_list)
-        own = [Rule(index, operation, frozenset(slots)) for operation, slots in induction.choose()]
+        own = [
+            Rule(index, operation, frozenset(selectors))
+            for operation, selectors in induction.choose()
+        ]
         rules += own
-        sorts |= induction.needed_sorts([rule.operation for rule in own if TEXTS in rule.slots])
-    return rules, sorts
+        kinds |= induction.needed_kinds([rule.operation for rule in own if TEXTS in rule.leaves])
+    return rules, kinds
 
 
-def _promising_slots(sources: Sequence[Source]) -> set[Slot]:
+def _promising_selectors(sources: Sequence[Source]) -> set[Selector]:
     """Most attributes of a page are not worth a search: they are rare, or only style it."""
-    counts = Counter(slot for source in sources for slot in set(slots_of(source)))
-    return {slot for slot, count in counts.items() if count > 1 and slot[1] not in _STYLING}
+    counts = Counter(selector for source in sources for selector in set(selectors_of(source)))
+    styling = {f"@{name}" for name in sources[0].semantics.styling_attributes}
+    return {each for each, count in counts.items() if count > 1 and each[1] not in styling}
 
 
 class _Induction:
     """Finds the rules of one field. `values` has a list for each page."""
 
-    def __init__(self, pages: Sequence[_Page], values: Sequence[list[str]], is_list: bool) -> None:
+    def __init__(
+        self, pages: Sequence[_IndexedPage], values: Sequence[list[str]], is_list: bool
+    ) -> None:
         self.pages, self.values, self.is_list = pages, values, is_list
         self.wanted = list(self._find(values, is_thorough=True))
-        self.least = max(2, _LEAST_SHARE * len(values))
+        self.least = max(2, settings.LEAST_SHARE * len(values))
 
-    def choose(self) -> Iterator[tuple[Operation, set[Slot]]]:
+    def choose(self) -> Iterator[tuple[Operation, set[Selector]]]:
         """Take, again and again, the operation that explains the most pages' remaining values."""
         # What also gives a page the values of another is a coincidence, as with small numbers.
         half = len(self.values) // 2
@@ -137,59 +131,66 @@ class _Induction:
             gains = {operation: reach.gain(remaining) for operation, reach in found.items()}
             # A copy needs no other evidence, so it goes first.
             best = max(gains, key=lambda o: (o == COPY and gains[o] > 0, gains[o], preference(o)))
-            if gains[best] < max(0.5, _LEAST_SHARE * len(self.values)):
+            if gains[best] < max(settings.LEAST_GAIN, settings.LEAST_SHARE * len(self.values)):
                 break
             remaining -= found[best].values
-            yield best, found[best].slots
+            yield best, found[best].selectors
         for text in self._constants(remaining):
             yield Constant(text), {PAGE}
 
-    def needed_sorts(self, operations: Sequence[Operation]) -> int:
-        """Leave out the sorts of run that hardly any of very many values need, such as links."""
-        lengths = Counter[int]()  # of the values, by the sorts that give them
-        for page, text, runs in self.wanted:
-            search, sorts = self.pages[page].search, self.pages[page].sorts
-            giving = (r for r, o in product(runs, operations) if text in o.apply(search.source, r))
-            lengths[sum({sorts[run] for run in giving})] += len(text)
+    def needed_kinds(self, operations: Sequence[Operation]) -> int:
+        """Leave out the kinds of candidate, such as links, that give almost none of the text."""
+        lengths = Counter[int]()  # of the values, by the kinds that give them
+        for page, text, candidates in self.wanted:
+            search, kinds = self.pages[page].search, self.pages[page].kinds
+            giving = (
+                r for r, o in product(candidates, operations) if text in o.apply(search.source, r)
+            )
+            lengths[sum({kinds[candidate] for candidate in giving})] += len(text)
 
         def length_given(kept: int) -> int:
-            return sum(length for sorts, length in lengths.items() if sorts & kept)
+            return sum(length for kinds, length in lengths.items() if kinds & kept)
 
-        # The next five values might all need a sort that none has needed so far.
-        spared = lengths.total() * (_SPARED - 5 / max(len(self.wanted), 1))
-        needed = EVERY_SORT
-        for sort in sorted(_SORTS, key=length_given):
-            if length_given(EVERY_SORT) - length_given(needed & ~sort) < spared:
-                needed &= ~sort
+        spared = lengths.total() * (
+            settings.SPARED - settings.SPARE_VALUES / max(len(self.wanted), 1)
+        )
+        needed = EVERY_KIND
+        for kind in sorted(_KINDS, key=length_given):
+            if length_given(EVERY_KIND) - length_given(needed & ~kind) < spared:
+                needed &= ~kind
         return needed
 
     def _find(self, values: Iterable[list[str]], is_thorough: bool) -> Iterator[_Wanted]:
         for page, texts in enumerate(values):
             search, centres = self.pages[page].search, [0]
             for text in texts:
-                runs = search.leaves_for(text, text, centres)
-                if is_thorough and not runs:
-                    runs = search.convertible(text, centres, Stage.LAST)
-                    runs.update(self.pages[page].joinable.get(letters_and_digits(text), ()))
-                yield _Wanted(page, text, sorted(runs))
-                centres = [min(runs, default=centres[0])]
+                candidates = search.leaves_for(text, text, centres)
+                if is_thorough and not candidates:
+                    candidates = search.convertible(text, centres, Stage.LAST)
+                    candidates.update(self.pages[page].joinable.get(letters_and_digits(text), ()))
+                yield _Wanted(page, text, sorted(candidates))
+                centres = [min(candidates, default=centres[0])]
 
     def _proposals(self) -> list[Operation]:
         pages: defaultdict[Operation, set[int]] = defaultdict(set)
         alike = defaultdict(list)
-        for page, text, runs in self.wanted:
+        for page, text, candidates in self.wanted:
             search = self.pages[page].search
             if type(text) is not str or not self._is_copied(page, text):
                 joins = (
-                    each for run in runs for each in Join.propose(text, search.source.raws[run])
+                    each
+                    for candidate in candidates
+                    for each in Join.propose(text, search.source.raws[candidate])
                 )
-                for operation in (*search.propose(text, text, runs), *joins):
+                for operation in (*search.propose(text, text, candidates), *joins):
                     pages[operation].add(page)
-            for run in runs if self.is_list else ():
-                alike[page, run].append(text)
-        for (page, run), texts in alike.items():
+            for candidate in candidates if self.is_list else ():
+                alike[page, candidate].append(text)
+        for (page, candidate), texts in alike.items():
             if not all(self._is_copied(page, text) for text in texts):
-                for operation in propose_list(texts, self.pages[page].search.source.texts[run]):
+                for operation in propose_list(
+                    texts, self.pages[page].search.source.texts[candidate]
+                ):
                     pages[operation].add(page)
         common = sorted(pages, key=lambda each: (-len(pages[each]), -preference(each)))
         return [
@@ -199,43 +200,44 @@ class _Induction:
 
     def _is_copied(self, page: int, text: str) -> bool:
         """Tell whether it is a text of the page. Few pages have it in a script or an attribute."""
-        runs = self.pages[page].search.equal.get(text, ())
-        return any(self.pages[page].slots[run] == TEXTS for run in runs)
+        candidates = self.pages[page].search.equal.get(text, ())
+        return any(self.pages[page].selectors[candidate] == TEXTS for candidate in candidates)
 
     def _explained(self, operation: Operation, decoyed: list[_Wanted]) -> _Reach:
         hits, by_chance = self._hits(operation, self.wanted), self._hits(operation, decoyed)
         usable = set()
-        for slot, found in hits.items():
-            # One item of a list, such as a first paragraph that is also the summary, shows little.
+        for selector, found in hits.items():
             counts = Counter(page for page, _ in found)
-            least = 0 if (operation, slot) == (COPY, TEXTS) else 1 / 3
+            least = 0 if (operation, selector) == (COPY, TEXTS) else settings.LEAST_OF_LIST
             n_pages = sum(n >= least * len(self.values[page]) for page, n in counts.items())
             is_varied = operation == COPY or len({text for _, text in found}) > 1
-            if is_varied and n_pages - 2 * len(by_chance.get(slot, ())) >= self.least:
-                usable.add(slot)
-        n_lucky = len({page for slot in usable for page, _ in by_chance.get(slot, ())})
+            if is_varied and n_pages - 2 * len(by_chance.get(selector, ())) >= self.least:
+                usable.add(selector)
+        n_lucky = len({page for selector in usable for page, _ in by_chance.get(selector, ())})
         return _Reach(
-            usable, {each for slot in usable for each in hits[slot]}, n_lucky / len(self.values)
+            usable,
+            {each for selector in usable for each in hits[selector]},
+            n_lucky / len(self.values),
         )
 
     def _hits(
         self, operation: Operation, wanted: list[_Wanted]
-    ) -> dict[Slot, set[tuple[int, str]]]:
+    ) -> dict[Selector, set[tuple[int, str]]]:
         hits = defaultdict(set)
-        for page, text, runs in wanted:
+        for page, text, candidates in wanted:
             source = self.pages[page].search.source
             # A number or a date is always converted, so that nothing else can take its place.
-            for run in runs if type(text) is str or operation != COPY else ():
-                if text in (pieces := operation.apply(source, run)) and (
+            for candidate in candidates if type(text) is str or operation != COPY else ():
+                if text in (pieces := operation.apply(source, candidate)) and (
                     len(pieces) == 1 or set(self.values[page]).issuperset(pieces)
                 ):
-                    hits[self.pages[page].slots[run]].add((page, text))
+                    hits[self.pages[page].selectors[candidate]].add((page, text))
         return hits
 
     def _constants(self, remaining: set[tuple[int, str]]) -> list[str]:
         """List a field's few values if it is a choice among them, which pages do not spell out."""
         counts = Counter(each.text for each in self.wanted if not isinstance(each.text, DateText))
         recurring = [text for text, count in counts.items() if count > 1]
-        is_choice = sum(map(counts.__getitem__, recurring)) >= 0.75 * len(self.wanted)
-        is_needed = len(remaining) >= 0.25 * len(self.wanted) and not self.is_list
+        is_choice = sum(map(counts.__getitem__, recurring)) >= settings.RECURRING * len(self.wanted)
+        is_needed = len(remaining) >= settings.UNEXPLAINED * len(self.wanted) and not self.is_list
         return recurring if is_choice and is_needed and len(recurring) <= _MOST_CONSTANTS else []

@@ -5,14 +5,14 @@ from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.task import Task
 
-RUNS: int
+CANDIDATES: int
 CONTEXT: int
-MOST_CORES: int
+MOST_ANCHORS: int
 UNKNOWN: int
 TAKE: int
-CORE: int
-IN_CORE: int
-BESIDE_CORE: int
+ANCHOR: int
+IN_ANCHOR: int
+BESIDE_ANCHOR: int
 AWAY: int
 NOTHING: int
 VOTES: int

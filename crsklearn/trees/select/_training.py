@@ -5,61 +5,65 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._calibration import Floats
 from crsklearn._documents.layouts import Layouts
-from crsklearn._documents.source import Source
 from crsklearn._engine.decoding.episodes import Expert, run
 from crsklearn._engine.policy import ExampleIds, untrained_environment
-from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
+from crsklearn._estimator.limits import check_width
+from crsklearn._estimator.training import Holdout
 from crsklearn._input.ragged import offsets_of
 from crsklearn._parallel.shards import Shard
+from crsklearn.trees._audit import Audit
 from crsklearn.trees._feature_table import FeatureTable
+from crsklearn.trees._model import TreeModel
 from crsklearn.trees._pairs import Pairs
-from crsklearn.trees.select._audit import Audit
-from crsklearn.trees.select._calibration import Calibration, Outcome
+from crsklearn.trees._training import KEYS_ADVICE, TreeTrainingSet
+from crsklearn.trees.select import _settings as settings
+from crsklearn.trees.select._audit import audit_page
+from crsklearn.trees.select._confidence import FieldConfidence, Outcome
+from crsklearn.trees.select._evidence import list_values, page_margin, scores_of, weigh_values
 from crsklearn.trees.select._fields import Field, read_labels
-from crsklearn.trees.select._limits import check_selecting
-from crsklearn.trees.select._model import SelectingModel
-from crsklearn.trees.select._page import Page
+from crsklearn.trees.select._method import Selecting
 from crsklearn.trees.select._rules import induce_rules
-from crsklearn.trees.select._selection import Selection
-from crsklearn.trees.select._task import SelectionTask
+from crsklearn.trees.select._task import AWAY, SelectionTask
 from crsklearn.trees.select._truth import find_truth
-from crsklearn.trees.select._values import (
-    Floats,
-    list_values,
-    page_margin,
-    scores_of,
-    weigh_values,
-)
 
 _N_FOLDS = 3
-#: Confidences allow for this share of pages that lack a field, even if no example does.
-_LACKING = 0.03
 
 
-class SelectingSet(TrainingSet[SelectingModel]):
+class SelectingSet(TreeTrainingSet):
     """`layouts` numbers the layout of each page."""
 
+    method: Selecting
     task: SelectionTask
 
     def __init__(self, pairs: Pairs, fields: list[Field], layouts: Sequence[int]) -> None:
-        check_selecting(fields)
-        self._layouts, self._sketches = np.array(layouts), Layouts.induce(pairs.sources)
+        if len(layouts) < 2:
+            raise ValueError(
+                "Selecting needs two or more documents, since it learns only what they share. "
+                "For one, pass method='building'."
+            )
+        _check_size(fields)
+        self._layouts = np.array(layouts)
         self._labels = [read_labels(target, fields) for target in pairs.targets]
-        rules, sorts = induce_rules(pairs.sources, self._labels, fields)
-        check_selecting(fields, len(rules))
-        selection = Selection(
-            pairs.reader, fields, rules, sorts, FeatureTable(), pairs.target_format
+        rules, kinds = induce_rules(pairs.sources, self._labels, fields)
+        _check_size(fields, len(rules))
+        self.method = Selecting(
+            reader=pairs.reader,
+            target_format=pairs.target_format,
+            fields=fields,
+            rules=rules,
+            candidate_kinds=kinds,
+            table=FeatureTable(),
+            confidence=FieldConfidence.fit(Layouts.induce(pairs.sources), [[]] * len(fields), []),
         )
-        runs, self._pages = list[Source](), list[Page]()
-        for own, page in (selection.encode(source, grow=True) for source in pairs.sources):
-            runs.append(own)
-            self._pages.append(page)
-        self.conversion, self._n_layouts = self._drop_rare_features(selection)
+        self._pages = [self.method.encode(source, grow=True) for source in pairs.sources]
+        self._n_layouts = self._drop_rare_features()
         self._truths = [
             find_truth(page, fields, labels, weight)
             for page, labels, weight in zip(self._pages, self._labels, pairs.weights, strict=True)
@@ -67,26 +71,19 @@ class SelectingSet(TrainingSet[SelectingModel]):
         everything = np.arange(len(self._pages), dtype=np.int64)
         self.task = self._task_maker(everything)()
         self.best_rewards = np.array([truth.best_reward() for truth in self._truths])
-        self.folds = list(_make_folds(self._layouts))
+        self.folds = [fold for fold in _make_folds(self._layouts) if 0 < len(fold) < len(layouts)]
 
         run(Expert(untrained_environment(self.task)), everything)
-        self.audit = Audit(pairs, selection)
-        for index, parts in enumerate(zip(runs, self._pages, self._labels, strict=True)):
-            self.audit.add(index, *parts, self.task.output(index))
-        self.warnings = self.audit.warnings()
+        self.audit, outcomes = Audit(pairs), list[bool]()
+        for index, (page, labels) in enumerate(zip(self._pages, self._labels, strict=True)):
+            outcomes += audit_page(
+                self.audit, self.method, index, page, labels, self.task.output(index)
+            )
+        #: The share of the values that the oracle gives back whole, and with their own white space.
+        self.verbatim = sum(outcomes) / max(len(outcomes), 1)
 
-    def make_model(self, trained: EngineModel, holdout: Holdout) -> SelectingModel:
-        return SelectingModel(
-            **vars(trained),
-            source_format_="html",
-            explained_=self.audit.explained,
-            untraced_=self.audit.untraced,
-            conversion=self.conversion,
-            calibration=Calibration.fit(self._sketches, [[] for _ in self.conversion.fields], []),
-        )
-
-    def calibrate(self, model: SelectingModel, holdouts: list[Holdout]) -> SelectingModel:
-        outcomes: list[list[Outcome]] = [[] for _ in self.conversion.fields]
+    def calibrate(self, model: TreeModel, holdouts: list[Holdout]) -> TreeModel:
+        outcomes: list[list[Outcome]] = [[] for _ in self.method.fields]
         margins = []
         for policy, unseen in holdouts:
             known = set(np.delete(self._layouts, unseen).tolist())
@@ -97,39 +94,45 @@ class SelectingSet(TrainingSet[SelectingModel]):
                     margins.append(page_margin(self.task.output(index), scores))
                 for field, outcome in self._judge(index, scores, self._layouts[index] in known):
                     outcomes[field].append(outcome)
-        return replace(model, calibration=Calibration.fit(self._sketches, outcomes, margins))
+        confidence = FieldConfidence.fit(self.method.confidence.layouts, outcomes, margins)
+        return replace(model, method=replace(self.method, confidence=confidence))
 
     def shard(self, examples: ExampleIds) -> Shard:
         return Shard(examples, self._task_maker(examples))
 
     def _task_maker(self, examples: ExampleIds) -> partial[SelectionTask]:
-        pages = [self._pages[index]._replace(pieces=[]) for index in examples]
+        unneeded: dict[str, Any] = {"source": None, "pieces": []}
+        pages = [self._pages[index]._replace(**unneeded) for index in examples]
         truths = [self._truths[index] for index in examples]
-        return partial(SelectionTask, pages, *self.conversion.shape(), truths, self._n_layouts)
+        return partial(SelectionTask, pages, *self.method.shape(), truths, self._n_layouts)
 
     def _judge(
-        self, index: int, scores: list[Floats], is_familiar: bool
+        self, index: int, scores: list[Floats], is_known_layout: bool
     ) -> Iterator[tuple[int, Outcome]]:
         """Compare the values that the task has just selected from a page with its labels."""
-        page, fields, steps = self._pages[index], self.conversion.fields, self.task.output(index)
+        page, fields, steps = self._pages[index], self.method.fields, self.task.output(index)
         found = list_values(page, steps, fields)
         for odds, weighed in weigh_values(page, steps, found, fields, scores):
             field = weighed[0][0].field
             texts, _, is_partial = self._labels[index][field]
             separator = fields[field].separator
             wanted = Counter(texts if separator is None else [separator.join(texts)])
-            # The items of a list mostly stand or fall together, so each says less than one value.
-            weight = len(weighed) ** -0.25
+            weight = len(weighed) ** settings.ITEM_POWER
             for value, evidence in weighed if texts or not is_partial else ():
                 if (is_right := wanted[value.text] > 0) or not is_partial:
-                    yield field, Outcome(evidence, is_familiar, is_right, weight)
+                    yield field, Outcome(evidence, is_known_layout, is_right, weight)
                 wanted[value.text] -= 1
             if texts and (wrong := odds.runner_up(set(texts))):
-                yield field, Outcome(wrong, is_familiar, False, _LACKING * weight * len(weighed))
+                yield (
+                    field,
+                    Outcome(
+                        wrong, is_known_layout, False, settings.LACKING * weight * len(weighed)
+                    ),
+                )
 
-    def _drop_rare_features(self, selection: Selection) -> tuple[Selection, NDArray[np.int64]]:
+    def _drop_rare_features(self) -> NDArray[np.int64]:
         """Drop the features of only one page, which are most. Count the layouts of the others."""
-        n_pages, n_layouts = np.zeros((2, len(selection.table.features)), np.int64)
+        n_pages, n_layouts = np.zeros((2, len(self.method.table.features)), np.int64)
         for _, alike in groupby(np.argsort(self._layouts), self._layouts.__getitem__):
             features = [self._pages[index].features for index in alike]
             for each in features:
@@ -143,7 +146,21 @@ class SelectingSet(TrainingSet[SelectingModel]):
                 first_features=offsets_of(is_kept)[page.first_features],
                 features=numbers[page.features[is_kept]],
             )
-        return replace(selection, table=selection.table.select(keep)), n_layouts[keep]
+        self.method = replace(self.method, table=self.method.table.select(keep))
+        return n_layouts[keep]
+
+
+def _check_size(fields: Sequence[Field], n_rules: int = 0) -> None:
+    """Refuse what `SelectionTask` has no columns for. Until `n_rules` is known, it is 0."""
+    n_lists = sum(field.is_list for field in fields)
+    n_columns = len(fields) + AWAY * n_lists + n_rules
+    check_width(
+        n_columns,
+        f"y has {len(fields):,} fields, of which {n_lists:,} are lists. They count as "
+        f"{'' if n_rules else 'at least '}{n_columns:,}",
+        f"A field counts once, a list {AWAY + 1} times, and each way to read a field's values once "
+        f"more. {KEYS_ADVICE}",
+    )
 
 
 def _make_folds(layouts: NDArray[np.int64]) -> Iterator[ExampleIds]:

@@ -11,29 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn.trees.select import _settings as settings
+from crsklearn.trees.select._encoder import EncodedPage
 from crsklearn.trees.select._fields import Field, Labels
-from crsklearn.trees.select._page import (
-    FIRST_PART,
-    FIRST_PIECE,
-    GROUP,
-    KIND,
-    N_PIECES,
-    RUN,
-    Page,
-)
-from crsklearn.trees.select._task import MOST_CORES, UNKNOWN
+from crsklearn.trees.select._task import MOST_ANCHORS, UNKNOWN
 
 _WORD = re.compile(r"\w+")
-#: A run resembles the values that the page lacks if so many of its pairs of words are in those.
-_RESEMBLANCE = 0.6
-#: Such a run counts for so much of a right one.
-_NEAR = 0.7
-#: A group is right if it is nearly as good as the best, and wrong if it is much worse.
-_NEARLY, _MUCH_WORSE = 0.9, 0.75
 
 
 class Truth(NamedTuple):
-    #: By option: UNKNOWN, or else bit i for being right if the i-th right group is its core.
+    #: By option: UNKNOWN, or else bit i for being right if the i-th right group is its anchor.
     #: A field of one value has only bit 0.
     options: NDArray[np.uint8]
     #: By field, for none and then for each group: UNKNOWN, 0 if it is wrong, or its own bit.
@@ -42,14 +29,14 @@ class Truth(NamedTuple):
     weight: float
 
     def best_reward(self) -> float:
-        has_core = (self.groups[:, 1:] % UNKNOWN).any(axis=1)
-        return self.weight * int(self.sizes @ (1 + has_core))
+        has_anchor = (self.groups[:, 1:] % UNKNOWN).any(axis=1)
+        return self.weight * int(self.sizes @ (1 + has_anchor))
 
 
 def find_truth(
-    page: Page, fields: Sequence[Field], labels: Sequence[Labels], weight: float
+    page: EncodedPage, fields: Sequence[Field], labels: Sequence[Labels], weight: float
 ) -> Truth:
-    n_groups = int(page.runs[:, GROUP].max()) + 1
+    n_groups = int(page.candidates["group"].max()) + 1
     truth = Truth(
         np.zeros(len(page.options), np.uint8),
         np.zeros((len(fields), 1 + n_groups), np.uint8),
@@ -59,7 +46,7 @@ def find_truth(
     for index, (field, (texts, _, is_partial)) in enumerate(zip(fields, labels, strict=True)):
         first, end = page.first_options[index : index + 2]
         rows = page.options[first:end]
-        results = [page.pieces[at : at + n] for at, n in rows[:, [FIRST_PIECE, N_PIECES]].tolist()]
+        results = [page.pieces[at : at + n] for at, n in rows[["first_piece", "n_pieces"]].tolist()]
         wanted = set(texts)
         right = [option for option, pieces in enumerate(results) if wanted.issuperset(pieces)]
         untraced = wanted.difference(*(results[option] for option in right))
@@ -70,8 +57,8 @@ def find_truth(
             groups[0] = UNKNOWN if is_partial else 1
         elif field.is_list:
             near = _resembling(results, untraced)
-            _List(page.runs[rows[:, RUN]], rows[:, RUN], results, texts).mark(
-                options, groups, right, near, np.bincount(page.runs[:, GROUP]), is_partial
+            _List(page, rows["candidate"], results, texts).flag(
+                options, groups, right, near, np.bincount(page.candidates["group"]), is_partial
             )
         elif right:
             options[right] = 1
@@ -81,19 +68,22 @@ def find_truth(
 
 
 class _List:
-    """The options of a list, each with its run's row and number, and its result."""
+    """The options of a list, each with its candidate and its result."""
 
     def __init__(
         self,
-        rows: NDArray[np.int32],
-        runs: NDArray[np.int32],
+        page: EncodedPage,
+        candidates: NDArray[np.int32],
         results: list[list[str]],
         texts: list[str],
     ) -> None:
-        self.starts, self.groups, self.kinds = rows[:, [FIRST_PART, GROUP, KIND]].T.tolist()
-        self.runs, self.results, self.counts = runs, results, Counter(texts)
+        rows = page.candidates[candidates]
+        self.starts, self.groups, self.kinds = (
+            rows[c].tolist() for c in ("start", "group", "kind")
+        )
+        self.candidates, self.results, self.counts = candidates, results, Counter(texts)
 
-    def mark(
+    def flag(
         self,
         options: NDArray[np.uint8],
         groups: NDArray[np.uint8],
@@ -102,7 +92,7 @@ class _List:
         sizes: NDArray[np.intp],
         is_partial: bool,
     ) -> None:
-        options[np.isin(self.runs, self.runs[near])] = UNKNOWN
+        options[np.isin(self.candidates, self.candidates[near])] = UNKNOWN
         options[right] = 0
         scores = self._score_groups(right, near, sizes, is_partial)
         if not scores:
@@ -110,10 +100,10 @@ class _List:
             return
         ranked = sorted(scores.items(), key=lambda pair: -pair[1])
         for rank, (group, score) in enumerate(ranked):
-            if score >= _NEARLY * ranked[0][1] and rank < MOST_CORES:
+            if score >= settings.NEARLY * ranked[0][1] and rank < MOST_ANCHORS:
                 groups[1 + group] = 1 << rank
                 options[self._nearest_copies(right, group)] |= 1 << rank
-            elif score >= _MUCH_WORSE * ranked[0][1]:
+            elif score >= settings.MUCH_WORSE * ranked[0][1]:
                 groups[1 + group] = UNKNOWN
         if is_partial:
             is_open = groups[1:][self.groups] > 0
@@ -126,13 +116,13 @@ class _List:
         found: defaultdict[int, dict[int, list[str]]] = defaultdict(dict)
         n_near = Counter[int]()
         for option in right:
-            found[self.groups[option]][self.runs[option]] = self.results[option]
-        for _, group in {(self.runs[option], self.groups[option]) for option in near}:
+            found[self.groups[option]][self.candidates[option]] = self.results[option]
+        for _, group in {(self.candidates[option], self.groups[option]) for option in near}:
             n_near[group] += 1
         scores = {}
         for group in sorted({*found, *n_near}):
             pieces = Counter(piece for result in found[group].values() for piece in result)
-            n_found = (pieces & self.counts).total() + _NEAR * n_near[group]
+            n_found = (pieces & self.counts).total() + settings.NEAR_MISS * n_near[group]
             n_right = min(n_found, self.counts.total())
             n_wrong = 0 if is_partial else max(sizes[group] - len(found[group]) - n_near[group], 0)
             scores[group] = 2 * n_right / (n_right + n_wrong + self.counts.total())
@@ -155,7 +145,7 @@ class _List:
                 copies[self.results[option][0]].append(option)
         chosen = []
         for text, options in copies.items():
-            # Runs within one another may give the same value, and then any of them will do.
+            # Candidates within one another may give the same value, and then any will do.
             nearest = nsmallest(self.counts[text], options, key=distance)
             places = {self.starts[option] for option in nearest}
             chosen += [
@@ -172,7 +162,7 @@ def _resembling(results: list[list[str]], untraced: set[str]) -> list[int]:
         option
         for option, pieces in enumerate(results if known else ())
         if (pairs := _pairs(" ".join(pieces)))
-        and sum(map(known.__contains__, pairs)) >= _RESEMBLANCE * len(pairs)
+        and sum(map(known.__contains__, pairs)) >= settings.RESEMBLANCE * len(pairs)
     ]
 
 

@@ -1,20 +1,22 @@
 """Deciding which leaf and operation each target value came from.
 
-Runs of equal texts are settled first. For the other values, a rule is a triple of source path,
-operation and target place. Each document takes the origins whose rules are commonest in the corpus
+Stretches of equal texts are settled first. For the other values, a rule joins a path of the source,
+an operation and a place in the target. Each document takes the origins whose rules are commonest
 and whose leaves are nearest to each other. Rules are then counted again, and so on a few times.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import log, log1p
-from typing import NamedTuple
 
 from crsklearn._documents.source import DATA, Source
+from crsklearn._documents.values.catalogue import preference
 from crsklearn._documents.values.conversion import COPY, Conversion
-from crsklearn._documents.values.operations import Copy, Cut, EveryPart, Operation, Slice, Trim
+from crsklearn._documents.values.operations import EveryPart, Operation, Trim
 from crsklearn._documents.values.proposals import propose_list, propose_trim
+from crsklearn._documents.values.search import Rule
 from crsklearn._documents.values.texts import Unescape
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._markup import recurrence
 from crsklearn.trees.build.alignment._constants import attach_constants
 from crsklearn.trees.build.alignment._example import (
@@ -22,7 +24,7 @@ from crsklearn.trees.build.alignment._example import (
     Node,
     Origin,
     Place,
-    Value,
+    TargetText,
     repeating_places,
 )
 from crsklearn.trees.build.alignment._matching import Matcher
@@ -30,19 +32,10 @@ from crsklearn.trees.build.alignment._origins import Layer, choose_origins
 
 _N_ROUNDS = 4
 _MOST_PROPOSALS = 400
-#: A rule that holds for a smaller share of the leaves that it applies to is a coincidence.
-_LEAST_PRECISION = 0.05
-#: Of equal copies, take the one that is likeliest to look the same on the next page.
-_KIND_PREFERENCE = {DATA: 0.5, "@": -0.3}
 
-
-class Rule(NamedTuple):
-    path: str
-    operation: Operation
-    place: Place
-
-
-Options = dict[Value, dict[Origin, Rule]]
+#: A rule's field is a place in the target, and its leaves are those at one path.
+PathRule = Rule[Place, str]
+Options = dict[TargetText, dict[Origin, PathRule]]
 
 
 def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
@@ -77,7 +70,7 @@ def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
 
 
 def _propose_operations(
-    matchers: Sequence[Matcher], leaves: Sequence[dict[Value, list[int]]], min_documents: int
+    matchers: Sequence[Matcher], leaves: Sequence[dict[TargetText, list[int]]], min_documents: int
 ) -> list[Operation]:
     texts: defaultdict[Operation, set[str]] = defaultdict(set)
     documents: Counter[Operation] = Counter()
@@ -89,9 +82,9 @@ def _propose_operations(
         for value, found in document.items():
             for leaf in found:
                 if value.text != (text := source.texts[leaf]):
-                    for place in (None, value.holder.place):
+                    for place in (None, value.parent.place):
                         pairs[place].append((value.text, text))
-                    alike[leaf, value.holder.place].append(value.text)
+                    alike[leaf, value.parent.place].append(value.text)
             for operation in matcher.search.propose(value.text, value.typed_text, found):
                 texts[operation].add(value.text)
                 in_document[operation] = 1
@@ -119,7 +112,7 @@ def _propose_operations(
 
 
 def _list_options(
-    example: Example, leaves: dict[Value, list[int]], operations: Sequence[Operation]
+    example: Example, leaves: dict[TargetText, list[int]], operations: Sequence[Operation]
 ) -> Options:
     source = example.source
     wanted = {value.text for value in example.values}
@@ -133,7 +126,7 @@ def _list_options(
                     results[leaf][piece].append(Origin(leaf, operation, index))
     return {
         value: {
-            origin: Rule(example.paths[leaf], origin.operation, value.holder.place)
+            origin: Rule(value.parent.place, origin.operation, example.paths[leaf])
             for leaf in found
             for origin in results[leaf][value.text]
         }
@@ -144,7 +137,7 @@ def _list_options(
 class _Corpus:
     def __init__(self, examples: Sequence[Example]) -> None:
         self._leaves: defaultdict[str, list[tuple[Source, int]]] = defaultdict(list)
-        self._settled: Counter[Rule] = Counter()
+        self._settled: Counter[PathRule] = Counter()
         self._kinds: dict[str, str] = {}
         self._n_applicable: dict[tuple[str, Operation], int] = {}
         for example in examples:
@@ -152,34 +145,41 @@ class _Corpus:
                 self._leaves[path].append((example.source, leaf))
             self._kinds.update(zip(example.paths, example.source.kinds, strict=True))
             self._settled.update(
-                Rule(example.paths[value.origin.leaf], COPY, value.holder.place)
+                Rule(value.parent.place, COPY, example.paths[value.origin.leaf])
                 for value in example.values
                 if value.origin
             )
 
     def score_rules(
-        self, rules: Iterable[Rule], in_use: Sequence[Sequence[Rule]], min_uses: int, strict: bool
-    ) -> dict[Rule, float]:
+        self,
+        rules: Iterable[PathRule],
+        in_use: Sequence[Sequence[PathRule]],
+        min_uses: int,
+        strict: bool,
+    ) -> dict[PathRule, float]:
         """Score `rules` by how much they are used, and leave out those that are coincidences."""
         counts = Counter(rule for used in in_use for rule in used)
-        documents = Counter(key for used in in_use for key in {rule[:2] for rule in used})
-        by_path = Counter(rule[:2] for used in in_use for rule in used)
+        documents = Counter(key for used in in_use for key in {rule[1:] for rule in used})
+        by_path = Counter(rule[1:] for used in in_use for rule in used)
         overall = Counter(rule.operation for used in in_use for rule in used)
         scores = {}
         for rule in rules:
-            path, operation, place = rule
-            count = counts[rule] + 0.1
+            place, operation, path = rule
+            count = counts[rule] + settings.UNUSED_RULE
             # Some operations also explain a whole leaf, but are only worth it if a leaf needs them.
             if operation == COPY or (counts[rule] and _can_copy(operation)):
-                count += self._settled[Rule(path, COPY, place)]
+                count += self._settled[Rule(place, COPY, path)]
             if operation != COPY and not isinstance(operation, Trim):
-                least = _LEAST_PRECISION * self._applicable(path, operation) if strict else 0
-                if overall[operation] < min_uses or by_path[path, operation] < least:
+                least = (
+                    settings.LEAST_PRECISION * self._applicable(path, operation) if strict else 0
+                )
+                if overall[operation] < min_uses or by_path[operation, path] < least:
                     continue
-                count *= 1 if documents[path, operation] >= min_uses else 0.5
+                count *= 1 if documents[operation, path] >= min_uses else settings.UNCONFIRMED_RULE
             share = min(count / len(self._leaves[path]), 1)
             scores[rule] = log(count) + log(share) / 4 + log1p(overall[operation]) / 1000
-            scores[rule] += preference(operation) + _KIND_PREFERENCE.get(self._kinds[path][:1], 0)
+            by_kind = settings.KIND_PREFERENCE.get(self._kinds[path][:1], 0)
+            scores[rule] += preference(operation) + by_kind
         return scores
 
     def _applicable(self, path: str, operation: Operation) -> int:
@@ -195,19 +195,7 @@ def _can_copy(operation: Operation) -> bool:
     return isinstance(operation, Trim | Unescape)
 
 
-def preference(operation: Operation) -> float:
-    """Of operations that explain as much, prefer the one that is likeliest to hold on new text."""
-    if isinstance(operation, Conversion):
-        return operation.preference + preference(operation.arguments[0])
-    if isinstance(operation, EveryPart) and operation.cut:
-        return preference(operation.cut) - 0.01
-    if isinstance(operation, Cut):
-        literals = operation.arguments[:2]
-        return -0.7 - sum(0.03 if s.isspace() else len(s) / 1e4 for s in literals)
-    return {Copy: 0, Trim: -0.01, EveryPart: -0.02, Slice: -0.8}.get(type(operation), -0.77)
-
-
-def _layers(example: Example, options: Options, scores: dict[Rule, float]) -> list[Layer]:
+def _layers(example: Example, options: Options, scores: dict[PathRule, float]) -> list[Layer]:
     """Take back the origins that are still in question, and score the options of each value."""
     layers: list[Layer] = []
     for value in example.values:
@@ -234,30 +222,30 @@ def _unescape_data(examples: Sequence[Example]) -> None:
             if (origin := value.origin) and origin[1] == COPY and source.kinds[origin.leaf] == DATA:
                 copied.append((value, origin))
                 if plain.apply(source, origin.leaf) != (value.text,):
-                    keeping.add(value.holder.place)
+                    keeping.add(value.parent.place)
     for value, origin in copied:
-        if value.holder.place not in keeping:
+        if value.parent.place not in keeping:
             value.origin = origin._replace(operation=plain)
 
 
 def _drop_stray_attributes(example: Example, repeating: set[Place]) -> None:
     """Give up an attribute found far from its element's text: it would split the element."""
     ordered = [value for _, value in example.in_source_order()]
-    contents = [i for i, value in enumerate(ordered) if not value.holder.label.is_attribute]
+    contents = [i for i, value in enumerate(ordered) if not value.parent.label.is_attribute]
     if len(contents) == len(ordered):
         return
     spans: dict[Node, tuple[int, int]] = {}
     for rank, index in enumerate(contents):
-        for node in ordered[index].holder.chain:
+        for node in ordered[index].parent.chain:
             spans[node] = spans.get(node, (rank,))[0], rank + 1
     rank = 0
     for value in ordered:
-        if not value.holder.label.is_attribute:
+        if not value.parent.label.is_attribute:
             rank += 1
         elif any(
             node.place in repeating
             and node in spans
             and not spans[node][0] <= rank <= spans[node][1]
-            for node in value.holder.chain
+            for node in value.parent.chain
         ):
             value.origin = None

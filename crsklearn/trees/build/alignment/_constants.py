@@ -9,22 +9,18 @@ from crsklearn._documents.source import DATA, EMPTY
 from crsklearn._documents.values.dates import Date
 from crsklearn._documents.values.numbers import Number
 from crsklearn._documents.values.operations import Constant
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._markup import recurrence
-from crsklearn.trees.build.alignment._example import Example, Origin, Place, Value
+from crsklearn.trees.build.alignment._example import Example, Origin, Place, TargetText
 
 _MOST_CONSTANTS = 300
-_NEAR, _WHOLE_DOCUMENT = 20, 1000
-#: A recurring value that is found in the source less often than this is a constant even where it
-#: is found, unless it is found in a way that gives more than a few different texts.
-_LEAST_FOUND, _FEW_TEXTS = 0.8, 3
-#: In a field whose other values vary, one must recur this often to be more than a coincidence.
-_OFTEN = 5
+_WHOLE_DOCUMENT = 1000
 _FLAGS = ("true", "false")
 
 
 class _Occurrence(NamedTuple):
     document: int
-    value: Value
+    value: TargetText
     leaves: list[int]  # those that could call for it, nearest first
 
 
@@ -56,7 +52,7 @@ def attach_constants(
     occurrences: dict[tuple[Place, str], list[_Occurrence]] = defaultdict(list)
     for document, example in enumerate(examples):
         for value, leaves in _nearby_leaves(example, constants, repeating):
-            occurrences[value.holder.place, value.text].append(_Occurrence(document, value, leaves))
+            occurrences[value.parent.place, value.text].append(_Occurrence(document, value, leaves))
     _tie_to_records(examples, occurrences, repeating)
     own = _Cues(_own_cues(example, fixed_widths) for example in examples)
     adjacent = _Cues(map(_adjacent_cues, examples))
@@ -64,7 +60,7 @@ def attach_constants(
     for (_, text), found in occurrences.items():
         cues, f1 = own, own.f1(found)
         if text in _FLAGS:
-            # A badge marks one value of a flag. The other shows only in which leaves then meet.
+            # A page may show a flag by a badge. Without the badge, its neighbours are adjacent.
             by_gap = adjacent.f1(found)
             if max(by_gap.values(), default=0) > max(f1.values(), default=0):
                 cues, f1 = adjacent, by_gap
@@ -91,19 +87,22 @@ def _tie_to_records(
         if not text or parent is None or len(found) != n_records[parent]:
             continue
         for document, value, nearby in found:
-            record = value.holder.chain[-2]
+            record = value.parent.chain[-2]
             if record.place in repeating and record in leaves(examples[document]):
-                nearby[:], value.comes_last = leaves(examples[document])[record][:_NEAR], True
+                nearby[:], value.comes_last = (
+                    leaves(examples[document])[record][: settings.NEAR],
+                    True,
+                )
 
 
-def _find_constants(examples: Sequence[Example]) -> set[Value]:
+def _find_constants(examples: Sequence[Example]) -> set[TargetText]:
     values = defaultdict(list)
     documents = defaultdict(set)
     texts_by_rule = defaultdict(set)
     rules = {}
     for document, example in enumerate(examples):
         for value in example.values:
-            values[value.holder.place, value.text].append(value)
+            values[value.parent.place, value.text].append(value)
             documents[value.text].add(document)
             if value.origin:
                 rules[value] = example.paths[value.origin.leaf], value.origin.operation
@@ -114,31 +113,35 @@ def _find_constants(examples: Sequence[Example]) -> set[Value]:
         n_values[place] += len(group)
         n_recurring[place] += len(group) * (len(group) > 1 or text in _FLAGS)
 
-    def has_evidence(place: Place, text: str, group: list[Value]) -> bool:
+    def has_evidence(place: Place, text: str, group: list[TargetText]) -> bool:
         if len(group) < 2 or len(documents[text]) < recurrence(examples) or Date.value_keys(text):
             return False
         share = n_recurring[place] / n_values[place]
-        return share >= 0.9 if Number.value_keys(text) else share >= 0.5 or len(group) >= _OFTEN
+        if Number.value_keys(text):
+            return share >= settings.RECURRING_NUMBERS
+        return share >= settings.RECURRING_TEXTS or len(group) >= settings.OFTEN
 
     groups = []
     for (place, text), group in values.items():
         missing = [value for value in group if not value.origin]
         if not missing or (text and not has_evidence(place, text, group)):
             continue
-        if len(missing) > (1 - _LEAST_FOUND) * len(group):
-            missing += [v for v in group if v.origin and len(texts_by_rule[rules[v]]) <= _FEW_TEXTS]
+        if len(missing) > (1 - settings.LEAST_FOUND) * len(group):
+            missing += [
+                v for v in group if v.origin and len(texts_by_rule[rules[v]]) <= settings.FEW_TEXTS
+            ]
         groups.append(missing)
     groups.sort(key=len, reverse=True)
     return {value for group in groups[:_MOST_CONSTANTS] for value in group}
 
 
 def _nearby_leaves(
-    example: Example, constants: set[Value], repeating: set[Place]
-) -> Iterator[tuple[Value, list[int]]]:
+    example: Example, constants: set[TargetText], repeating: set[Place]
+) -> Iterator[tuple[TargetText, list[int]]]:
     """A constant in a repeated element comes between its neighbours. Another may be anywhere."""
     n_leaves = len(example.paths)
     placed = [None if v in constants or not v.origin else v for v in example.values]
-    following: list[Value | None] = [None]
+    following: list[TargetText | None] = [None]
     for other in reversed(placed):
         following.append(other or following[-1])
     before = None
@@ -148,15 +151,15 @@ def _nearby_leaves(
             continue
         low = before.origin.leaf if before and before.origin else 0
         high = after.origin.leaf if after and after.origin else n_leaves - 1
-        scopes = [node for node in value.holder.chain[:-1] if node.place in repeating]
-        if not 0 <= high - low <= _NEAR:
+        scopes = [node for node in value.parent.chain[:-1] if node.place in repeating]
+        if not 0 <= high - low <= settings.NEAR:
             # Stay by the neighbour that shares the constant's element.
-            leads = scopes and not (before and scopes[-1] in before.holder.chain)
+            leads = scopes and not (before and scopes[-1] in before.parent.chain)
             low = high = high if leads else low
         leaves = list(range(low, high + 1))
         if not scopes:
             leaves += range(n_leaves if n_leaves <= _WHOLE_DOCUMENT else 1)
-        # An attribute is not made a leaf for a constant's sake: its node's marks tell as much.
+        # An attribute is not made a leaf for a constant's sake: its node's features tell as much.
         kinds = example.source.kinds
         yield value, [leaf for leaf in leaves if not kinds[leaf].startswith(("@", DATA))] or leaves
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from crsklearn._documents.source import Source, local_name
 from crsklearn._documents.targets.dtd import Declaration
-from crsklearn._documents.targets.element import DateText, Element, NumberText, Unlabelled
+from crsklearn._documents.targets.element import Element, Unlabelled, list_elements
 from crsklearn._documents.values.operations import Constant, Operation
+from crsklearn._documents.values.scalars import DateText, NumberText
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._markup import recurrence
-
-_MOST_CATEGORIES = 40
 
 
 class NodeLabel(NamedTuple):
@@ -23,6 +23,10 @@ class NodeLabel(NamedTuple):
 
     tag: str
     attributes: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def attribute(self) -> str | None:
+        return self.tag[1:] if self.is_attribute else None
 
     @property
     def is_attribute(self) -> bool:
@@ -47,7 +51,7 @@ class Node:
         self.position = len(parent.children) if parent else 0
         #: The nodes from the root to this one.
         self.chain: tuple[Node, ...] = (*parent.chain, self) if parent else (self,)
-        self.children: list[Node | Value] = []
+        self.children: list[Node | TargetText] = []
         #: For each child, the white space or separator between it and the one before.
         self.gaps: list[str] = []
 
@@ -59,15 +63,15 @@ class Origin(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Value:
+class TargetText:
     """A text of the target. An empty element holds an empty one."""
 
     text: str
     raw: str
-    holder: Node
+    parent: Node
     origin: Origin | None = None
     #: The values that stand in for it, if it is joined from several leaves.
-    parts: Sequence[Value] = ()
+    parts: Sequence[TargetText] = ()
     #: Whether it is placed after all else that its leaf gives.
     comes_last: bool = False
 
@@ -104,7 +108,7 @@ class Example:
         self.source = source
         self.paths = paths
         self.nodes: list[Node] = []
-        self.values: list[Value] = []
+        self.values: list[TargetText] = []
         self.unlabelled: list[Unknown] = []
         self.root = self._add(target, None, categorical)
         #: The values as the user gave them, before any is split into parts.
@@ -142,10 +146,10 @@ class Example:
             parent.gaps.append("")
         return self.nodes[-1]
 
-    def _add_value(self, raw: str, holder: Node, gap: str) -> None:
-        self.values.append(Value(" ".join(raw.split()), raw, holder))
-        holder.children.append(self.values[-1])
-        holder.gaps.append(gap)
+    def _add_value(self, raw: str, parent: Node, gap: str) -> None:
+        self.values.append(TargetText(" ".join(raw.split()), raw, parent))
+        parent.children.append(self.values[-1])
+        parent.gaps.append(gap)
 
     def renumber(self, leaves: Sequence[int]) -> None:
         """Follow a change to the source. `leaves` has the old number of each leaf."""
@@ -160,7 +164,7 @@ class Example:
         leaves = defaultdict(list)
         for value in self.values:
             if value.origin and not isinstance(value.origin.operation, Constant):
-                for node in value.holder.chain[1:]:
+                for node in value.parent.chain[1:]:
                     leaves[node].append(value.origin.leaf)
         return dict(leaves)
 
@@ -172,11 +176,11 @@ class Example:
         return {(parent.label, label) for (parent, label), n in counts.items() if parent and n > 1}
 
     @cached_property
-    def explained(self) -> list[tuple[Origin, Value]]:
+    def explained(self) -> list[tuple[Origin, TargetText]]:
         """The result of `in_source_order`, for use once the alignment is final."""
         return self.in_source_order()
 
-    def in_source_order(self) -> list[tuple[Origin, Value]]:
+    def in_source_order(self) -> list[tuple[Origin, TargetText]]:
         """List the explained values in the order in which the task will place them."""
         found = [(value.origin, value) for value in self.values if value.origin]
         if all(one.leaf < other.leaf for (one, _), (other, _) in pairwise(found)):
@@ -185,9 +189,9 @@ class Example:
         n_uses: Counter[Origin] = Counter()
         keys = []
         for origin, value in found:
-            turn = first_use.setdefault((*origin[:2], n_uses[origin]), len(first_use))
+            application = first_use.setdefault((*origin[:2], n_uses[origin]), len(first_use))
             n_uses[origin] += 1
-            keys.append((origin.leaf, value.comes_last, turn, origin.piece))
+            keys.append((origin.leaf, value.comes_last, application, origin.piece))
         return [found[i] for i in sorted(range(len(found)), key=keys.__getitem__)]
 
 
@@ -218,8 +222,10 @@ def categorical_attributes(
             n for value, n in counts.items() if n >= recurrence(targets) and uses[key, value] > 1
         )
         # A single value may be in the source by chance, but hardly under the same name.
-        is_copied = (n_in_source if len(counts) > 1 else n_copies)[key] >= 0.95 * counts.total()
-        is_choice = len(counts) <= _MOST_CATEGORIES and n_recurring >= 0.75 * counts.total()
+        n_copied, total = (n_in_source if len(counts) > 1 else n_copies)[key], counts.total()
+        is_copied = n_copied >= settings.COPIED * total
+        is_choice = n_recurring >= settings.RECURRING_CATEGORIES * total
+        is_choice &= len(counts) <= settings.MOST_CATEGORIES
         is_declared = key[0] in dtd and local_name(key[1]) in dtd[key[0]].enumerated
         if (is_choice and not is_copied) or is_declared:
             categorical.add(key)
@@ -227,9 +233,6 @@ def categorical_attributes(
 
 
 def _attributes(element: Element) -> Iterator[tuple[tuple[str, str], str]]:
-    waiting = [element]
-    while waiting:
-        element = waiting.pop()
-        for name, value in element.attributes.items():
-            yield (element.tag, name), value
-        waiting += [child for child in element.children if not isinstance(child, str)]
+    for each in list_elements([element]):
+        for name, value in each.attributes.items():
+            yield (each.tag, name), value

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from crsklearn._documents.source import Source
 from crsklearn._documents.values.operations import Constant
-from crsklearn.trees.build.alignment._example import Example, Place, Value, repeating_places
+from crsklearn.trees.build.alignment._example import Example, Place, TargetText, repeating_places
 
 #: The path of a heading, and that of a leaf which begins a record.
 Heading = tuple[str, str]
@@ -20,7 +20,7 @@ class _Use(NamedTuple):
     """A field of one record."""
 
     example: Example
-    value: Value
+    value: TargetText
     leaf: int
     others: list[int]  # the leaves of the record's other fields
 
@@ -64,7 +64,7 @@ def carry_headings(source: Source, paths: list[str], headings: Collection[Headin
 def _uses(example: Example, repeating: set[Place]) -> Iterator[tuple[Place, _Use]]:
     fields = defaultdict(list)
     for value in example.values:
-        chain = value.holder.chain
+        chain = value.parent.chain
         is_field = len(chain) > 2 and chain[-2].place in repeating
         if is_field and value.origin and not isinstance(value.origin.operation, Constant):
             fields[chain[-2]].append((value, value.origin.leaf))
@@ -73,7 +73,7 @@ def _uses(example: Example, repeating: set[Place]) -> Iterator[tuple[Place, _Use
         for value, leaf in found:
             # Only the first few can be headings, which keeps this linear.
             others = [other for other in leaves[:8] if other > leaf]
-            yield value.holder.place, _Use(example, value, leaf, others)
+            yield value.parent.place, _Use(example, value, leaf, others)
 
 
 def _is_heading(uses: list[_Use]) -> bool:
@@ -81,7 +81,7 @@ def _is_heading(uses: list[_Use]) -> bool:
     if len(paths) > 1 or not all(use.others for use in uses):
         return False
     is_shared = len({(use.example, use.leaf) for use in uses}) < len(
-        {u.value.holder.parent for u in uses}
+        {u.value.parent.parent for u in uses}
     )
     return (is_shared or _heads_unlabelled_records(uses)) and _is_latest(uses)
 

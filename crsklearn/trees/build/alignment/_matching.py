@@ -9,10 +9,10 @@ from itertools import product, starmap
 from crsklearn._documents.source import DATA, TEXT
 from crsklearn._documents.values.conversion import COPY, Stage
 from crsklearn._documents.values.search import FEWEST_HITS, LeafSearch, nearest
-from crsklearn.trees.build.alignment._example import Example, Origin, Value
+from crsklearn.trees.build.alignment._example import Example, Origin, TargetText
 
 #: So many equal texts in a row are no coincidence.
-_RUN = 4
+_STRETCH = 4
 #: How many leaves may lie between two that are joined, and how long their separator may be.
 _JOIN_REACH, _LONGEST_SEPARATOR = 30, 4
 
@@ -26,10 +26,10 @@ class Matcher:
         self.fixed_widths = fixed_widths
         self.search = LeafSearch(self.source, len(example.values), self.is_fixed)
 
-    def match(self) -> dict[Value, list[int]]:
-        """Settle what runs can, split joined values, and list the leaves for each of the rest."""
+    def match(self) -> dict[TargetText, list[int]]:
+        """Settle stretches of equal texts, split joined values, and list the others' leaves."""
         # What a page gives as data is likelier to look the same on the next one.
-        options = self._settle_runs(DATA) | self._settle_runs(TEXT)
+        options = self._settle_stretches(DATA) | self._settle_stretches(TEXT)
         values, centres_of = [], self._centres()
         for index, value in enumerate(self.example.values):
             parts = [value]
@@ -49,17 +49,17 @@ class Matcher:
     def is_fixed(self, leaf: int) -> bool:
         return self.fixed_widths.get(self.example.paths[leaf]) == len(self.source.raws[leaf])
 
-    def _settle_runs(self, kind: str) -> dict[Value, list[int]]:
-        """Return the leaves of numbers and dates in runs, whose operations are still open."""
+    def _settle_stretches(self, kind: str) -> dict[TargetText, list[int]]:
+        """Return the leaves of numbers and dates in stretches, whose operations are still open."""
         leaves = [leaf for leaf, each in enumerate(self.source.kinds) if each == kind]
-        numbers: dict[Value, list[int]] = {}
-        values = [v for v in self.example.values if v.text and not v.holder.label.is_attribute]
+        numbers: dict[TargetText, list[int]] = {}
+        values = [v for v in self.example.values if v.text and not v.parent.label.is_attribute]
         have: list[str | None] = [self.source.texts[leaf] for leaf in leaves]
         want = [None if value.origin else value.text for value in values if leaves]
-        run = _RUN if have != want else 1
+        least = _STRETCH if have != want else 1
         starts: defaultdict[tuple[str | None, ...], list[int]] = defaultdict(list)
-        for i in range(len(have) - run + 1):
-            starts[tuple(have[i : i + run])].append(i)
+        for i in range(len(have) - least + 1):
+            starts[tuple(have[i : i + least])].append(i)
 
         def length_at(i: int, j: int) -> int:
             size = 0
@@ -71,11 +71,11 @@ class Matcher:
 
         i = j = 0
         while j < len(want):
-            near = nearest(starts.get(tuple(want[j : j + run]), []), i, FEWEST_HITS)
+            near = nearest(starts.get(tuple(want[j : j + least]), []), i, FEWEST_HITS)
             size, _, start = max(
                 ((length_at(k, j), -abs(k - i), k) for k in near), default=(0,) * 3
             )
-            if size < run:
+            if size < least:
                 j += 1
                 continue
             for i in range(start, start + size):
@@ -100,7 +100,7 @@ class Matcher:
             or [index * n_leaves // len(values)]
         )
 
-    def _split_joined(self, value: Value, centre: int) -> dict[Value, list[int]]:
+    def _split_joined(self, value: TargetText, centre: int) -> dict[TargetText, list[int]]:
         """Replace a value that strings several leaves together by one value for each."""
         beginnings = [self._by_beginning.get(value.text[:size], []) for size in (1, 2, 3)]
         n_hits = self.search.n_hits
@@ -117,10 +117,10 @@ class Matcher:
         values, separators = {}, []
         for separator, text, leaf in parts:
             separators.append(_respace(separator, spaces))
-            values[Value(text, _respace(text, spaces), value.holder)] = [leaf]
-        at = value.holder.children.index(value)
-        value.holder.children[at : at + 1] = values
-        value.holder.gaps[at + 1 : at + 1] = separators[1:]
+            values[TargetText(text, _respace(text, spaces), value.parent)] = [leaf]
+        at = value.parent.children.index(value)
+        value.parent.children[at : at + 1] = values
+        value.parent.gaps[at + 1 : at + 1] = separators[1:]
         return values
 
     def _parts(self, text: str, first: int) -> list[tuple[str, str, int]]:
@@ -159,7 +159,7 @@ def _respace(text: str, spaces: Iterator[str]) -> str:
     return re.sub(" ", lambda _: next(spaces), text)
 
 
-def _spellings(value: Value) -> list[str]:
+def _spellings(value: TargetText) -> list[str]:
     """List what joined leaves may spell. A number is only split at its point, as prices are."""
     if not value.is_number:
         return [value.text]

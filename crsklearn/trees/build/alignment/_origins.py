@@ -7,14 +7,11 @@ from itertools import pairwise
 from math import log
 from operator import itemgetter
 
-from crsklearn.trees.build.alignment._example import Example, Node, Origin, Place, Value
+from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build.alignment._example import Example, Node, Origin, Place, TargetText
 
 #: A value, with the score of each origin that it may have.
-Layer = tuple[Value, dict[Origin, float]]
-
-#: What distance weighs between two values of one of several like elements, and elsewhere. The
-#: former must be close, or that element cannot be built.
-_IN_RECORD, _ELSEWHERE = 3.0, 0.05
+Layer = tuple[TargetText, dict[Origin, float]]
 
 
 def choose_origins(example: Example, layers: Sequence[Layer], repeating: set[Place]) -> None:
@@ -40,7 +37,7 @@ class _Distances:
         latest: dict[Place, tuple[Node, int]] = {}
         for value, layer in layers:
             nodes = {self._source.nodes[origin.leaf] for origin in layer}
-            for record in value.holder.chain[1:-1] if len(nodes) == 1 else ():
+            for record in value.parent.chain[1:-1] if len(nodes) == 1 else ():
                 (node,) = nodes
                 other, earlier = latest.get(record.place, (record, node))
                 latest[record.place] = record, node
@@ -52,25 +49,25 @@ class _Distances:
             self._containers[place].add(node)
             node = self._source.parents[node]
 
-    def between(self, one: Value, other: Value) -> Callable[[Origin, Origin], float]:
-        if one.holder.label.is_attribute and one.holder.parent is other.holder:
-            return partial(_jump, weight=_IN_RECORD)
-        pairs = zip(one.holder.chain, other.holder.chain, strict=False)
+    def between(self, one: TargetText, other: TargetText) -> Callable[[Origin, Origin], float]:
+        if one.parent.label.is_attribute and one.parent.parent is other.parent:
+            return partial(_jump, weight=settings.IN_RECORD)
+        pairs = zip(one.parent.chain, other.parent.chain, strict=False)
         records = [a for a, b in pairs if a is b and a.place in self._repeating]
         several = [each.place for each in records if (each.parent, each.label) in self._lists]
         if several and (containers := self._containers.get(several[-1])):
             return partial(self._within, containers)
-        return partial(_jump, weight=_IN_RECORD if records else _ELSEWHERE)
+        return partial(_jump, weight=settings.IN_RECORD if records else settings.ELSEWHERE)
 
     def _within(self, containers: set[int], start: Origin, end: Origin) -> float:
         nodes = self._source.nodes
         if self._source.common_ancestor(nodes[start.leaf], nodes[end.leaf]) in containers:
-            return _jump(start, end, _IN_RECORD) + _IN_RECORD
-        return _jump(start, end, _ELSEWHERE)
+            return _jump(start, end, settings.IN_RECORD) + settings.IN_RECORD
+        return _jump(start, end, settings.ELSEWHERE)
 
 
 def _take_best_path(layers: Sequence[Layer], distances: _Distances) -> None:
-    """Find the best run of origins through the values, by Viterbi's algorithm."""
+    """Find the best sequence of origins through the values, by Viterbi's algorithm."""
     totals = layers[0][1]
     pointers = [{origin: origin for origin in totals}]
     for (previous, _), (value, layer) in pairwise(layers):
@@ -97,11 +94,15 @@ def _spread_over_equal_leaves(layers: Sequence[Layer], repeating: set[Place]) ->
         if (
             taken
             and uses[taken] > 1
-            and not any(n.place in repeating for n in value.holder.chain[:-1])
+            and not any(n.place in repeating for n in value.parent.chain[:-1])
         ):
-            free = [o for o in layer if not uses[o] and layer[o] > layer[taken] - 0.7]
+            free = [
+                o for o in layer if not uses[o] and layer[o] > layer[taken] - settings.UNUSED_LEAF
+            ]
             if free:
-                value.origin = max(free, key=lambda o: layer[o] - _jump(taken, o, _ELSEWHERE))
+                value.origin = max(
+                    free, key=lambda o: layer[o] - _jump(taken, o, settings.ELSEWHERE)
+                )
                 uses[taken] -= 1
                 uses[value.origin] += 1
 
@@ -109,5 +110,5 @@ def _spread_over_equal_leaves(layers: Sequence[Layer], repeating: set[Place]) ->
 def _jump(start: Origin, end: Origin, weight: float) -> float:
     distance = end.leaf - start.leaf
     if distance == 0:
-        return 3.0 if start == end else 0.0
+        return settings.SECOND_USE if start == end else 0.0
     return weight * (log(abs(distance)) + (distance < 0))

@@ -1,8 +1,7 @@
 """The leaves that an example says nothing about: not even that they are to be skipped."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +19,15 @@ def find_unlabelled(examples: Sequence[Example]) -> list[NDArray[np.uint8]]:
 
     Those lie between the neighbouring items of its list, where other values of its field do.
     """
-    unknowns = [[*example.unlabelled, *_untraced(example)] for example in examples]
+    unknowns = [[*example.unlabelled, *list_untraced(example)] for example in examples]
     flags = [np.zeros(len(example.paths), np.uint8) for example in examples]
     if not any(unknowns):
         return flags
     numbers: dict[str, int] = {}
     # The unlabelled rows of a page may have other classes than the labelled ones.
-    is_loose = examples[0].source.is_html and any(example.unlabelled for example in examples)
+    is_loose = examples[0].source.semantics.naming_attributes and any(
+        example.unlabelled for example in examples
+    )
     names = (_TAGS_ONLY.leaf_paths(each.source) if is_loose else each.paths for each in examples)
     paths = [np.array([numbers.setdefault(path, len(numbers)) for path in own]) for own in names]
     leaves = [example.leaves_by_node() for example in examples]
@@ -41,37 +42,10 @@ def find_unlabelled(examples: Sequence[Example]) -> list[NDArray[np.uint8]]:
     return flags
 
 
-def find_short_lists(example: Example) -> Iterator[tuple[Node, int]]:
-    """Yield the last item of each list that the source seems to continue, and how many follow."""
-    source, paths, leaves = example.source, example.paths, example.leaves_by_node()
-    used = {value.origin.leaf for value in example.values if value.origin}
-    open_lists = {(each.parent, each.label) for each in [*example.unlabelled, *_untraced(example)]}
-    lists = defaultdict(list)
-    for node in leaves:
-        if len(node.chain) <= 3 and (node.parent, node.label) not in open_lists:
-            lists[node.parent, node.label].append(node)
-    ends = source.subtree_ends()
-    for items in (items for items in lists.values() if len(items) > 1):
-        own = [leaf for item in items for leaf in leaves[item]]
-        container = reduce(source.common_ancestor, {source.nodes[leaf] for leaf in own})
-        fields = set.intersection(*({paths[leaf] for leaf in leaves[item]} for item in items))
-        skipped: Counter[tuple[str, bool]] = Counter()
-        first, last = min(own), max(own)
-        for leaf in range(first, len(paths)):
-            if not container <= source.nodes[leaf] < ends[container]:
-                break
-            if leaf not in used:
-                skipped[paths[leaf], leaf > last] += 1
-        # Where leaves of that path are skipped between the items too, those after prove nothing.
-        counts = [skipped[path, True] for path in fields if not skipped[path, False]]
-        if min(counts, default=0) >= max(2, len(items) / 2):
-            yield items[-1], min(counts)
-
-
-def _untraced(example: Example) -> Iterator[Unknown]:
+def list_untraced(example: Example) -> Iterator[Unknown]:
     for value in example.given:
-        if not value.is_traced and (parent := value.holder.parent):
-            yield Unknown(parent, value.holder.position, value.holder.label)
+        if not value.is_traced and (parent := value.parent.parent):
+            yield Unknown(parent, value.parent.position, value.parent.label)
 
 
 def _between(unknown: Unknown, leaves: dict[Node, list[int]]) -> tuple[int, int | None]:

@@ -3,26 +3,24 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._documents.source import EMPTY, START, TEXT, Source
-from crsklearn._documents.values.catalogue import load_operation
+from crsklearn._documents.source import EMPTY, START, TEXT, Selector, Source
 from crsklearn._documents.values.operations import Constant, Operation, Slice, apply_all
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build.alignment._example import Example
 
 _KINDS = {TEXT: 0, START: 1, EMPTY: 2}
 _ATTRIBUTE = 3  # and every other kind
-#: Below this share of unused texts, a conversion is taken to keep everything.
-_FEW_SKIPPED = 0.01
 
 
 @dataclass(frozen=True)
 class Extraction:
-    #: The (tag, kind) of the leaves other than texts, such as attributes and empty elements.
-    extra_leaves: frozenset[tuple[str, str]]
+    #: The leaves other than texts, such as attributes and empty elements.
+    extra_leaves: frozenset[Selector]
     operations: list[Operation]
     #: How many times each kind of leaf may undergo each operation.
     limits: NDArray[np.uint8]
@@ -39,11 +37,11 @@ class Extraction:
         for example in examples:
             source = example.source
             uses = Counter(origin for origin, _ in example.in_source_order())
-            turns: Counter[tuple[int, Operation]] = Counter()
+            applications: Counter[tuple[int, Operation]] = Counter()
             for (leaf, operation, _), count in uses.items():
-                turns[leaf, operation] = max(turns[leaf, operation], count)
+                applications[leaf, operation] = max(applications[leaf, operation], count)
             by_leaf: Counter[int] = Counter()
-            for (leaf, operation), count in turns.items():
+            for (leaf, operation), count in applications.items():
                 by_leaf[leaf] += count
                 kind = source.kinds[leaf]
                 row, column = limits.setdefault(operation, [0] * 4), _KINDS.get(kind, _ATTRIBUTE)
@@ -59,7 +57,7 @@ class Extraction:
 
     @property
     def is_selective(self) -> bool:
-        return self.skipped > _FEW_SKIPPED
+        return self.skipped > settings.FEW_SKIPPED
 
     def drop_unused_leaves(self, example: Example) -> None:
         """Leave an example with the leaves that its source would have in prediction."""
@@ -93,18 +91,6 @@ class Extraction:
         counts, pieces = apply_all(self.operations, usable, source)
         return kinds, counts, pieces
 
-    def to_state(self) -> dict[str, Any]:
-        return vars(self) | {
-            "extra_leaves": sorted(map(list, self.extra_leaves)),
-            "operations": [operation.to_state() for operation in self.operations],
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        operations = [load_operation(operation) for operation in state["operations"]]
-        if state["limits"].shape != (4, len(operations)):
+    def check_stored(self) -> None:
+        if self.limits.shape != (4, len(self.operations)):
             raise ValueError("the operations do not match their limits")
-        extra_leaves = frozenset((tag, kind) for tag, kind in state["extra_leaves"])
-        return cls(
-            extra_leaves, operations, state["limits"], state["most_operations"], state["skipped"]
-        )

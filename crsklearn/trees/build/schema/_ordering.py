@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn.trees.build.alignment._example import Example, Node, NodeLabel, Value
+from crsklearn.trees.build.alignment._example import Example, Node, NodeLabel, TargetText
 
 #: The labels of one element's children in the target's order, each with its place in the source.
 Siblings = list[tuple[NodeLabel, int]]
@@ -21,10 +21,10 @@ def induce_ranks(examples: Sequence[Example]) -> dict[str, dict[NodeLabel, int]]
     families = defaultdict(list)
     holds_text = set()
     for example in examples:
-        places: dict[Node | Value, int] = {}
+        places: dict[Node | TargetText, int] = {}
         for place, (_, value) in enumerate(example.explained):
-            node: Node | None = value.holder
-            holds_text.add(value.holder.label.tag if value.text else None)
+            node: Node | None = value.parent
+            holds_text.add(value.parent.label.tag if value.text else None)
             while node and node not in places:
                 places[node], node = place, node.parent
         for parent in example.nodes:

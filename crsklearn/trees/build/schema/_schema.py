@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from crsklearn._documents.source import local_name
 from crsklearn._documents.targets.dtd import Declaration
 from crsklearn._documents.targets.element import MAX_TARGET_DEPTH
-from crsklearn.trees.build.alignment._example import Example, Node, NodeLabel, Value
+from crsklearn.trees.build.alignment._example import Example, Node, NodeLabel, TargetText
 from crsklearn.trees.build.schema._ordering import induce_ranks
 from crsklearn.trees.build.task._grammar import PUT_NOTHING, PUT_TEXT, Grammar
 
@@ -31,8 +31,8 @@ _EXTRA_DEPTH = 4
 class Route(NamedTuple):
     """How the oracle places a value."""
 
-    value: Value
-    chain: tuple[Node, ...]  # from the root to its holder
+    value: TargetText
+    chain: tuple[Node, ...]  # from the root to its parent
     n_kept: int  # how many of those are open already
     n_entered: int  # how many more exist, but are closed
 
@@ -41,7 +41,7 @@ def routes(example: Example) -> Iterator[Route]:
     open_chain = example.root.chain
     last_children: dict[Node, dict[NodeLabel, Node]] = {example.root: {}}
     for _, value in example.explained:
-        chain = value.holder.chain
+        chain = value.parent.chain
         depth = 1
         while depth < min(len(chain), len(open_chain)) and chain[depth] is open_chain[depth]:
             depth += 1
@@ -87,7 +87,7 @@ class Schema:
         joining = {
             node.label.tag
             for node in nodes
-            if any(type(a) is type(b) is Value for a, b in pairwise(node.children))
+            if any(type(a) is type(b) is TargetText for a, b in pairwise(node.children))
         }
         depths = {len(route.chain) for route in every_route}
         # Values that all lie equally deep, as in a list of lists, show no recursion.
@@ -120,6 +120,10 @@ class Schema:
     @cached_property
     def label_ids(self) -> dict[NodeLabel, int]:
         return {label: index for index, label in enumerate(self.labels)}
+
+    @property
+    def has_mixed_tag(self) -> bool:
+        return any((PUT_TEXT,) in moves and len(moves) > 1 for moves in self.moves.values())
 
     def steps(self, route: Route) -> Move:
         """Spell a route from the root on."""
@@ -168,31 +172,6 @@ class Schema:
             ranks=ranks,
             joining=[tag in self.joining for tag in tag_ids],
             max_depth=self.max_depth,
-        )
-
-    def to_state(self) -> dict[str, Any]:
-        ids = self.label_ids
-        return {
-            "labels": [[tag, dict(attributes)] for tag, attributes in self.labels],
-            "roots": self.roots,
-            "moves": {tag: list(map(list, moves)) for tag, moves in self.moves.items()},
-            "unique": sorted([tag, ids[label]] for tag, label in self.unique),
-            "joining": sorted(self.joining),
-            "ranks": {tag: [[ids[k], v] for k, v in by.items()] for tag, by in self.ranks.items()},
-            "max_depth": self.max_depth,
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        labels = [NodeLabel(tag, tuple(attributes.items())) for tag, attributes in state["labels"]]
-        return cls(
-            labels,
-            list(state["roots"]),
-            {tag: list(map(tuple, moves)) for tag, moves in state["moves"].items()},
-            frozenset((tag, labels[label]) for tag, label in state["unique"]),
-            frozenset(state["joining"]),
-            {tag: {labels[k]: v for k, v in by} for tag, by in state["ranks"].items()},
-            state["max_depth"],
         )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import takewhile
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,14 +32,14 @@ class Scopes:
         for example in examples:
             nodes, source = defaultdict(set), example.source
             for origin, value in example.explained:
-                for node in value.holder.chain[1:-1]:
+                for node in value.parent.chain[1:-1]:
                     nodes[node].add(source.nodes[origin.leaf])
             for node, found in nodes.items():
                 chain = _chain(source, reduce(source.common_ancestor, found))
                 records[node.label].append((node, source, chain))
         # An element that also holds text is no record.
         for value in (value for example in examples for value in example.values):
-            records.pop(value.holder.label, None)
+            records.pop(value.parent.label, None)
         paths = {label_ids[k]: path for k, found in records.items() if (path := _scope(found))}
         return cls(list(paths), list(paths.values()))
 
@@ -65,14 +65,9 @@ class Scopes:
                 found[:, column] = np.where((before <= nodes) & (nodes < ends[before]), before, -1)
         return found
 
-    def to_state(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        if len(state["labels"]) != len(state["paths"]):
+    def check_stored(self) -> None:
+        if len(self.labels) != len(self.paths):
             raise ValueError("the scopes do not match their labels")
-        return cls(**state)
 
 
 def _chain(source: Source, node: int) -> list[int]:

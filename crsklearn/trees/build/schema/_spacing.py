@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from crsklearn._documents.values.conversion import COPY
 from crsklearn.trees.build._assembly import junction_keys, with_hard_spaces
-from crsklearn.trees.build.alignment._example import Example, Node, Value
+from crsklearn.trees.build.alignment._example import Example, Node, TargetText
 
 _HARD_SPACE = re.compile(r"[^\S \t\n\r\f]")
 
@@ -31,7 +31,7 @@ class Spacing:
         for example in examples:
             for value in example.values:
                 if value.text:
-                    votes[value.holder.label.tag] += _verbatim_vote(example, value)
+                    votes[value.parent.label.tag] += _verbatim_vote(example, value)
                     hard_space_votes += _hard_space_vote(example, value)
         verbatim = frozenset(tag for tag, n in votes.items() if n > 0)
         spacing = cls(verbatim, frozenset(votes), hard_space_votes > 0, {})
@@ -60,37 +60,23 @@ class Spacing:
                     counts[key][gap] += 1
             left = right
 
-    def _text(self, value: Value) -> str:
-        if value.holder.label.is_attribute:
+    def _text(self, value: TargetText) -> str:
+        if value.parent.label.is_attribute:
             return ""
-        return value.raw if value.holder.label.tag in self.verbatim else value.text
-
-    def to_state(self) -> dict[str, Any]:
-        return {
-            "verbatim": sorted(self.verbatim),
-            "mixed": sorted(self.mixed),
-            "keeps_hard_spaces": self.keeps_hard_spaces,
-            "glue": [[*key, glue] for key, glue in self.glue.items()],
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        glue = {tuple(key): glue for *key, glue in state["glue"]}
-        verbatim, mixed = frozenset(state["verbatim"]), frozenset(state["mixed"])
-        return cls(verbatim, mixed, state["keeps_hard_spaces"], glue)
+        return value.raw if value.parent.label.tag in self.verbatim else value.text
 
 
-def _verbatim_vote(example: Example, value: Value) -> int:
+def _verbatim_vote(example: Example, value: TargetText) -> int:
     """Return 1 if only the raw leaf gives the value, and -1 if only its collapsed text does."""
     if not value.origin or value.origin.operation != COPY:
         return 0
     # Spaces at the ends of a text that has siblings can come from glue as well.
-    raw = value.raw.strip(" ") if len(value.holder.children) > 1 else value.raw
+    raw = value.raw.strip(" ") if len(value.parent.children) > 1 else value.raw
     is_collapsed = raw == with_hard_spaces(value.text, value.text, str(raw))
     return (value.raw == example.source.raws[value.origin.leaf]) - is_collapsed
 
 
-def _hard_space_vote(example: Example, value: Value) -> int:
+def _hard_space_vote(example: Example, value: TargetText) -> int:
     """Return 1 if the value has hard spaces, and -1 if it has made those of its leaf plain."""
     if not value.origin:
         return 0
@@ -100,14 +86,14 @@ def _hard_space_vote(example: Example, value: Value) -> int:
     return -(with_hard_spaces(value.text, source.texts[leaf], source.raws[leaf]) != value.text)
 
 
-def _edge(item: Node | Value, side: int) -> Value:
+def _edge(item: Node | TargetText, side: int) -> TargetText:
     """Find the first or last value within an item, and not an attribute if there is another."""
     while isinstance(item, Node):
         children = reversed(item.children) if side else item.children
-        contents = (c for c in children if isinstance(c, Value) or not c.label.is_attribute)
+        contents = (c for c in children if isinstance(c, TargetText) or not c.label.is_attribute)
         item = next(contents, item.children[side])
     return item
 
 
-def _tag(item: Node | Value) -> str:
+def _tag(item: Node | TargetText) -> str:
     return item.label.tag if isinstance(item, Node) else ""

@@ -27,8 +27,8 @@ cdef struct Cursor:
     int first_piece
     int end_piece
     int last_leaf  # the latest to be placed
-    int last_holder  # the labels that the last two values went into
-    int holder_before
+    int last_parent  # the labels that the last two values went into
+    int parent_before
 
 
 # A move from the open element at a depth, or else a root or an operation in place of the move.

@@ -19,11 +19,11 @@ cdef enum:
 
 @cython.final
 cdef class Builder:
-    def __init__(self, Grammar grammar not None, extraction, rules, problem, text_ids):
+    def __init__(self, Grammar grammar not None, extraction, restrictions, problem, text_ids):
         self.grammar = grammar
         self.kinds, self.first_pieces, self.text_ids = problem.kinds, problem.first_pieces, text_ids
-        self.scopes, self.scope_columns = problem.scopes, rules.scope_columns
-        self.takes = rules.takes
+        self.scopes, self.scope_columns = problem.scopes, restrictions.scope_columns
+        self.takes = restrictions.takes
         self.limits = extraction.limits
         self.n_operations = len(extraction.operations)
         empty = Constant("")
@@ -202,8 +202,8 @@ cdef class Builder:
         if step >= 0:
             self.at.phase = GO_ON_PLACING
             return 0
-        self.at.holder_before = self.at.last_holder
-        self.at.last_holder = self.label_at(self.open_nodes.size() - 1)
+        self.at.parent_before = self.at.last_parent
+        self.at.last_parent = self.label_at(self.open_nodes.size() - 1)
         self.at.last_leaf = self.at.leaf
         self._next_piece()
         return 0

@@ -16,7 +16,7 @@ from crsklearn.trees.build.task._tree cimport Item
 cdef class Oracle:
     def __init__(self, truth):
         self.first_items, self.items = truth.first_items, truth.items
-        self.first_turns, self.turns = truth.first_turns, truth.turns
+        self.first_applications, self.applications = truth.first_applications, truth.applications
         self.routes, self.steps, self.unlabelled = truth.routes, truth.steps, truth.unlabelled
 
     cdef int start(self, Builder builder, Py_ssize_t document) except -1 nogil:
@@ -30,7 +30,7 @@ cdef class Oracle:
 
     cdef void costs(self, Builder builder, float* costs) noexcept nogil:
         """Write a cost for each option: 0 if right, 1 if wrong, NaN if it does not matter."""
-        cdef int index, turn, wanted, depth, n_options = builder.options.size()
+        cdef int index, due, wanted, depth, n_options = builder.options.size()
         cdef const int32_t* route
         cdef const int32_t* steps
         cdef const Move* move
@@ -41,9 +41,9 @@ cdef class Oracle:
                 costs[index] = builder.grammar.roots[index] != self.root
             return
         if builder.at.phase == CHOOSE_OPERATION:
-            turn = self._next_turn(builder, builder.at.n_operations)
-            wanted = STOP if turn < 0 else self.turns[turn, 0]
-            is_open = turn < 0 and not builder.at.n_operations and self.unlabelled[builder.at.leaf]
+            due = self._next_application(builder, builder.at.n_operations)
+            wanted = STOP if due < 0 else self.applications[due, 0]
+            is_open = due < 0 and not builder.at.n_operations and self.unlabelled[builder.at.leaf]
             for index in range(n_options):
                 option = builder.options[index]
                 costs[index] = option.move != wanted
@@ -76,15 +76,15 @@ cdef class Oracle:
                     move.n_steps * sizeof(int32_t),
                 )
 
-    cdef int _next_turn(self, Builder builder, int n_operations) noexcept nogil:
-        """Find the leaf's first turn that its first `n_operations` have not done, or -1."""
-        cdef int index, done, turn = self.first_turns[builder.at.leaf]
-        cdef int end = self.first_turns[builder.at.leaf + 1]
+    cdef int _next_application(self, Builder builder, int n_operations) noexcept nogil:
+        """Find the leaf's first application that its first `n_operations` have not done, or -1."""
+        cdef int index, done, due = self.first_applications[builder.at.leaf]
+        cdef int end = self.first_applications[builder.at.leaf + 1]
         for index in range(n_operations):
             done = builder.operation_on_leaf(index)
-            if turn < end and self._is_alike(builder, done, self.turns[turn, 0]):
-                turn += 1
-        return turn if turn < end else -1
+            if due < end and self._is_alike(builder, done, self.applications[due, 0]):
+                due += 1
+        return due if due < end else -1
 
     cdef bint _is_alike(self, Builder builder, int one, int other) noexcept nogil:
         """Tell whether two operations take the same pieces out of the leaf, for the same fields."""
@@ -107,8 +107,8 @@ cdef class Oracle:
 
     cdef const int32_t* _route(self, Builder builder) noexcept nogil:
         """Find the route of the piece being placed, if it belongs anywhere."""
-        cdef int turn = self._next_turn(builder, builder.at.n_operations - 1)
-        if turn < 0 or not self._is_alike(builder, builder.at.operation, self.turns[turn, 0]):
+        cdef int due = self._next_application(builder, builder.at.n_operations - 1)
+        if due < 0 or not self._is_alike(builder, builder.at.operation, self.applications[due, 0]):
             return NULL
-        cdef int route = self.turns[turn, 1] + builder.at.piece - builder.at.first_piece
+        cdef int route = self.applications[due, 1] + builder.at.piece - builder.at.first_piece
         return &self.routes[route, 0] if self.routes[route, 0] else NULL

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from crsklearn._documents.source import Source
 from crsklearn._input.ragged import offsets_of
 from crsklearn.trees.build._encoder import LeafEncoder
-from crsklearn.trees.build.alignment._example import Example, Node, Value
+from crsklearn.trees.build.alignment._example import Example, Node, TargetText
 from crsklearn.trees.build.schema._extraction import Extraction
 from crsklearn.trees.build.schema._schema import Move, Route, Schema
 from crsklearn.trees.build.schema._scopes import Scopes
@@ -34,8 +34,8 @@ class TreeProblem(NamedTuple):
     scopes: Indices
 
 
-class Rules(NamedTuple):
-    """What the task needs of a conversion, beside its grammar and operations."""
+class Restrictions(NamedTuple):
+    """What the task must keep to, beside its grammar and operations."""
 
     scope_columns: Indices
     takes: NDArray[np.uint8]
@@ -49,8 +49,8 @@ class AlignedTargets(NamedTuple):
     text_ids: Indices
     first_items: Indices
     items: Indices
-    first_turns: Indices
-    turns: Indices
+    first_applications: Indices
+    applications: Indices
     routes: Indices
     steps: Indices
     weights: NDArray[np.float64]
@@ -105,8 +105,8 @@ def encode_targets(
     items = [_items(example, schema, text_ids) for example in examples]
 
     operation_ids = {operation: index for index, operation in enumerate(extraction.operations)}
-    n_turns = np.zeros(len(problem.leaves), np.int64)
-    turns: list[tuple[int, int]] = []
+    n_applications = np.zeros(len(problem.leaves), np.int64)
+    applications: list[tuple[int, int]] = []
     routes: list[tuple[int, int, int]] = []
     steps: list[int] = []
     step_ranges: dict[Move, tuple[int, int]] = {}
@@ -118,22 +118,22 @@ def encode_targets(
             if not before or before[:2] != origin[:2] or before.piece >= origin.piece:
                 leaf, operation = first_leaf + origin.leaf, operation_ids[origin.operation]
                 cell = leaf * len(operation_ids) + operation
-                n_turns[leaf] += 1
-                turns.append((operation, len(routes)))
+                n_applications[leaf] += 1
+                applications.append((operation, len(routes)))
                 n_pieces = problem.first_pieces[cell + 1] - problem.first_pieces[cell]
                 routes += [_UNPLACED] * n_pieces
             before, move = origin, schema.steps(route)
             if move not in step_ranges:
                 step_ranges[move] = len(steps), len(steps) + len(move)
                 steps += move
-            routes[turns[-1][1] + origin.piece] = route.n_kept, *step_ranges[move]
+            routes[applications[-1][1] + origin.piece] = route.n_kept, *step_ranges[move]
 
     return AlignedTargets(
         piece_ids,
         offsets_of(list(map(len, items))).astype(np.int32),
         np.array([item for found in items for item in found], np.int32),
-        offsets_of(n_turns).astype(np.int32),
-        np.array(turns, np.int32).reshape(-1, 2),
+        offsets_of(n_applications).astype(np.int32),
+        np.array(applications, np.int32).reshape(-1, 2),
         np.array(routes, np.int32).reshape(-1, 3),
         _indices(steps),
         weights,
@@ -146,8 +146,8 @@ def _items(
 ) -> list[tuple[int, int, int]]:
     items: list[tuple[int, int, int]] = []
 
-    def add(item: Node | Value, parent: int) -> None:
-        if isinstance(item, Value):
+    def add(item: Node | TargetText, parent: int) -> None:
+        if isinstance(item, TargetText):
             if item.text:
                 items.append((parent, TEXT, text_ids.get(item.text, _NO_TEXT)))
             return

@@ -3,8 +3,8 @@ from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.task import Task
 from crsklearn.trees.build.schema._extraction import Extraction
-from crsklearn.trees.build.task._grammar import Grammar
-from crsklearn.trees.build.task._problem import AlignedTargets, Rules, TreeProblem
+from crsklearn.trees.build.schema._schema import Schema
+from crsklearn.trees.build.task._problem import AlignedTargets, Restrictions, TreeProblem
 
 ROOTS: int
 OPERATIONS: int
@@ -18,8 +18,8 @@ class TreeTask(Task):
         self,
         problem: TreeProblem,
         extraction: Extraction,
-        grammar: Grammar,
-        rules: Rules,
+        schema: Schema,
+        restrictions: Restrictions,
         n_features: int,
         truth: AlignedTargets | None = None,
         counts: tuple[NDArray[np.int64], int] | None = None,

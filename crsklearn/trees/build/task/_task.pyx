@@ -23,6 +23,7 @@ from crsklearn.trees.build.task._oracle cimport Oracle
 from crsklearn.trees.build.task._tree cimport Item, Node
 
 from crsklearn.features._matrices import count_ids
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build.task import _templates
 
 # The heads of weights.
@@ -37,11 +38,7 @@ cpdef enum:
 cdef enum:
     MOST_ENTRIES = 12  # labels of an element's children that become features
 
-# A learner that explores earns 1 for a right value, and pays this times the logarithm of the page's
-# length for a wrong one. At its usual temperature it then takes about as many on any page.
-cdef double WRONG_VALUE = 0.125
-# Dropout moves a decision's lead from epoch to epoch, so that a smaller one may yet be lost.
-cdef double SAFE_LEAD = 2.5
+cdef double WRONG_VALUE = settings.WRONG_VALUE
 
 
 # The rows of `LeafFeatures.leaves` and `LeafFeatures.nodes`.
@@ -62,7 +59,7 @@ cdef struct CommonAncestor:
 
 
 # The parts of the features in `_templates.py`. The explainer names each by its struct's kind.
-cdef struct Atoms:
+cdef struct Strings:
     int path, node, pattern, word1, char1, ups  # of the leaf
     int last_char  # of the latest leaf that was placed
     int opening_path, opening_word, opening_pattern  # of the leaf that opened the element
@@ -71,7 +68,7 @@ cdef struct Atoms:
 
 
 cdef struct Labels:
-    int last_holder, holder_before  # where the last two values went
+    int last_parent, parent_before  # where the last two values went
     int in_label, in_parent, in_grandparent  # the element, and those above it
     int last_child, child_before, has_child  # its children
 
@@ -90,7 +87,7 @@ cdef struct Numbers:
 cdef struct Parts:
     Numbers numbers
     Labels labels
-    Atoms atoms
+    Strings strings
 
 
 cdef struct Template:
@@ -147,11 +144,11 @@ cdef class TreeTask(RewindingTask):
     cdef vector[uint8_t] is_needed  # by leaf: whether it may not be skipped
 
     def __init__(
-        self, problem, extraction, Grammar grammar not None, rules, int n_features, truth=None,
-        counts=None,
+        self, problem, extraction, schema, restrictions, int n_features, truth=None, counts=None
     ):
-        self.grammar, self.counts, self.shares_fields = grammar, counts, rules.shares_fields
-        self.builder = Builder(grammar, extraction, rules, problem, truth and truth.text_ids)
+        cdef Grammar grammar = schema.grammar
+        self.grammar, self.counts, self.shares_fields = grammar, counts, restrictions.shares_fields
+        self.builder = Builder(grammar, extraction, restrictions, problem, truth and truth.text_ids)
         self.first_leaves, self.indptr = problem.first_leaves, problem.indptr
         self.indices = problem.indices
         self.leaves, self.source_nodes = problem.leaves, problem.nodes
@@ -162,7 +159,7 @@ cdef class TreeTask(RewindingTask):
         self.is_needed.resize(len(problem.leaves))
         self.traits.flush_interval = 32
         self.traits.always_has_costs = True
-        self.traits.safe_lead = SAFE_LEAD if truth is not None and truth.has_many_values else 0
+        self.traits.safe_lead = settings.SAFE_LEAD if truth and truth.has_many_values else 0
         is_collapsed = grammar.steps.size() > grammar.moves.size()
         n_moves = grammar.moves.size() + (1 + is_collapsed) * (grammar.n_tags + 1)
         self.traits.heads = (
@@ -226,8 +223,8 @@ cdef class TreeTask(RewindingTask):
         if not self.forks or visit.is_final:
             return 0
         # What the features can see: the cursor and the open elements.
-        visit.key = fold(fold(1, at.leaf, at.phase), at.last_leaf, at.last_holder)
-        visit.key = fold(visit.key, at.holder_before, at.piece if at.n_operations else 0)
+        visit.key = fold(fold(1, at.leaf, at.phase), at.last_leaf, at.last_parent)
+        visit.key = fold(visit.key, at.parent_before, at.piece if at.n_operations else 0)
         for index in range(at.n_operations):
             visit.key = fold(visit.key, index, self.builder.operation_on_leaf(index))
         for index in self.builder.open_nodes:
@@ -329,11 +326,11 @@ cdef class TreeTask(RewindingTask):
         if not (at.phase == GO_ON_PLACING or at.leaf + 1 == self.builder.end_leaf):
             first = self.indptr[at.leaf + 1]
             self.rows.prefetch_inputs(head, ids + first, self.indptr[at.leaf + 2] - first)
-        parts.atoms.path, parts.atoms.node, parts.atoms.ups = leaf.path, leaf.signature, leaf.ups
-        parts.atoms.pattern, parts.atoms.word1 = leaf.pattern, leaf.word
-        parts.atoms.char1 = leaf.first_char
-        parts.atoms.last_char = self.leaf(at.last_leaf).last_char
-        parts.labels.last_holder, parts.labels.holder_before = at.last_holder, at.holder_before
+        parts.strings.path, parts.strings.node = leaf.path, leaf.signature
+        parts.strings.pattern, parts.strings.word1 = leaf.pattern, leaf.word
+        parts.strings.char1, parts.strings.ups = leaf.first_char, leaf.ups
+        parts.strings.last_char = self.leaf(at.last_leaf).last_char
+        parts.labels.last_parent, parts.labels.parent_before = at.last_parent, at.parent_before
         parts.numbers.operation, parts.numbers.gap = at.operation, at.leaf - at.last_leaf
         parts.numbers.piece = min(at.piece - at.first_piece, 3) if head > OPERATIONS else 0
         self.add_features(LEAF)
@@ -408,7 +405,7 @@ cdef class TreeTask(RewindingTask):
         cdef const Node* nodes = self.builder.tree.nodes.data()
         cdef const Node* node = nodes + self.builder.open_nodes[depth]
         cdef const Leaf* opening = self.leaf(node.item.leaf)
-        cdef Atoms* atoms = &self.parts.atoms
+        cdef Strings* strings = &self.parts.strings
         cdef Labels* labels = &self.parts.labels
         cdef Numbers* numbers = &self.parts.numbers
         cdef CommonAncestor own = self.ancestor(node.item.leaf), of_child = own
@@ -416,9 +413,10 @@ cdef class TreeTask(RewindingTask):
         numbers.closes = self.builder.open_nodes.size() - 1 - depth
         if numbers.closes:
             of_child = self.ancestor(nodes[self.builder.open_nodes[depth + 1]].item.leaf)
-        atoms.opening_path, atoms.opening_word = opening.path, opening.word
-        atoms.opening_pattern, atoms.fork, atoms.branch = opening.pattern, own.fork, own.branch
-        atoms.child_fork, atoms.child_branch = of_child.fork, of_child.branch
+        strings.opening_path, strings.opening_word = opening.path, opening.word
+        strings.opening_pattern = opening.pattern
+        strings.fork, strings.branch = own.fork, own.branch
+        strings.child_fork, strings.child_branch = of_child.fork, of_child.branch
         labels.in_label, labels.in_parent = node.item.label, self.builder.label_at(depth - 1)
         labels.in_grandparent = self.builder.label_at(depth - 2)
         labels.last_child, labels.child_before = node.last_child, node.child_before

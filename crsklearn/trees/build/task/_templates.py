@@ -9,13 +9,13 @@ LEAF = {
     1: "operation piece",
     2: "operation path",
     3: "operation node",
-    4: "last_holder gap:4",
-    5: "last_holder holder_before",
-    6: "last_holder gap:4 node",
-    7: "last_holder path",
-    8: "last_holder pattern",
-    9: "last_holder word1",
-    10: "last_holder last_char char1",
+    4: "last_parent gap:4",
+    5: "last_parent parent_before",
+    6: "last_parent gap:4 node",
+    7: "last_parent path",
+    8: "last_parent pattern",
+    9: "last_parent word1",
+    10: "last_parent last_char char1",
 }
 #: For the moves from an open element. Each names that, since its tag gives the columns a meaning.
 ELEMENT = {

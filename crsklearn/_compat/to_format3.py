@@ -1,0 +1,140 @@
+"""The steps from stored format 2 to format 3.
+
+Format 2 wrote None for the parts that a model of format 1 lacked.
+"""
+
+from itertools import count, pairwise
+from typing import Any
+
+import numpy as np
+
+from crsklearn._compat.steps import State, added, converted, if_fitted, renamed
+
+_WORD_ATTRIBUTES = "form", "lemma", "pos", "tag", "kind", "agreement", "ending"
+_TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "rivals"
+
+
+def _encoder(state: State) -> State:
+    text, offsets = state["block_keys"]["text"].tobytes(), state["block_keys"]["offsets"].tolist()
+    keys = [text[start:end] for start, end in pairwise(offsets)]
+    width = state["width"] if state["kind"] == "unnamed columns" else None
+    blocks = list(zip(keys, state["block_widths"], strict=True))
+    return state | {"kind": state["kind"] or None, "width": width, "blocks": blocks}
+
+
+def _tagger(state: State) -> State:
+    return state | {"_rare_temperature": state["_rare_temperature"] or state["temperature_"]}
+
+
+def _extractor(state: State) -> State:
+    kind = "phrases" if state["splits_phrases"] else "phrases of format 1"
+    indices = state["gazetteers"].items()
+    return state | {"gazetteers": {name: {"kind": kind, "index": each} for name, each in indices}}
+
+
+def _symbols(state: State) -> State:
+    sites, *choices = (list(zip(each, count())) for each in [state["sites"], *state["choices"]])
+    learner_sites = state["sites"] if state["by_site"] else []
+    return state | {"learner_sites": learner_sites, "sites": sites, "choices": choices}
+
+
+def _span_confidence(state: State) -> State:
+    of_offsets, of_label = state["weights"]
+    return state | {"of_offsets": {"weights": of_offsets}, "of_label": {"weights": of_label}}
+
+
+def _operations(value: Any) -> Any:
+    """An operation is a list that starts with its name, and may hold another."""
+    name, *arguments = value
+    arguments = [_operations(each) if isinstance(each, list) else each for each in arguments]
+    return ["AsciiPunctuation" if name == "Untypeset" else name, *arguments]
+
+
+def _tree(state: State) -> State:
+    old = state["_conversion"]
+    source_format, prefixes = old["reader"]["source_format"], old["reader"]["prefixes"]
+    if prefixes is None and source_format != "segments":
+        source_format += " of format 1"
+    ((form, shapes),) = old["target_format"].items()
+    method = old | {
+        "kind": state["method_"],
+        "reader": {"kind": source_format, "prefixes": prefixes},
+        "target_format": {"kind": form} | ({"shapes": shapes} if form == "json" else shapes),
+    }
+    if state["method_"] == "building":
+        method = _building(method, is_record=form == "json")
+    else:
+        method = _selecting(method, state["_calibration"])
+    rest = {
+        name: each for name, each in state.items() if name not in ("_conversion", "_calibration")
+    }
+    return rest | {"_method": method, "_can_resume": prefixes is not None}
+
+
+_feature_table = renamed(atoms="values", atom_numbers="value_numbers")
+
+
+def _building(old: State, *, is_record: bool) -> State:
+    encoder, schema = old["encoder"], old["schema"]
+    labels = [[tag, list(attributes.items())] for tag, attributes in schema["labels"]]
+    ranks = {tag: [[labels[i], rank] for i, rank in by] for tag, by in schema["ranks"].items()}
+    unique = [[tag, labels[label]] for tag, label in schema["unique"]]
+    is_mixed = any([-1] in moves and len(moves) > 1 for moves in schema["moves"].values())
+    operations = list(map(_operations, old["extraction"]["operations"]))
+    return old | {
+        "encoder": {
+            "markup": {"tokens": encoder["marks"], "naming_tokens": encoder["naming_marks"]},
+            "fixed_widths": encoder["fixed_widths"],
+            "for_records": is_record,
+            "table": _feature_table(encoder),
+            "boilerplate": {path: texts for path, *texts in encoder["boilerplate"]},
+        },
+        "extraction": old["extraction"] | {"operations": operations},
+        "schema": schema | {"labels": labels, "ranks": ranks, "unique": unique},
+        "constraints": old["guards"],
+        "spacing": old["spacing"]
+        | {"glue": [[key, text] for *key, text in old["spacing"]["glue"]]},
+        "shares_fields": is_record and not is_mixed and old["familiarity"] is not None,
+        "confidence": old["familiarity"] or _like_everything(len(labels)),
+    }
+
+
+def _like_everything(n_labels: int) -> State:
+    """A model of format 1 has kept nothing of its examples, so no value is unlike them."""
+    seen, novelty = dict.fromkeys(_TRAITS, ()), dict.fromkeys(_TRAITS, 1.0)
+    field = {"is_single": False, "seen": seen, "novelty": novelty, "reliability": 1.0}
+    layouts = {"sketches": np.ones((1, 2048), np.uint8), "usual": 0.0}
+    return {"layouts": layouts, "fields": [field] * n_labels}
+
+
+def _selecting(old: State, calibration: State) -> State:
+    calibrators = [{"weights": weights} for weights in calibration["weights"]]
+    return old | {
+        "rules": [[field, _operations(each), leaves] for field, each, leaves in old["rules"]],
+        "candidate_kinds": old["sorts"],
+        "table": _feature_table(old["table"]),
+        "confidence": calibration | {"calibrators": calibrators},
+    }
+
+
+_with_encoder = [converted("_encoder", _encoder)]
+STEPS = {
+    **dict.fromkeys(
+        ["ChainTagger", "GraphLabeler", "IndependentTagger", "PerToken"], _with_encoder
+    ),
+    "BaseTagger": [*_with_encoder, if_fitted(_tagger)],
+    "DependencyParser": [
+        converted(
+            "_encoder",
+            converted("vocabularies", lambda each: dict(zip(_WORD_ATTRIBUTES, each, strict=True))),
+        ),
+        converted("_relations", converted("reach", lambda reach: reach or 2**31 - 1)),
+    ],
+    "SpanExtractor": [
+        renamed(_trust="_override_ratio"),
+        converted("_calibration", _span_confidence),
+    ],
+    "TokenFeatures": [converted("_extractor", _extractor)],
+    "TreeTransformer": [added(method="auto"), if_fitted(_tree)],
+    "UserCodeEstimator": [converted("_symbols", _symbols)],
+}

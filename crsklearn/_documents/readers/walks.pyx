@@ -1,0 +1,140 @@
+"""Adding the trees that lexbor and lxml have parsed to a source."""
+
+import json
+import re
+
+cimport cython
+
+from crsklearn._documents.source cimport Source
+
+from crsklearn._documents.input import MAX_DEPTH, too_deep
+from crsklearn._documents.source import DATA, EMPTY
+
+cdef enum:
+    DEEPEST_JSON = 100
+    MANY_ATTRIBUTES = 32
+
+cdef frozenset HIDDEN = frozenset({"noscript", "template"})
+cdef frozenset WITHOUT_TEXT = frozenset({"iframe", "noembed", "noframes", "script", "style"})
+# Pages hide a script from old parsers in a comment or a CDATA section.
+JSON_START = re.compile(r"\s*(?:(?://|/\*)?\s*(?:<!--|<!\[CDATA\[)\s*(?:\*/)?\s*)?")
+JSON_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+
+
+def add_html(Source source not None, root, str place):
+    source.language = root.attributes.get("lang") or ""
+    HtmlWalk(source, place).add(root, "html", -1, MAX_DEPTH)
+
+
+@cython.final
+cdef class HtmlWalk:
+    cdef Source source
+    cdef str place
+    cdef frozenset implied
+    cdef set extra_tags
+    cdef bint reads_data
+
+    def __init__(self, Source source, str place):
+        wanted = source.extra_leaves
+        self.source, self.place, self.implied = source, place, source.semantics.implied
+        self.extra_tags = None if wanted is None else {tag for tag, _ in wanted}
+        self.reads_data = wanted is None or DATA in [kind for _, kind in wanted]
+
+    cdef int add(self, element, str tag, int parent, int depth) except -1:
+        """`depth` is how many levels may still follow."""
+        if depth == 0:
+            raise too_deep(self.place, MAX_DEPTH)
+        cdef Source source = self.source
+        cdef dict attributes = element.attributes
+        cdef list pairs = [(name, value or "") for name, value in attributes.items()]
+        # The classes of <body> differ from page to page, and would be part of every path.
+        cdef int node = source.add_node(tag, [] if tag in self.implied else pairs, parent)
+        cdef list children = [], texts = []
+        cdef str child_tag, text
+        if tag == "base" and not source.base:
+            source.base = (attributes.get("href") or "").strip()
+        if tag == "script" or tag == "style":
+            is_data = self.reads_data and "json" in (attributes.get("type") or "").lower()
+            return add_script(source, element.text(), node) if is_data else 0
+        child = None if tag in WITHOUT_TEXT else element.first_child
+        while child is not None:
+            child_tag = child.tag or "-"
+            if child_tag == "-text":
+                texts.append(child.text_content)
+            elif child_tag[0].isalpha() and child_tag not in HIDDEN:
+                children.append(("".join(texts), child, child_tag))
+                texts.clear()
+            child = child.next
+        last = "".join(texts)
+        if self.extra_tags is None or tag in self.extra_tags:
+            if not children and not last.strip() and tag not in self.implied:
+                source.add_extra(EMPTY, "", node)
+            for name, value in pairs:
+                source.add_extra("@" + name, value, node)
+        for text, child, child_tag in children:
+            source.add_text(text, node)
+            self.add(child, child_tag, node, depth - 1)
+        return source.add_text(last, node)
+
+
+cdef int add_script(Source source, str text, int node) except -1:
+    try:
+        value, _ = JSON_DECODER.raw_decode(text, JSON_START.match(text).end())
+    except (RecursionError, ValueError):  # like a browser, go on without it
+        return 0
+    return add_json(source, value, "json", node, DEEPEST_JSON)
+
+
+cdef int add_json(Source source, value, str key, int parent, int depth) except -1:
+    """A key is a node, and a list under it is that node repeated."""
+    cdef int node
+    if value is None or depth == 0:
+        return 0
+    if type(value) is list:
+        for item in <list>value:
+            if type(item) is list:
+                add_json(source, item, "item", source.add_node(key, [], parent), depth - 1)
+            else:
+                add_json(source, item, key, parent, depth - 1)
+    elif type(value) is dict:
+        kinds = value.get("@type")
+        kinds = kinds if type(kinds) is list else [kinds]
+        node = source.add_node(key, [("@type", k) for k in kinds if type(k) is str], parent)
+        for name, item in (<dict>value).items():
+            add_json(source, item, name, node, depth - 1)
+    else:
+        text = value if type(value) is str else "true" if value else "false"
+        source.add_extra(DATA, text, source.add_node(key, [], parent))
+    return 0
+
+
+def add_xml(Source source not None, root, shorten):
+    """`shorten` gives the name that one in a namespace goes by."""
+    source.language = root.get("{http://www.w3.org/XML/1998/namespace}lang", "")
+    add_element(source, root, -1, shorten)
+
+
+cdef int add_element(Source source, element, int parent, shorten) except -1:
+    cdef str text = element.text or "", tail, tag = element.tag
+    if tag.startswith("{"):
+        source.has_namespaces, tag = True, shorten(tag)
+    cdef list pairs = [(shorten(k) if k[0] == "{" else k, v) for k, v in attributes_of(element)]
+    cdef int node = source.add_node(tag, pairs, parent)
+    if len(element) == 0 and (not text or text.isspace()):
+        source.add_extra(EMPTY, "", node)
+    for name, value in pairs:
+        source.add_extra("@" + name, value, node)
+    for child in element:
+        if isinstance(child.tag, str):  # not a comment, which text runs on past
+            source.add_text(text, node)
+            add_element(source, child, node, shorten)
+            text = ""
+        if tail := child.tail:
+            text += tail
+    return source.add_text(text, node)
+
+
+cpdef list attributes_of(element):
+    if len(element.attrib) <= MANY_ATTRIBUTES:
+        return element.items()  # which searches for each anew
+    return [(value.attrname, str(value)) for value in element.xpath("@*")]

@@ -1,0 +1,77 @@
+"""The probability that a selected value is right.
+
+The decisions' own probabilities are too high, since a model fits its examples closely. For each
+field, a calibrator corrects them by how they held on pages that a model had not seen. It cannot
+know how a lower margin than any of those pages had would hold, so such a margin is discounted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from crsklearn._calibration import Calibrator, Floats, log_odds
+from crsklearn._documents.layouts import Layouts
+from crsklearn.trees.select import _settings as settings
+from crsklearn.trees.select._evidence import Evidence
+
+_SUREST = 1 - 1e-3
+
+
+class Outcome(NamedTuple):
+    evidence: Evidence
+    is_known_layout: bool  # whether the model had seen other pages of the layout
+    is_right: bool
+    weight: float
+
+
+@dataclass(frozen=True)
+class FieldConfidence:
+    layouts: Layouts
+    calibrators: list[Calibrator]  # by field, like the next two
+    usual_margins: Floats
+    least_margins: Floats  # the lowest that a right value had
+    low_page_margin: float
+
+    @classmethod
+    def fit(
+        cls, layouts: Layouts, outcomes: Sequence[Sequence[Outcome]], page_margins: Sequence[float]
+    ) -> Self:
+        """`outcomes` has a list for each field."""
+        prior = Calibrator(np.array(settings.PRIOR))
+        calibrators, (usual, least) = [prior] * len(outcomes), np.zeros((2, len(outcomes)))
+        for field, own in enumerate(outcomes):
+            if own:
+                evidence, is_known, is_right, shares = map(np.array, zip(*own, strict=True))
+                usual[field] = np.average(evidence[:, 1], weights=shares)
+                least[field] = min(evidence[is_right, 1], default=0)
+                inputs = _inputs(evidence, is_known, usual[field])
+                calibrators[field] = prior.fit(
+                    inputs, is_right, shares, n_rising=inputs.shape[1] - 1
+                )
+        low = float(np.quantile(page_margins or [0], settings.LOW_SHARE))
+        return cls(layouts, calibrators, usual, least, low)
+
+    def of(
+        self, field: int, evidence: Sequence[Evidence], is_known_layout: bool, page_margin: float
+    ) -> list[float]:
+        inputs = _inputs(np.array(evidence), is_known_layout, self.usual_margins[field])
+        discount = min(
+            _discount(evidence[0].margin, self.least_margins[field]),
+            _discount(page_margin, self.low_page_margin),
+        )
+        return list(map(float, discount * self.calibrators[field].confidences(inputs)))
+
+
+def _discount(margin: float, low: float) -> float:
+    enough = settings.SLACK * low
+    return 1.0 if margin >= enough else float((margin / enough) ** settings.DISCOUNT_POWER)
+
+
+def _inputs(evidence: Floats, is_known_layout: Any, usual_margin: float) -> Floats:
+    probability, margin, acceptance = evidence.T
+    # A field of one value has an acceptance of 1, which must count for nothing.
+    of_acceptance = log_odds(acceptance, _SUREST) - log_odds(1, _SUREST)
+    columns = log_odds(probability, _SUREST), (margin - usual_margin) / 4, of_acceptance
+    return np.column_stack(np.broadcast_arrays(*columns, 3.0 * is_known_layout, 1.0))

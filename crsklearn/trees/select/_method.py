@@ -1,0 +1,139 @@
+"""Converting pages by selecting the values of flat records."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._documents.source import EMPTY, Selector, Source
+from crsklearn._documents.targets.element import Element
+from crsklearn._documents.values.conversion import with_convention_of
+from crsklearn._documents.values.operations import Operation
+from crsklearn._engine.policy import LinearPolicy
+from crsklearn._estimator.fitted import check_range
+from crsklearn._estimator.training import EngineModel
+from crsklearn._input.ragged import offsets_of
+from crsklearn.trees._feature_table import FeatureTable
+from crsklearn.trees._model import Found, Method, ValueKey
+from crsklearn.trees.select._candidate_features import CandidateDescriptions
+from crsklearn.trees.select._candidates import CandidateTexts
+from crsklearn.trees.select._confidence import FieldConfidence
+from crsklearn.trees.select._encoder import EncodedPage, number_features
+from crsklearn.trees.select._evidence import (
+    SelectedValue,
+    Steps,
+    list_values,
+    page_margin,
+    scores_of,
+    weigh_values,
+)
+from crsklearn.trees.select._fields import Field, build_target
+from crsklearn.trees.select._groups import Grouping
+from crsklearn.trees.select._options import list_options
+from crsklearn.trees.select._rules import PAGE, FieldRule, selectors_of
+from crsklearn.trees.select._task import AWAY, SelectionTask
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selecting(Method):
+    kind, batch_leaves = "selecting", 1  # so that a page stays in the processor's cache
+
+    fields: list[Field]
+    rules: list[FieldRule]
+    candidate_kinds: int  # those that are worth a look, as `CandidateTexts` takes them
+    table: FeatureTable
+    confidence: FieldConfidence
+
+    def check_stored(self) -> None:
+        for rule in self.rules:
+            check_range("field of a rule", rule.field, range(len(self.fields)))
+
+    def read(self, document: Any, index: int) -> Source:
+        return self.reader.read(document, index, self._extra_leaves)
+
+    def convert(self, model: EngineModel, sources: list[Source]) -> Iterable[Element]:
+        for source in sources:
+            model.play(task := self.task([page := self.encode(source)]))
+            yield self.assemble(self.list_values(source, page, task.output(0)))
+
+    def find(self, model: EngineModel, sources: list[Source]) -> Iterator[Found]:
+        for source in sources:
+            task = self.task([page := self.encode(source)])
+            scores = scores_of(model.policy.record(task, np.zeros(1, np.int64), model.beam_size), 0)
+            steps, rated = task.output(0), dict[ValueKey, tuple[float, list[int]]]()
+            values = self.list_values(source, page, steps)
+            of_page = self.confidence.layouts.count(source) > 0, page_margin(steps, scores)
+            for _, weighed in weigh_values(page, steps, values, self.fields, scores):
+                own, evidence = zip(*weighed, strict=True)
+                confidences = self.confidence.of(own[0].field, evidence, *of_page)
+                for value, confidence in zip(own, confidences, strict=True):
+                    read = page.options["candidate"][[steps[step][2] for step in value.steps]]
+                    # Candidate 0 gives only constants.
+                    rated[len(rated), None] = confidence, read[read > 0].tolist()
+            yield Found(page.source, rated, partial(self.assemble, values))
+
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        return replace(self, table=self.table.select(policy.used_inputs()))
+
+    def encode(self, source: Source, *, grow: bool = False) -> EncodedPage:
+        candidates = CandidateTexts(source, self._extra_leaves, self.candidate_kinds)
+        texts, grouping = candidates.source, Grouping(candidates)
+        described = CandidateDescriptions(candidates, grouping, PAGE in self._extra_leaves)
+        firsts, features = number_features(self.table, described, texts, grow=grow)
+        rows, is_list = grouping.table, [field.is_list for field in self.fields]
+        options = list_options(texts, rows, selectors_of(texts), self._rules_by_field, is_list)
+        return EncodedPage(
+            texts, np.array(texts.parents, np.int32), rows, firsts, features, *options
+        )
+
+    def task(self, pages: list[EncodedPage]) -> SelectionTask:
+        return SelectionTask(pages, *self.shape())
+
+    def shape(self) -> tuple[NDArray[np.int32], NDArray[np.int32], int]:
+        """Give the arguments of `SelectionTask` that size its weights."""
+        first_columns = offsets_of([AWAY + 1 if field.is_list else 1 for field in self.fields])
+        n_rules = np.bincount([rule.field for rule in self.rules], minlength=len(self.fields))
+        return first_columns.astype(np.int32), n_rules.astype(np.int32), len(self.table.features)
+
+    def list_values(self, source: Source, page: EncodedPage, steps: Steps) -> list[SelectedValue]:
+        """Leave out a number or date that sites read differently, unless this site is known."""
+        values = list(list_values(page, steps, self.fields))
+        clear = [each for each in values if not self._is_ambiguous(page, steps[each.steps[0]][2])]
+        # Features of a single page are not learned, so one example does not teach its site's way.
+        return values if clear == values or self.confidence.layouts.count(source) > 1 else clear
+
+    def assemble(self, values: list[SelectedValue], without: Collection[ValueKey] = ()) -> Element:
+        kept = (
+            (item, *each[:2]) for item, each in enumerate(values) if (item, None) not in without
+        )
+        return build_target(self.fields, kept)
+
+    def _is_ambiguous(self, page: EncodedPage, option: int) -> bool:
+        """Tell whether another site's decimal mark or order of dates would give another value."""
+        row = page.options[option]
+        readings = (each.apply(page.source, row["candidate"]) for each in self._rivals[row["rule"]])
+        return any(list(found) != page.pieces_of(option) for found in readings if found)
+
+    @cached_property
+    def _extra_leaves(self) -> frozenset[Selector]:
+        breaks = frozenset((tag, EMPTY) for tag in self.reader.semantics.line_breaks)
+        return breaks.union(*(rule.leaves for rule in self.rules))
+
+    @cached_property
+    def _rules_by_field(self) -> list[dict[Selector, tuple[tuple[int, Operation], ...]]]:
+        found: list[dict[Selector, Any]] = [{} for _ in self.fields]
+        for number, (field, operation, selectors) in enumerate(self.rules):
+            for selector in selectors:
+                found[field][selector] = (*found[field].get(selector, ()), (number, operation))
+        return found
+
+    @cached_property
+    def _rivals(self) -> list[set[Operation]]:
+        """For each rule, the same under the conventions of the other rules of its field."""
+        return [
+            {with_convention_of(other, own) for at, other, _ in self.rules if at == field} - {own}
+            for field, own, _ in self.rules
+        ]

@@ -1,0 +1,49 @@
+"""The numbers that steer selecting's answers. Those that only cap work stand beside that work."""
+
+# Rules
+
+#: A rule must be needed on this share of the pages, and a selector be of use on it.
+LEAST_SHARE = 0.015
+#: It must also explain this much of a page beyond what chance would.
+LEAST_GAIN = 0.5
+#: A selector must give this share of a list. One item, such as a summary, shows little.
+LEAST_OF_LIST = 1 / 3
+#: A field is a choice among constants if most of its values recur, and many are on no page.
+RECURRING, UNEXPLAINED = 0.75, 0.25
+#: The share of a field's text that may be given up, to save the time for whole kinds of candidate.
+SPARED = 0.03
+#: A margin on that, in values, since new ones may need a kind of candidate that no example needed.
+SPARE_VALUES = 5
+
+# Which choices are right
+
+#: A candidate resembles values that the page lacks if so many of its pairs of words are theirs.
+RESEMBLANCE = 0.6
+#: Such a candidate counts for so much of a right one.
+NEAR_MISS = 0.7
+#: A group is right if it is nearly as good as the best, and wrong if it is much worse.
+NEARLY, MUCH_WORSE = 0.9, 0.75
+
+# The task
+
+#: In this share of training's episodes, a page lacks the features that only its own layout has.
+#: Otherwise those would settle every decision, and nothing would be learned for other sites.
+SITE_DROPOUT = 0.3
+#: The share of the other features that training drops, since many say the same.
+DROPOUT = 0.3
+#: A group is scored by so many of its members, so that its size does not decide.
+N_SAMPLED = 5
+#: A list reaches so many levels above the element that holds its anchor group.
+HIGHEST = 6
+
+# Confidence
+
+#: The weights of the evidence, for a field of which nothing is known. Data must pull them away.
+PRIOR = 0.5, 0.0, 0.5, 0.0, 0.0
+#: Confidences allow for this share of pages that lack a field, even if no example does.
+LACKING = 0.03
+#: The items of a list mostly stand or fall together, so each counts as its length to this power.
+ITEM_POWER = -0.25
+#: A margin is doubted from a little below the lowest few of the examples, and a fifth of the
+#: confidence remains at half of those.
+LOW_SHARE, SLACK, DISCOUNT_POWER = 0.05, 0.85, 3
