@@ -49,7 +49,9 @@ def learn_and_convert(args: argparse.Namespace) -> None:
         raise ValueError(f"{args.new} has no HTML file.")
     if len(set(sites)) < 4:
         raise ValueError(f"{args.records} needs pages of four sites, to test on unseen ones.")
-    model = TreeTransformer(min_confidence=args.min_confidence, on_error="empty", random_state=0)
+    model = TreeTransformer(
+        method="selecting", min_confidence=args.min_confidence, on_error="empty", random_state=0
+    )
     # Its warnings number the pages, so they are named here instead.
     warnings.filterwarnings("ignore", ".* could not be traced")
     for document, path, value in model.fit(pages, records).untraced_:

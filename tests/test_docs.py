@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import crsklearn
+from tests.fresh import run_fresh
 from tests.stored.manual import PAGES, ROOT, python_blocks
 
 
@@ -23,7 +24,7 @@ def test_python_blocks_run(page, tmp_path, monkeypatch):
 def test_the_task_of_the_architecture_page_compiles_and_learns(tmp_path):
     pytest.importorskip("Cython")
     page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
-    page = page.replace("crsklearn.spacing", "spacing")
+    page = page.partition("## Adding a task")[2].replace("crsklearn.spacing", "spacing")
     task, package, use = re.findall(r"^```(?:cython|py)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     (tmp_path / "spacing").mkdir()
     (tmp_path / "spacing" / "__init__.py").write_text(package)
@@ -39,13 +40,37 @@ def test_the_task_of_the_architecture_page_compiles_and_learns(tmp_path):
         subprocess.run(command, cwd=tmp_path, check=True)
 
 
+def test_the_reader_and_the_conversion_of_the_architecture_page_are_learned_and_stored():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8").partition("## Adding a task")[0]
+    code = "".join(re.findall(r"^```py\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    code += """if True:
+        import pickle
+        from crsklearn import TreeTransformer
+        from crsklearn._documents.readers import READERS
+        from crsklearn._documents.values.catalogue import CONVERSIONS
+
+        READERS["settings"] = SettingsReader
+        CONVERSIONS.append(Roman)
+        kings = {"Otto": 3, "Ivan": 4, "Pius": 9, "Leo": 10, "Carl": 7}
+        X = [f"[settings]\\nname = {name}\\nnth = {NUMERALS[n - 1]}" for name, n in kings.items()]
+        y = [{"king": name, "nth": n} for name, n in kings.items()]
+        models = [TreeTransformer(method=each).fit(X[1:], y[1:]) for each in ("auto", "selecting")]
+        result = [pickle.loads(pickle.dumps(model)).predict(X[:1])[0] for model in models]
+    """
+    assert run_fresh(code) == [{"king": "Otto", "nth": 3}] * 2
+
+
 def test_ci_calls_the_test_command_of_the_readme():
-    (command,) = re.findall(r"^python3 .*pytest$", PAGES[0].read_text("utf-8"), re.MULTILINE)
+    (command,) = re.findall(
+        r"^python3 .*pytest -n auto$", PAGES[0].read_text("utf-8"), re.MULTILINE
+    )
     assert command in (ROOT / ".ci" / "run").read_text()
 
 
 @pytest.mark.parametrize(
-    "page", [*PAGES, ROOT / "benchmarks/README.md"], ids=lambda page: page.name
+    "page",
+    [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benchmarks/README.md"],
+    ids=lambda page: page.name,
 )
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):

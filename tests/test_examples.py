@@ -13,9 +13,6 @@ from crsklearn.datasets import read_spans, write_spans
 from tests.spans.notes import notes
 from tests.trees.sites import adverts
 
-# scikit-learn 1.6 passes L-BFGS options that recent SciPy deprecates.
-pytestmark = pytest.mark.filterwarnings("ignore:scipy.optimize:DeprecationWarning")
-
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ENTITIES = "Ada B-PER\nLovelace I-PER\nleft O\nLondon B-LOC\n\nShe O\nwrote O\n\n" * 10
 
@@ -104,7 +101,7 @@ def test_tag_and_chunk_tells_a_noun_from_a_verb(run):
     rows = "a DT B-NP,duck NN I-NP,can MD B-VP,duck VB I-VP,,a DT B-NP,can NN I-NP,sank VBD B-VP,,"
     Path("data.txt").write_text(rows.replace(",", "\n") * 10)
     for options in [], ["--beam", "4"]:
-        report = run("tag_and_chunk.py", "data.txt", "data.txt", *options)
+        report = run("reproductions/tag_and_chunk.py", "data.txt", "data.txt", *options)
         assert report == "joint accuracy: 1.000\nchunk F1: 1.000\ntag accuracy: 1.000\n"
 
 
@@ -125,8 +122,8 @@ def test_active_learning_beats_asking_at_random(run):
 
 @pytest.mark.filterwarnings("ignore:No search reached a goal")
 def test_countdown_compares_five_methods(run, monkeypatch):
-    monkeypatch.syspath_prepend(EXAMPLES)
-    report = run("countdown.py", "--train", "8", "--test", "2")
+    monkeypatch.syspath_prepend(EXAMPLES / "reproductions")
+    report = run("reproductions/countdown.py", "--train", "8", "--test", "2")
     methods = re.findall(r"^(\S+)(?: +[\d.]+%){3}$", report, re.M)
     assert methods == ["CRank", "Monte-Carlo", "LaSO", "greedy", "random"]
 

@@ -3,6 +3,7 @@ import pickle
 import threading
 
 import pytest
+from sklearn import callback
 from sklearn.base import clone
 
 from crsklearn import LeftToRightTagger
@@ -67,7 +68,6 @@ def test_an_interrupted_fit_leaves_the_estimator_as_it_was():
 
 
 def test_callbacks_see_each_epoch_and_can_stop():
-    callback = pytest.importorskip("sklearn.callback")
     X, y = entities(30)
     scores = []
 
@@ -92,7 +92,6 @@ def test_callbacks_see_each_epoch_and_can_stop():
     "name", [name for name in RECIPES if hasattr(RECIPES[name][0], "max_iter")]
 )
 def test_the_scoring_monitor_gets_each_epochs_score(name, wrap):
-    callback = pytest.importorskip("sklearn.callback")
     model, X, y = fitted(name)
     monitor = callback.ScoringMonitor(scoring={"own": lambda each, X, y: each.score(X, y)})
     clone(model).set_callbacks(monitor).fit(wrap(X), y and wrap(y))

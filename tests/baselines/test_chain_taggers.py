@@ -3,8 +3,10 @@
 import _thread
 import json
 import pickle
+import sys
 import threading
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -201,15 +203,24 @@ def test_bad_parameters_are_named(tagger):
             clone(tagger).set_params(**{name: -1}).fit(*entities(2))
 
 
+def interrupt_a_long_call_in_a_pass():
+    places = []
+    while len(places) < 20 or len(set(places[-20:])) > 1:
+        time.sleep(0.01)
+        frame = sys._current_frames()[threading.main_thread().ident]
+        if any(each.f_code.co_name == "iterate" for each, _ in traceback.walk_stack(frame)):
+            places.append((frame.f_code, frame.f_lasti))
+    _thread.interrupt_main()
+
+
 def test_ctrl_c_stops_a_pass_and_keeps_the_model(tagger):
     X, y = entities(20)
     before = tagger.fit(X, y).predict(X)
-    timer = threading.Timer(0.3, _thread.interrupt_main)
-    start = time.process_time()
-    timer.start()
-    with pytest.raises(KeyboardInterrupt):
+    threading.Thread(target=interrupt_a_long_call_in_a_pass, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt) as raised:
         tagger.fit([[["a"]] * 20_000], [list(range(1000)) * 20])
-    assert time.process_time() - start < 3
+    # Compiled code that did not look for it would have ended first.
+    assert any(str(entry.path).endswith(".pyx") for entry in raised.traceback)
     assert tagger.predict(X) == before
 
 

@@ -3,7 +3,7 @@ import sys
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examples import parse_constituents as example
+from examples.reproductions import parse_constituents as example
 
 WORD = st.sampled_from(["(NN dog)", "(VB bark)", "(-LRB- [)"])
 NAME = st.sampled_from(["S", "NP-SBJ", "VP"])

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from examples import summarise_reviews as example
+from examples.reproductions import summarise_reviews as example
 
 ROWS = "1 dogs _ _ _ _ 2 nsubj _ _", "2 bark _ _ _ _ 0 root _ _", "3 now _ _ _ _ 2 advmod _ _"
 TREEBANK = "\n".join(ROWS).replace(" ", "\t") + "\n\n"

@@ -11,8 +11,8 @@ from crsklearn import choose
 from crsklearn.baselines import IndependentTagger
 from crsklearn.datasets import load_digit_codes
 from crsklearn.metrics import token_accuracy
-from examples import tagger_variants
-from examples.tagger_variants.drafts import describe
+from examples.reproductions import tagger_variants
+from examples.reproductions.tagger_variants.drafts import describe
 
 pytestmark = pytest.mark.filterwarnings("ignore:scipy.optimize:DeprecationWarning")
 

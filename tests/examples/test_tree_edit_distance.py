@@ -4,8 +4,8 @@ from statistics import fmean
 
 import pytest
 
-from benchmarks.edit_distance import untrained, verified_distance
-from examples.tree_edit_distance import (
+from benchmarks.programs.edit_distance import untrained, verified_distance
+from examples.reproductions.tree_edit_distance import (
     Tree,
     aligner,
     direction,

@@ -1,5 +1,6 @@
 """The same calls on a Dask cluster of worker processes, which listen on loopback alone."""
 
+import itertools
 import os
 import time
 from functools import partial
@@ -55,9 +56,9 @@ def test_replicas_leave_the_workers_when_the_fit_ends(client):
     expected = clone(tagger).fit(*sentences(0)).fit(*sentences(1))
     with parallel_config(backend="dask"):
         assert same_model(tagger.fit(*sentences(0)).fit(*sentences(1)), expected)
-    deadline = time.monotonic() + 30
+    attempts = itertools.count()
     while any(client.run(lambda dask_worker: len(dask_worker.state.actors)).values()):
-        assert time.monotonic() < deadline
+        assert next(attempts) < 3000  # the scheduler tells the workers a little later
         time.sleep(0.01)
 
 

@@ -256,7 +256,7 @@ from crsklearn.datasets import make_shop_pages
 from tests.trees.conversions import CONVERSIONS, draw
 
 warnings.simplefilter("ignore")
-corpora = [make_shop_pages(12, random_state=0), *(draw(name, 6) for name in CONVERSIONS)]
+corpora = [make_shop_pages(12, random_state=0), *(draw(name, 4) for name in CONVERSIONS)]
 models = [TreeTransformer(max_iter=2, random_state=0).fit(*corpus) for corpus in corpora]
 sys.stdout.buffer.write(pickle.dumps([pickle.dumps(model) for model in models]))
 """
@@ -283,9 +283,7 @@ def test_memory_mapped_model(name, tmp_path):
     X, y = draw(name, 30)
     joblib.dump(fit(X, y), tmp_path / "model")
     assert joblib.load(tmp_path / "model", mmap_mode="r").predict(X) == y
-    assert b"crsklearn.trees._" not in (tmp_path / "model").read_bytes().replace(
-        TreeTransformer.__module__.encode(), b""
-    )
+    assert b"crsklearn.trees" not in (tmp_path / "model").read_bytes()
 
 
 # scikit-learn

@@ -1,0 +1,1 @@
+"""Arguments, timing and memory, for all benchmarks."""

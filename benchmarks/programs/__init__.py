@@ -1,0 +1,1 @@
+"""Programs, searches and learning from rewards."""

@@ -1,0 +1,1 @@
+"""Large data, threads, shards, stored models and the build."""

@@ -1,0 +1,1 @@
+"""The tables of the thesis that the methods come from."""
