@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
+from crsklearn._estimator.docstrings import docs_from
 from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.params import check_integer, refuse, store_params
 from crsklearn._estimator.stored import State
@@ -129,13 +130,9 @@ class PretrainedVectors(
         """Fit on the first batch. Later ones change nothing, so vectors keep their meaning."""
         return self if self.__sklearn_is_fitted__() else self.fit(X)
 
+    @docs_from(fit)
     def transform(self, X: Any) -> WithVectors:
         """Give each token its vector. A word of which the encoder reads nothing gets zeros.
-
-        Parameters
-        ----------
-        X : iterable of sequences of tokens
-            A token is a word, or a tuple of columns that starts with the word.
 
         Returns
         -------

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._estimator.docstrings import docs_from
 from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.params import check_flag, check_integer, store_params
 from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch
@@ -132,6 +133,7 @@ class TokenFeatures(
         )
         return self._learn(extractor, offsets, columns)
 
+    @docs_from(fit)
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add the features of `X` to those already known, which keep their columns.
 
@@ -141,11 +143,6 @@ class TokenFeatures(
         ----------
         X : iterable of sequences of tokens
             With the same columns in every call.
-        y : ignored
-
-        Returns
-        -------
-        self
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X)

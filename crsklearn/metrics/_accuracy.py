@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._estimator.docstrings import docs_from
 from crsklearn._input.weights import sequence_weights, token_weights
 from crsklearn.metrics._labels import read_pair
 from crsklearn.metrics._scorers import TAGGING, documented_scorer
@@ -45,6 +46,7 @@ def token_accuracy(
     return weighted_share(right, weights * known)
 
 
+@docs_from(token_accuracy)
 def sequence_accuracy(
     y_true: Iterable[Any], y_pred: Iterable[Any], *, sample_weight: Any = None
 ) -> float:
@@ -55,15 +57,8 @@ def sequence_accuracy(
     y_true : iterable of label sequences
         The true labels. A token whose label is None is not scored, and neither is a sequence
         without a labelled token.
-    y_pred : iterable of label sequences
-        The predicted labels, of the same lengths.
     sample_weight : iterable of float, default=None
         A weight for each sequence.
-
-    Returns
-    -------
-    float
-        A fraction from 0 to 1.
 
     Examples
     --------

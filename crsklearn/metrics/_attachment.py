@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
 
+from crsklearn._estimator.docstrings import docs_from
 from crsklearn._input.arcs import read_arcs
 from crsklearn._input.ragged import check_lengths
 from crsklearn._input.weights import token_weights
@@ -40,6 +41,7 @@ def uas(y_true: Iterable[Any], y_pred: Iterable[Any], *, sample_weight: Any = No
     return _attachment(y_true, y_pred, sample_weight, lambda relation: "")
 
 
+@docs_from(uas)
 def las(
     y_true: Iterable[Any],
     y_pred: Iterable[Any],
@@ -54,17 +56,8 @@ def las(
 
     Parameters
     ----------
-    y_true, y_pred : iterable of sequences of (int, str)
-        The true and the predicted heads and relations, as in `uas`.
     subtypes : bool, default=False
         Whether to compare whole relations, so that ``nsubj:pass`` differs from ``nsubj``.
-    sample_weight : iterable, default=None
-        For each sentence, a weight that all its words get, or a sequence of weights.
-
-    Returns
-    -------
-    float
-        A fraction from 0 to 1.
 
     Examples
     --------

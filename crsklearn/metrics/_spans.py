@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from crsklearn._estimator.docstrings import docs_from
 from crsklearn._input.labels import Label
 from crsklearn._input.ragged import read_sequences
 from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
@@ -15,70 +16,6 @@ from crsklearn._input.spans import Span, find_spans, read_span_lists
 from crsklearn.metrics._labels import read_pair
 from crsklearn.metrics._reports import Tally, report_as_dict, total, write_report
 from crsklearn.metrics._scorers import TAGGING, documented_scorer
-
-
-def span_precision(
-    y_true: Iterable[Any],
-    y_pred: Iterable[Any],
-    *,
-    strict: bool | str = False,
-    average: str | None = "micro",
-) -> Any:
-    """Return the share of predicted spans that are right, or 0 if none is predicted.
-
-    Parameters
-    ----------
-    y_true, y_pred : iterable of label sequences, or of lists of spans
-        The truth and the prediction, as in `span_f1`.
-    strict : bool or str, default=False
-        Whether only well-formed spans count, or in which scheme, as in `span_f1`.
-    average : {"micro", "macro", "weighted"} or None, default="micro"
-        How the kinds of span are combined, as in `span_f1`.
-
-    Returns
-    -------
-    float or dict
-        A fraction from 0 to 1, or one for each kind.
-
-    Examples
-    --------
-    >>> from crsklearn.metrics import span_precision
-    >>> span_precision([["B-PER", "I-PER", "O"]], [["B-PER", "I-PER", "B-LOC"]])
-    0.5
-    """
-    return _average(_tally_by_kind(y_true, y_pred, strict), "precision", average)
-
-
-def span_recall(
-    y_true: Iterable[Any],
-    y_pred: Iterable[Any],
-    *,
-    strict: bool | str = False,
-    average: str | None = "micro",
-) -> Any:
-    """Return the share of true spans that are predicted, or 0 if there is none.
-
-    Parameters
-    ----------
-    y_true, y_pred : iterable of label sequences, or of lists of spans
-        The truth and the prediction, as in `span_f1`.
-    strict : bool or str, default=False
-        Whether only well-formed spans count, or in which scheme, as in `span_f1`.
-    average : {"micro", "macro", "weighted"} or None, default="micro"
-        How the kinds of span are combined, as in `span_f1`.
-
-    Returns
-    -------
-    float or dict
-        A fraction from 0 to 1, or one for each kind.
-
-    Examples
-    --------
-    >>> from crsklearn.metrics import span_recall
-    >>> span_recall([["B-PER", "I-PER", "B-LOC"]], [["B-PER", "I-PER", "O"]])
-    0.5
-    """
-    return _average(_tally_by_kind(y_true, y_pred, strict), "recall", average)
 
 
 def span_f1(
@@ -142,6 +79,45 @@ def span_f1(
     return _average(_tally_by_kind(y_true, y_pred, strict), "f1", average)
 
 
+@docs_from(span_f1)
+def span_precision(
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    strict: bool | str = False,
+    average: str | None = "micro",
+) -> Any:
+    """Return the share of predicted spans that are right, or 0 if none is predicted.
+
+    Examples
+    --------
+    >>> from crsklearn.metrics import span_precision
+    >>> span_precision([["B-PER", "I-PER", "O"]], [["B-PER", "I-PER", "B-LOC"]])
+    0.5
+    """
+    return _average(_tally_by_kind(y_true, y_pred, strict), "precision", average)
+
+
+@docs_from(span_f1)
+def span_recall(
+    y_true: Iterable[Any],
+    y_pred: Iterable[Any],
+    *,
+    strict: bool | str = False,
+    average: str | None = "micro",
+) -> Any:
+    """Return the share of true spans that are predicted, or 0 if there is none.
+
+    Examples
+    --------
+    >>> from crsklearn.metrics import span_recall
+    >>> span_recall([["B-PER", "I-PER", "B-LOC"]], [["B-PER", "I-PER", "O"]])
+    0.5
+    """
+    return _average(_tally_by_kind(y_true, y_pred, strict), "recall", average)
+
+
+@docs_from(span_f1)
 def span_report(
     y_true: Iterable[Any],
     y_pred: Iterable[Any],
@@ -153,10 +129,6 @@ def span_report(
 
     Parameters
     ----------
-    y_true, y_pred : iterable of label sequences, or of lists of spans
-        The truth and the prediction, as in `span_f1`.
-    strict : bool or str, default=False
-        Whether only well-formed spans count, or in which scheme, as in `span_f1`.
     output_dict : bool, default=False
         Whether to return the figures instead of a table.
 

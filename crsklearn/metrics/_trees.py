@@ -8,6 +8,7 @@ import numpy as np
 
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.targets.pairs import read_pair
+from crsklearn._estimator.docstrings import docs_from
 from crsklearn._input.weights import sequence_weights
 from crsklearn.metrics._scorers import CONVERSION, documented_scorer
 
@@ -65,6 +66,7 @@ def structure_f1(
     return _mean_f1(_subtrees, y_true, y_pred, attributes, sample_weight)
 
 
+@docs_from(structure_f1)
 def path_f1(
     y_true: Iterable[Any],
     y_pred: Iterable[Any],
@@ -73,20 +75,6 @@ def path_f1(
     sample_weight: Any = None,
 ) -> float:
     """Return the F1 over texts with all the labels above them, averaged over documents.
-
-    Parameters
-    ----------
-    y_true, y_pred : iterable of documents
-        The true and the predicted targets, as in `structure_f1`.
-    attributes : bool, default=False
-        Whether an element's attributes are part of its label.
-    sample_weight : iterable of float, default=None
-        A weight for each document.
-
-    Returns
-    -------
-    float
-        A fraction from 0 to 1.
 
     Examples
     --------
@@ -98,6 +86,7 @@ def path_f1(
     return _mean_f1(_paths, y_true, y_pred, attributes, sample_weight)
 
 
+@docs_from(structure_f1)
 def content_f1(
     y_true: Iterable[Any],
     y_pred: Iterable[Any],
@@ -106,20 +95,6 @@ def content_f1(
     sample_weight: Any = None,
 ) -> float:
     """Return the F1 over texts with the label just above them, averaged over documents.
-
-    Parameters
-    ----------
-    y_true, y_pred : iterable of documents
-        The true and the predicted targets, as in `structure_f1`.
-    attributes : bool, default=False
-        Whether an element's attributes are part of its label.
-    sample_weight : iterable of float, default=None
-        A weight for each document.
-
-    Returns
-    -------
-    float
-        A fraction from 0 to 1.
 
     Examples
     --------

@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.by_choice_site import ChoiceSiteEstimator
 from crsklearn._estimator.callbacks import NoTargets
-from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.docstrings import docs_from, inherit_docs
 from crsklearn._estimator.params import check_integer, store_params
 from crsklearn._input.ragged import Predictions
 from crsklearn._input.weights import relative_weights
@@ -148,22 +148,14 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
             )
         return self
 
+    @docs_from(fit)
     def partial_fit(
         self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None
     ) -> Self:
         """Take one epoch over a batch, going on from what was learned before.
 
         A batch may bring new features, choices and sites. A call also takes time in proportion to
-        the model. `history_` keeps the last 1,000 calls.
-
-        Parameters
-        ----------
-        X, y, sample_weight
-            As in `fit`. Weights compare within a batch.
-
-        Returns
-        -------
-        self
+        the model. `history_` keeps the last 1,000 calls. Weights compare within a batch.
         """
         self._fit(X, y, sample_weight, partial=True)
         return self
@@ -183,6 +175,7 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
         """
         return Predictions(result for result, _ in self._run(_read_arguments(X, None)))
 
+    @docs_from(predict)
     def predict_nbest(self, X: Iterable[Any], n: int) -> Predictions[list[tuple[Any, float]]]:
         """Give the results of each example's `n` best runs, with their scores.
 
@@ -191,8 +184,6 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
 
         Parameters
         ----------
-        X : iterable
-            The program's argument, for each example.
         n : int
             How many runs to give. An example that has fewer gets all of them.
 
@@ -207,6 +198,7 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
         task = ProgramTask(self._problem(arguments, weights, model.symbols, grow=False))
         return model.rank(task, n, lambda: [task.endings[i][0] for i in range(len(arguments))])
 
+    @docs_from(fit)
     def score(
         self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None
     ) -> float:
@@ -214,10 +206,6 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
 
         Parameters
         ----------
-        X : iterable
-            The program's first argument, for each example.
-        y : iterable, default=None
-            Its second argument, if it needs one.
         sample_weight : iterable of float, default=None
             The weight of each example in the mean.
 

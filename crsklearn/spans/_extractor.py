@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags, check_random_state
 
+from crsklearn._estimator.docstrings import docs_from
 from crsklearn._estimator.fitted import ModelEstimator
 from crsklearn._estimator.params import (
     DefaultComponent,
@@ -146,20 +147,12 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         return self._publish(finder, calibration, validation_scores_=scores, **settings)
 
     @temporary_memory()
+    @docs_from(fit)
     def partial_fit(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> Self:
         """Take one epoch over a batch, going on from what was learned before.
 
         A batch may bring new labels. Each step of the tagger needs `partial_fit`. Confidences
         follow how well the model did on texts before it learned from them.
-
-        Parameters
-        ----------
-        X, y, sample_weight
-            As in `fit`.
-
-        Returns
-        -------
-        self
         """
         earlier = self._current_model() if self.__sklearn_is_fitted__() else None
         examples, settings = self._read(X, y, sample_weight, earlier)
@@ -186,13 +179,9 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         found = self._extract(X, with_evidence=False)
         return Predictions([span[:3] for span in spans] for spans in found)
 
+    @docs_from(predict)
     def extract(self, X: Iterable[str]) -> Predictions[list[ExtractedSpan]]:
         """List the spans that `predict` gives, with their texts and how sure each is.
-
-        Parameters
-        ----------
-        X : iterable of str
-            The texts.
 
         Returns
         -------

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from crsklearn._estimator.docstrings import inherit_docs
+from crsklearn._estimator.docstrings import docs_from, inherit_docs
 from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.params import check_flag, check_integer, check_real, store_params
 from crsklearn._input.ragged import Predictions
@@ -60,6 +60,7 @@ class LeftToRightTagger(BaseTagger):
     ) -> None:
         store_params(locals())
 
+    @docs_from(BaseTagger.predict)
     def predict_nbest(
         self, X: Iterable[Any], n: int, *, known: Any = None, allowed: Any = None
     ) -> Predictions[list[tuple[list[Any], float]]]:
@@ -70,12 +71,8 @@ class LeftToRightTagger(BaseTagger):
 
         Parameters
         ----------
-        X : iterable of sequences
-            The tokens' features, of the same kind as in `fit`.
         n : int
             How many labellings to give. A sequence that has fewer gets all of them.
-        known, allowed : iterable of sequences, default=None
-            As in `predict`.
 
         Returns
         -------
