@@ -32,7 +32,7 @@ def fit_transformers(model: Any, X: Any, y: Any) -> tuple[Any, Any]:
     return last, X
 
 
-def fit_steps(model: Any, X: Any, y: Any, sample_weight: Any) -> Any:
+def fit_steps(model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
     """Fit with weights for the last step, which `Pipeline.fit` wants under that step's name."""
     last, X = fit_transformers(model, X, y)
     last.fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))

@@ -51,11 +51,8 @@ def check_lengths(
     """Refuse `sequences`, called ``names[1]``, unless they have the lengths of ``names[0]``."""
     first, second = names
     if len(expected) != len(sequences):
-        hint = (
-            ""
-            if len(expected) and len(sequences)
-            else " A generator can be read only once: pass a list."
-        )
+        is_empty = not (len(expected) and len(sequences))
+        hint = " A generator can be read only once: pass a list." if is_empty else ""
         raise ValueError(
             f"{first} has {len(expected)} sequences, but {second} has {len(sequences)}.{hint}"
         )

@@ -31,10 +31,8 @@ class UserCodeTrainingSet(TrainingSet[UserCodeModel]):
         self.made_shards: list[NamingShard] = []
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> UserCodeModel:
-        model, policy = (
-            UserCodeModel(**vars(trained), symbols=self._problem.symbols),
-            trained.policy,
-        )
+        model = UserCodeModel(**vars(trained), symbols=self._problem.symbols)
+        policy = trained.policy
         return model.restricted_to(policy) if isinstance(policy, LinearPolicy) else model
 
     def shard(self, examples: ExampleIds) -> NamingShard:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from crsklearn._estimator.docstrings import inherit_docs
-from crsklearn._estimator.params import check_real
+from crsklearn._estimator.params import check_real, store_params
 from crsklearn._input.ragged import join_ranges
 from crsklearn._labelling.problem import cut_evenly
 from crsklearn._labelling.temperature import fit_temperature
@@ -100,9 +100,7 @@ class StructuredPerceptronTagger(MarginTagger):
     """
 
     def __init__(self, *, max_iter: int = 10, random_state: Any = None, verbose: int = 0) -> None:
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def _learner(
         self, examples: LabelledTokens, weights: ChainWeights, pieces: Pieces
@@ -155,10 +153,7 @@ class StructuredSVMTagger(MarginTagger):
     def __init__(
         self, *, C: float = 0.1, max_iter: int = 20, random_state: Any = None, verbose: int = 0
     ) -> None:
-        self.C = C
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.verbose = verbose
+        store_params(locals())
 
     def _check_params(self, y: Any) -> None:
         super()._check_params(y)

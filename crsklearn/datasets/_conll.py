@@ -96,9 +96,8 @@ def read_conll(
         ]
 
     def index_of(column: Any) -> int:
-        if isinstance(column, str) and column.upper() in (
-            known := list(map(str.upper, names[:width]))
-        ):
+        known = [name.upper() for name in names[:width]]
+        if isinstance(column, str) and column.upper() in known:
             return known.index(column.upper())
         if isinstance(column, Integral) and -width <= int(column) < width:
             return int(column) % width

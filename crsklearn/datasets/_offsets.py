@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -100,7 +100,7 @@ def _convert(document: Annotated, ranked: list[Counting]) -> list[Span]:
     # Quotes settle it for each text, as where a tool changed its counting within a project.
     for counting in ranked if any(document.quotes) else ranked[:1]:
         if None not in (spans := counting.convert(document)):
-            return sorted(set(filter(None, spans)), key=_in_order)
+            return sorted(set(filter(None, spans)), key=lambda span: (*span[:2], str(span[2])))
     place, text, given, quotes = document
     at = ranked[0].convert(document).index(None)
     (start, end, _), quote = given[at], quotes[at]
@@ -116,7 +116,3 @@ def _convert(document: Annotated, ranked: list[Counting]) -> list[Span]:
 def _is_quote(quote: str, covered: str) -> bool:
     """brat quotes a line break as a space, and Label Studio as a backslash and an n."""
     return any(each.split() == covered.split() for each in (quote, quote.replace("\\n", " ")))
-
-
-def _in_order(span: Span) -> tuple[Any, ...]:
-    return *span[:2], str(span[2])

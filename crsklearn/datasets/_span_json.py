@@ -164,9 +164,8 @@ def _annotated(place: str, text: str, listed: list[Any]) -> Annotated:
             if given.get("answer", "accept") != "accept":
                 continue
             bounds = [given.get(key, given.get(f"{key}_offset")) for key in ("start", "end")]
-            labels = (
-                given["labels"] if isinstance(given.get("labels"), list) else [given.get("label")]
-            )
+            has_several = isinstance(given.get("labels"), list)
+            labels = given["labels"] if has_several else [given.get("label")]
             parts, quote = [[*bounds, label] for label in labels], given.get("text")
         for span in map(as_span, parts):
             if span is None:

@@ -137,9 +137,8 @@ class SequenceBatch:
             ids = indices[entries].tolist()
             numbers = [1.0] * len(ids) if values is None else values[entries].tolist()
             row: dict[str, float] = {}
-            for i, number in zip(
-                ids + dense_ids.tolist(), numbers + dense[token].tolist(), strict=True
-            ):
+            ids, numbers = ids + dense_ids.tolist(), numbers + dense[token].tolist()
+            for i, number in zip(ids, numbers, strict=True):
                 if number:
                     name = self._names[i]
                     row[name] = row.get(name, 0.0) + number

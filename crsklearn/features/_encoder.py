@@ -105,9 +105,8 @@ class Encoder:
         if not other.is_named:
             return np.arange(other.n_features, dtype=np.int32)
         self._block_ids.clear()
-        return self._vocabulary.adopt(
-            other._vocabulary, np.arange(other.n_features, dtype=np.int64)
-        )
+        everything = np.arange(other.n_features, dtype=np.int64)
+        return self._vocabulary.adopt(other._vocabulary, everything)
 
     def encode(self, X: Any, *, grow: bool, keeps_zeros: bool = False) -> Tokens:
         """Encode the sequences of `X`.

@@ -32,10 +32,8 @@ class SpanComparison(Comparison):
     def _lines(self, index: int) -> Iterator[str]:
         text = self.texts[index]
         for row in self.documents[index]:
-            before, after = (
-                text[max(row.start - _CONTEXT, 0) : row.start],
-                text[row.end : row.end + _CONTEXT],
-            )
+            before = text[max(row.start - _CONTEXT, 0) : row.start]
+            after = text[row.end : row.end + _CONTEXT]
             shown = " ".join(f"{before}[{row.text}]{after}".split())
             confidence = "" if row.confidence is None else f"{row.confidence:.2f}"
             yield legible(f"{row.verdict:6}  {confidence:4}  {row.label}: {shown}")
@@ -48,9 +46,8 @@ class SpanComparison(Comparison):
             ending[row.end].append(row)
         parts, at, around = [], 0, Counter[str]()
         for place in sorted({*starting, *ending, len(text)}):
-            piece = html.escape(
-                "\n".join(map(legible, _LINE_END.split(text[at:place].expandtabs(4))))
-            )
+            lines = _LINE_END.split(text[at:place].expandtabs(4))
+            piece = html.escape("\n".join(map(legible, lines)))
             verdicts = " ".join(sorted(+around))
             parts.append(f'<mark class="{verdicts}">{piece}</mark>' if verdicts else piece)
             parts += map(_tag, reversed(ending[place]))

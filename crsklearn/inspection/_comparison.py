@@ -3,17 +3,16 @@
 import html
 from collections import Counter
 from collections.abc import Iterator
-from importlib.resources import files
-from os import PathLike
-from pathlib import Path
 from string import Template
 from typing import Any
+
+from crsklearn.inspection._page import HtmlPageMixin, read_asset
 
 #: The verdicts. "found" is for where there is no label to judge by.
 RIGHT, WRONG, MISSED, FOUND = "right", "wrong", "missed", "found"
 
 
-class Comparison:
+class Comparison(HtmlPageMixin):
     """The result of `compare`. Print it, show it in a notebook, or save it as a page.
 
     Attributes
@@ -36,6 +35,8 @@ class Comparison:
       missed        name  Sofa
     """
 
+    _iframe_attributes = 'title="Comparison" sandbox style="width:100%;height:600px;border:0"'
+
     def __init__(self, documents: list[list[Any]], titles: list[str]) -> None:
         self.documents, self.titles = documents, titles
 
@@ -47,26 +48,9 @@ class Comparison:
 
     def to_html(self) -> str:
         """Return a page with a section for each document. It has no script, and loads nothing."""
-        page = (files("crsklearn.inspection") / "page" / "comparison.html").read_text("utf-8")
-        return Template(page).substitute(
+        return Template(read_asset("comparison.html")).substitute(
             summary=_summary([row for rows in self.documents for row in rows]),
             documents="\n".join(map(self._section, range(len(self.documents)))),
-        )
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the page of `to_html` to a file.
-
-        Parameters
-        ----------
-        path : str or path
-            Such as "comparison.html". A file that is there is replaced.
-        """
-        Path(path).write_bytes(self.to_html().encode())
-
-    def _repr_html_(self) -> str:
-        return (
-            '<iframe title="Comparison" sandbox style="width:100%;height:600px;border:0"'
-            f' srcdoc="{html.escape(self.to_html())}"></iframe>'
         )
 
     def _section(self, index: int) -> str:

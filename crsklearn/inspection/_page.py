@@ -1,5 +1,6 @@
-"""A trace as one HTML page. Users' text goes in as JSON, and the script sets it only as text."""
+"""Results as HTML pages. A trace's text goes in as JSON, and its script sets it only as text."""
 
+import html
 import json
 from base64 import b64encode
 from collections.abc import Sequence
@@ -7,6 +8,8 @@ from hashlib import sha256
 from importlib.resources import files
 from itertools import islice
 from math import isfinite
+from os import PathLike
+from pathlib import Path
 from pprint import pformat
 from string import Template
 from typing import Any
@@ -18,13 +21,33 @@ from crsklearn.inspection._text import legible
 _N_REASONS = 8
 
 
+class HtmlPageMixin:
+    """Saves the page that `to_html` gives, and shows it in a notebook."""
+
+    _iframe_attributes: str
+
+    def to_html(self) -> str:
+        raise NotImplementedError
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the page of `to_html` to a file.
+
+        Parameters
+        ----------
+        path : str or path
+            Such as "page.html". A file that is there is replaced.
+        """
+        Path(path).write_bytes(self.to_html().encode())
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the notebook's styles and keys apart from the page's.
+        return f'<iframe {self._iframe_attributes} srcdoc="{html.escape(self.to_html())}"></iframe>'
+
+
 def write_page(title: str, decisions: Sequence[Decision], output: Any, scene: Scene) -> str:
     names: dict[str, int] = {}  # features recur, so each is spelled once
-    output = (
-        output
-        if isinstance(output, str)
-        else pformat(output, width=100, compact=True, sort_dicts=False)
-    )
+    if not isinstance(output, str):
+        output = pformat(output, width=100, compact=True, sort_dicts=False)
     data = {
         "title": legible(title),
         "decisions": [
@@ -38,16 +61,16 @@ def write_page(title: str, decisions: Sequence[Decision], output: Any, scene: Sc
         "marks": [mark._replace(text=legible(mark.text)) for mark in scene.marks],
         "output": "\n".join(map(legible, output.split("\n"))),
     }
-    script = _read("trace.js")
-    return Template(_read("trace.html")).substitute(
-        style=_read("trace.css"),
+    script = read_asset("trace.js")
+    return Template(read_asset("trace.html")).substitute(
+        style=read_asset("trace.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
     )
 
 
-def _read(name: str) -> str:
+def read_asset(name: str) -> str:
     return (files("crsklearn.inspection") / "page" / name).read_text("utf-8")
 
 

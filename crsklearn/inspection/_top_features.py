@@ -79,7 +79,7 @@ def top_features(model: Any, *, n: int | None = 10) -> dict[Any, list[tuple[str,
 def _merge_copies(table: sparse.coo_array, first_copies: NDArray[np.int64]) -> sparse.coo_array:
     rows = np.append(first_copies, np.arange(len(first_copies), table.shape[0]))[table.row]
     merged = sparse.coo_array((table.data, (rows, table.col)), shape=table.shape)
-    merged.sum_duplicates()  # which SciPy 1.13.0 does not do on the way to CSR
+    merged.sum_duplicates()
     return merged
 
 

@@ -1,14 +1,11 @@
 """Following one prediction, decision by decision, for any task."""
 
-import html
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from heapq import nlargest
 from itertools import islice
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,14 +14,14 @@ from crsklearn._engine.decoding.decisions import DecisionPoint, Key, ScoredGroup
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.explainer import DecisionText, Explainer, Scene
 from crsklearn.inspection._models import check_count, explainer_of, unwrap
-from crsklearn.inspection._page import write_page
+from crsklearn.inspection._page import HtmlPageMixin, write_page
 from crsklearn.inspection._records import Candidate, Decision, by_size
 from crsklearn.inspection._text import write_text
 
 _MOST_IN_REPR = 40
 
 
-class Trace:
+class Trace(HtmlPageMixin):
     """The decisions behind one prediction, as `trace` returns them.
 
     It prints as text, and shows itself in a notebook as the page that `save` writes.
@@ -47,6 +44,10 @@ class Trace:
     output: ['noun']
     """
 
+    _iframe_attributes = (
+        'title="Trace" sandbox="allow-scripts" style="width:100%;height:720px;border:0"'
+    )
+
     def __init__(self, decisions: list[Decision], output: Any) -> None:
         self.decisions = decisions
         self.output = output
@@ -62,23 +63,6 @@ class Trace:
     def to_html(self) -> str:
         """Return a page on which to step through the decisions. It loads nothing else."""
         return write_page(self._title, self.decisions, self.output, self._scene)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the page of `to_html` to a file.
-
-        Parameters
-        ----------
-        path : str or path
-            Such as "trace.html". A file that is there is replaced.
-        """
-        Path(path).write_bytes(self.to_html().encode())
-
-    def _repr_html_(self) -> str:
-        # A frame keeps the notebook's styles and keys apart from the page's.
-        return (
-            '<iframe title="Trace" sandbox="allow-scripts" style="width:100%;height:720px;border:0"'
-            f' srcdoc="{html.escape(self.to_html())}"></iframe>'
-        )
 
 
 def trace(

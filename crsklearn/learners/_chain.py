@@ -88,9 +88,8 @@ class Chain(LinearLearner):
         steps = []
         step: Any
         for step in self.steps if isinstance(self.steps, Sequence) and self.steps else [self.steps]:
-            learner, n_epochs = (
-                step if isinstance(step, tuple | list) and len(step) == 2 else (0, 0)
-            )
+            is_pair = isinstance(step, tuple | list) and len(step) == 2
+            learner, n_epochs = step if is_pair else (None, None)
             is_count = isinstance(n_epochs, Integral) and int(n_epochs) > 0
             if isinstance(learner, Chain) or not (isinstance(learner, LinearLearner) and is_count):
                 raise ValueError(

@@ -107,7 +107,11 @@ default="most_violated_pair"
         if self._learns_lattices(beam_size):
             return LatticeActor(env, heads, beam_size, user=user, skips=self.shrinking)
         task, asks_task = env.task, self._asks_task()
-        loss = RankingLoss(self._decision_loss(task), self.decomposition)
+        loss_name = self.loss
+        if loss_name == "auto":
+            is_soft = task.traits.wants_probabilities or task.traits.embedding_size
+            loss_name = "softmax" if is_soft else "hinge"
+        loss = RankingLoss(loss_name, self.decomposition)
         if beam_size > 1 and asks_task:
             margin = self.loss != "perceptron"
             return ViolationActor(
@@ -116,17 +120,15 @@ default="most_violated_pair"
 
         rollouts = None
         looks_back = self._looks_back(task)
-        lacks_costs = self.supervision == "auto" and not (
-            task.traits.always_has_costs or looks_back
-        )
-        if not asks_task or lacks_costs:
+        has_costs = task.traits.always_has_costs or looks_back
+        if not asks_task or (self.supervision == "auto" and not has_costs):
             by_oracle = self.supervision == "heuristic"
             rollouts = Rollouts(env, self.horizon, self.max_candidates, by_oracle, seed)
         exploration = self.exploration
         if exploration == "auto":
             is_exact = task.traits.knows_every_state and self.supervision != "trajectory"
             exploration = "predicted" if is_exact or looks_back or not asks_task else "optimal"
-        has_margin = self._decision_loss(task) == "hinge" and exploration != "epsilon_greedy"
+        has_margin = loss_name == "hinge" and exploration != "epsilon_greedy"
         can_skip = task.traits.can_skip_describe or task.traits.safe_lead > 0
         skips = self.shrinking and has_margin and can_skip
         actor = (SkippingActor if skips else CRankActor)(
@@ -141,17 +143,12 @@ default="most_violated_pair"
             epsilon=self.epsilon if exploration == "epsilon_greedy" else 0,
             seed=seed,
         )
-        if self.shrinking and task.traits.embedding_size and self._decision_loss(task) == "softmax":
+        if self.shrinking and task.traits.embedding_size and loss_name == "softmax":
             actor.least_loss = _LEAST_LOSS
         return actor
 
     def _n_supervised_epochs(self) -> int | None:
         return 0 if self.supervision == "rollout" else None
-
-    def _decision_loss(self, task: Task) -> str:
-        is_soft = task.traits.wants_probabilities or task.traits.embedding_size
-        auto = "softmax" if is_soft else "hinge"
-        return auto if self.loss == "auto" else self.loss
 
     def _asks_task(self) -> bool:
         return self.supervision not in ("heuristic", "rollout")

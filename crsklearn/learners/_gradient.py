@@ -71,14 +71,13 @@ class GradientLearner(LinearLearner):
     ) -> LinearTraining:
         heads = range(len(optimizers))
         self._configure(optimizers, task, beam_size)
-        rate, rare = self._dropout(task)
+        rate, rare = self._dropout_rate(task), self.rare_dropout
         counts, is_spared = np.maximum(given := task.input_counts(), 1), given < 0
         kept = np.where(is_spared, 1, (1 - rate) * counts / (counts + rare))
         drop_rates = 1 - kept if rate or rare else None
         rows = Rows(optimizers, drop_rates, [(rate, rare)] * len(heads), seed)
-        actor = self._make_actor(
-            Environment(task, rows, is_learning=True), heads, beam_size, seed + 1
-        )
+        env = Environment(task, rows, is_learning=True)
+        actor = self._make_actor(env, heads, beam_size, seed + 1)
         # Where greedy training skips decisions, skipping examples saves little and costs accuracy.
         # So it does for a beam on pixels and the like, which dropout makes new in every epoch.
         is_dense = rate > 0 and not task.traits.embedding_size
@@ -132,16 +131,16 @@ class GradientLearner(LinearLearner):
             "l2": self.l2,
         }
 
-    def _dropout(self, task: Task) -> tuple[float, float]:
+    def _dropout_rate(self, task: Task) -> float:
         if not isinstance(self.dropout, str):
-            return self.dropout, self.rare_dropout
+            return self.dropout
         if task.traits.dropout is not None:
-            return task.traits.dropout, self.rare_dropout
+            return task.traits.dropout
         if task.traits.embedding_size:
-            return 0.2, self.rare_dropout
+            return 0.2
         n_active, n_features = task.density()
         is_dense = n_active >= max(16, n_features / 20)
-        return 0.1 if is_dense else 0.0, self.rare_dropout
+        return 0.1 if is_dense else 0.0
 
 
 class RewardLearner(GradientLearner):
@@ -166,7 +165,7 @@ class ByChoiceSite(LinearLearner):
         dropouts = []
         for learner, heads in zip(learners, shares, strict=True):
             learner._configure([optimizers[head] for head in heads], task)
-            dropouts += [learner._dropout(task)] * size
+            dropouts += [(learner._dropout_rate(task), learner.rare_dropout)] * size
         env = Environment(task, Rows(optimizers, None, dropouts, seed), is_learning=True)
         actors = [
             learner._make_actor(env, heads, 1, seed + 1 + heads.start)

@@ -105,13 +105,4 @@ class Searn(DefaultComponent, Learner):
         check_integer(self, "horizon", 0)
         check_integer(self, "max_candidates", 2)
         check_option(self, "predictor", ["latest", "mixture"])
-        return SearnTraining(
-            task,
-            estimator,
-            beta=self.beta,
-            supervision=self.supervision,
-            horizon=self.horizon,
-            max_candidates=self.max_candidates,
-            predicts_by_mixture=self.predictor == "mixture",
-            seed=seed,
-        )
+        return SearnTraining(self, task, estimator, seed)

@@ -70,21 +70,10 @@ class Mixture:
 class SearnTraining:
     accumulates = False
 
-    def __init__(
-        self,
-        task: Task,
-        estimator: Any,
-        *,
-        beta: float,
-        supervision: str,
-        horizon: int,
-        max_candidates: int,
-        predicts_by_mixture: bool,
-        seed: int,
-    ) -> None:
-        self.task, self.estimator = task, estimator
-        self.supervision, self.horizon, self.max_candidates = supervision, horizon, max_candidates
-        self.mixture, self.predicts_by_mixture = Mixture(beta), predicts_by_mixture
+    def __init__(self, searn: Any, task: Task, estimator: Any, seed: int) -> None:
+        self.task, self.estimator, self.supervision = task, estimator, searn.supervision
+        self.horizon, self.max_candidates = searn.horizon, searn.max_candidates
+        self.mixture, self.predicts_by_mixture = Mixture(searn.beta), searn.predictor == "mixture"
         self.index = FeatureIndex()
         self.random = Random(seed)
         self.batches: dict[int, list[ClassifierExamples]] = defaultdict(list)

@@ -39,9 +39,8 @@ class ParsingExplainer(Explainer):
     def describe(self, scored: ScoredGroup) -> DecisionText:
         if MOVES[scored.head] == "shift":
             stack = " ".join(self.words[word] for word in self.stack[-2:]) or BLANK
-            return DecisionText(
-                f"{stack} | {self.words[self.front]}", [*MOVES.values()], scored.subject
-            )
+            subject = f"{stack} | {self.words[self.front]}"
+            return DecisionText(subject, [*MOVES.values()], scored.subject)
         subject = f"{self.words[scored.subject]} under {self._governor(scored.head)}"
         return DecisionText(subject, self.relation_names, scored.subject)
 

@@ -57,10 +57,8 @@ class Relations:
             heads += lifted
             for arc, true_head, head in zip(arcs, true_heads, lifted, strict=True):
                 parent = None if head == true_head else arcs[true_head - 1]
-                is_known = arc and head != UNKNOWN
-                labels.append(
-                    (arc[1], head == 0, parent and parent[1]) if arc and is_known else None
-                )
+                label = arc and (arc[1], head == 0, parent and parent[1])
+                labels.append(None if head == UNKNOWN else label)
         columns = self._add([label for label, _ in Counter(filter(None, labels)).most_common()])
         return np.column_stack([heads, list(map(columns.__getitem__, labels))]).astype(np.int32)
 

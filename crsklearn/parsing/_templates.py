@@ -101,9 +101,9 @@ def _parse(text: str, columns: Sequence[str]) -> list[list[Atom]]:
 def _atom(name: str, columns: Sequence[str]) -> Atom:
     """Split a name. The attribute is empty if nothing can stand in for it."""
     place, attribute = name.split(".")
-    return place, nearest_attribute(
-        attribute, columns
-    ) or "" if attribute in WORD_ATTRIBUTES else attribute
+    if attribute in WORD_ATTRIBUTES:
+        attribute = nearest_attribute(attribute, columns) or ""
+    return place, attribute
 
 
 def _index(atom: Atom) -> int:

@@ -5,11 +5,11 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+from dataclasses import replace
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from crsklearn._engine.policy import LinearPolicy
@@ -194,8 +194,7 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
             compare within an example.
         """
         model, arguments = self._current_model(), _read_arguments(X, None)
-        weights = np.ones(len(arguments), np.float32)
-        task = ProgramTask(self._problem(arguments, weights, model.symbols, grow=False))
+        task = ProgramTask(self._problem(arguments, model.symbols))
         return model.rank(task, n, lambda: [task.endings[i][0] for i in range(len(arguments))])
 
     @docs_from(fit)
@@ -232,17 +231,11 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
                     f"{list(earlier.symbols.learner_sites) or 'one for all'}."
                 )
             symbols = earlier.symbols.copy()
-        problem = self._problem(arguments, weights, symbols, grow=True)
+        problem = replace(self._problem(arguments, symbols), weights=weights, grow=True)
         return UserCodeTrainingSet(ProgramTask, problem)
 
-    def _problem(
-        self,
-        arguments: list[tuple[Any, ...]],
-        weights: NDArray[np.float32],
-        symbols: SymbolTable,
-        *,
-        grow: bool,
-    ) -> ProgramProblem:
+    def _problem(self, arguments: list[tuple[Any, ...]], symbols: SymbolTable) -> ProgramProblem:
+        """Return the problem for prediction, which has equal weights and learns no new names."""
         if not callable(self.program):
             raise TypeError(
                 "The 'program' parameter of ProgramEstimator must be a generator function, not "
@@ -251,7 +244,8 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
         if arguments:
             _check_call(self.program, arguments[-1])
         check_integer(self, "max_steps", 1, 2**31 - 1)
-        return ProgramProblem(self.program, arguments, weights, symbols, int(self.max_steps), grow)
+        weights = np.ones(len(arguments), np.float32)
+        return ProgramProblem(self.program, arguments, weights, symbols, int(self.max_steps))
 
     def _run(self, arguments: list[tuple[Any, ...]]) -> list[tuple[Any, float]]:
         """Return the result and the total reward of each call."""
@@ -265,8 +259,7 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
     def _run_from(self, arguments: list[Any], first: int) -> list[tuple[Any, float]]:
         """Likewise, for examples that errors are to number from `first`."""
         model, arguments = self._current_model(), [None] * first + arguments
-        weights = np.ones(len(arguments), np.float32)
-        task = ProgramTask(self._problem(arguments, weights, model.symbols, grow=False))
+        task = ProgramTask(self._problem(arguments, model.symbols))
         model.play(task, first)
         return [task.endings[example] for example in range(first, len(arguments))]
 

@@ -33,8 +33,7 @@ class ProgramExplainer(Explainer):
 
     def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> ProgramTask:
         (x,) = read_examples(X, "X")
-        problem = self.estimator._problem([(x,)], np.ones(1, np.float32), self.symbols, grow=False)
-        self.task = ProgramTask(problem)
+        self.task = ProgramTask(self.estimator._problem([(x,)], self.symbols))
         self.taken: list[Line] = []
         source = [Line(as_text(item)) for item in (x if isinstance(x, list | tuple) else [x])]
         self.scene = Scene(source, target=self.taken, titles=("Input", "Choices"))

@@ -24,7 +24,7 @@ class ProgramProblem:
     weights: NDArray[np.float32]
     symbols: SymbolTable
     max_steps: int
-    grow: bool  # whether new names are added to `symbols`
+    grow: bool = False  # whether new names are added to `symbols`
     counts: bytearray = field(default_factory=bytearray)  # an int64 for each feature, for dropout
     counted: NDArray[np.int64] = field(init=False)  # how many steps of each example they cover
 

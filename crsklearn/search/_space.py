@@ -90,7 +90,6 @@ class SearchSpace:
             matrix = as_csr(matrix)
         except InputError as error:
             raise self.bad_features(nodes[min(error.token or 0, len(nodes) - 1)], error) from None
-        matrix.sum_duplicates()
         names = [f"{_BLOCK}[{column}]" for column in matrix.indices.tolist()]
         items = list(zip(names, matrix.data.tolist(), strict=True))
         return [dict(items[start:end]) for start, end in pairwise(matrix.indptr.tolist())]

@@ -59,9 +59,8 @@ def align(
         whole = text[starts[first] : ends[last - 1]] if first < last else ""
         name = f"text {index}, {(start, end, label)}: {text[start:end]!r:.60}"
         if not whole or whole.strip() != text[start:end].strip():
-            misaligned.cutting.append(
-                f"{name} in {whole!r:.60}" if whole else f"{name} has no token"
-            )
+            place = f"in {whole!r:.60}" if whole else "has no token"
+            misaligned.cutting.append(f"{name} {place}")
         if whole:
             shown[first, last, label] = name
     kept, around = [], list[int]()

@@ -144,7 +144,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         else:
             finder, calibration = trainer.fit_with_trial(examples)
         calibration = calibration.after_learning(fingerprints(examples))
-        return self._publish(finder, calibration, validation_scores_=scores, **settings)
+        return self._set_model(finder, calibration, validation_scores_=scores, **settings)
 
     @temporary_memory()
     @docs_from(fit)
@@ -161,7 +161,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         if earlier:
             calibration = calibrate(earlier.finder, earlier.calibration, examples)
         calibration = calibration.after_learning(fingerprints(examples))
-        return self._publish(finder, calibration, validation_scores_=[], **settings)
+        return self._set_model(finder, calibration, validation_scores_=[], **settings)
 
     def predict(self, X: Iterable[str]) -> Predictions[list[Span]]:
         """Find spans.
@@ -262,7 +262,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         classes = np.sort(label_array(list(labels)))
         return examples, {"classes_": classes, "tokenizer": tokenizer, "breaks": breaks}
 
-    def _publish(self, finder: Finder, calibration: SpanConfidence, **others: Any) -> Self:
+    def _set_model(self, finder: Finder, calibration: SpanConfidence, **others: Any) -> Self:
         (tagger, *outer), classifier, override_ratio = finder
         self._fitted_model = SpanModel(
             tagger_=tagger,
@@ -279,13 +279,10 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
             raise ValueError("SpanExtractor requires y to be passed, but the target y is None.")
         if not all(hasattr(self._resolve_component(), name) for name in ("fit", "predict")):
             refuse(self, "tagger", "None or an estimator that labels lists of words")
-        if isinstance(self.tokenizer, str):
-            check_pattern(self.tokenizer)
-        elif not (
-            self.tokenizer is None
-            or callable(self.tokenizer)
-            or hasattr(self.tokenizer, "finditer")
-        ):
+        tokenizer = self.tokenizer
+        if isinstance(tokenizer, str):
+            check_pattern(tokenizer)
+        elif not (tokenizer is None or callable(tokenizer) or hasattr(tokenizer, "finditer")):
             refuse(self, "tokenizer", "None, a regular expression or a function")
         check_real(self, "min_confidence", 0, 1, "[]")
         check_flag(self, "early_stopping")

@@ -107,10 +107,8 @@ def _tag_layer(
     predicted, tables = last.predict(X), None
     tags = {label: parse_label(label) or OUTSIDE for label in set().union(*predicted)}
     if with_evidence and hasattr(last, "predict_proba") and hasattr(last, "classes_"):
-        columns, tables = (
-            _Columns(last.classes_),
-            at_temperature(last, _TEMPERATURE).predict_proba(X),
-        )
+        columns = _Columns(last.classes_)
+        tables = at_temperature(last, _TEMPERATURE).predict_proba(X)
     for index, (sequence, labels) in enumerate(zip(active, predicted, strict=True)):
         for start, end, kind in find_spans(map(tags.__getitem__, labels)):
             touches = not {*labels[max(start - 1, 0) : start], *labels[end : end + 1]} <= {"O"}

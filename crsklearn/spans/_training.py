@@ -1,7 +1,7 @@
 """Fitting the taggers of a span extractor, and finding out how far they can be trusted."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, compress, zip_longest
+from itertools import chain, compress, groupby, zip_longest
 from numbers import Integral
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -53,9 +53,7 @@ class SpanTrainer(NamedTuple):
 
     def fit(self, examples: Sequence[LabelledSequence]) -> Finder:
         taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
-        return Finder(
-            taggers, _fit(make_classifier(self.seed), _by_span(examples)), _NEVER_OVERRIDE
-        )
+        return self._with_classifier(taggers, examples)
 
     def fit_with_trial(self, examples: Sequence[LabelledSequence]) -> tuple[Finder, SpanConfidence]:
         """Learn from all examples, and judge by a further fit on half of them."""
@@ -73,16 +71,12 @@ class SpanTrainer(NamedTuple):
     ) -> tuple[Finder, SpanConfidence, list[float]]:
         """Keep each tagger's best epoch. Also return the first one's score after each epoch."""
         _require(list_steps(self.tagger)[-1:], "early_stopping")
-        taggers, scores = [], []
-        for layer, labelled in enumerate(_by_layer(examples)):
-            tagger, own = _stop_early(
-                clone(self.tagger), labelled, _layer(validation, layer), patience
-            )
-            taggers.append(tagger)
-            scores.append(own)
-        finder = Finder(
-            taggers, _fit(make_classifier(self.seed), _by_span(examples)), _NEVER_OVERRIDE
-        )
+        fits = [
+            _stop_early(clone(self.tagger), labelled, _layer(validation, layer), patience)
+            for layer, labelled in enumerate(_by_layer(examples))
+        ]
+        taggers, scores = zip(*fits, strict=True)
+        finder = self._with_classifier(list(taggers), examples)
         override_ratio, calibration = _judge(finder, validation)
         return finder._replace(override_ratio=override_ratio), calibration, scores[0]
 
@@ -99,6 +93,10 @@ class SpanTrainer(NamedTuple):
         classifier = _partial_fit(fork(earlier.classifier), _by_span(examples))
         return Finder(taggers, classifier, earlier.override_ratio)
 
+    def _with_classifier(self, taggers: list[Any], examples: Sequence[LabelledSequence]) -> Finder:
+        classifier = _fit(make_classifier(self.seed), _by_span(examples))
+        return Finder(taggers, classifier, _NEVER_OVERRIDE)
+
 
 def split(
     examples: Sequence[LabelledSequence], share: float, seed: int
@@ -109,15 +107,9 @@ def split(
     model has predicted are never held out.
     """
     pseudo = [example for example in examples if example.is_pseudo]
-    blocks: list[list[LabelledSequence]] = []
-    for example in (example for example in examples if not example.is_pseudo):
-        if (
-            not blocks
-            or blocks[-1][0].text_index != example.text_index
-            or len(blocks[-1]) == _BLOCK
-        ):
-            blocks.append([])
-        blocks[-1].append(example)
+    true = (example for example in examples if not example.is_pseudo)
+    texts = [list(group) for _, group in groupby(true, lambda example: example.text_index)]
+    blocks = [text[at : at + _BLOCK] for text in texts for at in range(0, len(text), _BLOCK)]
     order = np.random.default_rng(seed).permutation(len(blocks))
     size = min(max(round(share * len(blocks)), 1), len(blocks) - 1)
     kept, held_out = (
@@ -141,20 +133,16 @@ def fingerprints(examples: Sequence[LabelledSequence]) -> NDArray[np.uint32]:
 
 
 def _judge(finder: Finder, unseen: Sequence[LabelledSequence]) -> tuple[float, SpanConfidence]:
-    """Find the best override_ratio in the tagger's labels, and the confidences under that."""
+    """Find the `override_ratio` that gets the most spans right, and calibrate under it."""
     words = [example.words for example in unseen]
     tagged = finder.tag(words, with_evidence=True)
     probabilities = finder.classify(words, tagged)
     found = {
-        override_ratio: finder._replace(override_ratio=override_ratio).relabel(
-            tagged, probabilities
-        )
-        for override_ratio in _RATIOS
+        ratio: finder._replace(override_ratio=ratio).relabel(tagged, probabilities)
+        for ratio in _RATIOS
     }
-    outcomes = {
-        override_ratio: _outcomes(found[override_ratio], unseen) for override_ratio in _RATIOS
-    }
-    best = max(_RATIOS, key=lambda override_ratio: outcomes[override_ratio][:, 1].sum())
+    outcomes = {ratio: _outcomes(found[ratio], unseen) for ratio in _RATIOS}
+    best = max(_RATIOS, key=lambda ratio: outcomes[ratio][:, 1].sum())
     return best, SpanConfidence().extended(list(found[best].values()), outcomes[best])
 
 
@@ -162,9 +150,8 @@ def _outcomes(found: Iterable[Found], examples: Sequence[LabelledSequence]) -> N
     """Tell for each span whether its offsets are right, and whether its label is too."""
     truth = {(index, *span) for index, each in enumerate(examples) for span in chain(*each.layers)}
     places = {span[:3] for span in truth}
-    return np.array([(each[:3] in places, each[:4] in truth) for each in found], bool).reshape(
-        -1, 2
-    )
+    outcomes = [(each[:3] in places, each[:4] in truth) for each in found]
+    return np.array(outcomes, bool).reshape(-1, 2)
 
 
 def _first_tokens(examples: list[LabelledSequence]) -> list[LabelledSequence]:
@@ -196,7 +183,7 @@ def _by_span(examples: Sequence[LabelledSequence]) -> Labelled:
 
 
 def _fit(tagger: Any, labelled: Labelled) -> Any:
-    return fit_steps(tagger, labelled.X, labelled.y, labelled.options().get("sample_weight"))
+    return fit_steps(tagger, labelled.X, labelled.y, **labelled.options())
 
 
 def _partial_fit(tagger: Any, labelled: Labelled) -> Any:

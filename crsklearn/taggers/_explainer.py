@@ -61,9 +61,7 @@ class TaggingExplainer(LabellingExplainer):
 
     def describe(self, scored: ScoredGroup) -> DecisionText:
         if scored.subject < 0:
-            return DecisionText(
-                f"after pass {self.n_visits[0]}", [_STOPPING[column] for column in range(2)]
-            )
+            return DecisionText(f"after pass {self.n_visits[0]}", list(_STOPPING.values()))
         return super().describe(scored)
 
     def take(self, step: int, scored: ScoredGroup, column: int) -> None:

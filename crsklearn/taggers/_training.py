@@ -45,6 +45,7 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         allowed, self.scheme = allowed_transitions(tagger, labels, counts)
         enough = round(_ENOUGH_TOKENS / max(counts.n_tokens, 1))
         self.auto_epochs = min(max(enough, FEWEST_AUTO_EPOCHS), _MOST_AUTO_EPOCHS)
+        earlier_joined = earlier.joined if earlier else None
         empty = np.zeros(1, np.int64)
         #: The problem without its tokens.
         self.outline = LabellingProblem(
@@ -54,9 +55,7 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
             np.empty((0, 5), np.int64),
             allowed,
             allowed is not None and self.scheme is None,
-            number_joined(
-                tagger, encoder, earlier.joined if earlier else None, strict=not is_batch
-            ),
+            number_joined(tagger, encoder, earlier_joined, strict=not is_batch),
             counts=counts,
         )
 

@@ -188,17 +188,14 @@ class Weights(WeightMatrix):
     def _progress_fits(self) -> bool:
         progress: Any = self._progress
         n_cells, n_rows = len(self._cells) - PADDING, self.n_features
+        sizes = {"current": n_cells, "squares": n_rows, "scales": n_rows}
         try:
             return bool(
                 0 <= progress["n_steps"] < 1e18
                 and all(
                     (progress[name].shape, progress[name].dtype) == ((size,), np.float32)
                     and np.isfinite(progress[name]).all()
-                    for name, size in [
-                        ("current", n_cells),
-                        ("squares", n_rows),
-                        ("scales", n_rows),
-                    ]
+                    for name, size in sizes.items()
                 )
                 and (progress["squares"] >= 0).all()
                 and (np.sign(progress["scales"]) >= (self._starts[1:] > self._starts[:-1])).all()
