@@ -133,11 +133,11 @@ class Distiller(ModelEstimator[DistillerModel]):
         else:
             teacher = self._fit_teacher(X, targets, weights)
             is_weighed = has_fit_parameter(list_steps(student)[-1], "sample_weight")
-            for index, labels, sureness in self._label(teacher, X, unlabelled):
+            for index, labels, confidence in self._label(teacher, X, unlabelled):
                 targets[index] = PseudoLabels(labels)
-                if sureness is not None and is_weighed:
+                if confidence is not None and is_weighed:
                     weights = weights or [1.0] * len(targets)
-                    weights[index] = _weigh(weights[index], sureness, index)
+                    weights[index] = _weigh(weights[index], confidence, index)
             del teacher  # and its encoder, before the student needs the memory
         self._fitted_model = DistillerModel.of(fit_steps(student, X, targets, weights))
         return self
@@ -195,8 +195,8 @@ class Distiller(ModelEstimator[DistillerModel]):
             for batch in in_batches(indices, _BATCH_SIZE, lambda at: length_hint(X[at], 100)):
                 place = f"the unlabelled examples from number {batch[0]} of X on"
                 with _noting(f"This came from the teacher, which counts {place}."):
-                    labels, sureness = _predict(*transform_for_last(teacher, _take(X, batch)))
-                yield from zip(batch, labels, sureness, strict=True)
+                    labels, confidence = _predict(*transform_for_last(teacher, _take(X, batch)))
+                yield from zip(batch, labels, confidence, strict=True)
                 progress.update(len(batch))
 
     def _check_params(self) -> None:
@@ -252,9 +252,9 @@ def _take(examples: Any, indices: list[int]) -> Any:
     return _safe_indexing(examples, np.array(indices, np.int64))
 
 
-def _weigh(weight: Any, sureness: NDArray[np.float64], index: int) -> NDArray[np.float64]:
+def _weigh(weight: Any, confidence: NDArray[np.float64], index: int) -> NDArray[np.float64]:
     with _noting(f"That is example {index} of X."):
-        return token_weights([weight], [len(sureness)]) * sureness**2
+        return token_weights([weight], [len(confidence)]) * confidence**2
 
 
 def _predict(teacher: Any, X: Any) -> tuple[Any, list[Any]]:

@@ -52,5 +52,5 @@ class CallbackSupport(CallbackSupportMixin):
 
 
 def _is_one_pass(item: object) -> bool:
-    """An open file is an iterator too, but its lines are not what it stands for."""
+    """An open file is an iterator too, but it is one document and not a list of its lines."""
     return isinstance(item, Iterator) and not hasattr(item, "read")

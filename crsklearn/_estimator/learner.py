@@ -42,7 +42,7 @@ class Learner(Versioned, BaseEstimator):
     def _train(
         self, task: Task, optimizers: Sequence[Optimizer], beam_size: int, seed: int
     ) -> Training:
-        """Do so on these weights, if it is a learner of weights."""
+        """Set up training on these optimizers. Only learners of linear weights implement it."""
         raise NotImplementedError
 
     def _stages(self, task: Task) -> Iterator[tuple[Learner, float]]:
@@ -57,7 +57,7 @@ class Learner(Versioned, BaseEstimator):
         return None
 
     def _allows_lazy_updates(self) -> bool:
-        """Tell whether the weights of features that it never meets only go on being averaged."""
+        """Tell whether training changes the weights of absent features only by averaging them."""
         return False
 
     def _n_epochs(self, max_iter: int, partial: bool) -> int:

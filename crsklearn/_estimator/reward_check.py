@@ -16,7 +16,7 @@ _SAMPLE_SIZE = 100
 def warn_if_worse(
     play: Callable[[Policy, ExampleIds], Outcomes], start: Policy, end: Policy, examples: ExampleIds
 ) -> None:
-    """Warn if `end` earns less on some of the examples, by more than chance would explain."""
+    """Warn if `end` earns less than `start` on a sample, by more than chance would explain."""
     sample = examples[:: len(examples) // _SAMPLE_SIZE + 1].copy()
     # A few episodes say little about a program that draws random numbers, so they are repeated.
     for episodes in (sample, np.resize(sample, _SAMPLE_SIZE)):

@@ -38,7 +38,7 @@ class EngineTrainer(Generic[M]):
         initial = None
         if earlier is not None:
             initial = data.initial_policy(earlier.linear_policy("fit"))
-            # Or else an integer seed would repeat the same shuffles and dropout.
+            # Reseed, since an integer seed would repeat the earlier shuffles and dropout.
             self._random = np.random.RandomState([self._random.randint(2**31 - 1), earlier.n_iter_])
         seed = int(self._random.randint(2**31 - 1))
 

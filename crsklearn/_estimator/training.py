@@ -89,7 +89,7 @@ class TrainingSet(Generic[M]):
     validation: ExampleIds | None = None
     #: The examples that may be held out, if the others' targets are only a model's predictions.
     trusted: ExampleIds | None = None
-    #: A number for each example. Those with the same one had better share a shard.
+    #: A number for each example. Examples with the same one stay in one shard if possible.
     groups: NDArray[np.int64] | None = None
     #: Whether `make_model` uses its holdout. If so, an epoch stops before its last examples.
     needs_holdout = False

@@ -14,7 +14,7 @@ _PLAIN_LABEL_TYPES = frozenset({str, int, type(None)})
 
 
 class PseudoLabels(list[Any]):
-    """An example's target as a model has predicted it. Agreeing with it is not being right."""
+    """An example's target as a model has predicted it. It must not be used to evaluate one."""
 
 
 def are_pseudo(y: Any, n_examples: int) -> NDArray[np.bool_]:

@@ -10,8 +10,8 @@ _SPAN_LABEL = re.compile(r"([BIESLUM])(?:[-_](.+))?", re.DOTALL)
 # BILOU and BMES are IOBES in other letters.
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 
-# Real corpora slip now and then, while another scheme would break the rules at most spans.
-_TOLERATED_SLIPS_PER_SPAN = 0.25
+# Real corpora have a few annotation errors, while the wrong scheme is violated at most spans.
+_TOLERATED_ERRORS_PER_SPAN = 0.25
 
 
 class SpanTag(NamedTuple):
@@ -83,11 +83,11 @@ def detect_scheme(
 ) -> Scheme | None:
     """Return the scheme that has all `tags` and best fits these counts of neighbours, if any."""
     prefixes = {tag.prefix for tag in tags}
-    slips = {
+    errors = {
         scheme: sum(n for pair, n in pairs.items() if not scheme.allows(*pair))
         for scheme in SCHEMES.values()
         if prefixes.issubset(scheme.prefixes)
     }
-    best = min(slips, key=slips.__getitem__)
+    best = min(errors, key=errors.__getitem__)
     n_spans = sum(n for (first, second), n in pairs.items() if second.starts(first))
-    return best if slips[best] <= _TOLERATED_SLIPS_PER_SPAN * n_spans else None
+    return best if errors[best] <= _TOLERATED_ERRORS_PER_SPAN * n_spans else None

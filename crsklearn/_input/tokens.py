@@ -17,13 +17,13 @@ TOKEN = (
     rf"(?V1)[{LETTER}{_DIGIT}][{LETTER}{_DIGIT}{_WITHIN}]*|{_CHARACTER}"
     rf"|(?<={_UNSPACED}\p{{M}}*)\p{{Zs}}+(?={_UNSPACED})"
 )
-_ATOM = regex.compile(rf"(?V1){LETTER}[{LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
+_FINE_TOKEN = regex.compile(rf"(?V1){LETTER}[{LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
 _UNSPACED_CHARACTER = regex.compile(rf"(?={_UNSPACED})\X")
 
 
 def split_finely(text: str) -> list[str]:
     """Split wherever a usual tokenizer might."""
-    return [text] if text.isascii() and text.isalpha() else _ATOM.findall(text)
+    return [text] if text.isascii() and text.isalpha() else _FINE_TOKEN.findall(text)
 
 
 def is_unspaced_character(token: str) -> bool:

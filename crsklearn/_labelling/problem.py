@@ -26,7 +26,7 @@ class LabellingProblem(NamedTuple):
     #: it closes it, and the number of that sequence.
     pieces: NDArray[np.int64]
     allowed: Transitions | None = None
-    #: Whether a sequence that `allowed` leaves no labelling for is an error, or goes free.
+    #: Whether a sequence that `allowed` leaves no labelling for is an error, or is unconstrained.
     strict: bool = False
     #: For each feature its number among those that are joined with labels, from 1, or else 0.
     joined: NDArray[np.uint32] | None = None

@@ -9,7 +9,7 @@ from itertools import cycle
 from typing import Any
 
 
-class Remote:
+class RemoteObject:
     """Stands for an object on a worker: it calls that object's methods, and waits for them."""
 
     def __init__(self, future: Any) -> None:
@@ -38,7 +38,7 @@ def place(backend: Any, makers: Sequence[Callable[[], Any]]) -> list[Any]:
             options = backend.submit_kwargs | {"workers": [worker], "actor": True}
             sent = client.scatter(make, workers=[worker], hash=False)
             futures.append(client.submit(operator.call, sent, **options))
-        return list(map(Remote, futures))
+        return list(map(RemoteObject, futures))
 
 
 def _eligible_workers(backend: Any) -> list[str]:

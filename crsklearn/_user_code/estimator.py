@@ -10,7 +10,7 @@ from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import ExampleIds, LinearPolicy
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
-from crsklearn._user_code.shards import NamingShard
+from crsklearn._user_code.shards import UserCodeShard
 from crsklearn._user_code.symbols import SymbolTable, forget_unused
 
 
@@ -28,16 +28,16 @@ class UserCodeTrainingSet(TrainingSet[UserCodeModel]):
 
     def __init__(self, make_task: Callable[[Any], Task], problem: Any) -> None:
         self._make_task, self._problem, self.task = make_task, problem, make_task(problem)
-        self.made_shards: list[NamingShard] = []
+        self.made_shards: list[UserCodeShard] = []
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> UserCodeModel:
         model = UserCodeModel(**vars(trained), symbols=self._problem.symbols)
         policy = trained.policy
         return model.restricted_to(policy) if isinstance(policy, LinearPolicy) else model
 
-    def shard(self, examples: ExampleIds) -> NamingShard:
+    def shard(self, examples: ExampleIds) -> UserCodeShard:
         self.made_shards.append(
-            NamingShard(examples, self._make_task, self._problem.part(examples))
+            UserCodeShard(examples, self._make_task, self._problem.part(examples))
         )
         return self.made_shards[-1]
 

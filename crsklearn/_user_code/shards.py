@@ -26,7 +26,7 @@ class ShardResult(NamedTuple):
     has_solved: bool
 
 
-class NamingJob(ShardJob):
+class UserCodeJob(ShardJob):
     def __init__(self, make_task: Callable[[Any], Task], shared: Any) -> None:
         self._make_task, self._shared = make_task, shared
 
@@ -44,7 +44,7 @@ class NamingJob(ShardJob):
         return ShardResult(own.symbols, counts, own.counted, getattr(task, "has_solved", False))
 
 
-class NamingShard(Shard):
+class UserCodeShard(Shard):
     """Workers grow copies of the symbol table, which are merged by name after each round.
 
     `problem` shares its `symbols` and `counts` with the whole task's, and has `counted` to itself.
@@ -63,7 +63,7 @@ class NamingShard(Shard):
         return examples
 
     def job(self) -> ShardJob:
-        return NamingJob(self._make_task, self._problem)
+        return UserCodeJob(self._make_task, self._problem)
 
     def adopt(self, policy: LinearPolicy, result: ShardResult) -> LinearPolicy:
         problem = self._problem

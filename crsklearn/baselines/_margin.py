@@ -49,7 +49,7 @@ class MarginTagger(ChainTagger):
         held_out = pieces[: min(int(np.ceil(_HELD_OUT_SHARE * len(pieces))), enough)]
         offsets, rows = join_ranges(held_out[:, 0], held_out[:, 1])
 
-        trial = Epochs(self._learner, examples.without(rows), random, temperature=1)
+        trial = OnlineSolver(self._learner, examples.without(rows), random, temperature=1)
         for _ in range(self.max_iter):
             trial.iterate()
         unseen = examples._replace(
@@ -57,7 +57,7 @@ class MarginTagger(ChainTagger):
         )
         temperature = chain_temperature(trial.average(), unseen)
         del trial
-        return Epochs(self._learner, examples, random, temperature)
+        return OnlineSolver(self._learner, examples, random, temperature)
 
 
 @inherit_docs
@@ -165,7 +165,7 @@ class StructuredSVMTagger(MarginTagger):
         return FrankWolfe(examples, weights, pieces, float(self.C))
 
 
-class Epochs:
+class OnlineSolver:
     """Passes over the labelled pieces, each in a new order."""
 
     has_converged = False
@@ -205,7 +205,7 @@ def labelled_pieces(examples: LabelledTokens) -> Pieces:
 def chain_temperature(weights: ChainWeights, unseen: LabelledTokens) -> float:
     """Find the temperature at which the marginals of `unseen` need no further one."""
     # Log-marginals are nearly proportional to the weights, so each round corrects most of the
-    # error. The start is warm enough for no marginal to round to zero.
+    # error. The first temperature is high enough for no marginal to round to zero.
     temperature = float(np.abs(weights.parameters).max()) or 1.0
     for _ in range(_CALIBRATION_ROUNDS):
         marginals = Lattice(unseen.tokens, _at_temperature(weights, temperature)).marginals()

@@ -4,14 +4,14 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
-from crsklearn.datasets._offsets import Annotated, Notes
+from crsklearn.datasets._offsets import AnnotatedText, Notes
 from crsklearn.datasets._text import line_error, read_lines, read_text
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+) (\d+ \d+(?:; ?\d+ \d+)*)(?:\s(.*))?")
 _OTHER_ANNOTATION = re.compile(r"\s*$|[REAMN#*]\S*\s")
 
 
-def read_brat(path: Path, encoding: str | None, notes: Notes) -> list[Annotated]:
+def read_brat(path: Path, encoding: str | None, notes: Notes) -> list[AnnotatedText]:
     """Read a folder with all those in it, or one .ann file. A text keeps its byte-order mark."""
     files = [path]
     if path.is_dir():
@@ -24,10 +24,10 @@ def read_brat(path: Path, encoding: str | None, notes: Notes) -> list[Annotated]
     return [_read_standoff(each, encoding, notes) for each in files]
 
 
-def _read_standoff(path: Path, encoding: str | None, notes: Notes) -> Annotated:
+def _read_standoff(path: Path, encoding: str | None, notes: Notes) -> AnnotatedText:
     text = read_text(path.with_suffix(".txt"), encoding)
     plain = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n")  # as it may have been
-    annotated = Annotated(str(path), text, [], [])
+    annotated = AnnotatedText(str(path), text, [], [])
     for number, line in enumerate(read_lines(path, encoding), 1):
         if _OTHER_ANNOTATION.match(line):
             continue

@@ -17,7 +17,7 @@ from crsklearn._input.labels import read_labels
 from crsklearn._input.ragged import check_lengths, read_sequences
 from crsklearn._input.schemes import parse_label
 from crsklearn.datasets._cells import checked_cell, unwritable
-from crsklearn.datasets._conll_syntax import Row, check_table, name_columns, split_rows
+from crsklearn.datasets._conll_syntax import TokenLine, check_table, name_columns, split_rows
 from crsklearn.datasets._text import decode_lines, read_lines, write_bytes
 
 Token = str | tuple[str, ...]
@@ -236,6 +236,6 @@ def _check_read_back(path: Path, data: bytes, table: list[list[list[str]]]) -> N
                 raise ValueError(unwritable(cells, i, t, cause))
         line += len(rows) + 1
     try:
-        check_table(path, lines, [Row(*row) for row in found.items()], takes_last=True)
+        check_table(path, lines, [TokenLine(*row) for row in found.items()], takes_last=True)
     except ValueError as error:
         raise ValueError(f"Cannot write a file that would not be read back. {error}") from None

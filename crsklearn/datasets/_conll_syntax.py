@@ -19,15 +19,15 @@ _JSON = re.compile(r' *([\[{]+ *$|\[?\{ *"[^"]+" *:|\[+"[^"]*",)')
 _CONLLU_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 
 
-class Row(NamedTuple):
+class TokenLine(NamedTuple):
     line: int
     columns: list[str]
 
 
-def split_rows(lines: list[str]) -> Iterator[list[Row]]:
+def split_rows(lines: list[str]) -> Iterator[list[TokenLine]]:
     """Yield the rows of each sequence."""
     tabbed, width = _layout(lines)
-    rows: list[Row] = []
+    rows: list[TokenLine] = []
     for number, line in enumerate([*lines, ""], start=1):
         if _BOUNDARY.match(line):
             if rows:
@@ -43,7 +43,7 @@ def split_rows(lines: list[str]) -> Iterator[list[Row]]:
             continue
         if tabbed and len(cells) < width <= line.count("\t") + 1:  # its last cells are empty
             cells += [""] * (width - len(cells))
-        rows.append(Row(number, cells))
+        rows.append(TokenLine(number, cells))
 
 
 def _layout(lines: list[str]) -> tuple[bool, int]:
@@ -59,7 +59,7 @@ def _layout(lines: list[str]) -> tuple[bool, int]:
     return True, min(n_filled, rows[0].count("\t") + 1)
 
 
-def name_columns(lines: list[str], first: Row) -> list[str]:
+def name_columns(lines: list[str], first: TokenLine) -> list[str]:
     """Return the columns' names if the file is CoNLL-U or CoNLL-U Plus."""
     for line in lines[: first.line]:
         if declared := _GLOBAL_COLUMNS.match(line):
@@ -67,7 +67,7 @@ def name_columns(lines: list[str], first: Row) -> list[str]:
     return _CONLLU_COLUMNS if _CONLLU_FIRST_ROW.fullmatch("\t".join(first.columns)) else []
 
 
-def check_table(path: Path, lines: list[str], rows: list[Row], *, takes_last: bool) -> None:
+def check_table(path: Path, lines: list[str], rows: list[TokenLine], *, takes_last: bool) -> None:
     """`takes_last` says that the label is taken from the last column."""
     if not rows:
         raise ValueError(f"{path} holds no token.")

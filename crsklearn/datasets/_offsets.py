@@ -16,7 +16,7 @@ from crsklearn._input.tokens import GRAPHEME, LETTER
 Notes = Counter[str]
 
 
-class Annotated(NamedTuple):
+class AnnotatedText(NamedTuple):
     """A text and its spans as a file has them."""
 
     place: str  # for errors
@@ -26,8 +26,8 @@ class Annotated(NamedTuple):
     quotes: list[str | None]
 
 
-class Counting(NamedTuple):
-    """How much some characters count. Python counts each as 1."""
+class OffsetScheme(NamedTuple):
+    """How a tool counts characters in offsets. Python counts each as 1."""
 
     astral: int = 1  # one beyond U+FFFF, such as an emoji. JavaScript counts 2.
     carriage_return: int = 1  # before a line feed
@@ -45,7 +45,7 @@ class Counting(NamedTuple):
             widths[[match.end() - 1 for match in regex.finditer(GRAPHEME, text)]] = 1
         return np.append(0, np.cumsum(widths))
 
-    def convert(self, document: Annotated) -> list[Span | None]:
+    def convert(self, document: AnnotatedText) -> list[Span | None]:
         """Give each span in Python's offsets, or None if it does not fit its text or its quote."""
         text, offsets = document.text, self.offsets(document.text)
         found: list[Span | None] = []
@@ -58,29 +58,29 @@ class Counting(NamedTuple):
         return found
 
 
-UTF16 = Counting(astral=2)
-_COUNTINGS = [
-    *(Counting(*widths) for widths in product((1, 2), (1, 0), (1, 0))),
-    Counting(is_by_grapheme=True),
+UTF16 = OffsetScheme(astral=2)
+_SCHEMES = [
+    *(OffsetScheme(*widths) for widths in product((1, 2), (1, 0), (1, 0))),
+    OffsetScheme(is_by_grapheme=True),
 ]
-#: What some `Counting` does not count as Python does.
+#: What some `OffsetScheme` does not count as Python does.
 _SPECIAL = regex.compile(r"[\r\ufeff\U00010000-\U0010ffff\p{M}\u200d]")
 _WITHIN_WORD = regex.compile(rf"(?V1)(?<=[{LETTER}\d])[{LETTER}\d\p{{M}}]")
 
 
 def in_python_offsets(
-    documents: Sequence[Annotated], usual: Counting, notes: Notes, *, is_sure: bool
+    documents: Sequence[AnnotatedText], usual: OffsetScheme, notes: Notes, *, is_sure: bool
 ) -> list[list[Span]]:
-    """Take the counting under which the spans fit best, or else the `usual` one of the format."""
+    """Take the scheme under which the spans fit best, or else the `usual` one of the format."""
     special = [each for each in documents if each.spans and _SPECIAL.search(each.text)]
-    n_odd, misaligned = Counter[Counting](), dict.fromkeys([usual, *_COUNTINGS], 0)
-    for counting, each in product(misaligned, special):
-        spans = counting.convert(each)
-        n_odd[counting] += (odd := _count_odd_ends(each.text, spans))
-        misaligned[counting] += odd + 3 * spans.count(None)  # worse than two odd ends
+    n_odd, misaligned = Counter[OffsetScheme](), dict.fromkeys([usual, *_SCHEMES], 0)
+    for scheme, each in product(misaligned, special):
+        spans = scheme.convert(each)
+        n_odd[scheme] += (odd := _count_odd_ends(each.text, spans))
+        misaligned[scheme] += odd + 3 * spans.count(None)  # worse than two odd ends
     best, *_ = ranked = sorted(misaligned, key=misaligned.__getitem__)
-    is_guess = n_odd[best] >= n_odd[Counting()] and not (is_sure and best == usual)
-    if is_guess and best != Counting():
+    is_guess = n_odd[best] >= n_odd[OffsetScheme()] and not (is_sure and best == usual)
+    if is_guess and best != OffsetScheme():
         notes["Texts whose offsets were guessed not to be Python's, so check their spans"] += sum(
             not any(each.quotes) and best.convert(each) != each.spans for each in special
         )
@@ -96,10 +96,10 @@ def _count_odd_ends(text: str, spans: list[Span | None]) -> int:
     )
 
 
-def _convert(document: Annotated, ranked: list[Counting]) -> list[Span]:
-    # Quotes settle it for each text, as where a tool changed its counting within a project.
-    for counting in ranked if any(document.quotes) else ranked[:1]:
-        if None not in (spans := counting.convert(document)):
+def _convert(document: AnnotatedText, ranked: list[OffsetScheme]) -> list[Span]:
+    # Quotes settle it for each text, as where a tool changed its scheme within a project.
+    for scheme in ranked if any(document.quotes) else ranked[:1]:
+        if None not in (spans := scheme.convert(document)):
             return sorted(set(filter(None, spans)), key=lambda span: (*span[:2], str(span[2])))
     place, text, given, quotes = document
     at = ranked[0].convert(document).index(None)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crsklearn._input.spans import as_span
-from crsklearn.datasets._offsets import UTF16, Annotated, Counting, Notes
+from crsklearn.datasets._offsets import UTF16, AnnotatedText, Notes, OffsetScheme
 from crsklearn.datasets._text import line_error, read_text
 
 Record = dict[str, Any]
@@ -23,13 +23,13 @@ _SEVERAL = "Annotations left out, as their texts have another"
 
 def read_json(
     path: Path, encoding: str | None, notes: Notes
-) -> tuple[list[Annotated], Counting, bool]:
+) -> tuple[list[AnnotatedText], OffsetScheme, bool]:
     """Also return how the tool that seems to have written it counts, and whether that is sure."""
     content = read_text(path, encoding)
     records = [(place, _as_record(value, place)) for place, value in _values(path, content)]
     if any(record.get("annotation_id") for _, record in records):
         records = _one_for_each_task(records, notes)
-    names, found = [*dict.fromkeys(_TO_NAME.findall(content)), "text"], list[Annotated]()
+    names, found = [*dict.fromkeys(_TO_NAME.findall(content)), "text"], list[AnnotatedText]()
     for place, record in records:
         if isinstance(record.get("data"), dict) and "text" not in record:
             found += _read_task(record, names, place, notes)
@@ -47,7 +47,7 @@ def read_json(
         )
     of_doccano = [record for _, record in records if _is_doccano(record)]
     is_sure = any(not _DOCCANO_KEYS.isdisjoint(record) for record in of_doccano)
-    return found, UTF16 if of_doccano else Counting(), is_sure
+    return found, UTF16 if of_doccano else OffsetScheme(), is_sure
 
 
 def _values(path: Path, text: str) -> Iterator[tuple[str, Any]]:
@@ -130,7 +130,7 @@ def _is_list_of_spans(value: Any) -> bool:
     return isinstance(value, list) and not any(isinstance(each, str) for each in value)
 
 
-def _read_task(task: Record, names: list[str], place: str, notes: Notes) -> Iterator[Annotated]:
+def _read_task(task: Record, names: list[str], place: str, notes: Notes) -> Iterator[AnnotatedText]:
     """Read a task of Label Studio's. Of several annotations, take the ground truth or the last."""
     try:
         listed = task.get("annotations") or task.get("completions") or []
@@ -156,8 +156,8 @@ def _read_task(task: Record, names: list[str], place: str, notes: Notes) -> Iter
     yield _annotated(place, texts[found[0]], [each["value"] for each in labelled])
 
 
-def _annotated(place: str, text: str, listed: list[Any]) -> Annotated:
-    annotated = Annotated(place, text, [], [])
+def _annotated(place: str, text: str, listed: list[Any]) -> AnnotatedText:
+    annotated = AnnotatedText(place, text, [], [])
     for given in listed:
         parts, quote = [given], None
         if isinstance(given, dict):

@@ -9,7 +9,7 @@ from typing import Any
 
 from crsklearn._input.spans import Span, read_span_lists, read_texts
 from crsklearn.datasets._brat import read_brat
-from crsklearn.datasets._offsets import UTF16, Counting, Notes, in_python_offsets
+from crsklearn.datasets._offsets import UTF16, Notes, OffsetScheme, in_python_offsets
 from crsklearn.datasets._span_json import read_json
 from crsklearn.datasets._text import write_bytes
 
@@ -68,11 +68,11 @@ def read_spans(
     path, notes = Path(path), Notes()
     is_brat = path.is_dir() or path.suffix == ".ann"
     if is_brat:
-        documents, counting, is_sure = read_brat(path, encoding, notes), Counting(), False
+        documents, scheme, is_sure = read_brat(path, encoding, notes), OffsetScheme(), False
     else:
-        documents, counting, is_sure = read_json(path, encoding, notes)
+        documents, scheme, is_sure = read_json(path, encoding, notes)
     texts = [each.text for each in documents]
-    spans = in_python_offsets(documents, counting, notes, is_sure=is_sure)
+    spans = in_python_offsets(documents, scheme, notes, is_sure=is_sure)
     remarks = "".join(f" {note}: {count}." for note, count in notes.items() if count)
     if not texts:
         raise ValueError(f"{path} holds no annotated text.{remarks}")

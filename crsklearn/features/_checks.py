@@ -11,7 +11,7 @@ ONE_SEQUENCE = "If X is a single sequence, pass [X]"
 
 
 class InputError(Exception):
-    """A refusal on its way out. Each level adds what it knows of the place."""
+    """Bad input. Each caller that it passes through adds what it knows of the place."""
 
     def __init__(
         self, kind: type[Exception], problem: str, *, token: int | None = None, key: Any = None

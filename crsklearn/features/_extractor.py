@@ -24,7 +24,7 @@ from crsklearn.features._words import Column
 
 
 @dataclass(eq=False)
-class Extractor:
+class FeatureExtractor:
     """Turns columns of words into features.
 
     It stores its templates rather than the parameters behind them, so a stored model keeps its

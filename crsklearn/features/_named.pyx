@@ -46,7 +46,7 @@ cdef tuple NUMBERS = (int, float, np.bool_, np.integer, np.floating)
 
 
 @cython.final
-cdef class Block:
+cdef class DenseBlock:
     """The rows of one dense block, with zeros for the tokens that lack it."""
 
     cdef Buffer rows
@@ -112,7 +112,7 @@ cdef class NamedReader:
 
     def finish(self):
         """Return offsets, indptr, indices, values (None if all are 1) and the blocks by key."""
-        cdef Block block
+        cdef DenseBlock block
         self.flush()
         blocks = {}
         for key, block in self.blocks.items():
@@ -140,7 +140,7 @@ cdef class NamedReader:
 
     cdef int spread_blocks(self) except -1:
         """Move a lone token's dense blocks in among its other features."""
-        cdef Block block
+        cdef DenseBlock block
         cdef const int32_t[::1] ids
         cdef const float* values
         cdef Py_ssize_t j
@@ -306,9 +306,9 @@ cdef class NamedReader:
         if width == 0:
             return 0
         key = self.path.data[:self.path.size - 1]
-        cdef Block block = self.blocks.get(key)
+        cdef DenseBlock block = self.blocks.get(key)
         if block is None:
-            block = self.blocks[key] = Block(self.widths.get(key, width))
+            block = self.blocks[key] = DenseBlock(self.widths.get(key, width))
         if width != block.width:
             raise self.refuse(
                 ValueError, f"the dense block has {width} values here and had {block.width} before"

@@ -221,7 +221,7 @@ def _moments(vectors: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray
     count = max(sum(np.count_nonzero(rows.any(axis=1)) for rows in _chunks(vectors)), 1)
     mean = vectors.sum(axis=0, dtype=np.float64) / count
     square = sum(np.square(rows).sum(axis=0, dtype=np.float64) for rows in _chunks(vectors)) / count
-    # One more word, as far off as a usual value, keeps a few words from giving a spread of 0.
+    # Smooth with one extra word of typical size, so that a few words cannot give a variance of 0.
     variance = np.maximum(square - mean**2, 0) + (np.mean(square) or 1) / count
     return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
 

@@ -11,7 +11,7 @@ from crsklearn._estimator.docstrings import docs_from
 from crsklearn._estimator.fitted import Model, ModelEstimator
 from crsklearn._estimator.params import check_flag, check_integer, store_params
 from crsklearn.features._batch import BatchTransformerMixin, SequenceBatch
-from crsklearn.features._extractor import Extractor
+from crsklearn.features._extractor import FeatureExtractor
 from crsklearn.features._gazetteer import Gazetteer
 from crsklearn.features._recipes import make_templates
 from crsklearn.features._templates import LARGEST_OFFSET
@@ -22,7 +22,7 @@ from crsklearn.features._words import Column, read_words
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TokenFeaturesModel(Model):
     n_features_out_: int
-    extractor: Extractor
+    extractor: FeatureExtractor
 
 
 class TokenFeatures(
@@ -120,7 +120,7 @@ class TokenFeatures(
             conjunctions=self.conjunctions,
             positions=self.positions,
         )
-        extractor = Extractor(
+        extractor = FeatureExtractor(
             widths=widths,
             window=int(self.window),
             templates=[[t.name or t.default_name(), *t[1:]] for t in templates],
@@ -152,7 +152,7 @@ class TokenFeatures(
         return self
 
     def _learn(
-        self, extractor: Extractor, offsets: NDArray[np.int64], columns: list[Any]
+        self, extractor: FeatureExtractor, offsets: NDArray[np.int64], columns: list[Any]
     ) -> SequenceBatch:
         batch = extractor.extract(offsets, columns, self.word_features, grow=True)
         size = len(extractor.vocabulary)

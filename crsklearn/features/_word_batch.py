@@ -1,4 +1,4 @@
-"""A batch that stays words for as long as nobody asks for its features."""
+"""A lazy batch: it holds words, and extracts their features only when they are needed."""
 
 from functools import cached_property
 from typing import Any

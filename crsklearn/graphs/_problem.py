@@ -19,7 +19,7 @@ from crsklearn._labelling.task import whole_sequences
 from crsklearn.features._tokens import Tokens
 
 #: Episodes that hide nearly all labels differ little, so a share gets no more of them than this.
-MOST_TURNS = 5
+MOST_EPISODES = 5
 
 
 class GraphProblem(NamedTuple):
@@ -133,5 +133,5 @@ def list_episodes(n_labelled: Sequence[int], shares: Sequence[float]) -> Iterato
     for (graph, size), share in product(enumerate(n_labelled), shares):
         hides_most = 0.5 < share < 1 and size > 1
         n_folds = min(round(1 / (1 - share if hides_most else share)), size)
-        for fold in range(min(n_folds, MOST_TURNS) if hides_most else n_folds):
+        for fold in range(min(n_folds, MOST_EPISODES) if hides_most else n_folds):
             yield graph, n_folds, fold, n_folds - 1 if hides_most else 1

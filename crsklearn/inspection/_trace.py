@@ -132,7 +132,9 @@ def trace(
     writer = _DecisionWriter(explainer, n_candidates)
     explainer.model.policy.trace(task, explainer.model.beam_size, writer.write)
     followed = Trace(writer.decisions, explainer.finish())
-    followed._title = f"{type(estimator).__name__}: {followed._title}{_manner(explainer.model)}"
+    followed._title = (
+        f"{type(estimator).__name__}: {followed._title}{_describe_decoding(explainer.model)}"
+    )
     followed._scene = replace(explainer.scene, foci=writer.foci)
     return followed
 
@@ -191,7 +193,7 @@ class _DecisionWriter:
         return self.explainer.name_key(head, feature)
 
 
-def _manner(model: Any) -> str:
+def _describe_decoding(model: Any) -> str:
     if not isinstance(model.policy, LinearPolicy):
         return ", scored by Searn's classifiers"
     if model.beam_size > 1:

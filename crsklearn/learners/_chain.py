@@ -14,8 +14,8 @@ from crsklearn._engine.policy import ExampleIds, Policy
 from crsklearn._estimator.learner import Learner, Training
 from crsklearn.learners._gradient import LinearLearner
 
-#: A ranking loss is content with a lead of 1, at which a softmax would still draw almost at random.
-#: So its weights are multiplied: by less where the oracle may be only advice, to be improved on.
+#: A ranking loss stops at a margin of 1, at which a softmax would still sample almost at random. So
+#: the weights are scaled up first, but less if the oracle may be suboptimal, to keep exploring.
 _EXACT_ORACLE, _ANY_ORACLE = 10.0, 3.0
 
 
@@ -89,7 +89,7 @@ class Chain(LinearLearner):
         step: Any
         for step in self.steps if isinstance(self.steps, Sequence) and self.steps else [self.steps]:
             is_pair = isinstance(step, tuple | list) and len(step) == 2
-            learner, n_epochs = step if is_pair else (None, None)
+            learner, n_epochs = step if is_pair else (0, 0)
             is_count = isinstance(n_epochs, Integral) and int(n_epochs) > 0
             if isinstance(learner, Chain) or not (isinstance(learner, LinearLearner) and is_count):
                 raise ValueError(

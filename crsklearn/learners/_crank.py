@@ -162,7 +162,7 @@ default="most_violated_pair"
         rate, damping = 0.12, 5.0
         if self._learns_lattices(beam_size):
             rate, damping = 0.4, 300.0 if task.traits.embedding_size else 30.0
-        # With few features to share it, each must move further to win a decision by its margin.
+        # With few active features, each weight must move further to reach the margin.
         scarcity = 20 / min(max(n_active, 1), 20) if n_active else 1
         return {"learning_rate": rate * scarcity ** (2 / 3), "damping": damping}
 

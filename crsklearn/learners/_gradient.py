@@ -79,7 +79,7 @@ class GradientLearner(LinearLearner):
         env = Environment(task, rows, is_learning=True)
         actor = self._make_actor(env, heads, beam_size, seed + 1)
         # Where greedy training skips decisions, skipping examples saves little and costs accuracy.
-        # So it does for a beam on pixels and the like, which dropout makes new in every epoch.
+        # The same holds for a beam on dense input, which dropout changes in every epoch.
         is_dense = rate > 0 and not task.traits.embedding_size
         skips_enough = isinstance(actor, SkippingActor) or (
             is_dense and isinstance(actor, LatticeActor) and actor.skips
@@ -97,7 +97,7 @@ class GradientLearner(LinearLearner):
         """Return what "auto" stands for in `learning_rate` and `damping`, in a head so wide."""
         if not self._auto_rate:
             return {}
-        # Each feature moves the score, and a learner that explores cannot undo a leap.
+        # More features move the score further, and exploration does not recover from a large step.
         return {"learning_rate": self._auto_rate * max((30 / max(n_active, 30)) ** 3, 0.04)}
 
     def _configure(self, optimizers: Sequence[Optimizer], task: Task, beam_size: int = 1) -> None:

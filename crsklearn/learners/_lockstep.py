@@ -70,7 +70,7 @@ def best_candidate(
     best = decisions[0]
     if len(decisions) == 1 and best.n_valid == 1:
         return best, int(best.valid.argmax())
-    # The default differs from None, which `scored_by` is at first.
+    # `scored_by` starts as None, so the default for a missing scorer must be another value.
     if stale := [each for each in decisions if each.scored_by is not scorers.get(each.kind, False)]:
         yield scorers, stale
     if len(decisions) > 1:

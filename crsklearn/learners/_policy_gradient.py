@@ -63,7 +63,7 @@ class PolicyGradient(RewardLearner):
     def _auto_steps(
         self, task: Task, n_active: float, beam_size: int, width: int
     ) -> dict[str, float]:
-        # Weights that all choices share act only through the small differences between those.
+        # Shared weights act only through small differences between the choices' features.
         highest = 5 if width == 1 else 3
         return {"learning_rate": min(max((30 / (n_active or 30)) ** 2, 0.04), highest)}
 

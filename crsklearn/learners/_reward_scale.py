@@ -27,7 +27,7 @@ class RewardScale(NamedTuple):
         """Play some examples at random. No weights take part, so a later fit finds the same."""
         try:
             return cls._measure(task, examples) if (examples := task.reward_probes()) else cls()
-        except EndlessEpisodeError:  # a trained policy may well end where chance does not
+        except EndlessEpisodeError:  # random choices may never end where trained ones do
             return cls()
 
     @classmethod

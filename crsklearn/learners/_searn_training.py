@@ -114,7 +114,7 @@ class SearnTraining:
             decision, column = yield from self.mixture.choose(decisions, self.random)
             costs = yield from self._learn(stepper, state, decision, column)
             loss += np.fmax(costs[column] - np.fmin.reduce(costs), 0)
-            # Groups that are passed over get scored too, so one of them must teach as well.
+            # Prediction also scores the groups that are not chosen, so learn from one of them too.
             if (other := self.random.choice(decisions)) is not decision:
                 yield from self._learn(stepper, state, other, int(other.valid.argmax()))
             state, _ = stepper.step(state, decision.group, column)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from crsklearn._input.ragged import join_ranges
 from crsklearn.parsing._relations import Relations
-from crsklearn.parsing._templates import Templates
+from crsklearn.parsing._templates import ParserTemplates
 
 
 class ParsingProblem(NamedTuple):
     relations: Relations
-    templates: Templates
+    templates: ParserTemplates
     #: A row of `WordEncoder.encode` for each word.
     words: NDArray[np.uint32]
     #: A row for each episode: its first word and its end.

@@ -59,7 +59,7 @@ Atom = tuple[str, str]
 _PADDING = len(PLACES) * len(ATTRIBUTES)
 
 
-class Templates:
+class ParserTemplates:
     """The templates for words with `columns`. The nearest attribute replaces a missing one."""
 
     def __init__(self, columns: Sequence[str]) -> None:
@@ -85,8 +85,8 @@ class Templates:
 
 
 @cache
-def templates_for(columns: tuple[str, ...]) -> Templates:
-    return Templates(columns)
+def templates_for(columns: tuple[str, ...]) -> ParserTemplates:
+    return ParserTemplates(columns)
 
 
 def _parse(text: str, columns: Sequence[str]) -> list[list[Atom]]:

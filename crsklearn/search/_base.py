@@ -29,7 +29,7 @@ from crsklearn.search._tree import SearchTree
 _MOST_NODES = 2**31 - 2
 
 
-class Search(UserCodeEstimator):
+class BaseSearch(UserCodeEstimator):
     """A search whose order of opening nodes is learned.
 
     Parameters
@@ -195,7 +195,7 @@ class Search(UserCodeEstimator):
 class Heuristic:
     """Minus the score of a node. Calls share no scratch space, so threads may share one."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: BaseSearch) -> None:
         model = search._current_model()
         policy = model.linear_policy("get_heuristic")
         self._search, self._space = search, search._space(model, [])

@@ -1,12 +1,12 @@
 """The two orders of search."""
 
 from crsklearn._estimator.docstrings import inherit_docs
-from crsklearn.search._base import Search
+from crsklearn.search._base import BaseSearch
 from crsklearn.search._frontiers import BestFirstTask, DepthFirstTask
 
 
 @inherit_docs
-class BestFirstSearch(Search):
+class BestFirstSearch(BaseSearch):
     """Open the most promising node of the whole frontier, by a heuristic that is learned.
 
     A step takes logarithmic time in the size of the frontier. A node in a state that has entered
@@ -36,7 +36,7 @@ class BestFirstSearch(Search):
 
 
 @inherit_docs
-class DepthFirstSearch(Search):
+class DepthFirstSearch(BaseSearch):
     """Open the most promising successor of the latest node, and backtrack at a dead end.
 
     The order of successors is learned. One in a state that has been opened before is skipped.

@@ -30,7 +30,7 @@ from crsklearn.features._vector_cache import temporary_memory
 from crsklearn.learners import CRank
 from crsklearn.spans._confidence import SpanConfidence
 from crsklearn.spans._examples import LabelledSequence, MisalignedSpans, align, make_examples
-from crsklearn.spans._finder import Finder
+from crsklearn.spans._finder import SpanFinder
 from crsklearn.spans._limits import check_span_labels
 from crsklearn.spans._model import ExtractedSpan, SpanModel
 from crsklearn.spans._sequences import Document, check_pattern, choose_breaks
@@ -262,7 +262,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         classes = np.sort(label_array(list(labels)))
         return examples, {"classes_": classes, "tokenizer": tokenizer, "breaks": breaks}
 
-    def _set_model(self, finder: Finder, calibration: SpanConfidence, **others: Any) -> Self:
+    def _set_model(self, finder: SpanFinder, calibration: SpanConfidence, **others: Any) -> Self:
         (tagger, *outer), classifier, override_ratio = finder
         self._fitted_model = SpanModel(
             tagger_=tagger,

@@ -18,7 +18,7 @@ from crsklearn.taggers._base import at_temperature
 _TEMPERATURE = 0.8
 
 
-class Found(NamedTuple):
+class TaggedSpan(NamedTuple):
     sequence: int
     start: int
     end: int
@@ -28,19 +28,21 @@ class Found(NamedTuple):
     evidence: TaggerEvidence
 
 
-class Finder(NamedTuple):
+class SpanFinder(NamedTuple):
     taggers: list[Any]  # by layer
     classifier: Any
     #: The classifier changes a tagger's label if it finds another so many times as likely.
     override_ratio: float
 
-    def find(self, words: Sequence[list[str]], *, with_evidence: bool) -> dict[Found, SpanEvidence]:
+    def find(
+        self, words: Sequence[list[str]], *, with_evidence: bool
+    ) -> dict[TaggedSpan, SpanEvidence]:
         """The taggers give their evidence only with `with_evidence`."""
         found = self.tag(words, with_evidence=with_evidence)
         return self.relabel(found, self.classify(words, found))
 
-    def tag(self, words: Sequence[list[str]], *, with_evidence: bool) -> list[Found]:
-        found: list[Found] = []
+    def tag(self, words: Sequence[list[str]], *, with_evidence: bool) -> list[TaggedSpan]:
+        found: list[TaggedSpan] = []
         active: Sequence[int] = range(len(words))
         for layer, tagger in enumerate(self.taggers):
             inside = {
@@ -56,13 +58,15 @@ class Finder(NamedTuple):
             active = list(dict.fromkeys(each.sequence for each in new))
         return found
 
-    def classify(self, words: Sequence[list[str]], found: list[Found]) -> Floats:
+    def classify(self, words: Sequence[list[str]], found: list[TaggedSpan]) -> Floats:
         """Give each span a row of probabilities."""
         described = [describe_span(words[f.sequence], f.start, f.end, f.layer) for f in found]
         rows = at_temperature(self.classifier, 1.0).predict_proba(described)
         return np.concatenate([np.empty((0, len(self.classifier.classes_))), *rows])
 
-    def relabel(self, found: list[Found], probabilities: Floats) -> dict[Found, SpanEvidence]:
+    def relabel(
+        self, found: list[TaggedSpan], probabilities: Floats
+    ) -> dict[TaggedSpan, SpanEvidence]:
         kinds, rows = self.classifier.classes_, np.arange(len(found))
         own = np.searchsorted(kinds, np.array([each.kind for each in found], object))
         is_agreed = probabilities.max(axis=1) <= self.override_ratio * probabilities[rows, own]
@@ -79,15 +83,15 @@ class Finder(NamedTuple):
         return labelled
 
 
-class _Columns:
-    """Reads a tagger's tables of probabilities."""
+class _EvidenceReader:
+    """Reads the evidence for a span from a tagger's table of probabilities."""
 
     def __init__(self, labels: Sequence[str]) -> None:
         self.of_labels = {label: column for column, label in enumerate(labels)}
         self.prefixes = np.array([label[0] for label in labels])
         self.closing, self.opening = (np.isin(self.prefixes, list(each)) for each in ("OLU", "OBU"))
 
-    def weigh(self, table: Floats, labels: list[str], start: int, end: int) -> TaggerEvidence:
+    def read(self, table: Floats, labels: list[str], start: int, end: int) -> TaggerEvidence:
         own = [self.of_labels[label] for label in labels[start:end]]
         of_labels = table[range(start, end), own]
         of_prefixes = (table[start:end] * (self.prefixes[own, None] == self.prefixes)).sum(axis=1)
@@ -100,19 +104,19 @@ class _Columns:
 
 def _tag_layer(
     tagger: Any, words: Sequence[list[str]], active: Sequence[int], layer: int, with_evidence: bool
-) -> Iterator[Found]:
+) -> Iterator[TaggedSpan]:
     if not active:
         return
     last, X = transform_for_last(tagger, [words[sequence] for sequence in active])
     predicted, tables = last.predict(X), None
     tags = {label: parse_label(label) or OUTSIDE for label in set().union(*predicted)}
     if with_evidence and hasattr(last, "predict_proba") and hasattr(last, "classes_"):
-        columns = _Columns(last.classes_)
+        reader = _EvidenceReader(last.classes_)
         tables = at_temperature(last, _TEMPERATURE).predict_proba(X)
     for index, (sequence, labels) in enumerate(zip(active, predicted, strict=True)):
         for start, end, kind in find_spans(map(tags.__getitem__, labels)):
             touches = not {*labels[max(start - 1, 0) : start], *labels[end : end + 1]} <= {"O"}
             evidence = TaggerEvidence()
             if tables is not None:
-                evidence = columns.weigh(tables[index], labels, start, end)
-            yield Found(sequence, start, end, kind, layer, touches, evidence)
+                evidence = reader.read(tables[index], labels, start, end)
+            yield TaggedSpan(sequence, start, end, kind, layer, touches, evidence)

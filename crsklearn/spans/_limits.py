@@ -9,13 +9,13 @@ from crsklearn._estimator.pipelines import list_steps
 from crsklearn._input.spans import mark_spans
 from crsklearn._labelling.targets import name_targets
 from crsklearn.spans._examples import LabelledSequence
-from crsklearn.spans._finder import Finder
+from crsklearn.spans._finder import SpanFinder
 
 _TAGS_PER_LABEL = 4  # B, I, L and U
 
 
 def check_span_labels(
-    n_labels: int, examples: Sequence[LabelledSequence], tagger: Any, earlier: Finder | None
+    n_labels: int, examples: Sequence[LabelledSequence], tagger: Any, earlier: SpanFinder | None
 ) -> None:
     """Refuse more labels than the tagger of any layer, or the classifier, can learn."""
     counted = f"{name_targets(earlier is not None)} has {n_labels:,} distinct span labels"
@@ -32,7 +32,7 @@ def check_span_labels(
     check_width(n_labels, counted)
 
 
-def _count_tags(examples: Sequence[LabelledSequence], earlier: Finder | None) -> int:
+def _count_tags(examples: Sequence[LabelledSequence], earlier: SpanFinder | None) -> int:
     """Count those of the layer that has the most."""
     tags = defaultdict[int, set[str]](set)
     for layer, tagger in enumerate(earlier.taggers if earlier else ()):

@@ -11,7 +11,7 @@ from crsklearn._estimator.fitted import Model
 from crsklearn._estimator.pipelines import fork, list_steps
 from crsklearn._input.ragged import in_batches
 from crsklearn.spans._confidence import SpanConfidence
-from crsklearn.spans._finder import Finder
+from crsklearn.spans._finder import SpanFinder
 from crsklearn.spans._sequences import Document, check_pattern
 
 #: Prediction holds the features of about so many tokens at once.
@@ -73,8 +73,10 @@ class SpanModel(Model):
                 check_pattern(pattern)
 
     @property
-    def finder(self) -> Finder:
-        return Finder([self.tagger_, *self.outer_taggers_], self.classifier, self.override_ratio)
+    def finder(self) -> SpanFinder:
+        return SpanFinder(
+            [self.tagger_, *self.outer_taggers_], self.classifier, self.override_ratio
+        )
 
     def extract(self, texts: list[str], *, with_evidence: bool) -> list[list[ExtractedSpan]]:
         """Confidences mean something only with `with_evidence`, which takes longer."""

@@ -1,4 +1,4 @@
-"""Fitting the taggers of a span extractor, and finding out how far they can be trusted."""
+"""Fitting the taggers of a span extractor, and calibrating their confidences."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress, groupby, zip_longest
@@ -22,10 +22,10 @@ from crsklearn._input.spans import mark_spans
 from crsklearn.metrics import span_f1
 from crsklearn.spans._confidence import SpanConfidence
 from crsklearn.spans._examples import LabelledSequence
-from crsklearn.spans._finder import Finder, Found
+from crsklearn.spans._finder import SpanFinder, TaggedSpan
 from crsklearn.spans._kinds import describe_span, make_classifier
 
-#: The values of `Finder.override_ratio` that are tried. Of equally good ones the first is taken.
+#: The values of `SpanFinder.override_ratio` that are tried. The first wins a tie.
 _NEVER_OVERRIDE, _USUAL_RATIO = 1e9, 4.0
 _RATIOS = _NEVER_OVERRIDE, 10.0, _USUAL_RATIO, 2.0
 #: A long text is held out in blocks of so many sequences.
@@ -35,7 +35,7 @@ _TRIAL_TOKENS = 50_000
 _MOST_EPOCHS = 50
 
 
-class Labelled(NamedTuple):
+class TaggerData(NamedTuple):
     """The arguments of a tagger's `fit`."""
 
     X: list[Any]
@@ -51,11 +51,13 @@ class SpanTrainer(NamedTuple):
     tagger: Any  # unfitted
     seed: int
 
-    def fit(self, examples: Sequence[LabelledSequence]) -> Finder:
+    def fit(self, examples: Sequence[LabelledSequence]) -> SpanFinder:
         taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
         return self._with_classifier(taggers, examples)
 
-    def fit_with_trial(self, examples: Sequence[LabelledSequence]) -> tuple[Finder, SpanConfidence]:
+    def fit_with_trial(
+        self, examples: Sequence[LabelledSequence]
+    ) -> tuple[SpanFinder, SpanConfidence]:
         """Learn from all examples, and judge by a further fit on half of them."""
         seen, unseen = (_first_tokens(half) for half in split(examples, 0.5, self.seed))
         override_ratio, calibration = _NEVER_OVERRIDE, SpanConfidence()
@@ -68,7 +70,7 @@ class SpanTrainer(NamedTuple):
         examples: Sequence[LabelledSequence],
         validation: Sequence[LabelledSequence],
         patience: int,
-    ) -> tuple[Finder, SpanConfidence, list[float]]:
+    ) -> tuple[SpanFinder, SpanConfidence, list[float]]:
         """Keep each tagger's best epoch. Also return the first one's score after each epoch."""
         _require(list_steps(self.tagger)[-1:], "early_stopping")
         fits = [
@@ -80,10 +82,12 @@ class SpanTrainer(NamedTuple):
         override_ratio, calibration = _judge(finder, validation)
         return finder._replace(override_ratio=override_ratio), calibration, scores[0]
 
-    def partial_fit(self, earlier: Finder | None, examples: Sequence[LabelledSequence]) -> Finder:
+    def partial_fit(
+        self, earlier: SpanFinder | None, examples: Sequence[LabelledSequence]
+    ) -> SpanFinder:
         """Take one epoch, on copies. A deeper nesting than before gets a new tagger."""
         _require(list_steps(self.tagger), "partial_fit")
-        earlier = earlier or Finder([], make_classifier(self.seed), _USUAL_RATIO)
+        earlier = earlier or SpanFinder([], make_classifier(self.seed), _USUAL_RATIO)
         layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]
         layers += _by_layer(examples)[len(layers) :]
         taggers = [
@@ -91,11 +95,13 @@ class SpanTrainer(NamedTuple):
             for tagger, labelled in zip_longest(earlier.taggers, layers)
         ]
         classifier = _partial_fit(fork(earlier.classifier), _by_span(examples))
-        return Finder(taggers, classifier, earlier.override_ratio)
+        return SpanFinder(taggers, classifier, earlier.override_ratio)
 
-    def _with_classifier(self, taggers: list[Any], examples: Sequence[LabelledSequence]) -> Finder:
+    def _with_classifier(
+        self, taggers: list[Any], examples: Sequence[LabelledSequence]
+    ) -> SpanFinder:
         classifier = _fit(make_classifier(self.seed), _by_span(examples))
-        return Finder(taggers, classifier, _NEVER_OVERRIDE)
+        return SpanFinder(taggers, classifier, _NEVER_OVERRIDE)
 
 
 def split(
@@ -119,7 +125,7 @@ def split(
 
 
 def calibrate(
-    finder: Finder, earlier: SpanConfidence, examples: Sequence[LabelledSequence]
+    finder: SpanFinder, earlier: SpanConfidence, examples: Sequence[LabelledSequence]
 ) -> SpanConfidence:
     """Go on with those examples that the finder has not learned from."""
     unseen = list(compress(examples, earlier.are_new(fingerprints(examples))))
@@ -132,7 +138,7 @@ def fingerprints(examples: Sequence[LabelledSequence]) -> NDArray[np.uint32]:
     return np.fromiter(map(crc32, texts), np.uint32)
 
 
-def _judge(finder: Finder, unseen: Sequence[LabelledSequence]) -> tuple[float, SpanConfidence]:
+def _judge(finder: SpanFinder, unseen: Sequence[LabelledSequence]) -> tuple[float, SpanConfidence]:
     """Find the `override_ratio` that gets the most spans right, and calibrate under it."""
     words = [example.words for example in unseen]
     tagged = finder.tag(words, with_evidence=True)
@@ -146,7 +152,9 @@ def _judge(finder: Finder, unseen: Sequence[LabelledSequence]) -> tuple[float, S
     return best, SpanConfidence().extended(list(found[best].values()), outcomes[best])
 
 
-def _outcomes(found: Iterable[Found], examples: Sequence[LabelledSequence]) -> NDArray[np.bool_]:
+def _outcomes(
+    found: Iterable[TaggedSpan], examples: Sequence[LabelledSequence]
+) -> NDArray[np.bool_]:
     """Tell for each span whether its offsets are right, and whether its label is too."""
     truth = {(index, *span) for index, each in enumerate(examples) for span in chain(*each.layers)}
     places = {span[:3] for span in truth}
@@ -159,20 +167,20 @@ def _first_tokens(examples: list[LabelledSequence]) -> list[LabelledSequence]:
     return examples[: np.searchsorted(totals, _TRIAL_TOKENS) + 1]
 
 
-def _by_layer(examples: Sequence[LabelledSequence]) -> list[Labelled]:
+def _by_layer(examples: Sequence[LabelledSequence]) -> list[TaggerData]:
     n_layers = max((len(example.layers) for example in examples), default=0)
     return [_layer(examples, layer) for layer in range(n_layers)]
 
 
-def _layer(examples: Sequence[LabelledSequence], layer: int) -> Labelled:
+def _layer(examples: Sequence[LabelledSequence], layer: int) -> TaggerData:
     """A layer is looked for only in the sequences that have the one before."""
     own = [example for example in examples if len(example.layers) >= layer]
     labels = [mark_spans([*each.layers, []][layer], len(each.words), "BILOU") for each in own]
-    return Labelled([each.words for each in own], labels, [each.weight for each in own])
+    return TaggerData([each.words for each in own], labels, [each.weight for each in own])
 
 
-def _by_span(examples: Sequence[LabelledSequence]) -> Labelled:
-    labelled = Labelled([], [], [])
+def _by_span(examples: Sequence[LabelledSequence]) -> TaggerData:
+    labelled = TaggerData([], [], [])
     for _, words, layers, weight, _ in examples:
         for layer, spans in enumerate(layers):
             for start, end, kind in spans:
@@ -182,11 +190,11 @@ def _by_span(examples: Sequence[LabelledSequence]) -> Labelled:
     return labelled
 
 
-def _fit(tagger: Any, labelled: Labelled) -> Any:
+def _fit(tagger: Any, labelled: TaggerData) -> Any:
     return fit_steps(tagger, labelled.X, labelled.y, **labelled.options())
 
 
-def _partial_fit(tagger: Any, labelled: Labelled) -> Any:
+def _partial_fit(tagger: Any, labelled: TaggerData) -> Any:
     X, (*transformers, last) = labelled.X, list_steps(tagger)
     if X:
         for step in transformers:
@@ -196,7 +204,7 @@ def _partial_fit(tagger: Any, labelled: Labelled) -> Any:
 
 
 def _stop_early(
-    tagger: Any, labelled: Labelled, validation: Labelled, patience: int
+    tagger: Any, labelled: TaggerData, validation: TaggerData, patience: int
 ) -> tuple[Any, list[float]]:
     if not any(label != "O" for labels in validation.y for label in labels):
         return _fit(tagger, labelled), []
@@ -207,7 +215,7 @@ def _stop_early(
     for epoch in range(int(max_iter) if isinstance(max_iter, Integral) else _MOST_EPOCHS):
         last.partial_fit(X, labelled.y, **labelled.options())
         scores.append(span_f1(validation.y, last.predict(unseen)))
-        # While it finds nothing, it has not yet begun to stall.
+        # Patience counts only from the first epoch that finds a right span.
         if any(scores) and stopping.has_stalled(epoch, scores[-1], lambda: fork(tagger)):
             break
     return tagger if stopping.best is None else stopping.best, scores

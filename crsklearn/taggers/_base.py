@@ -127,7 +127,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         """Tag sequences."""
         model = self._current_model()
         X = model.with_word_scores(X)
-        if self.n_jobs is None:  # the detour would show in a call on one sentence
+        if self.n_jobs is None:  # `in_threads` would slow down a call on one sentence
             return self._predict(model, X, known, allowed)
         return in_threads(self, partial(self._predict, model), X, known, allowed)
 

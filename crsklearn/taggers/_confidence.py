@@ -1,4 +1,4 @@
-"""Keeping a tagger's temperature true as it learns."""
+"""Keeping a tagger's temperature calibrated as it learns."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ class CalibrationSample:
 
 
 class CalibrationScores(NamedTuple):
-    """What a fit has shown of how far scores can be trusted."""
+    """The scores from one fit that the temperature is calibrated on."""
 
     #: Of tokens that were new to the holdout's policy, with their true labels.
     first_scores: Scores

@@ -42,7 +42,7 @@ class FileSummary(NamedTuple):
     digest: int
 
 
-class File(NamedTuple):
+class CorpusFile(NamedTuple):
     path: Any
     read: Callable[[Any], Any]
     class_weight: Mapping[Any, float] | None
@@ -54,7 +54,7 @@ class File(NamedTuple):
         return FileSummary(encoder, labels, counts, totals, int(np.count_nonzero(weights)), digest)
 
     def problem(
-        self, outline: LabellingProblem, *, columns: list[int], unit: float, digest: int
+        self, empty_problem: LabellingProblem, *, columns: list[int], unit: float, digest: int
     ) -> LabellingProblem:
         """Read the file again. `columns` has the model's number for each of its labels."""
         _, tokens, targets, pieces, new_digest = self._load()
@@ -66,7 +66,7 @@ class File(NamedTuple):
             )
         truth = np.array([*columns, -1], np.int32)[targets.truth]
         weights = (targets.weights / unit).astype(np.float32)
-        return outline._replace(tokens=tokens, pieces=pieces, truth=truth, weights=weights)
+        return empty_problem._replace(tokens=tokens, pieces=pieces, truth=truth, weights=weights)
 
     def _load(self) -> tuple[Encoder, Tokens, Targets, NDArray[np.int64], int]:
         encoder = Encoder()
@@ -88,7 +88,7 @@ class File(NamedTuple):
 class FileTrainingSet(TaggerTrainingSet):
     """Merges the files' features, labels and counts with those that came before."""
 
-    def __init__(self, tagger: Any, earlier: TaggerModel | None, files: list[File]) -> None:
+    def __init__(self, tagger: Any, earlier: TaggerModel | None, files: list[CorpusFile]) -> None:
         self._workers = Workers(int(tagger.n_shards), tagger.n_jobs)
         encoder, counts = (earlier.encoder.copy(), earlier.counts) if earlier else (Encoder(), None)
         ids = {label: index for index, label in enumerate(earlier.labels if earlier else ())}
@@ -115,7 +115,7 @@ class FileTrainingSet(TaggerTrainingSet):
         total = float(sum(totals.sum() for _, _, totals in usable))
         self.weight_unit = unit = (earlier and earlier.weight_unit) or total / n_weighted
         self.best_rewards = np.concatenate([totals for _, _, totals in usable]) / unit
-        self.task, self._shards, first = self.make_task(self.outline), [], 0
+        self.task, self._shards, first = self.make_task(self.empty_problem), [], 0
         for problem, inputs, totals in usable:
             examples = np.arange(first, first := first + len(totals), dtype=np.int64)
             self._shards.append(FileShard(self, examples, inputs, partial(problem, unit=unit)))
@@ -148,7 +148,7 @@ class FileShard(Shard):
         problem: Callable[[LabellingProblem], LabellingProblem],
     ) -> None:
         self.examples, self.inputs, self._problem = examples, inputs, problem
-        self._outline, self._make_task = corpus.outline, corpus.make_task
+        self._empty_problem, self._make_task = corpus.empty_problem, corpus.make_task
 
     def job(self) -> ShardJob:
         return ShardJob(partial(_read_task, self._reader(), self._make_task))
@@ -176,15 +176,15 @@ class FileShard(Shard):
         )
 
     def _reader(self) -> Callable[[], LabellingProblem]:
-        return partial(self._problem, self._outline.narrowed(self.inputs))
+        return partial(self._problem, self._empty_problem.narrowed(self.inputs))
 
 
-def list_files(paths: Any, read: Any, class_weight: Any) -> list[File]:
+def list_files(paths: Any, read: Any, class_weight: Any) -> list[CorpusFile]:
     if isinstance(paths, str | bytes | PathLike | Mapping) or not isinstance(paths, Iterable):
         raise TypeError(f"paths must be a list of files. Got {paths!r:.60}. For one, pass [path].")
     if not callable(read):
         raise TypeError(f"read must be a function from a path to (X, y). Got {read!r:.60}.")
-    files = [File(path, read, class_weight) for path in paths]
+    files = [CorpusFile(path, read, class_weight) for path in paths]
     if not files:
         raise ValueError("paths is empty, so there is no file to learn from.")
     return files

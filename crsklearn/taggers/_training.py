@@ -48,7 +48,7 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         earlier_joined = earlier.joined if earlier else None
         empty = np.zeros(1, np.int64)
         #: The problem without its tokens.
-        self.outline = LabellingProblem(
+        self.empty_problem = LabellingProblem(
             Tokens.from_indicators(empty, empty, np.empty(0, np.int32)),
             encoder.n_features,
             len(labels),
@@ -72,8 +72,8 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         earlier = self.earlier
         sample = (earlier and earlier.calibration) or CalibrationSample.empty()
         found = self.calibration_scores(trained.policy, holdout, sample, trained.beam_size)
-        assert self.outline.counts is not None
-        background = self.outline.counts.majority_label()
+        assert self.empty_problem.counts is not None
+        background = self.empty_problem.counts.majority_label()
         sample = sample.extended(found.first_scores, found.truth, found.fingerprints)
         temperature, rare = sample.temperatures(found.scores, background, earlier)
         return TaggerModel(
@@ -86,10 +86,10 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
             rare_temperature=rare,
             scheme_=self.scheme or "none",
             task_params=self.task_params,
-            allowed=self.outline.allowed,
-            strict=self.outline.strict,
-            joined=self.outline.joined,
-            counts=self.outline.counts,
+            allowed=self.empty_problem.allowed,
+            strict=self.empty_problem.strict,
+            joined=self.empty_problem.joined,
+            counts=self.empty_problem.counts,
             calibration=sample,
             weight_unit=self.weight_unit,
         )
@@ -116,7 +116,7 @@ class SequenceTrainingSet(TaggerTrainingSet):
         weights = (targets.weights / self.weight_unit).astype(np.float32)
         pieces = training_pieces(tokens.offsets, weights)
         self.sequences = pieces[:, 4]  # of the examples
-        self._whole = self._problem = self.outline._replace(
+        self._whole = self._problem = self.empty_problem._replace(
             tokens=tokens, pieces=pieces, truth=targets.truth, weights=weights
         )
         #: If the task has only the features of these sequences, their ids in the model.

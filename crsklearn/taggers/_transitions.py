@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
 from crsklearn._labelling.transitions import Transitions
 
-#: A pair that breaks the scheme is no slip if it has this share of either label's tokens.
+#: A pair that breaks the scheme is still allowed if it has this share of either label's tokens.
 _OFTEN = 0.1
 
 

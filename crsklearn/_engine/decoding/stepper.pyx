@@ -101,9 +101,9 @@ cdef class Stepper:
         cdef int group
         self.env.task.seek(state)
         if not self.env.task.traits.uses_agenda:
-            return [self.describe_value(state, 0, user)]
+            return [self.describe_group(state, 0, user)]
         while (group := self.env.agenda.next_changed()) >= 0:
-            self.open_groups[group] = self.describe_value(state, group, user)
+            self.open_groups[group] = self.describe_group(state, group, user)
         cdef vector[uint8_t]* is_open = &self.env.agenda.is_open
         return [
             decision
@@ -127,7 +127,7 @@ cdef class Stepper:
         self.env.finish(state)
         return reward
 
-    cdef DecisionFeatures describe_value(self, int state, int group, str user):
+    cdef DecisionFeatures describe_group(self, int state, int group, str user):
         cdef DecisionFeatures decision = DecisionFeatures()
         cdef Candidates candidates = self.candidates
         self.env._describe_group(state, group, candidates)
