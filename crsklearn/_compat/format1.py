@@ -55,7 +55,7 @@ class Format1XmlReader(Reader):
 
     def add(self, document: Any, place: str, source: Source) -> None:
         add_xml(source, root := self._parse(document, place), local_name)
-        source.attributes[:] = map(attributes_of, root.iter(etree.Element))
+        source.attributes[:] = (tuple(attributes_of(each)) for each in root.iter(etree.Element))
 
     def _parse(self, document: Any, place: str) -> etree._Element:
         return parse_source(document, place)

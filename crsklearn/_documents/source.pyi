@@ -11,7 +11,7 @@ Selector = tuple[str, str]
 
 class Source:
     tags: list[str]
-    attributes: list[list[tuple[str, str]]]
+    attributes: list[tuple[tuple[str, str], ...]]
     parents: list[int]
     texts: list[str]
     raws: list[str]

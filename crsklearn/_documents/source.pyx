@@ -138,14 +138,14 @@ cdef str collapsed(str raw):
     return text
 
 
-cdef list few(list attributes):
+cdef tuple few(list attributes):
     """Keep what describes an element short, since each part is combined with the whole."""
     cdef list kept = attributes[:MOST_ATTRIBUTES]
     cdef Py_ssize_t index
     for index, (name, value) in enumerate(kept):
         if len(value) > 4 * MOST_ATTRIBUTES and name == "class":
             kept[index] = name, " ".join(value.split(None, MOST_ATTRIBUTES)[:MOST_ATTRIBUTES])
-    return kept
+    return tuple(kept)  # the cycle collector soon stops looking at a tuple of strings
 
 
 cpdef str local_name(str name):

@@ -15,12 +15,7 @@ from crsklearn._input.labels import Label
 from crsklearn._input.ragged import Predictions, split_at
 from crsklearn._labelling.docs import fit_docs, predict_docs, predict_proba_docs
 from crsklearn._labelling.targets import TaggerMixin, check_label_count
-from crsklearn.baselines._examples import (
-    LabelledTokens,
-    count_features,
-    encode,
-    read_examples,
-)
+from crsklearn.baselines._examples import LabelledTokens, count_features, encode, read_examples
 from crsklearn.baselines._explainer import ChainExplainer
 from crsklearn.baselines._lattice import Lattice
 from crsklearn.baselines._weights import ChainWeights

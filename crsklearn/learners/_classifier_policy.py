@@ -16,13 +16,7 @@ from crsklearn._engine.decoding.stepper import DecisionFeatures, FeatureIndex, S
 from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.policy import ExampleIds, Policy, untrained_environment
 from crsklearn.learners._classifiers import UNSEEN, MixedClassifiers
-from crsklearn.learners._lockstep import (
-    Episode,
-    Request,
-    Scorers,
-    best_candidate,
-    play_in_lockstep,
-)
+from crsklearn.learners._lockstep import Episode, Request, Scorers, best_candidate, play_in_lockstep
 
 
 class Step(NamedTuple):

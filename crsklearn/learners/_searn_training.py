@@ -19,13 +19,7 @@ from crsklearn.learners._classifiers import (
     Floats,
     MixedClassifiers,
 )
-from crsklearn.learners._lockstep import (
-    Episode,
-    Request,
-    Scorers,
-    best_candidate,
-    play_in_lockstep,
-)
+from crsklearn.learners._lockstep import Episode, Request, Scorers, best_candidate, play_in_lockstep
 
 #: Returns that differ by less than this share of a decision's reward differ only by rounding.
 ROUNDING = 1e-6

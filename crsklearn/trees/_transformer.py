@@ -1,7 +1,9 @@
 """The public estimator for trees."""
 
+import gc
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -237,8 +239,9 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     def _training_set(
         self, X: Any, y: Any, sample_weight: Any, earlier: TreeModel | None
     ) -> TrainingSet[TreeModel]:
-        pairs = read_pairs(X, y, sample_weight, self.source_format, self.schema)
-        data = prepare(pairs, self.method, collapsed=self.collapsed)
+        with _collector_paused():
+            pairs = read_pairs(X, y, sample_weight, self.source_format, self.schema)
+            data = prepare(pairs, self.method, collapsed=self.collapsed)
         before = earlier and replace(earlier.method, confidence=None)
         if before and not same_state(
             to_state(before), to_state(replace(data.method, confidence=None))
@@ -250,6 +253,18 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         for message in data.audit.warnings():
             warnings.warn(message, UserWarning, stacklevel=4)
         return data
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Aligning makes millions of objects, which each collection would walk and find alive."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _plain(schema: Any) -> Any:

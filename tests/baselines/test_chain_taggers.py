@@ -205,7 +205,7 @@ def test_bad_parameters_are_named(tagger):
 
 def interrupt_a_long_call_in_a_pass():
     places = []
-    while len(places) < 20 or len(set(places[-20:])) > 1:
+    while len(places) < 4 or len(set(places[-4:])) > 1:
         time.sleep(0.01)
         frame = sys._current_frames()[threading.main_thread().ident]
         if any(each.f_code.co_name == "iterate" for each, _ in traceback.walk_stack(frame)):

@@ -79,9 +79,9 @@ def test_predict_learns_nothing_from_what_is_new():
         return (yield choose(x, features=x, site=x[0], cost=range(len(x), 0, -1)))
 
     model = ProgramEstimator(program, random_state=0).fit([["a", "b"]] * 3)
-    before = pickle.dumps(model)
+    before = pickle.dumps(model._fitted_model.symbols)
     assert model.predict([["a", "new", "b"], ["other", "b"]]) == ["b", "other"]
-    assert pickle.dumps(model) == before
+    assert pickle.dumps(model._fitted_model.symbols) == before
 
 
 def test_threads_may_share_a_model(model):

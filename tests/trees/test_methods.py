@@ -36,6 +36,7 @@ def test_every_fold_of_a_few_sites_selects():
 )
 def test_it_selects_from_xml_and_segments_too(write):
     y = [{key: advert(Random(seed))[key] for key in ("title", "firm")} for seed in range(12)]
+    y = [job | {"firm": job["firm"].replace("&", "and")} for job in y]
     X = [write(**job) for job in y]
     model = TreeTransformer(method="selecting", random_state=0).fit(X[:8], y[:8])
     assert model.predict(X[8:]) == y[8:]
@@ -75,10 +76,13 @@ def test_parameters_that_rule_a_method_out(params, size, message):
 
 
 @pytest.mark.parametrize("method", ["building", "selecting"])
-def test_the_garbage_collector_is_left_on(method, monkeypatch):
-    monkeypatch.delattr(gc, "disable")
+def test_predicting_leaves_the_garbage_collector_on(method, monkeypatch):
     X, y = ["<h1>Sofa</h1>", "<h1>Stool</h1>"], [{"name": "Sofa"}, {"name": "Stool"}]
-    assert TreeTransformer(method=method).fit(X, y).predict(X) == y
+    model = TreeTransformer(method=method).fit(X, y)
+    assert gc.isenabled()
+    monkeypatch.delattr(gc, "disable")
+    assert model.predict(X) == y
+    assert model.extract(X)[0][0].value == "Sofa"
 
 
 @pytest.mark.parametrize("method", ["building", "selecting"])

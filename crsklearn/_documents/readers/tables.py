@@ -38,12 +38,12 @@ def describe_cells(source: Source) -> None:
                 or all(tags[cell] == "th" or cell not in texts for cell in cells)
             )
             for cell, columns in _columns(source, cells, number, busy_until):
-                source.attributes[cell].append((COLUMN, str(columns.start + 1)))
+                source.attributes[cell] += ((COLUMN, str(columns.start + 1)),)
                 if is_header and cell in texts:
                     heading = " ".join(texts[cell])[:_LONGEST_HEADING]
                     headings.update(dict.fromkeys(columns, heading))
                 elif columns.start in headings:
-                    source.attributes[cell].append((HEADING, headings[columns.start]))
+                    source.attributes[cell] += ((HEADING, headings[columns.start]),)
 
 
 def _columns(

@@ -52,7 +52,7 @@ _AFTER = re.compile(
 )
 
 
-class Numeral(NamedTuple):
+class NumberMatch(NamedTuple):
     start: int
     end: int
     sign: str
@@ -83,7 +83,7 @@ class Numeral(NamedTuple):
 
 
 @lru_cache(16)  # several operations read one leaf in a row
-def numerals(text: str) -> list[Numeral]:
+def numerals(text: str) -> list[NumberMatch]:
     text = text if text.isascii() else text.translate(ASCII_SIGNS)
     found = []
     for match in _NUMERAL.finditer(text):
@@ -93,7 +93,7 @@ def numerals(text: str) -> list[Numeral]:
         before, after = _BEFORE.search(text, max(start - 6, 0), start), _AFTER.match(text, end)
         context = f"{before[0] if before else ''}#{after[0] if after else ''}"
         context = context if context == "(#)" else context.strip("()")
-        found.append(Numeral(start, end, "-" if match["sign"] else "", digits, context))
+        found.append(NumberMatch(start, end, "-" if match["sign"] else "", digits, context))
     return found
 
 

@@ -5,14 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from crsklearn._documents.values.operations import (
-    Cut,
-    EveryPart,
-    Operation,
-    Part,
-    Slice,
-    Trim,
-)
+from crsklearn._documents.values.operations import Cut, EveryPart, Operation, Part, Slice, Trim
 
 _LONGEST_LITERAL = 60
 _MOST_PARTS = 8

@@ -3,13 +3,18 @@
 import re
 
 cimport cython
+from cpython.object cimport PyObject
 from libc.stdint cimport int32_t
 
+from crsklearn._native.vector cimport vector
 from crsklearn.trees.build.task._tree cimport TEXT, Item
 from crsklearn._documents.source cimport Source
 
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.values.operations import Copy
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(PyObject*)
 
 # Other white space, such as a no-break or ideographic space, is a "hard" one.
 SOFT_SPACE = re.compile(r"[ \t\n\r\f]+")
@@ -63,7 +68,8 @@ cdef class Assembler:
     cdef frozenset verbatim, mixed
     cdef bint keeps_hard_spaces
     cdef dict glue
-    cdef list pieces, children
+    cdef list pieces
+    cdef vector[vector[int]] children  # by item
     cdef const int32_t[:, ::1] items
     cdef Source source
 
@@ -82,11 +88,12 @@ cdef class Assembler:
     def assemble(self, items, Source source not None):
         cdef Py_ssize_t index
         self.items, self.source = items, source
-        self.children = [[] for _ in range(len(items))]
+        self.children.clear()
+        self.children.resize(len(items))
         # An empty page gives an empty record, without even the constants.
         for index in range(1, len(items) if len(source.texts) > 1 else 0):
             if self.item(index).parent >= 0:  # or else it has been dropped
-                self.children[self.item(index).parent].append(index)
+                self.children[self.item(index).parent].push_back(index)
         return self.element(0).content
 
     cdef inline const Item* item(self, Py_ssize_t index) except NULL:
@@ -106,7 +113,7 @@ cdef class Assembler:
     cdef Child element(self, Py_ssize_t index):
         cdef const Item* item = self.item(index)
         cdef Child whole = Child.__new__(Child), child, left = None
-        cdef list contents = [], members = self.children[index]
+        cdef list contents = [], members = [member for member in self.children[index]]
         whole.tag, fixed = self.labels[item.label]
         whole.first = whole.last = ""
         whole.leaf = item.leaf
@@ -127,6 +134,9 @@ cdef class Assembler:
             append(contents, child.content)
             whole.last, left = child.last, child
         whole.content = Element(whole.tag, attributes, contents, index)
+        # A tree has no cycle, and a large one would make the collector search the whole heap.
+        PyObject_GC_UnTrack(<PyObject*>contents)
+        PyObject_GC_UnTrack(<PyObject*>whole.content)
         return whole
 
     cdef str glue_between(self, str parent, Child left, Child right):

@@ -56,7 +56,7 @@ cdef enum:
     MOST_CONTAINED = 300
 
 
-cpdef list tokens_of(list attributes):
+cpdef list tokens_of(tuple attributes):
     """List attributes as "name=value", with a token for each name in a class."""
     cdef list tokens = []
     cdef str name, value

@@ -66,7 +66,7 @@ cdef class Grouping:
             if (tokens := known.get(name)) is None:
                 tokens = known[name] = tokens_of_tag(name)
             tag_number = numbers.setdefault(name, len(numbers))
-            for pair in <list>source.attributes[index]:
+            for pair in <tuple>source.attributes[index]:
                 if pair[0] in content:
                     continue
                 if (found := known.get(pair)) is None:
