@@ -40,6 +40,16 @@ def test_the_example_of_a_scorer_runs(name):
     assert failed == 0 < attempted
 
 
+def test_the_examples_of_methods_run():
+    """Doctest skips a method whose module is not that of its class."""
+    classes = [each for each in PUBLIC.values() if inspect.isclass(each)]
+    docs = {each.__doc__ or "" for cls in classes for each in vars(cls).values() if callable(each)}
+    runner = doctest.DocTestRunner(verbose=False)
+    for doc in sorted(docs):
+        runner.run(doctest.DocTestParser().get_doctest(doc, {}, "a method", None, 0))
+    assert runner.failures == 0 < runner.tries
+
+
 @pytest.mark.parametrize("name", [name for name in PUBLIC if hasattr(PUBLIC[name], "fit")])
 def test_an_estimator_has_no_public_member_but_documented_methods(name):
     members = set(dir(PUBLIC[name])) - set(dir(BaseEstimator))

@@ -10,6 +10,8 @@ from crsklearn._documents.semantics import HTML
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _TAG = re.compile(r"</?([a-zA-Z]\w*+)(?:\s[^<>]*+)?/?>")
 _HIDDEN = re.compile(r"<!--[^<>]*+-->|<(script|style)\b[^<>]*+>[^<]*+</\1>", re.IGNORECASE)
+# Style sheets nearly always set a label apart from what follows it.
+_JOINING = HTML.inline - {"label"}
 
 
 def plain_lines(text: str) -> list[str]:
@@ -23,4 +25,4 @@ def plain_lines(text: str) -> list[str]:
 def _without_tag(tag: re.Match[str]) -> str:
     """What HTML has no tag for is text, as in List<String>."""
     name = tag[1].lower()
-    return "" if name in HTML.inline else "\n" if name in defs.tags else tag[0]
+    return "" if name in _JOINING else "\n" if name in defs.tags else tag[0]

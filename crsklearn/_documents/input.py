@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from crsklearn._input.ragged import describe_value, is_sequence, to_list
+from crsklearn._input.ragged import describe_value, is_one_pass, is_sequence, to_list
 
 MAX_SIZE = 256 * 2**20
 # libxml2's own limit once `huge_tree` is set.
@@ -32,11 +32,7 @@ def read_documents(X: Any, name: str = "X") -> list[Any]:
     if not is_sequence(X):
         raise TypeError(f"{name} must be a list of documents, not {type(X).__name__}.")
     # A document that is itself an iterator of segments can be read only once.
-    return [list(document) if _is_lazy(document) else document for document in to_list(X)]
-
-
-def _is_lazy(document: object) -> bool:
-    return hasattr(document, "__next__") and not hasattr(document, "read")
+    return [list(document) if is_one_pass(document) else document for document in to_list(X)]
 
 
 def describe(document: object, index: int, name: str = "X") -> str:
@@ -66,7 +62,7 @@ def too_deep(place: str, limit: int) -> ValueError:
 def read_markup(document: object, place: str) -> str | bytes:
     if not isinstance(document, RAW):
         raise TypeError(
-            f"{place} is {describe_value(document)}, but HTML or XML is expected: "
+            f"{place} is {describe_value(document)}, but a document is expected: "
             "a str, bytes, a pathlib.Path or an lxml element."
         )
     if isinstance(document, str) and _LOCATION.fullmatch(document):

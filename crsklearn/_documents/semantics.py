@@ -1,4 +1,4 @@
-"""What the names in a document mean. No code outside the readers knows any of HTML's."""
+"""What the names in a document mean. No code outside the readers knows any of HTML's tags."""
 
 from typing import NamedTuple
 

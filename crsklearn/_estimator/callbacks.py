@@ -6,6 +6,8 @@ from typing import Any
 
 from sklearn.callback import CallbackSupportMixin
 
+from crsklearn._input.ragged import is_one_pass
+
 
 class NoTargets(tuple[()]):
     """The `y` that callbacks get from a fit without one. With None, they would score nothing."""
@@ -37,7 +39,7 @@ class CallbackSupport(CallbackSupportMixin):
         """List an iterator of examples, and examples that are iterators, if callbacks need them."""
         if not (self._has_callbacks() and isinstance(data, Iterator | list | tuple)):
             return data
-        return [list(item) if _is_one_pass(item) else item for item in data]
+        return [list(item) if is_one_pass(item) else item for item in data]
 
     @contextmanager
     def _reporting(self, max_epochs: int, X: Any, y: Any) -> Iterator[EpochReporter]:
@@ -49,8 +51,3 @@ class CallbackSupport(CallbackSupportMixin):
         context.call_on_fit_task_begin(**arguments)
         yield EpochReporter(context, **arguments)
         context.call_on_fit_task_end(reconstruction_attributes={}, **arguments)
-
-
-def _is_one_pass(item: object) -> bool:
-    """An open file is an iterator too, but it is one document and not a list of its lines."""
-    return isinstance(item, Iterator) and not hasattr(item, "read")

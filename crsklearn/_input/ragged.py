@@ -124,3 +124,8 @@ def to_list(sequence: Any) -> list[Any]:
 
 def describe_value(value: object) -> str:
     return f"{value!r:.40} ({type(value).__name__})"
+
+
+def is_one_pass(item: object) -> bool:
+    """An open file is an iterator too, but it is one document and not a list of its lines."""
+    return isinstance(item, Iterator) and not hasattr(item, "read")

@@ -85,8 +85,10 @@ class FeatureExtractor:
     def _phrases(
         self, offsets: NDArray[np.int64], column: Column
     ) -> Iterator[tuple[Tokens, list[str]]]:
+        one_of_each = {each.kind: each for each in self.gazetteers.values()}
+        words = {kind: list(map(each.spell, column.words())) for kind, each in one_of_each.items()}
         for name, gazetteer in self.gazetteers.items():
-            found = gazetteer.find(column.words(), column.codes(), offsets)
+            found = gazetteer.find(words[gazetteer.kind], column.codes(), offsets)
             indptr = np.append(0, found.sum(axis=1).cumsum(dtype=np.int64))
             tokens = Tokens.from_indicators(offsets, indptr, found.nonzero()[1].astype(np.int32))
             yield tokens, [f"gazetteer:{name}:begins", f"gazetteer:{name}:continues"]

@@ -46,8 +46,10 @@ class Gazetteer:
     def find(
         self, words: list[str], codes: NDArray[np.int32], offsets: NDArray[np.int64]
     ) -> NDArray[np.bool_]:
-        """Tell whether each token begins a phrase or continues one. `codes` index the `words`."""
-        words = list(map(self.spell, words))
+        """Tell whether each token begins a phrase or continues one.
+
+        `codes` index the `words`, which are as `spell` gives them.
+        """
         found = np.zeros((len(codes), 2), bool)
         ends_sequence = np.zeros(len(codes) + 1, bool)
         ends_sequence[offsets] = True

@@ -218,7 +218,7 @@ def test_ctrl_c_stops_a_pass_and_keeps_the_model(tagger):
     before = tagger.fit(X, y).predict(X)
     threading.Thread(target=interrupt_a_long_call_in_a_pass, daemon=True).start()
     with pytest.raises(KeyboardInterrupt) as raised:
-        tagger.fit([[["a"]] * 20_000], [list(range(1000)) * 20])
+        tagger.fit([[["a"]] * 4000], [list(range(1000)) * 4])
     # Compiled code that did not look for it would have ended first.
     assert any(str(entry.path).endswith(".pyx") for entry in raised.traceback)
     assert tagger.predict(X) == before

@@ -178,7 +178,7 @@ def test_segments_come_back_as_they_are(segments):
     ("document", "source_format", "message"),
     [
         (None, "html", "Document 3 of X is None"),
-        (["a"], "xml", "HTML or XML is expected"),
+        (["a"], "xml", "a document is expected"),
         ("<a/>", "segments", "list of segments"),
         (["a", 1], "segments", "segment 1"),
     ],

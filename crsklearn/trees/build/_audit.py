@@ -19,7 +19,7 @@ def audit_examples(pairs: Pairs, examples: Sequence[Example]) -> Audit:
     for index, example in enumerate(examples):
         audit.n_values += len(example.given)
         if missing := [
-            (value.parent, value.text) for value in example.given if not value.is_traced
+            (value.parent, value.raw.strip()) for value in example.given if not value.is_traced
         ]:
             audit.note_untraced(
                 index,

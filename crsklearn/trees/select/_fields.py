@@ -11,6 +11,7 @@ from crsklearn._documents.targets.element import Element, Unlabelled
 from crsklearn._documents.targets.reading import name_tag
 from crsklearn._documents.values.scalars import DateText, NumberText
 from crsklearn.trees._pairs import Pairs
+from crsklearn.trees.select import _settings as settings
 
 #: The tags from a target's root down to an element.
 Path = tuple[str, ...]
@@ -61,7 +62,7 @@ def find_fields(pairs: Pairs) -> list[Field]:
                 texts[path] += _texts(element)
     # An element that is only ever empty says something by being there, and so do several.
     for path in sorted(texts.keys() - (inner - lists) - {*paths}):
-        raise NotFlatError(f"{_name(path)!r} is empty wherever it stands alone")
+        raise NotFlatError(f"{_name(path)!r} is empty in every target that has it")
     separators = {path: None if path in lists else _separator(texts[path]) for path in paths}
     return [
         Field(path, path in lists or bool(separators[path]), separators[path]) for path in paths
@@ -145,6 +146,6 @@ def _in_order(found: list[list[tuple[Path, Element]]], is_record: bool) -> list[
 def _separator(texts: list[str]) -> str | None:
     """Return the usual line break, if many of a field's values have several lines."""
     breaks = [found for text in texts if (found := _LINE_BREAK.findall(text.strip()))]
-    if 3 * len(breaks) < len(texts):
+    if len(breaks) < settings.SEVERAL_LINES * len(texts):
         return None
     return Counter[str](each for found in breaks for each in found).most_common(1)[0][0]

@@ -1,5 +1,8 @@
 """The numbers that steer selecting's answers. Those that only cap work stand beside that work."""
 
+#: A field is joined from lines if this share of its values have several.
+SEVERAL_LINES = 1 / 3
+
 # Rules
 
 #: A rule must be needed on this share of the pages, and a selector be of use on it.
