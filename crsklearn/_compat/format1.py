@@ -11,7 +11,7 @@ from crsklearn._documents.readers.base import Reader
 from crsklearn._documents.readers.walks import add_xml, attributes_of
 from crsklearn._documents.readers.xml import parse_source
 from crsklearn._documents.source import Source, local_name
-from crsklearn._documents.values.numbers import ASCII_SIGNS
+from crsklearn._documents.values.digits import ASCII_SIGNS
 from crsklearn._documents.values.operations import Operation, name_index
 from crsklearn._documents.values.scalars import canonical_number
 from crsklearn.features._gazetteer import Gazetteer

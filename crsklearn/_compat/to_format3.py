@@ -12,6 +12,13 @@ from crsklearn._compat.steps import State, added, converted, if_fitted, renamed
 
 _WORD_ATTRIBUTES = "form", "lemma", "pos", "tag", "kind", "agreement", "ending"
 _TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "rivals"
+#: The values under which the new arguments of conversions change nothing.
+_NEW_ARGUMENTS: dict[str, tuple[Any, ...]] = {
+    "Number": ("", 0, False),
+    "Date": (1969, False),
+    "Time": (False,),
+    "Link": (False,),
+}
 
 
 def _encoder(state: State) -> State:
@@ -47,7 +54,8 @@ def _operations(value: Any) -> Any:
     """An operation is a list that starts with its name, and may hold another."""
     name, *arguments = value
     arguments = [_operations(each) if isinstance(each, list) else each for each in arguments]
-    return ["AsciiPunctuation" if name == "Untypeset" else name, *arguments]
+    name = "AsciiPunctuation" if name == "Untypeset" else name
+    return [name, *arguments, *_NEW_ARGUMENTS.get(name, ())]
 
 
 def _tree(state: State) -> State:
@@ -58,7 +66,7 @@ def _tree(state: State) -> State:
     ((form, shapes),) = old["target_format"].items()
     method = old | {
         "kind": state["method_"],
-        "reader": {"kind": source_format, "prefixes": prefixes},
+        "reader": {"kind": source_format, "prefixes": prefixes, "as_seen": False},
         "target_format": {"kind": form} | ({"shapes": shapes} if form == "json" else shapes),
     }
     if state["method_"] == "building":
@@ -68,7 +76,7 @@ def _tree(state: State) -> State:
     rest = {
         name: each for name, each in state.items() if name not in ("_conversion", "_calibration")
     }
-    return rest | {"_method": method, "_can_resume": prefixes is not None}
+    return rest | {"_method": method, "_can_resume": False}
 
 
 _feature_table = renamed(atoms="values", atom_numbers="value_numbers")
@@ -89,14 +97,26 @@ def _building(old: State, *, is_record: bool) -> State:
             "table": _feature_table(encoder),
             "boilerplate": {path: texts for path, *texts in encoder["boilerplate"]},
         },
-        "extraction": old["extraction"] | {"operations": operations},
+        "extraction": old["extraction"] | {"operations": operations, "kinds": {}},
         "schema": schema | {"labels": labels, "ranks": ranks, "unique": unique},
-        "constraints": old["guards"],
+        "constraints": old["guards"] | {"columns": []},
         "spacing": old["spacing"]
         | {"glue": [[key, text] for *key, text in old["spacing"]["glue"]]},
         "shares_fields": is_record and not is_mixed and old["familiarity"] is not None,
-        "confidence": old["familiarity"] or _like_everything(len(labels)),
+        "inline": {"known": {}},
+        "confidence": _value_confidence(old["familiarity"] or _like_everything(len(labels))),
     }
+
+
+def _value_confidence(old: State) -> State:
+    """Its calibrator leaves the first estimate as it is, which was the whole confidence."""
+    layouts, weights = old["layouts"] | {"is_bare": False}, np.eye(8)[0]
+    fields = [
+        each | {"seen": each["seen"] | {"tags": []}, "novelty": each["novelty"] | {"tags": 1.0}}
+        for each in old["fields"]
+    ]
+    parts = {"layouts": layouts, "bare_layouts": layouts, "template": [], "usual_fields": []}
+    return parts | {"fields": fields, "calibrator": {"weights": weights}}
 
 
 def _like_everything(n_labels: int) -> State:
@@ -109,11 +129,13 @@ def _like_everything(n_labels: int) -> State:
 
 def _selecting(old: State, calibration: State) -> State:
     calibrators = [{"weights": weights} for weights in calibration["weights"]]
+    layouts = calibration["layouts"] | {"is_bare": False}
     return old | {
         "rules": [[field, _operations(each), leaves] for field, each, leaves in old["rules"]],
         "candidate_kinds": old["sorts"],
         "table": _feature_table(old["table"]),
-        "confidence": calibration | {"calibrators": calibrators},
+        "confidence": calibration
+        | {"calibrators": calibrators, "layouts": layouts, "usual_support": 0.0},
     }
 
 

@@ -15,6 +15,8 @@ _N_BITS = 16384
 _MOST_EXAMPLES = 500
 #: Pages of one site are at least about this alike, so no more is expected of any.
 _ALIKE = 0.6
+#: Without their classes, even pages of different sites are much alike.
+_ALIKE_WHEN_BARE = 0.9
 _NUMBER = re.compile(r"\d+")
 
 
@@ -24,21 +26,23 @@ class Layouts:
     sketches: NDArray[np.uint8]
     #: How alike an example usually is to the nearest other one.
     usual: float
+    #: Whether it goes by tags alone, which stay when a site renames its classes.
+    is_bare: bool
 
     @classmethod
-    def induce(cls, sources: Sequence[Source]) -> Self:
-        sketches = np.array(
-            [_sketch(each) for each in sources[:: len(sources) // _MOST_EXAMPLES + 1]]
-        )
+    def induce(cls, sources: Sequence[Source], *, is_bare: bool = False) -> Self:
+        sample = sources[:: len(sources) // _MOST_EXAMPLES + 1]
+        sketches = np.array([_sketch(each, is_bare) for each in sample])
+        alike = _ALIKE_WHEN_BARE if is_bare else _ALIKE
         # With few examples, a low likeness may only mean that each shows another layout.
         if len(sketches) < 10:
-            return cls(sketches, _ALIKE)
+            return cls(sketches, alike, is_bare)
         nearest = [np.sort(_likeness(each, sketches))[-2] for each in sketches]
-        return cls(sketches, min(float(np.quantile(nearest, 0.1)), _ALIKE))
+        return cls(sketches, min(float(np.quantile(nearest, 0.1)), alike), is_bare)
 
     def similarity(self, source: Source) -> float:
         """Give 1 if it is as like the examples as is usual, and about 0.2 if half as like."""
-        likeness = float(_likeness(_sketch(source), self.sketches).max())
+        likeness = float(_likeness(_sketch(source, self.is_bare), self.sketches).max())
         return min(likeness / self.usual, 1.0) ** 2.5 if self.usual else 1.0
 
     def count(self, source: Source) -> int:
@@ -60,14 +64,15 @@ def group_by_layout(sources: Sequence[Source]) -> list[int]:
     return numbers
 
 
-def _sketch(source: Source) -> NDArray[np.uint8]:
+def _sketch(source: Source, is_bare: bool = False) -> NDArray[np.uint8]:
     """A kind of element is a tag with one of its classes, or else with its parent's tag."""
     tags, semantics, seen = source.tags, source.semantics, set()
     in_script = [False] * len(tags)  # which a model reads only if its examples use them
     for node, (tag, parent) in enumerate(zip(tags, source.parents, strict=True)):
         in_script[node] = node > 0 and (in_script[parent] or tags[parent] == semantics.script)
         if not (in_script[node] or tag in semantics.implied):
-            classes = next((each for name, each in source.attributes[node] if name == "class"), "")
+            attributes = () if is_bare else source.attributes[node]
+            classes = next((each for name, each in attributes if name == "class"), "")
             seen.add((tag, classes or f"<{tags[parent] if node else ''}"))
     kinds = {f"{tag} {name}" for tag, names in seen for name in _NUMBER.sub("0", names).split()}
     bits = np.zeros(_N_BITS, bool)

@@ -16,6 +16,8 @@ class Semantics(NamedTuple):
     line_breaks: frozenset[str] = frozenset()
     #: Those that every document has, whether or not it spells them out.
     implied: frozenset[str] = frozenset()
+    #: The parent that a browser gives to rows that lack it, and other parsers do not.
+    row_group: str | None = None
     #: The most important one comes first.
     headings: tuple[str, ...] = ()
     title: str | None = None
@@ -49,6 +51,7 @@ HTML = Semantics(
     ),
     line_breaks=_names("br div hr p"),
     implied=_names("body head html"),
+    row_group="tbody",
     headings=("h1", "h2", "h3", "h4", "h5", "h6"),
     title="title",
     link="a",

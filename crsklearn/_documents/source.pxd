@@ -19,7 +19,9 @@ cdef class Source:
     cdef readonly object semantics
     cdef public bint has_namespaces
     cdef public str language  # as the root declares it, or ""
-    cdef public str base  # the address that its links are relative to, or ""
+    cdef readonly dict bases  # by node: the address that the links within it are relative to
+    cdef readonly set json_numbers  # the nodes of these, which no language spells in its own way
+    cdef readonly dict memo  # what operations have found out about it, such as its decimal marks
 
     # While it is being read
     cdef readonly object extra_leaves

@@ -7,6 +7,7 @@ TEXT = ""
 EMPTY = "/"
 START = "^"
 DATA = "$"  # a scalar of the JSON in a script
+HIDDEN = "~"  # a text that is hidden or struck out
 CARRIED = "<"  # a repeat of an earlier leaf, such as a heading in each row under it
 #: Picks leaves by the tag of their element and their kind, as in ("a", "@href").
 Selector = tuple[str, str]
@@ -28,7 +29,8 @@ cdef class Source:
         self.texts, self.raws, self.kinds, self.nodes = [], [], [], []
         self.spaced, self.blanks, self.homes = [], [], {}
         self.semantics, self.extra_leaves = semantics, extra_leaves
-        self.language = self.base = self.blank = ""
+        self.bases, self.json_numbers, self.memo = {}, set(), {}
+        self.language = self.blank = ""
         self.add_leaf(START, "", "", 0)
 
     def keep(self, leaves):
@@ -36,11 +38,20 @@ cdef class Source:
         for column in (self.texts, self.raws, self.kinds, self.nodes, self.spaced, self.blanks):
             column[:] = [column[leaf] for leaf in leaves]
 
+    def copy(self):
+        """Return a source whose attributes and leaves can be changed apart from these."""
+        cdef Source other = self.without_leaves()
+        other.attributes, other.homes = self.attributes[:], dict(self.homes)
+        other.texts, other.raws, other.kinds = self.texts[:], self.raws[:], self.kinds[:]
+        other.nodes, other.spaced, other.blanks = self.nodes[:], self.spaced[:], self.blanks[:]
+        return other
+
     def without_leaves(self):
         """Return a source that shares these nodes."""
         cdef Source other = Source(self.semantics)
         other.tags, other.attributes, other.parents = self.tags, self.attributes, self.parents
-        other.language, other.base = self.language, self.base
+        other.language, other.bases = self.language, self.bases
+        other.json_numbers = self.json_numbers
         other.keep(())
         return other
 
@@ -60,6 +71,14 @@ cdef class Source:
     def home(self, leaf):
         """Return the node and the kind of a leaf, or of the one that it repeats."""
         return self.homes.get(leaf) or (self.nodes[leaf], self.kinds[leaf])
+
+    def bases_of(self, leaf):
+        """List the bases that hold for a leaf, from the outermost in."""
+        found, node = [], self.home(leaf)[0] if self.bases else -1
+        while node >= 0:
+            found += [self.bases[node]] if node in self.bases else []
+            node = self.parents[node]
+        return found[::-1]
 
     def common_ancestor(self, int one, int other):
         while one != other:

@@ -1,6 +1,7 @@
 """Saying in XPath where some leaves of a source stand."""
 
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from crsklearn._documents.source import Source
@@ -14,7 +15,9 @@ class XPaths:
             self._names = [tag.rpartition(":")[2] for tag in source.tags]
         self._counts: Counter[tuple[int, str]] = Counter()
         self._positions = []
-        for key in zip(source.parents, self._names, strict=True):
+        self._nodes = defaultdict(list)
+        for node, key in enumerate(zip(source.parents, self._names, strict=True)):
+            self._nodes[key[1]].append(node)
             self._counts[key] += 1
             self._positions.append(self._counts[key])
 
@@ -32,10 +35,21 @@ class XPaths:
             name, parent = self._names[node], source.parents[node]
             if name == source.semantics.script:  # XPath does not reach into its data
                 steps.clear()
-            position = f"[{self._positions[node]}]" if self._counts[parent, name] > 1 else ""
-            steps.append(self._test(name) + position)
+            if parent >= 0 and self._names[parent] == source.semantics.row_group:
+                steps.append(f"descendant::{name}[{self._place_in_table(node)}]")
+            elif name != source.semantics.row_group:
+                position = f"[{self._positions[node]}]" if self._counts[parent, name] > 1 else ""
+                steps.append(self._test(name) + position)
             node = parent
         return "/" + "/".join(reversed(steps))
+
+    def _place_in_table(self, row: int) -> int:
+        """Count the rows from the table's start, which needs no step through their group."""
+        alike, table = (
+            self._nodes[self._names[row]],
+            self._source.parents[self._source.parents[row]],
+        )
+        return bisect_right(alike, row) - bisect_right(alike, table)
 
     def _test(self, name: str) -> str:
         """Match a name without declared prefixes, which the user would have to pass along."""

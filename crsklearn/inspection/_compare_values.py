@@ -2,7 +2,7 @@
 
 import html
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,18 +49,18 @@ def compare_values(estimator: TreeTransformer, X: Any, y: Any) -> Comparison:
         legible(f"Document {index}" + (f" ({document})" if isinstance(document, Path) else ""))
         for index, document in enumerate(documents)
     ]
-    both = estimator._convert(estimator._current_model().predict_and_extract, documents)
+    converted = estimator._convert(documents, extracts=True)
     if y is None:
-        unjudged = [[Row(FOUND, *value) for value in values] for _, values in both]
+        unjudged = [[Row(FOUND, *value) for value in each.values] for each in converted]
         return ValueComparison(unjudged, titles)
-    y, predictions = read_documents(y, "y"), [prediction for prediction, _ in both]
+    y, predictions = read_documents(y, "y"), [each.target for each in converted]
     if len(y) != len(documents):
         raise ValueError(f"X has {len(documents)} documents, but y has {len(y)} targets.")
     (truth, true_format), (predicted, form) = read_targets(y), read_targets(predictions)
     if true_format.is_record != form.is_record:
         raise TypeError("y must hold targets like those given to fit: XML, or dicts and lists.")
     rows = []
-    for true, root, (_, extracted) in zip(truth, predicted, both, strict=True):
+    for true, root, (_, extracted, _) in zip(truth, predicted, converted, strict=True):
         found, wanted = list(form.values(root)), list(true_format.values(true))
         if form.is_record:
             keep_labelled(true, root)
@@ -77,7 +77,7 @@ def _judge(
     found: list[TargetValue],
     judged: set[Any],
     wanted: list[TargetValue],
-    extracted: list[ExtractedValue],
+    extracted: Sequence[ExtractedValue],
 ) -> Iterator[Row]:
     """`judged` has the elements of the values in `found` whose place is labelled."""
     evidence = {value.path: (value.confidence, value.xpath) for value in extracted}

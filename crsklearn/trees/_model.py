@@ -65,8 +65,16 @@ class Found(NamedTuple):
     source: Source
     #: Each value's confidence, and the leaves of `source` that it was read from.
     values: dict[ValueKey, tuple[float, list[int]]]
+    #: Whether the document is like the examples.
+    is_familiar: bool
     #: Makes the target without the given values.
     assemble: Callable[[Collection[ValueKey]], Element]
+
+
+class Converted(NamedTuple):
+    target: Any
+    values: Sequence[ExtractedValue] = ()
+    is_familiar: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +89,11 @@ class Method:
     target_format: TargetFormat
     #: What its confidences rest on. No weight depends on it.
     confidence: Any
+
+    @property
+    def makes_records(self) -> bool:
+        """Tell whether its targets are values, of which some may be left out, or documents."""
+        return True
 
     def read(self, document: Any, index: int) -> Source:
         raise NotImplementedError
@@ -108,23 +121,23 @@ class TreeModel(EngineModel):
     #: repeat their epochs.
     can_resume: bool = True
 
-    def predict(self, documents: Numbered, least: float, on_error: str) -> Predictions[Any]:
+    def predict(
+        self, documents: Numbered, least: float, on_error: str, *, extracts: bool
+    ) -> Predictions[Converted]:
         """`least` is the confidence that a value needs."""
-        write = self.method.target_format.write
-        if least:
-            return Predictions(write(root) for root, _ in self._find(documents, least, on_error))
-        batches = self.read_batches(documents, on_error)
-        return Predictions(
-            write(root) for some in batches for root in self.method.convert(self, some)
-        )
-
-    def predict_and_extract(
-        self, documents: Numbered, least: float, on_error: str
-    ) -> Predictions[tuple[Any, list[ExtractedValue]]]:
-        return Predictions(
-            (self.method.target_format.write(root), list(self._extract(root, found)))
-            for root, found in self._find(documents, least, on_error)
-        )
+        method, write = self.method, self.method.target_format.write
+        converted = Predictions[Converted]()
+        for sources in self.read_batches(documents, on_error):
+            if not (least or extracts):
+                converted += (Converted(write(root)) for root in method.convert(self, sources))
+                continue
+            for found in method.find(self, sources):
+                root = found.assemble(
+                    {key for key, each in found.values.items() if each[0] < least}
+                )
+                values = list(self._extract(root, found)) if extracts else []
+                converted.append(Converted(write(root), values, found.is_familiar))
+        return converted
 
     def read_batches(self, documents: Numbered, on_error: str) -> Iterator[list[Source]]:
         sources = (self._read(document, index, on_error) for index, document in documents)
@@ -138,7 +151,7 @@ class TreeModel(EngineModel):
         check_stop_flag()
         try:
             return self.method.read(document, index)
-        except (OSError, TypeError, ValueError) as error:
+        except (MemoryError, OSError, TypeError, ValueError) as error:
             if on_error == "raise":
                 raise
             message = f"Document {index} of X gives an empty result: {error}"
@@ -146,14 +159,6 @@ class TreeModel(EngineModel):
         source = Source(self.method.reader.semantics, ())
         source.add_node("", [], -1)
         return source
-
-    def _find(
-        self, documents: Numbered, least: float, on_error: str
-    ) -> Iterator[tuple[Element, Found]]:
-        for sources in self.read_batches(documents, on_error):
-            for found in self.method.find(self, sources):
-                doubtful = {key for key, value in found.values.items() if value[0] < least}
-                yield found.assemble(doubtful), found
 
     def _extract(self, root: Element, found: Found) -> Iterator[ExtractedValue]:
         xpaths = XPaths(found.source)

@@ -46,6 +46,7 @@ def read_pairs(
         raise ValueError("`schema` describes XML targets, but those in y are dicts or lists.")
     dtd = {} if schema is None else read_dtd(schema)
 
+    reader = reader.for_records() if target_format.is_record else reader
     kept = np.flatnonzero(weights).tolist()
     sources = [reader.read(documents[index], index) for index in kept]
     if len(sources) < len(targets):  # those left out must not shape the format either

@@ -2,7 +2,7 @@
 
 import gc
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
@@ -28,12 +28,13 @@ from crsklearn._estimator.training import TrainingSet
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.trees._choice import prepare
-from crsklearn.trees._model import ExtractedValue, TreeModel
+from crsklearn.trees._model import Converted, ExtractedValue, TreeModel
 from crsklearn.trees._pairs import read_pairs
 from crsklearn.trees.build._explainer import BuildingExplainer
 from crsklearn.trees.select._explainer import SelectingExplainer
 
 _EXPLAINERS = {"building": BuildingExplainer, "selecting": SelectingExplainer}
+_LIKELIER_RIGHT = 0.5
 
 
 @inherit_docs
@@ -58,8 +59,9 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         Place a value in one decision among whole paths, rather than one element at a time.
     beam_size : int, default=1
         How many partial targets are kept at each decision. 1 is greedy.
-    min_confidence : float, default=0.0
-        Leave out the values whose confidence is lower. It can be changed after `fit`.
+    min_confidence : float or "auto", default="auto"
+        Leave out the values whose confidence is lower. It can be changed after `fit`. "auto" is 0.5
+        for records, and 0 for nested XML, where leaving out a text would lose data.
     on_error : {"raise", "empty"}, default="raise"
         What `predict` and `extract` do with a document that cannot be read. "empty" warns, naming
         it, and gives it an empty result. `fit` always raises.
@@ -103,7 +105,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         schema: Any = None,
         collapsed: bool = False,
         beam_size: int = 1,
-        min_confidence: float = 0.0,
+        min_confidence: float | str = "auto",
         on_error: str = "raise",
         learner: Learner | None = None,
         max_iter: int = 10,
@@ -165,7 +167,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         list
             An XML string for each document, or a dict or list if the targets were such.
         """
-        return self._convert(self._current_model().predict, X)
+        return Predictions(each.target for each in self._convert(X, extracts=False))
 
     def extract(self, X: Iterable[Any]) -> Predictions[list[ExtractedValue]]:
         """List the values that `predict` gives, with how sure each is and where it was found.
@@ -180,8 +182,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         list of lists
             An `ExtractedValue` for each value of each document.
         """
-        both = self._convert(self._current_model().predict_and_extract, X)
-        return Predictions(values for _, values in both)
+        return Predictions(list(each.values) for each in self._convert(X, extracts=True))
 
     def transform(self, X: Iterable[Any]) -> Predictions[Any]:
         """Convert documents, as `predict` does, in the middle of a pipeline."""
@@ -215,13 +216,25 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
             state["schema"] = _plain(state["schema"])
         return super()._flatten(state)
 
-    def _convert(self, convert: Callable[..., Predictions[Any]], X: Any) -> Predictions[Any]:
+    def _convert(self, X: Any, *, extracts: bool) -> Predictions[Converted]:
+        model = self._current_model()
         self._check_output_params()
-        convert = partial(convert, least=self.min_confidence, on_error=self.on_error)
-        return in_threads(self, convert, list(enumerate(read_documents(X))), by_tokens=False)
+        auto = _LIKELIER_RIGHT if model.method.makes_records else 0.0
+        least = auto if self.min_confidence == "auto" else float(self.min_confidence)
+        convert = partial(model.predict, least=least, on_error=self.on_error, extracts=extracts)
+        converted = in_threads(self, convert, list(enumerate(read_documents(X))), by_tokens=False)
+        if least and (unlike := [at for at, each in enumerate(converted) if not each.is_familiar]):
+            message = (
+                f"{len(unlike)} of the {len(converted)} documents are unlike all the examples, "
+                f"starting with document {unlike[0]}. Their values are left out where they are in "
+                "doubt. If a site has changed, fit again with some of its new pages."
+            )
+            warnings.warn(message, UserWarning, stacklevel=3)
+        return converted
 
     def _check_output_params(self) -> None:
-        check_real(self, "min_confidence", 0, 1, "[]")
+        if self.min_confidence != "auto":
+            check_real(self, "min_confidence", 0, 1, "[]")
         check_option(self, "on_error", ["raise", "empty"])
 
     def _check_params(self, y: Any) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from crsklearn._documents.input import describe
 from crsklearn._documents.semantics import Semantics
@@ -23,6 +23,10 @@ class Reader:
     def recognises(document: Any) -> bool:
         """Tell whether source_format="auto" should take this reader, given the first example."""
         return False
+
+    def for_records(self) -> Self:
+        """Return the reader for targets that hold values, where others keep a whole document."""
+        return self
 
     def add(self, document: Any, place: str, source: Source) -> None:
         """Add a root, and all within it in order. An error names the document by its `place`."""

@@ -25,6 +25,14 @@ _TAG_NAME = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _XML_DECLARATION = re.compile(r"\s*<\?xml\s")
+# What HTML's parser would drop or move: the content of a void element, an element that closes
+# itself, CDATA, and a second head or body.
+_VOID = "|".join(sorted(defs.empty_tags | {"embed", "source", "track", "wbr"}))
+_LOST_IN_HTML = re.compile(
+    rf"""</(?:{_VOID})> | <(?!{_VOID})\w++[^<>]*+(?<=/)> | <!\[CDATA\[
+       | \A\s*<(?!head|body|title|meta)\w.*<(?:head|body)>""",
+    re.DOTALL | re.VERBOSE,
+)
 _START_OF_PAGE = re.compile(r"<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 
 
@@ -73,7 +81,9 @@ def _classify(text: str) -> Syntax:
     if first is None:
         return Syntax.TEXT if text.strip() else Syntax.BLANK
     doctype, tag = first.groups()
-    if (doctype or tag).lower() == "html":
+    # A doctype may be odd, as in <!DOCTYPE PUBLIC ...>, where the root is not.
+    root = next((match[2] for match in _FIRST_NAME.finditer(text) if match[2]), "")
+    if "html" in ((doctype or "").lower(), root.lower()):
         return Syntax.PAGE
     if doctype or _XML_DECLARATION.match(text) or not ("-" in tag or tag.lower() in _HTML_TAGS):
         return Syntax.XML
@@ -84,4 +94,6 @@ def _classify(text: str) -> Syntax:
     is_html = all("-" in name or ":" in name for name in names - _HTML_TAGS)
     if "-" in tag:  # XML vocabularies have hyphens too
         is_html = is_html and not names.isdisjoint(_TELLING_TAGS)
+    if names.isdisjoint(_TELLING_TAGS) and "<svg" not in text and _LOST_IN_HTML.search(text):
+        is_html = False
     return Syntax.FRAGMENT if is_html else Syntax.XML

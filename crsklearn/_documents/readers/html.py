@@ -1,9 +1,10 @@
 """Reading HTML as the tree that a browser builds, in time that is linear in its size."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from html import escape
-from typing import Any
+from typing import Any, Self
 
 from lxml import etree
 from lxml.html.defs import empty_tags
@@ -11,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from crsklearn._documents.input import MAX_DEPTH, PARSED, decode, plain_copy, read_markup, too_deep
 from crsklearn._documents.readers.base import Reader
+from crsklearn._documents.readers.cents import join_raised_cents
 from crsklearn._documents.readers.tables import describe_cells
 from crsklearn._documents.readers.walks import add_html
 from crsklearn._documents.semantics import HTML
@@ -20,6 +22,8 @@ from crsklearn._documents.source import Source, local_name
 MOST_ATTRIBUTES = 256
 #: It also searches the open elements at each tag, which is quick up to about so many.
 _FEW_TAGS = 20_000
+#: It opens each unclosed <font> or <b> again in every later block. So many copies are too many.
+_MOST_REOPENED = 500_000
 
 _ATTRIBUTE = r"""(?:\s++[^\s<>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+)"""
 _CROWDED_TAG = re.compile(
@@ -27,6 +31,9 @@ _CROWDED_TAG = re.compile(
     rf"{_ATTRIBUTE}++"
 )
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_FORMATTING = re.compile(
+    r"<(/?)(b|big|code|em|font|i|s|small|strike|strong|tt|u)(\s[^<>]*+)?>", re.IGNORECASE
+)
 _TABLE_PART = re.compile(r"\s*<(?:t[dhr]|tbody|thead|tfoot)[\s>]", re.IGNORECASE)
 _XHTML = re.compile(r"\A\s*<\?xml\s|<html\s[^<>]*http://www\.w3\.org/1999/xhtml")
 _XML_SYNTAX = re.compile(
@@ -37,10 +44,17 @@ _XML_SYNTAX = re.compile(
 )
 
 
+@dataclass(frozen=True)
 class HtmlReader(Reader):
     kind = "html"
     semantics = HTML
     varies_by_site = True
+    #: Whether to read texts as people see them: without what is hidden or struck out, and with
+    #: raised cents as a part of their price.
+    as_seen: bool = False
+
+    def for_records(self) -> Self:
+        return replace(self, as_seen=True)
 
     def add(self, document: Any, place: str, source: Source) -> None:
         if isinstance(document, PARSED):
@@ -50,7 +64,9 @@ class HtmlReader(Reader):
             text = etree.tostring(root, encoding="unicode", method="html")
         else:
             text = decode(read_markup(document, place))
-        add_html(source, parse_html(text, place), place)
+        add_html(source, parse_html(text, place), place, self.as_seen)
+        if self.as_seen:
+            join_raised_cents(source)
         describe_cells(source)
 
 
@@ -62,7 +78,10 @@ def parse_html(text: str, place: str) -> LexborNode:
         text = f"<table>{text}"  # outside a table, these tags would be dropped
     if _has_crowded_tag(text):
         text = _CROWDED_TAG.sub(r"\1", text)
-    if text.count("<") > _FEW_TAGS:
+    n_tags = text.count("<")
+    if n_tags**2 > _MOST_REOPENED and _count_unclosed(text) * n_tags > _MOST_REOPENED:
+        text = _FORMATTING.sub(r"<\1\2>", text)  # of equal elements, only three are opened again
+    if n_tags > _FEW_TAGS:
         _refuse_deep_beginnings(text, place)
     return _parse(text, place)
 
@@ -74,6 +93,17 @@ def _parse(text: str, place: str) -> LexborNode:
         raise MemoryError(f"There is not enough memory to parse {place}.") from None
     assert root is not None
     return root
+
+
+def _count_unclosed(text: str) -> int:
+    """Count the formatting elements that are never closed, and differ in their attributes."""
+    opened = defaultdict(list)
+    for is_end, tag, attributes in _FORMATTING.findall(text):
+        if not is_end:
+            opened[tag.lower()].append(attributes)
+        elif own := opened[tag.lower()]:
+            own.pop()
+    return sum(len(set(each)) for each in opened.values())
 
 
 def _has_crowded_tag(text: str) -> bool:

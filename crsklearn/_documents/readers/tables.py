@@ -32,6 +32,8 @@ def describe_cells(source: Source) -> None:
         busy_until: dict[int, int] = {}
         for number, row in enumerate(rows):
             cells = cells_of[row]
+            if parents[row] != parents[rows[number - 1]]:
+                busy_until.clear()  # a `rowspan` ends with its group of rows
             # A single cell across the table is the title of a section.
             is_header = len(cells) > 1 and (
                 tags[parents[row]] == "thead"

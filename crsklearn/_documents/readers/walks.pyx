@@ -8,39 +8,48 @@ cimport cython
 from crsklearn._documents.source cimport Source
 
 from crsklearn._documents.input import MAX_DEPTH, too_deep
-from crsklearn._documents.source import DATA, EMPTY
+from crsklearn._documents.source import DATA, EMPTY, HIDDEN
 
 cdef enum:
     DEEPEST_JSON = 100
     MANY_ATTRIBUTES = 32
 
-cdef frozenset HIDDEN = frozenset({"noscript", "template"})
+cdef frozenset INERT = frozenset({"noscript", "template"})
 cdef frozenset WITHOUT_TEXT = frozenset({"iframe", "noembed", "noframes", "script", "style"})
-# Pages hide a script from old parsers in a comment or a CDATA section.
-JSON_START = re.compile(r"\s*(?:(?://|/\*)?\s*(?:<!--|<!\[CDATA\[)\s*(?:\*/)?\s*)?")
-JSON_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+cdef frozenset STRUCK_OUT = frozenset({"del", "s", "strike"})
+HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
+# Pages hide a script from old parsers in a comment or a CDATA section, or put a comment before it.
+JSON_START = re.compile(
+    r"(?:\s*+<!--[^<>{}]*-->)*+\s*(?:(?://|/\*)?\s*(?:<!--|<!\[CDATA\[)\s*(?:\*/)?\s*)?"
+)
+# A number keeps its spelling. Being bytes tells it from a string.
+JSON_DECODER = json.JSONDecoder(
+    parse_float=str.encode, parse_int=str.encode, parse_constant=str, strict=False
+)
+XML = "{http://www.w3.org/XML/1998/namespace}"
 
 
-def add_html(Source source not None, root, str place):
+def add_html(Source source not None, root, str place, bint sets_hidden_apart):
     source.language = root.attributes.get("lang") or ""
-    HtmlWalk(source, place).add(root, "html", -1, MAX_DEPTH)
+    HtmlWalk(source, place, sets_hidden_apart).add(root, "html", -1, MAX_DEPTH, False)
 
 
 @cython.final
 cdef class HtmlWalk:
     cdef Source source
     cdef str place
-    cdef frozenset implied
+    cdef frozenset implied, inline_tags
     cdef set extra_tags
-    cdef bint reads_data
+    cdef bint reads_data, sets_hidden_apart
 
-    def __init__(self, Source source, str place):
+    def __init__(self, Source source, str place, bint sets_hidden_apart):
         wanted = source.extra_leaves
+        self.inline_tags, self.sets_hidden_apart = source.semantics.inline, sets_hidden_apart
         self.source, self.place, self.implied = source, place, source.semantics.implied
         self.extra_tags = None if wanted is None else {tag for tag, _ in wanted}
         self.reads_data = wanted is None or DATA in [kind for _, kind in wanted]
 
-    cdef int add(self, element, str tag, int parent, int depth) except -1:
+    cdef int add(self, element, str tag, int parent, int depth, bint is_hidden) except -1:
         """`depth` is how many levels may still follow."""
         if depth == 0:
             raise too_deep(self.place, MAX_DEPTH)
@@ -51,8 +60,8 @@ cdef class HtmlWalk:
         cdef int node = source.add_node(tag, [] if tag in self.implied else pairs, parent)
         cdef list children = [], texts = []
         cdef str child_tag, text
-        if tag == "base" and not source.base:
-            source.base = (attributes.get("href") or "").strip()
+        if tag == "base" and (base := (attributes.get("href") or "").strip()):
+            source.bases.setdefault(0, base)
         if tag == "script" or tag == "style":
             is_data = self.reads_data and "json" in (attributes.get("type") or "").lower()
             return add_script(source, element.text(), node) if is_data else 0
@@ -61,7 +70,7 @@ cdef class HtmlWalk:
             child_tag = child.tag or "-"
             if child_tag == "-text":
                 texts.append(child.text_content)
-            elif child_tag[0].isalpha() and child_tag not in HIDDEN:
+            elif child_tag[0].isalpha() and child_tag not in INERT:
                 children.append(("".join(texts), child, child_tag))
                 texts.clear()
             child = child.next
@@ -71,10 +80,25 @@ cdef class HtmlWalk:
                 source.add_extra(EMPTY, "", node)
             for name, value in pairs:
                 source.add_extra("@" + name, value, node)
+        is_hidden = is_hidden or (self.sets_hidden_apart and self.hides(tag, attributes))
         for text, child, child_tag in children:
-            source.add_text(text, node)
-            self.add(child, child_tag, node, depth - 1)
-        return source.add_text(last, node)
+            self.add_text(text, node, is_hidden)
+            self.add(child, child_tag, node, depth - 1, is_hidden)
+        return self.add_text(last, node, is_hidden)
+
+    cdef bint hides(self, str tag, dict attributes) except -1:
+        """A hidden block is mostly a tab or menu that people can open, so it stays."""
+        if tag in STRUCK_OUT:
+            return True
+        if not attributes or tag not in self.inline_tags:
+            return False
+        style = attributes.get("style")
+        return "hidden" in attributes or bool(style and HIDING_STYLE.search(style))
+
+    cdef int add_text(self, str text, int node, bint is_hidden) except -1:
+        if is_hidden:
+            return self.source.add_extra(HIDDEN, text, node)
+        return self.source.add_text(text, node)
 
 
 cdef int add_script(Source source, str text, int node) except -1:
@@ -102,6 +126,9 @@ cdef int add_json(Source source, value, str key, int parent, int depth) except -
         node = source.add_node(key, [("@type", k) for k in kinds if type(k) is str], parent)
         for name, item in (<dict>value).items():
             add_json(source, item, name, node, depth - 1)
+    elif type(value) is bytes:
+        source.json_numbers.add(node := source.add_node(key, [], parent))
+        source.add_extra(DATA, value.decode(), node)
     else:
         text = value if type(value) is str else "true" if value else "false"
         source.add_extra(DATA, text, source.add_node(key, [], parent))
@@ -110,7 +137,7 @@ cdef int add_json(Source source, value, str key, int parent, int depth) except -
 
 def add_xml(Source source not None, root, shorten):
     """`shorten` gives the name that one in a namespace goes by."""
-    source.language = root.get("{http://www.w3.org/XML/1998/namespace}lang", "")
+    source.language = root.get(XML + "lang", "")
     add_element(source, root, -1, shorten)
 
 
@@ -120,6 +147,8 @@ cdef int add_element(Source source, element, int parent, shorten) except -1:
         source.has_namespaces, tag = True, shorten(tag)
     cdef list pairs = [(shorten(k) if k[0] == "{" else k, v) for k, v in attributes_of(element)]
     cdef int node = source.add_node(tag, pairs, parent)
+    if pairs and (base := element.get(XML + "base")):
+        source.bases[node] = base.strip()
     if len(element) == 0 and (not text or text.isspace()):
         source.add_extra(EMPTY, "", node)
     for name, value in pairs:

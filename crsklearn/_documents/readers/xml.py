@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache, partial
+from html.entities import html5
 from typing import Any
 
 from lxml import etree
@@ -15,6 +16,7 @@ from crsklearn._documents.source import Source
 # `huge_tree` admits deep pages and long texts, but before 2.11 it also unbounded entities.
 _HUGE_XML_IS_SAFE = etree.LIBXML_VERSION >= (2, 11)
 _LATE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf)?(\s+)(<\?xml\s[^<>]*>)")
+_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)|<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ def parse_xml(markup: str | bytes, place: str, max_depth: int = MAX_DEPTH) -> et
         markup, options["encoding"] = markup.encode(errors="surrogatepass"), "utf-8"
     # White space may not come before the declaration. After it, the lines keep their numbers.
     markup = _LATE_DECLARATION.sub(rb"\1\3\2", markup)
+    if b"<!ENTITY" not in markup:  # or the document may give the names its own meanings
+        markup = _ENTITY.sub(_spell_entity, markup)
     # A parser for each document: its error log is then this thread's alone.
     parser = etree.XMLParser(remove_comments=True, remove_pis=True, no_network=True, **options)
     try:
@@ -76,6 +80,12 @@ def parse_xml(markup: str | bytes, place: str, max_depth: int = MAX_DEPTH) -> et
         if "UNDECLARED_ENTITY" in fault.type_name:
             raise _xml_error(fault, place, max_depth)
     return root
+
+
+def _spell_entity(match: re.Match[bytes]) -> bytes:
+    """Feeds often use HTML's entities, such as &nbsp;, without declaring them."""
+    characters = html5.get((match[1] or b"").decode(), "")
+    return b"".join(b"&#%d;" % ord(each) for each in characters) or match[0]
 
 
 def faults(parser: Any, *levels: str) -> list[Any]:

@@ -32,6 +32,8 @@ class Conversion(Operation):
     least_values = 1
     #: Which argument, if any, is a convention that sites differ in, such as the decimal mark.
     convention_at: ClassVar[int | None] = None
+    #: Whether its last argument lets a page overrule that.
+    can_follow_page: ClassVar[bool] = False
 
     def convert(self, text: str, source: Source, /, *arguments: Any, **unused: Any) -> str | None:
         """Return None rather than a value that may be wrong."""
@@ -68,8 +70,14 @@ class Conversion(Operation):
     @classmethod
     def propose(cls, value: str, source: Source, leaf: int) -> Iterator[Operation]:
         for arguments in cls.guess(value, source.texts[leaf], source):
-            if value in (operation := cls(*arguments)).apply(source, leaf):
-                yield operation
+            # The page's own convention would bear out any other.
+            fixed = (*arguments[:-1], False) if cls.can_follow_page else arguments
+            if value in cls(*fixed).apply(source, leaf):
+                yield cls(*arguments)
+
+
+def kind_of(operation: Operation) -> str:
+    return operation.makes if isinstance(operation, Conversion) else "text"
 
 
 def with_convention_of(model: Operation, operation: Operation) -> Operation:
@@ -84,6 +92,18 @@ def with_convention_of(model: Operation, operation: Operation) -> Operation:
     elif operation.makes == model.makes:
         arguments[operation.convention_at] = model.arguments[model.convention_at]
     return type(operation)(*arguments)
+
+
+def convention_of_page(taught: str, of_language: str, shown: set[str]) -> str | None:
+    """Choose the decimal mark or order of dates for a page, or None if it is in doubt.
+
+    `shown` has those that the page's own values leave no doubt about. The examples are overruled
+    only by the page's language, and only if those values agree.
+    """
+    claims = shown or {of_language} - {""}
+    if not claims or taught in claims:
+        return taught
+    return of_language if claims == {of_language} else None
 
 
 def nth(found: Any, index: int) -> Any:

@@ -1,130 +1,94 @@
 """Reading numbers, such that each is right or absent."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Iterator
-from functools import lru_cache
-from typing import Any, NamedTuple
-from unicodedata import decimal
+from itertools import product
+from math import inf
+from typing import Any, cast
 
-from crsklearn._documents.source import Source
-from crsklearn._documents.values.conversion import COPY, Conversion, Stage, indices_of, nth
+from crsklearn._documents.source import TEXT, Source
+from crsklearn._documents.values.conversion import (
+    COPY,
+    Conversion,
+    Stage,
+    convention_of_page,
+    indices_of,
+    nth,
+)
+from crsklearn._documents.values.locales import decimal_mark
+from crsklearn._documents.values.numerals import (
+    LONGEST,
+    MONEY,
+    UNKNOWN,
+    WHOLE,
+    Numeral,
+    multiply,
+    numerals,
+    unit_at,
+)
 from crsklearn._documents.values.operations import name_index
 from crsklearn._documents.values.scalars import IntegerText, NumberText, canonical_number
 
-#: In place of a decimal mark, where the examples show none: they hold whole numbers, or any.
-WHOLE, UNKNOWN = "", "?"
-ASCII_SIGNS = str.maketrans(
-    {
-        "\N{MINUS SIGN}": "-",
-        "\N{RIGHT SINGLE QUOTATION MARK}": "'",
-        "\N{ARABIC DECIMAL SEPARATOR}": ".",
-        "\N{ARABIC THOUSANDS SEPARATOR}": ",",
-        "\N{FULLWIDTH FULL STOP}": ".",
-    }
-)
-_LONGEST = 400
+#: Which scale words multiply a number. Beside any other it is absent, unless all are ignored.
+IGNORED, WORDS, ABBREVIATIONS = range(3)
+
 _PLAIN = re.compile(r"-?[0-9]+(?:\.([0-9]+))?")
-# A run of digits is taken whole, so that no part of it can pass for a number.
-_NUMERAL = re.compile(
-    r"""(?P<sign> (?<![\w.,]) (?<!\d\ ) [-\u2013] (?:[A-Z]{0,2}[$€£¥₹]\ ?)? )?
-        (?P<digits> \d{1,3}+ (?:\ \d{3}(?!\d))++ (?:[.,]\d++)*+
-                  | (?:(?<![\w.,])[.,])? \d++ (?:[.,']\d++)*+ )""",
-    re.VERBOSE,
-)
-_WELL_FORMED = {
-    mark: re.compile(
-        rf"""(?: \d* | [1-9]\d?\d? (?:[{grouping}'\ ]\d{{3}})+
-               | [1-9]\d? (?:[{grouping}]\d\d)+ [{grouping}]\d{{3}} )  # in lakhs
-             (?: [{mark}]\d+ )?""",
-        re.VERBOSE,
-    )
-    for mark, grouping in (".,", ",.")
-}
-# What changes the meaning of the digits beside it: 1.2k, 3万, 1/2, 1 ½, 10-20, 3:30, (5.00).
-_BEFORE = re.compile(
-    r"(?<=\d)[/:]\Z | (?:\A|(?<=\d)|(?<=\d\ )) [-\u2013] (?=\W{0,3}\Z) | \((?=\W{0,2}\Z)",
-    re.VERBOSE,
-)
-_AFTER = re.compile(
-    r"""[a-zA-Z]{1,12} | [^\W\d_] | [/:_](?=\d) | \ ?[¼-¾⅐-⅞] | \ (?=\d+/\d) | \) | -\Z
-      | \ ?[$€£¥₹]?\ ?[-\u2013](?=\W{0,3}\d) | ,(?=\ \d{3}(?!\d))""",
-    re.VERBOSE,
-)
-
-
-class NumberMatch(NamedTuple):
-    start: int
-    end: int
-    sign: str
-    digits: str  # in ASCII, with their separators
-    #: "#", with what stands so close that it may change the meaning.
-    context: str
-
-    def read(self, mark: str) -> str | None:
-        """Spell it with a point and no grouping, unless it is malformed or ambiguous."""
-        if len(self.digits) > _LONGEST:
-            return None
-        if self.digits.isdigit():
-            return self.sign + self.digits
-        readings = {
-            re.sub(rf"[^\d{each}]", "", self.digits).replace(each, ".")
-            for each, pattern in _WELL_FORMED.items()
-            if mark in (each, WHOLE, UNKNOWN) and pattern.fullmatch(self.digits)
-        }
-        if mark == WHOLE and len(readings) > 1:
-            readings = set(filter(str.isdigit, readings))
-        return self.sign + re.sub(r"^\.", "0.", readings.pop()) if len(readings) == 1 else None
-
-    def marks(self, value: str) -> str | list[str]:
-        """List the decimal marks for which it could be evidence."""
-        if "." in self.digits or "," in self.digits:
-            return ".,"
-        return [WHOLE if isinstance(value, IntegerText) else UNKNOWN]
-
-
-@lru_cache(16)  # several operations read one leaf in a row
-def numerals(text: str) -> list[NumberMatch]:
-    text = text if text.isascii() else text.translate(ASCII_SIGNS)
-    found = []
-    for match in _NUMERAL.finditer(text):
-        (start, end), digits = match.span(), match["digits"]
-        if not digits.isascii():
-            digits = "".join(str(decimal(character, character)) for character in digits)
-        before, after = _BEFORE.search(text, max(start - 6, 0), start), _AFTER.match(text, end)
-        context = f"{before[0] if before else ''}#{after[0] if after else ''}"
-        context = context if context == "(#)" else context.strip("()")
-        found.append(NumberMatch(start, end, "-" if match["sign"] else "", digits, context))
-    return found
+_EXPONENT = re.compile(r"-?[0-9.]+[eE][+-]?[0-9]{1,3}")
+_THREE_PLACES = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 class Number(Conversion):
-    """One of the numbers in a text. It must stand alone, or in the context of the examples."""
+    """One of the numbers in a text. It must stand alone, or in the context of the examples.
+
+    If they have a `unit`, only the numbers with that count. With `follows_page`, a page that writes
+    numbers otherwise than the examples is read in its own way.
+    """
 
     makes = "number"
     stage = Stage.ALWAYS
-    convention_at = 1
+    convention_at, can_follow_page = 1, True
 
-    def convert(
-        self, text: str, source: Source, mark: str, canonical: bool, index: int, context: str
-    ) -> str | None:
-        numeral = nth(numerals(text), index)
-        number = numeral.read(mark) if numeral and numeral.context in ("#", context) else None
+    def apply(self, source: Source, leaf: int) -> tuple[str, ...]:
+        _, _, canonical, index, *_ = self.arguments
+        if index in (0, -1) and source.nodes[leaf] in source.json_numbers:
+            text = source.texts[leaf]
+            return (canonical_number(text) if canonical else text,)
+        return super().apply(source, leaf)
+
+    def convert(self, text: str, source: Source, *arguments: Any) -> str | None:
+        _, canonical, index, _, unit, *_ = arguments
+        found = numerals(text, source.language)
+        numeral = nth(_with_unit(found, unit), index)
+        number = numeral and self._read_whole(numeral, found, source)
         return canonical_number(number) if number and canonical else number
 
     def describe(self) -> str:
-        _, mark, canonical, index, context = self.arguments
+        _, mark, canonical, index, context, unit, scales, _ = self.arguments
+        noun = {"": "number", MONEY: "amount of money"}.get(unit, f"number of {unit}")
         notes = {",": " with a decimal comma", WHOLE: " as a whole one", UNKNOWN: " if it is plain"}
         around = "" if context == "#" else f", also in {context!r}"
+        around += {IGNORED: ", without scale words", ABBREVIATIONS: ", also as 5k"}.get(scales, "")
         zeros = "" if canonical else " and keep its zeros"
-        return f"read {name_index('number', index)}{notes.get(mark, '')}{zeros}{around}"
+        always = "" if self.arguments[-1] else ", on any page"
+        return f"read {name_index(noun, index)}{notes.get(mark, '')}{zeros}{around}{always}"
 
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterator[tuple[Any, ...]]:
-        canonical = isinstance(value, NumberText)
-        found = numerals(text) if canonical or value not in text else []
-        for index in indices_of(found):
-            for mark in found[index].marks(value):
-                yield COPY, mark, canonical, index, found[index].context
+        canonical, language = isinstance(value, NumberText), source.language
+        found = numerals(text, language) if canonical or value not in text else []
+        for unit in dict.fromkeys(["", *(each.unit for each in found)]):
+            alike = _with_unit(found, unit)
+            for index in (each for each in indices_of(alike) if unit in ("", alike[each].unit)):
+                numeral, contexts = alike[index], {WORDS: alike[index].context}
+                if scale := numeral.scale(language):
+                    is_sure = _is_sure(numeral, language)
+                    contexts = {WORDS if is_sure else ABBREVIATIONS: _lead(numeral)}
+                    contexts[IGNORED] = numeral.context
+                is_whole = isinstance(value, IntegerText) and not scale
+                for mark, scales in product(_marks(numeral, is_whole), contexts):
+                    follows_page = mark in (WHOLE, UNKNOWN) or decimal_mark(language) in ("", mark)
+                    yield COPY, mark, canonical, index, contexts[scales], unit, scales, follows_page
 
     @classmethod
     def value_keys(cls, value: str) -> Iterable[Hashable]:
@@ -132,9 +96,103 @@ class Number(Conversion):
 
     @classmethod
     def text_keys(cls, text: str, source: Source) -> Iterable[Hashable]:
-        found = numerals(text)
-        readings = {found[index].read(mark) for index in indices_of(found) for mark in ".,"}
+        found = numerals(text, source.language)
+        readings: set[str | None] = {text} if _EXPONENT.fullmatch(text) else set()
+        for numeral in {found[index] for index in indices_of(found)}:
+            marks = numeral.possible_marks() or [UNKNOWN]
+            readings.update(map(numeral.read, marks))
+            if numeral.scale(source.language):
+                readings.update(_scaled(numeral, found, mark, source.language) for mark in marks)
         return map(canonical_number, filter(None, readings))
+
+    def _read_whole(self, numeral: Numeral, found: list[Numeral], source: Source) -> str | None:
+        _, mark, _, _, context, _, scales, follows_page = self.arguments
+        language = source.language
+        scale = scales != IGNORED and numeral.scale(language)
+        if (_lead(numeral) if scale else numeral.context) not in ("#", context):
+            return None
+        if scales != IGNORED and any(
+            _next_term(each, found, language) is numeral for each in _before(numeral, found)
+        ):
+            return None
+        if follows_page and mark != WHOLE and numeral.possible_marks() not in ([], [mark]):
+            mark = convention_of_page(mark, decimal_mark(language), _shown_marks(source))
+            if mark is None:
+                return None
+        if scale:
+            is_meant = scales == ABBREVIATIONS or _is_sure(numeral, language)
+            return _scaled(numeral, found, mark, language) if is_meant else None
+        number = numeral.read(mark)
+        # Few prices have three decimals, so "1.299 €" is likelier from a page with another mark.
+        is_odd = follows_page and numeral.unit == MONEY and _THREE_PLACES.fullmatch(number or "")
+        return None if is_odd else number
+
+
+def _with_unit(found: list[Numeral], unit: str) -> list[Numeral]:
+    """Where none has the unit, it may be left out of a text that is little but a number."""
+    if not unit:
+        return found
+    return [each for each in found if each.unit == unit] or [
+        each
+        for each in found
+        if not each.unit and (each.has_cents or len(each.text) - (each.end - each.start) <= 5)
+    ]
+
+
+def _marks(numeral: Numeral, is_whole: bool) -> list[str]:
+    """List the decimal marks for which a numeral could be evidence."""
+    if is_whole and "." not in (numeral.read(WHOLE) or "."):
+        return [WHOLE]
+    return numeral.possible_marks() or [UNKNOWN]
+
+
+def _shown_marks(source: Source) -> set[str]:
+    """Find the decimal marks that the page's prices leave no doubt about."""
+    if "marks" not in source.memo:
+        texts = (
+            text for text, kind in zip(source.texts, source.kinds, strict=True) if kind == TEXT
+        )
+        found = [
+            each for text in texts if len(text) < 100 for each in numerals(text, source.language)
+        ]
+        prices = (each for each in found if each.unit == MONEY and each.has_cents)
+        source.memo["marks"] = {each.digits[-3] for each in prices}
+    return source.memo["marks"]
+
+
+def _lead(numeral: Numeral) -> str:
+    """Give the context of a numeral whose scale word accounts for what follows it."""
+    return numeral.context.partition("#")[0] + "#"
+
+
+def _is_sure(numeral: Numeral, language: str) -> bool:
+    word, end = numeral.scale(language) or (None, 0)
+    is_money = MONEY in (numeral.unit, unit_at(numeral.text, end, language))
+    return word is not None and not word.is_abbreviation and (is_money or not word.is_foreign)
+
+
+def _before(numeral: Numeral, found: list[Numeral]) -> list[Numeral]:
+    at = bisect_left(found, numeral)
+    return found[max(at - 1, 0) : at]
+
+
+def _next_term(numeral: Numeral, found: list[Numeral], language: str) -> Numeral | None:
+    """Find the numeral that goes on from its scale word, as in 3万5000."""
+    other, scale = nth(found, bisect_right(found, numeral)), numeral.scale(language)
+    return other if other and scale and other.start == scale[1] else None
+
+
+def _scaled(numeral: Numeral, found: list[Numeral], mark: str, language: str) -> str | None:
+    """Add up a numeral and its further terms, whose scale words must get smaller."""
+    total, larger, term = "0", inf, cast(Numeral | None, numeral)
+    while term:
+        number, scale = term.read(mark), term.scale(language)
+        size = scale[0].size if scale else 1
+        if not number or not 0 < size < larger:
+            return None
+        total, larger = multiply(number.lstrip("-"), size, total), size
+        term = _next_term(term, found, language)
+    return numeral.sign + total
 
 
 class Decimals(Conversion):
@@ -145,7 +203,7 @@ class Decimals(Conversion):
 
     def convert(self, text: str, source: Source, places: int) -> str | None:
         whole, _, fraction = text.partition(".")
-        return f"{whole}.{fraction.ljust(min(places, _LONGEST), '0')}"
+        return f"{whole}.{fraction.ljust(min(places, LONGEST), '0')}"
 
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterator[tuple[Any, ...]]:

@@ -125,6 +125,30 @@ cdef class Part(Operation):
         return f"split at {self.separator!r} and take {name_index('part', self.index)}"
 
 
+cdef class Words(Operation):
+    """One word, or all from it on, without the punctuation that must stand around that."""
+
+    cdef Py_ssize_t index
+    cdef bint to_end
+    cdef str left, right
+
+    def __init__(self, Py_ssize_t index, bint to_end, str left not None, str right not None):
+        self.index, self.to_end, self.left, self.right = index, to_end, left, right
+
+    cpdef tuple pieces(self, str text, str raw):
+        cdef list words = text.split(" ", self.index + (not self.to_end))
+        if not 0 <= self.index < len(words):
+            return ()
+        text = words[self.index]
+        if not (text.startswith(self.left) and text.endswith(self.right)):
+            return ()
+        return stripped(text[len(self.left):len(text) - len(self.right)])
+
+    def __str__(self):
+        around = f" between {self.left!r} and {self.right!r}" if self.left or self.right else ""
+        return f"copy {'from ' * self.to_end}{name_index('word', self.index)}{around}"
+
+
 cdef class EveryPart(Operation):
     """All parts of a split, however many: of the text, or of the `Cut` with the given arguments."""
 

@@ -5,7 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from crsklearn._documents.values.operations import Cut, EveryPart, Operation, Part, Slice, Trim
+from crsklearn._documents.values.operations import (
+    Cut,
+    EveryPart,
+    Operation,
+    Part,
+    Slice,
+    Trim,
+    Words,
+)
 
 _LONGEST_LITERAL = 60
 _MOST_PARTS = 8
@@ -24,6 +32,7 @@ def propose(value: str, text: str, raw: str, is_fixed: bool) -> Iterator[Operati
         if is_boundary(text, start) and is_boundary(text, end):
             yield from cuts(text, start, end)
             yield from _parts(text, start, end)
+            yield from _words(text, start, end)
             break
 
 
@@ -82,6 +91,17 @@ def _parts(text: str, start: int, end: int) -> Iterator[Operation]:
             for index in (parts.index(value), parts.index(value) - len(parts)):
                 if abs(index) < _MOST_PARTS:
                     yield Part(separator, index)
+
+
+def _words(text: str, start: int, end: int) -> Iterator[Operation]:
+    """Count words as the columns of a line, where a split alone would not give the value."""
+    index, left = text.count(" ", 0, start), text[:start].rpartition(" ")[2]
+    right = text[end:].partition(" ")[0]
+    if 2 <= index < _MOST_PARTS and _PUNCTUATION.fullmatch(left + right):
+        if end + len(right) == len(text):
+            yield Words(index, True, left, right)
+        if (left or right) and " " not in text[start:end]:
+            yield Words(index, False, left, right)
 
 
 def _surroundings(text: str, start: int, end: int) -> tuple[list[str], list[str]]:

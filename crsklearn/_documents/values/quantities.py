@@ -4,13 +4,16 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Any
+from unicodedata import numeric
 
 from crsklearn._documents.source import Source
 from crsklearn._documents.values.conversion import COPY, Conversion, Stage
+from crsklearn._documents.values.digits import normalise
 from crsklearn._documents.values.locales import UNITS, unit_size
-from crsklearn._documents.values.numbers import UNKNOWN, numerals
+from crsklearn._documents.values.numerals import UNKNOWN, numerals
 from crsklearn._documents.values.scalars import NumberText, canonical_number
 
 _LONGEST = 80
@@ -23,6 +26,7 @@ _ISO_SIZES = (604800, 86400, 3600, 60, 1)
 _CLOCK = re.compile(r"\D*(\d{1,4}):([0-5]\d)(?::([0-5]\d))?\D*")
 # After a number: its unit, and perhaps a word such as "and".
 _UNIT = re.compile(r"[ -]?([^\s\d.,;:()/]+)[.,]*(?: [^\s\d]{1,3}(?= ))? ?")
+_QUARTERS = re.compile(r"(?<![\d.,])(?:(\d+) ?)?([¼½¾])")
 
 
 def measure(text: str, dimension: str, mark: str, language: str, anywhere: bool) -> Fraction | None:
@@ -32,7 +36,8 @@ def measure(text: str, dimension: str, mark: str, language: str, anywhere: bool)
     if dimension == "duration" and (iso := _ISO_DURATION.fullmatch(text)):
         terms = zip(iso.groups("0"), _ISO_SIZES, strict=True)
         return sum((Fraction(amount) * size for amount, size in terms), Fraction())
-    total, previous, at = Fraction(), None, 0
+    text = _QUARTERS.sub(partial(_in_decimals, mark=mark), normalise(text))
+    total, previous, at, rest = Fraction(), None, 0, ""
     for numeral in numerals(text):
         amount, unit = numeral.read(mark), _UNIT.match(text, numeral.end)
         size = unit and unit_size(unit[1], dimension, language, anywhere)
@@ -44,13 +49,19 @@ def measure(text: str, dimension: str, mark: str, language: str, anywhere: bool)
         if previous is not None and Fraction(size) >= previous:
             return None
         previous, at = Fraction(size), unit.end() if unit else len(text)
-        total += Fraction(amount) * previous
+        total, rest = total + Fraction(amount) * previous, text[unit.end(1) :] if unit else ""
     if previous is None or re.search(r"[¼-¾⅐-⅞]|^P[T\d]", text):
         return None
     # Words may add to it, as in "an hour 20 min" and "1 hour and a half".
     before = text[: numerals(text)[0].start].split()
     is_whole = not any(unit_size(word, dimension, language, False) for word in before)
-    return total if is_whole and len(text[at:].split()) < 2 else None
+    # So may they make it a rate, as in "60 km/h".
+    is_whole &= len(rest.lstrip(".,").split()) < 2 and not rest.lstrip(". ").startswith("/")
+    return total if is_whole else None
+
+
+def _in_decimals(match: re.Match[str], mark: str) -> str:
+    return f"{match[1] or 0}{',' if mark == ',' else '.'}{round(100 * numeric(match[2]))}"
 
 
 def _spell(number: Fraction) -> str:
@@ -87,8 +98,8 @@ class Quantity(Conversion):
     @classmethod
     def _readings(cls, text: str, source: Source) -> Iterator[tuple[str, str, str, str]]:
         found = numerals(text) if len(text) <= _LONGEST else []
-        marks = {mark for numeral in found for mark in numeral.marks("")}
-        for dimension, mark in product(UNITS, sorted(marks - {UNKNOWN} or marks)):
+        marks = {mark for numeral in found for mark in numeral.possible_marks()}
+        for dimension, mark in product(UNITS, sorted(marks) or [UNKNOWN] * bool(found)):
             if size := measure(text, dimension, mark, source.language, cls.anywhere):
                 for unit, each in UNITS[dimension].items():
                     yield _spell(size / Fraction(each)), dimension, unit, mark

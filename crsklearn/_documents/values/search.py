@@ -47,7 +47,7 @@ class LeafSearch:
 
     def leaves_for(self, text: str, typed: str, centres: Sequence[int]) -> set[int]:
         """Find the leaves that have a value's text, or that an early conversion takes to it."""
-        found = self._containing(text, centres) | self.convertible(typed, centres, Stage.ALWAYS)
+        found = self.containing(text, centres) | self.convertible(typed, centres, Stage.ALWAYS)
         return found or self.convertible(typed, centres, Stage.IF_MISSING)
 
     def convertible(self, typed: str, centres: Sequence[int], stage: Stage) -> set[int]:
@@ -75,7 +75,7 @@ class LeafSearch:
                 if kind.stage == Stage.ALWAYS or not (cuts or text == whole):
                     yield from kind.propose(typed, source, leaf)
 
-    def _containing(self, text: str, centres: Sequence[int]) -> set[int]:
+    def containing(self, text: str, centres: Sequence[int]) -> set[int]:
         found = set()
         for centre in centres:
             found.update(nearest(self.equal.get(text, []), centre, self.n_hits))

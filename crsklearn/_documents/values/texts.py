@@ -1,4 +1,4 @@
-"""The conversions of text: links, letter case, escapes, additions and codes."""
+"""The conversions of text: letter case, escapes, additions and codes."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -6,15 +6,12 @@ from itertools import product
 from string import capwords
 from typing import Any
 from unicodedata import normalize
-from urllib.parse import urljoin
 
 from crsklearn._documents.escapes import plain_lines
 from crsklearn._documents.source import Source
 from crsklearn._documents.values.conversion import COPY, Conversion, Stage
 from crsklearn._documents.values.proposals import cuts, propose
 
-_ABSOLUTE = re.compile(r"([a-z][a-z\d+.-]*:)//[^/?#]+", re.IGNORECASE)
-_QUOTED_LINK = re.compile(r"""[(=] ?['"](/[^'"]+)['"]""")  # as in onclick="open('/a.pdf')"
 _WORD = re.compile(r"[^\W_]+")
 _CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
@@ -28,59 +25,6 @@ _FRACTION = re.compile(r"(\d?)([¼-¾⅐-⅞])")
 _KEYBOARD = str.maketrans(
     "\u2018\u2019\u2032\u201c\u201d\u2033\u2013\u00d7\u2044", "'''\"\"\"-x/", "\N{SOFT HYPHEN}"
 )
-
-
-class Link(Conversion):
-    """A link made absolute, by the page's <base> and as much of its address as the examples show.
-
-    That may be only "https:" or "https://shop.example". Links that need more are left out.
-    """
-
-    makes = "link"
-
-    def convert(self, text: str, source: Source, address: str) -> str | None:
-        if text.startswith(("#", "javascript:")):
-            return None
-        base = _resolve(address, source.base) if source.base else address
-        return _resolve(base or "", text)
-
-    @classmethod
-    def guess(cls, value: str, text: str, source: Source) -> Iterator[tuple[Any, ...]]:
-        root = _ABSOLUTE.match(value)
-        assert root is not None
-        quoted = _QUOTED_LINK.search(text)
-        link = quoted[1] if quoted else text
-        tail = re.sub(r"^(?:\.\.?/)+", "", link)
-        folder = value.removesuffix(tail) + "_/" * link[: len(link) - len(tail)].count("..")
-        address = root[1] if link.startswith("//") else root[0] if link[:1] == "/" else folder
-        inners = propose(link, text, text, is_fixed=False) if quoted else [COPY]
-        if source.base:
-            return product(inners, ["" if _ABSOLUTE.match(source.base) else root[0]])
-        return product(inners, [address] if address != value else [])
-
-    @classmethod
-    def value_keys(cls, value: str) -> Iterable[Hashable]:
-        words = _WORD.findall(value[-100:]) if _ABSOLUTE.match(value) else []
-        return [tuple(words[-size:]) for size in (1, 2, 3) if words]
-
-    @classmethod
-    def text_keys(cls, text: str, source: Source) -> Iterable[Hashable]:
-        quoted = _QUOTED_LINK.search(text)
-        return [tuple(_WORD.findall((quoted[1] if quoted else text)[-100:])[-3:])]
-
-
-def _resolve(base: str, link: str) -> str | None:
-    if re.match(r"[a-z][a-z\d+.-]*:", link, re.IGNORECASE):
-        return link
-    root = _ABSOLUTE.match(base)
-    if link.startswith("//"):
-        return base.partition(":")[0] + ":" + link if base else None
-    if not root or not (link.startswith("/") or base != root[0]):
-        return None
-    try:
-        return urljoin(base, link)
-    except ValueError:  # such as a bracket in the host
-        return None
 
 
 class Case(Conversion):
@@ -157,7 +101,14 @@ class Affix(Conversion):
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterator[tuple[Any, ...]]:
         if text and text in value and 0 < len(value) - len(text) <= _LONGEST_AFFIX:
-            yield COPY, *value.rsplit(text, 1)
+            prefix, suffix = value.rsplit(text, 1)
+            # Digits that run on from the text are data, and a short text is among them by chance.
+            is_data = re.search(r"\d\W?\Z", prefix) or re.match(r"\W?\d", suffix)
+            if not (
+                re.search(r"\d", prefix + suffix)
+                and (len(text) < 3 or (is_data and text.isdigit()))
+            ):
+                yield COPY, prefix, suffix
 
     @classmethod
     def value_keys(cls, value: str) -> Iterable[Hashable]:

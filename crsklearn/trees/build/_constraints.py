@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._documents.source import Source
-from crsklearn._documents.values.conversion import Conversion
+from crsklearn._documents.values.conversion import kind_of
 from crsklearn._documents.values.operations import Constant, Operation
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._items import (
@@ -23,6 +23,7 @@ from crsklearn.trees.build._items import (
 )
 from crsklearn.trees.build.alignment._example import Example, NodeLabel, repeating_places
 from crsklearn.trees.build.schema._schema import Schema
+from crsklearn.trees.build.schema._scopes import Scopes
 from crsklearn.trees.build.task._tree import TEXT
 
 
@@ -34,19 +35,30 @@ class Constraints:
     join_inline: list[int]
     #: Those of the fields of records, each with the kinds of value that it takes.
     kinds: list[tuple[int, list[str]]]
+    #: Those of the fields that share their record's one leaf, each with its own operations. Only
+    #: the operation tells which column of a line a piece is.
+    columns: list[tuple[int, list[Operation]]]
     #: Those of the fields that nearly every example has, where most of a source is skipped.
     expected: list[int]
 
     @classmethod
     def induce(
-        cls, examples: Sequence[Example], schema: Schema, is_record: bool, skipped: float
+        cls,
+        examples: Sequence[Example],
+        schema: Schema,
+        scopes: Scopes,
+        is_record: bool,
+        skipped: float,
     ) -> Self:
         repeating = repeating_places(examples)
         has_source, is_inline, kinds = defaultdict(list), defaultdict(list), defaultdict(set)
-        with_constants = set[NodeLabel]()
+        with_constants, lines = set[NodeLabel](), {schema.labels[at] for at in scopes.of_one_leaf}
+        operations = defaultdict[NodeLabel, dict[Operation, None]](dict)
         for example in examples:
             for origin, value in example.explained if is_record else ():
-                kinds[value.parent.label].add(_kind(origin.operation))
+                kinds[value.parent.label].add(kind_of(origin.operation))
+                if value.parent.place[0] in lines:
+                    operations[value.parent.label][origin.operation] = None
             source, leaves = example.source, example.leaves_by_node()
             for node in example.nodes:
                 if node.place in repeating:
@@ -59,20 +71,31 @@ class Constraints:
                     is_inline[value.parent.label].append(len(blocks) <= 1)
         ids = schema.label_ids
         parents = {node.place[0] for example in examples for node in example.nodes}
+        elsewhere = {n.label for each in examples for n in each.nodes if n.place[0] not in lines}
         return cls(
             [ids[k] for k, found in has_source.items() if all(found) and k in with_constants],
             [ids[label] for label, found in is_inline.items() if all(found)],
             [(ids[label], sorted(found)) for label, found in kinds.items() if label not in parents],
-            [ids[label] for label in _usual_fields(examples)]
+            [
+                (ids[label], list(found))
+                for label, found in operations.items()
+                if label not in elsewhere
+            ],
+            [ids[label] for label in usual_fields(examples)]
             if skipped > settings.MOSTLY_SKIPPED
             else [],
         )
 
     def takes(self, operations: list[Operation], n_labels: int) -> NDArray[np.uint8]:
         """Tell whether each label may get what each operation gives: a date is never a name."""
-        table, given = np.ones((n_labels, len(operations)), np.uint8), list(map(_kind, operations))
+        table, given = (
+            np.ones((n_labels, len(operations)), np.uint8),
+            list(map(kind_of, operations)),
+        )
         for label, kinds in self.kinds:
             table[label] = [kind in kinds for kind in given]
+        for label, own in self.columns:
+            table[label] = [operation in own for operation in operations]
         return table
 
     def enforce(self, items: Items, source: Source, operations: list[Operation]) -> None:
@@ -104,7 +127,7 @@ class Constraints:
         return [record for record in records if record and not has_source[record]]
 
 
-def _usual_fields(examples: Sequence[Example]) -> list[NodeLabel]:
+def usual_fields(examples: Sequence[Example]) -> list[NodeLabel]:
     """List the fields outside lists of records that most examples read from their source."""
     repeating, counts = repeating_places(examples), Counter[NodeLabel]()
     for example in examples:
@@ -118,7 +141,3 @@ def _usual_fields(examples: Sequence[Example]) -> list[NodeLabel]:
     return [
         label for label, count in counts.items() if count >= settings.USUAL_FIELD * len(examples)
     ]
-
-
-def _kind(operation: Operation) -> str:
-    return operation.makes if isinstance(operation, Conversion) else "text"

@@ -76,6 +76,7 @@ class LeafFeatures(NamedTuple):
     leaves: NDArray[np.int32]  # a row for each: its node, then its SUMMARY
     nodes: NDArray[np.int32]  # a row for each: its parent, first leaf and signature
     is_boilerplate: NDArray[np.bool_]  # by leaf. Such a one has no features.
+    paths: list[str]  # by leaf, from the root
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class LeafEncoder:
         )
         leaves = np.column_stack([found.leaf_nodes, values.take(_SUMMARY, 1)])
         nodes[:, 2] = numbers.take(nodes[:, 2])
-        return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate)
+        return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate, found.leaf_paths)
 
     def learn_boilerplate(
         self, sources: Sequence[Source], leaves: NDArray[np.int32], matters: NDArray[np.bool_]

@@ -1,98 +1,140 @@
-"""The probability that a value is right.
+"""The probability that a built value is right.
 
-It is that of the decisions which gave the value, times how similar the document is to the
-examples, times how similar the value is. The last two are needed because a linear model is as sure
-of a page unlike any example as of one just like them.
+A first estimate is that of the decisions which gave the value, times how similar the document is to
+the examples, times how similar the value is. The last two are needed because a linear model is as
+sure of a page unlike any example as of one just like them. A calibrator corrects that estimate.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from math import log
+from typing import NamedTuple, Self
+from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
 
+from crsklearn._calibration import Calibrator, Floats
 from crsklearn._documents.layouts import Layouts
-from crsklearn._documents.source import Source
-from crsklearn._engine.decoding.decisions import Decisions
+from crsklearn._documents.source import TEXT, Source
+from crsklearn._documents.values.operations import Operation
 from crsklearn.trees.build import _settings as settings
-from crsklearn.trees.build._items import LABEL, LEAF, PIECE, Items, texts_by_parent
+from crsklearn.trees.build._constraints import usual_fields
+from crsklearn.trees.build._items import LABEL, LEAF, OPERATION, PIECE, Items, texts_by_parent
 from crsklearn.trees.build._traits import FieldTraits, TraitFinder, induce_traits
 from crsklearn.trees.build.alignment._example import Example
 from crsklearn.trees.build.schema._schema import Schema
-from crsklearn.trees.build.task._tree import TEXT
+
+_MOST_TEMPLATE_TEXTS = 100
+_LEAST_DOUBT = 1e-12
 
 
-class Choices:
-    """How probable the choice of each leaf's operations was, and that of each piece's place."""
+class Evidence(NamedTuple):
+    """More of any but the last speaks for the value."""
 
-    def __init__(self, decisions: Decisions, n_leaves: int, n_pieces: int) -> None:
-        starts, widths = decisions.bounds[:-1], np.diff(decisions.bounds)
-        scores = decisions.scores.astype(np.float64) / settings.TEMPERATURE
-        odds = np.exp(np.minimum(scores - scores[starts + decisions.columns].repeat(widths), 50))
-        chosen = 1 / np.add.reduceat(np.nan_to_num(odds, nan=1), starts) if len(starts) else odds
-        subjects = decisions.subjects
-        on_leaf, on_piece = (
-            (subjects >= 0) & (subjects % 2 == 0),
-            (subjects >= 0) & (subjects % 2 == 1),
-        )
-        # A leaf's last decision is to go on to the next, which casts no doubt on its values.
-        places = np.flatnonzero(on_leaf)
-        is_last = np.diff(subjects[places], append=-1) != 0
-        on_leaf[places[is_last & (np.diff(subjects[places], prepend=-1) == 0)]] = False
-        self.leaves, self.pieces = np.ones(n_leaves), np.ones(n_pieces)
-        np.minimum.at(self.leaves, subjects[on_leaf] // 2, chosen[on_leaf])
-        np.minimum.at(self.pieces, subjects[on_piece] // 2, chosen[on_piece])
-
-    def of(self, items: Items, first_leaf: int) -> NDArray[np.float64]:
-        """Give a probability to each item that is a text."""
-        found, is_text = np.ones(len(items)), items[:, LABEL] == TEXT
-        texts = items[is_text]
-        found[is_text] = self.leaves[texts[:, LEAF] + first_leaf] * self.pieces[texts[:, PIECE]]
-        return found
+    estimate: float  # as log odds
+    if_renamed: float  # how much that would rise if classes and ids were ignored
+    renamed: float  # how much more alike its document is without them, if its tags are known
+    traits: float  # the logarithm of the value's own similarity
+    fields: float  # minus the share of the usual fields that the document lacks
+    template: float  # minus the share of the template's texts that it lacks
+    both: float  # minus the product of those shares
+    constant: float = 1.0
 
 
-def near_misses(decisions: Decisions) -> dict[int, float]:
-    """List the leaves that were skipped by a small lead, with the probability of using each."""
-    subjects, (_, firsts) = decisions.subjects, np.unique(decisions.subjects, return_index=True)
-    starts, skips = decisions.bounds[:-1], decisions.bounds[1:] - 1
-    others = decisions.scores.copy()
-    others[skips] = -np.inf
-    leads = decisions.scores[skips] - np.maximum.reduceat(others, starts)
-    is_near = (
-        (subjects >= 0)
-        & (subjects % 2 == 0)
-        & (starts + decisions.columns == skips)
-        & (leads < settings.SHORTFALL)
-    )
-    near = sorted(firsts[is_near[firsts]], key=leads.__getitem__)
-    return {
-        int(subjects[each]) // 2: float(expit(-leads[each] / settings.TEMPERATURE)) for each in near
-    }
+class Weighed(NamedTuple):
+    """A value that has been built."""
+
+    element: int
+    texts: list[int]  # its items
+    text: str
+    evidence: Evidence
 
 
 @dataclass(frozen=True)
-class Similarity:
-    """What the examples look like."""
+class ValueConfidence:
+    """What the examples look like, and how much each kind of likeness counts."""
 
     layouts: Layouts
+    bare_layouts: Layouts
+    template: list[int]  # the hashes of texts that nearly all examples have
+    usual_fields: list[int]
     fields: list[FieldTraits]  # by label
+    calibrator: Calibrator
 
     @classmethod
     def induce(cls, examples: Sequence[Example], schema: Schema) -> Self:
-        layouts = Layouts.induce([example.source for example in examples])
-        return cls(layouts, induce_traits(examples, schema))
+        sources = [example.source for example in examples]
+        return cls(
+            Layouts.induce(sources),
+            Layouts.induce(sources, is_bare=True),
+            _template(examples),
+            [schema.label_ids[label] for label in usual_fields(examples)],
+            induce_traits(examples, schema),
+            Calibrator(np.array(settings.PRIOR)),
+        )
 
-    def of(
-        self, items: Items, source: Source, paths: list[str], pieces: list[str]
-    ) -> dict[int, float]:
-        """Rate each element that holds a value."""
-        finder = TraitFinder(source, paths, set(items[items[:, LABEL] == TEXT, LEAF].tolist()))
-        found, of_layout = {}, self.layouts.similarity(source)
-        for parent, texts in texts_by_parent(items).items():
-            field = self.fields[items[parent, LABEL]]
-            text = " ".join(pieces[piece] for piece in items[texts, PIECE].tolist())
-            traits = finder.traits(items[texts, LEAF].tolist(), text, field.is_single)
-            found[parent] = of_layout * field.similarity(traits)
-        return found
+    def weigh(
+        self,
+        items: Items,
+        source: Source,
+        paths: list[str],
+        pieces: list[str],
+        operations: list[Operation],
+        chosen: Floats,
+    ) -> tuple[list[Weighed], bool]:
+        """Also tell whether the document is like the examples. `chosen` is by item."""
+        by_element, labels = texts_by_parent(items), items[:, LABEL].tolist()
+        leaves, piece_of = items[:, LEAF].tolist(), items[:, PIECE].tolist()
+        of_layout = self.layouts.similarity(source)
+        of_bare = max(of_layout, self.bare_layouts.similarity(source)) if of_layout < 1 else 1.0
+        no_fields = _share_missing(self.usual_fields, {labels[each] for each in by_element})
+        no_template = _share_missing(self.template, _hashes(source) if self.template else set())
+        of_page = -no_fields, -no_template, -no_fields * no_template
+
+        used = {leaves[text] for texts in by_element.values() for text in texts}
+        finder, chances, found = TraitFinder(source, paths, used), chosen.tolist(), []
+        for element, texts in by_element.items():
+            field, text = self.fields[labels[element]], " ".join(pieces[piece_of[t]] for t in texts)
+            own, operation = (
+                [leaves[each] for each in texts],
+                operations[items[texts[0], OPERATION]],
+            )
+            traits = finder.traits(own, text, field.is_single, operation)
+            similar = forgiven = field.similarity(traits)
+            has_known_tags = traits["tags"] in field.seen["tags"]
+            if similar < 1 and has_known_tags:
+                forgiven = field.similarity(traits | {"path": ""})
+            sure = field.reliability * min(chances[each] for each in texts)
+            estimate = _log_odds(sure * of_layout * similar)
+            if_renamed = _log_odds(sure * of_bare * forgiven) - estimate
+            renamed = (of_bare - of_layout) * has_known_tags
+            evidence = Evidence(estimate, if_renamed, renamed, log(forgiven), *of_page)
+            found.append(Weighed(element, texts, text, evidence))
+        return found, min(of_layout, 1 - no_fields * no_template) > settings.FAMILIAR
+
+    def of(self, values: Sequence[Weighed]) -> list[float]:
+        rows = np.array([each.evidence for each in values]).reshape(-1, len(Evidence._fields))
+        return list(map(float, self.calibrator.confidences(rows)))
+
+
+def _log_odds(probability: float) -> float:
+    return log(max(probability, _LEAST_DOUBT) / max(1 - probability, _LEAST_DOUBT))
+
+
+def _share_missing(usual: list[int], found: set[int]) -> float:
+    return sum(each not in found for each in usual) / max(len(usual), 1)
+
+
+def _hashes(source: Source, but: set[int] | None = None) -> set[int]:
+    leaves = (leaf for leaf, kind in enumerate(source.kinds) if kind == TEXT)
+    texts = {source.texts[leaf] for leaf in leaves if not (but and leaf in but)}
+    return {crc32(text.encode(errors="replace")) for text in texts}
+
+
+def _template(examples: Sequence[Example]) -> list[int]:
+    counts = Counter[int]()
+    for example in examples:
+        counts.update(_hashes(example.source, {origin.leaf for origin, _ in example.explained}))
+    least = max(2, settings.IN_TEMPLATE * len(examples))
+    return sorted(each for each, count in counts.items() if count >= least)[:_MOST_TEMPLATE_TEXTS]

@@ -10,6 +10,7 @@ COLUMNS: tuple[str, ...]
 
 class LeafDescriptions:
     spelled: Names
+    leaf_paths: list[str]
     cells: NDArray[np.int32]
     bagged: NDArray[np.int32]
     owners: NDArray[np.int32]

@@ -91,6 +91,7 @@ cdef class LeafDescriptions:
 
     cdef readonly object cells  # the `COLUMNS` of each leaf
     cdef readonly object neighbours, is_boilerplate, leaf_nodes  # by leaf too
+    cdef readonly list leaf_paths  # and so is this
     cdef readonly object nodes  # a row for each: its parent, first leaf and signature
     cdef readonly object bagged, owners  # each value of a bag has a (leaf, bag) row in the second
     cdef Source source
@@ -172,6 +173,7 @@ cdef class LeafDescriptions:
             <str>self.paths[self.node_of[leaf]] + <str>source.kinds[leaf]
             for leaf in range(n_leaves)
         ]
+        self.leaf_paths = paths
         cdef const uint8_t[::1] is_described = self.find_described(paths, boilerplate)
         self.cells = np.full((n_leaves, len(COLUMNS)), -1, np.int32)
         cdef int32_t[:, ::1] cells = self.cells

@@ -11,7 +11,7 @@ from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._leaf_features import signatures, tokens_of
 
 _IDENTIFIER = re.compile(r"\w+=.*\d")
-_PATH_LENGTH = 4
+_PATH_LENGTH, _LONGEST_TAG_PATH = 4, 30
 _WIDEST_FIXED_FIELD = 200
 
 
@@ -57,6 +57,15 @@ class MarkupProfile:
             paths.append((*(paths[parent][1 - _PATH_LENGTH :] if parent >= 0 else ()), signature))
         names = ["/".join(path) for path in paths]
         return [names[node] + kind for node, kind in zip(source.nodes, source.kinds, strict=True)]
+
+
+def tag_path(source: Source, leaf: int) -> str:
+    """Name where a leaf stands by the tags of all its ancestors."""
+    node, tags = source.nodes[leaf], [source.kinds[leaf]]
+    while node >= 0 and len(tags) < _LONGEST_TAG_PATH:
+        tags.append(source.tags[node])
+        node = source.parents[node]
+    return "/".join(reversed(tags))
 
 
 def recurrence(documents: Sequence[object]) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, Self
 
 import numpy as np
@@ -17,10 +17,12 @@ from crsklearn.trees._feature_table import FeatureTable
 from crsklearn.trees._model import Found, Method, ValueKey
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._assembly import Assembler
+from crsklearn.trees.build._choices import Choices, near_misses
 from crsklearn.trees.build._constraints import Constraints
 from crsklearn.trees.build._encoder import LeafEncoder
-from crsklearn.trees.build._evidence import Choices, Similarity, near_misses
-from crsklearn.trees.build._items import LEAF, Items, drop, placed_texts, texts_by_parent
+from crsklearn.trees.build._evidence import ValueConfidence, Weighed
+from crsklearn.trees.build._inline import InlineMarkup
+from crsklearn.trees.build._items import LEAF, Items, drop, placed_texts
 from crsklearn.trees.build.alignment._headings import Heading, carry_headings
 from crsklearn.trees.build.schema._extraction import Extraction
 from crsklearn.trees.build.schema._schema import Schema
@@ -34,6 +36,7 @@ from crsklearn.trees.build.task._task import TreeTask
 class Building(Method):
     kind, batch_leaves = "building", 5000
 
+    inline: InlineMarkup
     headings: list[Heading]
     encoder: LeafEncoder
     extraction: Extraction
@@ -42,14 +45,19 @@ class Building(Method):
     constraints: Constraints
     spacing: Spacing
     shares_fields: bool  # as in `Restrictions`
-    confidence: Similarity
+    confidence: ValueConfidence
 
     @property
     def table(self) -> FeatureTable:
         return self.encoder.table
 
+    @property
+    def makes_records(self) -> bool:
+        return self.target_format.is_record or self.schema.is_flat
+
     def read(self, document: Any, index: int) -> Source:
         source = self.reader.read(document, index, self.extraction.extra_leaves)
+        self.inline.dissolve(source, self.encoder.markup)
         if self.headings:
             carry_headings(source, self.encoder.markup.leaf_paths(source), self.headings)
         return source
@@ -61,6 +69,12 @@ class Building(Method):
         return self.assemble(sources, problem, task)
 
     def find(self, model: EngineModel, sources: list[Source]) -> Iterator[Found]:
+        return starmap(self._found, self.weigh(model, sources))
+
+    def weigh(
+        self, model: EngineModel, sources: list[Source]
+    ) -> Iterator[tuple[Source, Items, list[Weighed], bool, Assembler]]:
+        """Build each target, and give its values and whether the source is like the examples."""
         problem, task = self.task_for(sources)
         record = partial(model.policy.record, task, np.arange(len(sources)), model.beam_size)
         decisions = record()
@@ -68,11 +82,13 @@ class Building(Method):
             decisions = record()
         choices = Choices(decisions, len(problem.leaves), len(problem.pieces))
         choices.leaves[list(doubts)] *= list(doubts.values())
+        columns = [label for label, _ in self.constraints.columns]
         assembler, tables = self._assembler(problem), self._items(sources, problem, task)
         for source, items, first_leaf in zip(sources, tables, problem.first_leaves, strict=False):
             paths = self.encoder.markup.leaf_paths(source)
-            confidences = self.confidence.of(items, source, paths, problem.pieces)
-            yield self._found(source, items, confidences, choices.of(items, first_leaf), assembler)
+            parts = items, source, paths, problem.pieces, self.extraction.operations
+            chosen = choices.of(items, first_leaf, columns)
+            yield source, items, *self.confidence.weigh(*parts, chosen), assembler
 
     def restricted_to(self, policy: LinearPolicy) -> Self:
         keys = [weights.keys.to_array() for weights in policy.heads]
@@ -139,25 +155,21 @@ class Building(Method):
         self,
         source: Source,
         items: Items,
-        similar: dict[int, float],
-        chosen: Any,
+        weighed: list[Weighed],
+        is_familiar: bool,
         assembler: Assembler,
     ) -> Found:
-        """`similar` has an entry for each element with a value, and `chosen` for each item."""
         parents, labels, leaves, operations, _ = items.T.tolist()
         is_read = [not isinstance(each, Constant) for each in self.extraction.operations]
         values, texts_of = {}, {}
-        for element, texts in texts_by_parent(items).items():
+        for (element, texts, *_), sure in zip(weighed, self.confidence.of(weighed), strict=True):
             attribute = self.schema.labels[labels[element]].attribute
             key = parents[element] if attribute else element, attribute
             read = [leaves[text] for text in texts if is_read[operations[text]]]
-            values[key], texts_of[key] = (
-                (similar[element] * float(chosen[texts].min()), read),
-                texts,
-            )
+            values[key], texts_of[key] = (sure, read), texts
 
         def assemble(without: Collection[ValueKey]) -> Element:
             drop(items, [text for key in without for text in texts_of[key]])
             return assembler.assemble(items, source)
 
-        return Found(source, values, assemble)
+        return Found(source, values, is_familiar, assemble)

@@ -68,7 +68,20 @@ PENALTIES = {
     **dict.fromkeys(["path", "rest", "neighbours"], 0.5),
     **dict.fromkeys(["characters", "length", "brackets"], 0.85),
     "rivals": 0.7,
+    "tags": 1.0,  # where they are known, they only make up for a renamed path
 }
 #: The doubt that one example leaves, and the power of their number that divides it. A number is
 #: often found in more places than the one that it came from.
 DOUBT_OF_TEXT, DOUBT_OF_NUMBER, DOUBT_POWER = 0.05, 0.25, 1.5
+#: The weights of the `Evidence`, until the examples and their damaged copies pull them away. Few
+#: fields and little of the template are no error page's alone, but both together are.
+PRIOR = 1.0, 0.8, 3.0, 0.0, 3.0, 1.0, 8.0, 0.0
+#: A document is reported as unlike the examples below this similarity.
+FAMILIAR = 0.6
+#: A text is part of the template if this share of the examples have it, and none takes a value.
+IN_TEMPLATE = 0.9
+#: Confidences allow for these shares of pages whose classes are renamed, and of values that are
+#: missing or stand in another's place.
+RENAMED, DAMAGED = 0.2, 0.02
+#: The values of a document mostly stand or fall together, so each counts as their number to this.
+VALUE_POWER = -0.75

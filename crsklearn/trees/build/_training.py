@@ -1,5 +1,6 @@
 """What building learns from: its examples, aligned and encoded."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,17 +9,23 @@ import numpy as np
 
 from crsklearn._documents.source import local_name
 from crsklearn._documents.targets.element import list_elements
+from crsklearn._documents.values.joins import letters_and_digits
 from crsklearn._engine.decoding.episodes import Expert, run
 from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.limits import check_width
+from crsklearn._estimator.training import Holdout
 from crsklearn._parallel.shards import Shard
+from crsklearn.trees._model import TreeModel
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._training import KEYS_ADVICE, TreeTrainingSet
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._audit import audit_examples
 from crsklearn.trees.build._constraints import Constraints
+from crsklearn.trees.build._damage import copies_of
 from crsklearn.trees.build._encoder import LeafEncoder
-from crsklearn.trees.build._evidence import Similarity
+from crsklearn.trees.build._evidence import Evidence, ValueConfidence
+from crsklearn.trees.build._inline import InlineMarkup
+from crsklearn.trees.build._items import LABEL, LEAF
 from crsklearn.trees.build._markup import MarkupProfile, fixed_widths
 from crsklearn.trees.build._method import Building
 from crsklearn.trees.build.alignment._alignment import align
@@ -31,6 +38,9 @@ from crsklearn.trees.build.schema._scopes import Scopes
 from crsklearn.trees.build.schema._spacing import Spacing
 from crsklearn.trees.build.task._problem import AlignedTargets, TreeProblem, encode_targets
 from crsklearn.trees.build.task._task import TreeTask
+
+#: The confidence is fitted on so many examples and leaves at most.
+_MOST_JUDGED, _MOST_JUDGED_LEAVES = 100, 10_000
 
 
 class BuildingSet(TreeTrainingSet):
@@ -70,19 +80,21 @@ class BuildingSet(TreeTrainingSet):
             examples, self._routes, dtd, collapsed=collapsed, is_selective=extraction.is_selective
         )
         _check_size(schema, len(extraction.operations), has_dtd=bool(dtd))
+        scopes = Scopes.induce(examples if is_record else [], schema.label_ids)
         self.method = Building(
             reader=reader,
             target_format=target_format,
+            inline=InlineMarkup.induce(examples if is_record else [], markup),
             headings=headings,
             encoder=LeafEncoder(markup, extraction.coded_paths(examples, widths), is_record),
             extraction=extraction,
             schema=schema,
-            scopes=Scopes.induce(examples if is_record else [], schema.label_ids),
-            constraints=Constraints.induce(examples, schema, is_record, extraction.skipped),
+            scopes=scopes,
+            constraints=Constraints.induce(examples, schema, scopes, is_record, extraction.skipped),
             spacing=Spacing.induce(examples),
             # A tag that holds both values and further tags means another thing at each depth.
             shares_fields=is_record and not schema.has_mixed_tag,
-            confidence=Similarity.induce(examples, schema),
+            confidence=ValueConfidence.induce(examples, schema),
         )
 
         self.problem = self.method.encode(sources, grow=True)
@@ -92,6 +104,19 @@ class BuildingSet(TreeTrainingSet):
         matters = (np.diff(truth.first_applications) > 0) | (truth.unlabelled > 0)
         matters[self.problem.first_leaves[:-1]] = True  # the root is chosen there
         self.method.encoder.learn_boilerplate(sources, self.problem.leaves, matters)
+        if is_record:
+            with_kinds = extraction.with_kinds(examples, self.problem.paths)
+            self.method = replace(self.method, extraction=with_kinds)
+
+    def calibrate(self, model: TreeModel, holdouts: list[Holdout]) -> TreeModel:
+        method = self.method
+        if outcomes := list(self._judge(model)):
+            rows, is_right, shares = map(np.array, zip(*outcomes, strict=True))
+            fitted = method.confidence.calibrator.fit(
+                rows, is_right, shares, n_rising=rows.shape[1] - 1
+            )
+            method = replace(method, confidence=replace(method.confidence, calibrator=fitted))
+        return replace(model, method=method)
 
     def shard(self, examples: ExampleIds) -> Shard:
         problem = self.method.encode([self.examples[i].source for i in examples], grow=False)
@@ -107,13 +132,35 @@ class BuildingSet(TreeTrainingSet):
         )
         return list(map(self.method.target_format.write, roots))
 
+    def _judge(self, model: TreeModel) -> Iterator[tuple[Evidence, bool, float]]:
+        """Give the evidence, the outcome and the weight of values from some examples and copies."""
+        step, n_leaves = len(self.examples) // _MOST_JUDGED + 1, 0
+        for index in range(0, len(self.examples), step):
+            example = self.examples[index]
+            if (n_leaves := n_leaves + len(example.source.texts)) > _MOST_JUDGED_LEAVES:
+                return
+            copies = list(copies_of(example, index // step))
+            built = self.method.weigh(model, [each.source for each in copies])
+            for copy, (_, items, values, *_) in zip(copies, built, strict=True):
+                wanted = copy.values.copy()
+                for element, texts, text, evidence in values:
+                    key = self.method.schema.labels[items[element, LABEL]], letters_and_digits(text)
+                    wanted[key] -= 1
+                    is_open = self._unlabelled[index][copy.leaves[items[texts[0], LEAF]]]
+                    if copy.label in (None, key[0]) and not (example.unlabelled and is_open):
+                        yield (
+                            evidence,
+                            wanted[key] >= 0,
+                            copy.weight * len(values) ** settings.VALUE_POWER,
+                        )
+
     def _task_maker(self, problem: TreeProblem, truth: AlignedTargets) -> partial[TreeTask]:
         method = self.method
         # Training goes without scopes, to learn the bounds of records that lie in none. A copy of
         # the schema has no compiled grammar yet, so it can be sent to a worker.
         parts = method.extraction, replace(method.schema), method.restrictions(Scopes([], []))
         n_features = len(method.table.features)
-        return partial(TreeTask, problem._replace(pieces=[]), *parts, n_features, truth)
+        return partial(TreeTask, problem._replace(pieces=[], paths=()), *parts, n_features, truth)
 
     def _encode_targets(self, indices: ExampleIds, problem: TreeProblem) -> AlignedTargets:
         truth = encode_targets(

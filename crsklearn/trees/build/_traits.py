@@ -8,7 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from crsklearn._documents.source import TEXT, Source
+from crsklearn._documents.values.conversion import kind_of
+from crsklearn._documents.values.locales import scale_word
+from crsklearn._documents.values.operations import Operation
 from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build._markup import tag_path
 from crsklearn.trees.build.alignment._example import Example, NodeLabel, repeating_places
 from crsklearn.trees.build.schema._schema import Schema
 
@@ -23,16 +27,20 @@ class TraitFinder:
         self._source, self._paths, self._used = source, paths, used
         self._n_texts = Counter(path for path, _ in set(zip(paths, source.texts, strict=True)))
 
-    def traits(self, leaves: list[int], text: str, is_single: bool) -> dict[str, str]:
+    def traits(
+        self, leaves: list[int], text: str, is_single: bool, operation: Operation
+    ) -> dict[str, str]:
         whole, path = self._source.texts[leaves[0]], self._paths[leaves[0]]
         is_number = text.lstrip("-").replace(".", "", 1).isdigit()
+        is_bare_number = is_number and len(leaves) == 1 and kind_of(operation) != "quantity"
         return {
             "path": path,
+            "tags": tag_path(self._source, leaves[0]),
             "characters": _characters(text),
             "length": "" if is_number else str(len(text).bit_length() // 2),
             "brackets": opening[0] if (opening := _BRACKETS.search(text, 0, 1000)) else "",
-            # The words around a number may be its unit.
-            "rest": _words(whole) if is_number and len(leaves) == 1 else "",
+            # The words around a number may be its unit, unless that has been converted.
+            "rest": _words(whole, self._source.language) if is_bare_number else "",
             # Text that runs on beside a value may belong to it.
             "neighbours": str(self._runs_on(leaves[0], -1) or self._runs_on(leaves[-1], 1) or ""),
             "rivals": "some" if is_single and self._n_texts[path] > 1 else "",
@@ -60,7 +68,8 @@ class FieldTraits:
     reliability: float
 
     def similarity(self, traits: dict[str, str]) -> float:
-        share = self.reliability
+        """Tell what remains of a confidence for these traits."""
+        share = 1.0
         for name, trait in traits.items():
             if trait and trait not in self.seen[name]:
                 share *= 1 - (1 - settings.PENALTIES[name]) * (1 - self.novelty[name])
@@ -85,9 +94,10 @@ def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTrai
         for value in example.given:
             label = value.parent.label
             n_given[label] += 1
-            if leaves := [part.origin.leaf for part in value.parts or [value] if part.origin]:
+            if origins := [part.origin for part in value.parts or [value] if part.origin]:
                 n_traced[label] += 1
-                traits = finder.traits(leaves, value.text, label not in in_lists)
+                leaves, operation = [each.leaf for each in origins], origins[0].operation
+                traits = finder.traits(leaves, value.text, label not in in_lists, operation)
                 found[label, *traits.items()] = None
         distinct = dict.fromkeys((label, pair) for label, *pairs in found for pair in pairs)
         for label, (name, trait) in distinct:
@@ -124,5 +134,7 @@ def _characters(text: str) -> str:
     return "words" if any(map(str.isalpha, text[:100])) else "figures"
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", text[:100].lower())[:4])
+def _words(text: str, language: str) -> str:
+    """List those that are no part of a number, as a scale word or an exponent is."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=\d)[eE](?=[-+]?\d)", "", text[:100]))[:4]
+    return " ".join(word.lower() for word in words if not scale_word(word, language, "after"))

@@ -3,6 +3,10 @@
 The decisions' own probabilities are too high, since a model fits its examples closely. For each
 field, a calibrator corrects them by how they held on pages that a model had not seen. It cannot
 know how a lower margin than any of those pages had would hold, so such a margin is discounted.
+
+All of a page's confidences also fall with the probability that it is of another kind. That shows in
+a low mean margin of its fields, and in little support: the sum of the fields' confidences. A
+constant gives no support, so it cannot stand alone.
 """
 
 from collections.abc import Sequence
@@ -10,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit
 
 from crsklearn._calibration import Calibrator, Floats, log_odds
 from crsklearn._documents.layouts import Layouts
@@ -33,6 +38,7 @@ class FieldConfidence:
     usual_margins: Floats
     least_margins: Floats  # the lowest that a right value had
     low_page_margin: float
+    usual_support: float = 0.0  # or 0 if it is not known
 
     @classmethod
     def fit(
@@ -53,15 +59,18 @@ class FieldConfidence:
         low = float(np.quantile(page_margins or [0], settings.LOW_SHARE))
         return cls(layouts, calibrators, usual, least, low)
 
-    def of(
-        self, field: int, evidence: Sequence[Evidence], is_known_layout: bool, page_margin: float
-    ) -> list[float]:
+    def of(self, field: int, evidence: Sequence[Evidence], is_known_layout: bool) -> Floats:
+        """Give the confidences of a field's values, on a page of the examples' kind."""
         inputs = _inputs(np.array(evidence), is_known_layout, self.usual_margins[field])
-        discount = min(
-            _discount(evidence[0].margin, self.least_margins[field]),
-            _discount(page_margin, self.low_page_margin),
-        )
-        return list(map(float, discount * self.calibrators[field].confidences(inputs)))
+        discount = _discount(evidence[0].margin, self.least_margins[field])
+        return discount * self.calibrators[field].confidences(inputs)
+
+    def of_page(self, margin: float, support: float) -> float:
+        """Give the probability that a page is of the examples' kind."""
+        by_margin = margin / self.low_page_margin - 1 if self.low_page_margin > 0 else 0
+        by_support = support / self.usual_support if self.usual_support else 1
+        by_support -= settings.LEAST_SUPPORT
+        return float(expit(settings.BY_MARGIN * by_margin + settings.BY_SUPPORT * by_support))
 
 
 def _discount(margin: float, low: float) -> float:

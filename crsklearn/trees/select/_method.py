@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._calibration import Floats
 from crsklearn._documents.source import EMPTY, Selector, Source
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.values.conversion import with_convention_of
@@ -63,17 +64,33 @@ class Selecting(Method):
         for source in sources:
             task = self.task([page := self.encode(source)])
             scores = scores_of(model.policy.record(task, np.zeros(1, np.int64), model.beam_size), 0)
-            steps, rated = task.output(0), dict[ValueKey, tuple[float, list[int]]]()
-            values = self.list_values(source, page, steps)
-            of_page = self.confidence.layouts.count(source) > 0, page_margin(steps, scores)
-            for _, weighed in weigh_values(page, steps, values, self.fields, scores):
-                own, evidence = zip(*weighed, strict=True)
-                confidences = self.confidence.of(own[0].field, evidence, *of_page)
-                for value, confidence in zip(own, confidences, strict=True):
-                    read = page.options["candidate"][[steps[step][2] for step in value.steps]]
-                    # Candidate 0 gives only constants.
-                    rated[len(rated), None] = confidence, read[read > 0].tolist()
-            yield Found(page.source, rated, partial(self.assemble, values))
+            values = self.list_values(source, page, steps := task.output(0))
+            is_known = self.confidence.layouts.count(source) > 0
+            rated, support = self.rate(page, steps, values, scores, is_known)
+            of_page = self.confidence.of_page(page_margin(steps, scores), support)
+            found: dict[ValueKey, tuple[float, list[int]]] = {
+                (item, None): (of_page * sure, read) for item, (sure, read) in enumerate(rated)
+            }
+            yield Found(page.source, found, of_page > 0.5, partial(self.assemble, values))
+
+    def rate(
+        self,
+        page: EncodedPage,
+        steps: Steps,
+        values: Iterable[SelectedValue],
+        scores: list[Floats],
+        is_known_layout: bool,
+    ) -> tuple[list[tuple[float, list[int]]], float]:
+        """Give each value's confidence and candidates, and the support that they give the page."""
+        rated, support = [], 0.0
+        for _, weighed in weigh_values(page, steps, values, self.fields, scores):
+            own, evidence = zip(*weighed, strict=True)
+            confidences = self.confidence.of(own[0].field, evidence, is_known_layout).tolist()
+            for value, confidence in zip(own, confidences, strict=True):
+                read = page.options["candidate"][[steps[step][2] for step in value.steps]]
+                rated.append((confidence, read[read > 0].tolist()))  # candidate 0 gives constants
+            support += max(confidences) * bool(rated[-1][1])
+        return rated, support
 
     def restricted_to(self, policy: LinearPolicy) -> Self:
         return replace(self, table=self.table.select(policy.used_inputs()))

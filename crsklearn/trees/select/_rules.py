@@ -10,12 +10,13 @@ from crsklearn._documents.source import START, TEXT, Selector, Source
 from crsklearn._documents.values.catalogue import preference
 from crsklearn._documents.values.conversion import COPY, Stage
 from crsklearn._documents.values.joins import Join, letters_and_digits
-from crsklearn._documents.values.operations import Constant, EveryPart, Operation
+from crsklearn._documents.values.operations import EveryPart, Operation
 from crsklearn._documents.values.proposals import propose_list
 from crsklearn._documents.values.scalars import DateText
 from crsklearn._documents.values.search import LeafSearch, Rule
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._candidates import EVERY_KIND, CandidateTexts
+from crsklearn.trees.select._cues import category_rules
 from crsklearn.trees.select._fields import Field, Labels
 
 #: All texts have one selector, whatever their tag.
@@ -135,8 +136,9 @@ class _Induction:
                 break
             remaining -= found[best].values
             yield best, found[best].selectors
-        for text in self._constants(remaining):
-            yield Constant(text), {PAGE}
+        sources = [page.search.source for page in self.pages]
+        for operation in category_rules(self._constants(remaining), sources, self.values):
+            yield operation, {PAGE}
 
     def needed_kinds(self, operations: Sequence[Operation]) -> int:
         """Leave out the kinds of candidate, such as links, that give almost none of the text."""

@@ -13,6 +13,9 @@ LEAST_GAIN = 0.5
 LEAST_OF_LIST = 1 / 3
 #: A field is a choice among constants if most of its values recur, and many are on no page.
 RECURRING, UNEXPLAINED = 0.75, 0.25
+#: A cue is this many times as common on the pages of its constant as on those of others, and a
+#: constant needs one if this share of its pages have one.
+CUE_ODDS, CUED = 2, 0.9
 #: The share of a field's text that may be given up, to save the time for whole kinds of candidate.
 SPARED = 0.03
 #: A margin on that, in values, since new ones may need a kind of candidate that no example needed.
@@ -50,3 +53,6 @@ ITEM_POWER = -0.25
 #: A margin is doubted from a little below the lowest few of the examples, and a fifth of the
 #: confidence remains at half of those.
 LOW_SHARE, SLACK, DISCOUNT_POWER = 0.05, 0.85, 3
+#: A page is as likely of the examples' kind as not if its margin is that of their lowest few, and
+#: it has this share of their usual support. These are the log odds for each further whole share.
+LEAST_SUPPORT, BY_MARGIN, BY_SUPPORT = 0.5, 10.0, 8.0

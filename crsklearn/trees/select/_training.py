@@ -84,18 +84,24 @@ class SelectingSet(TreeTrainingSet):
 
     def calibrate(self, model: TreeModel, holdouts: list[Holdout]) -> TreeModel:
         outcomes: list[list[Outcome]] = [[] for _ in self.method.fields]
-        margins = []
+        margins, episodes = [], []
         for policy, unseen in holdouts:
             known = set(np.delete(self._layouts, unseen).tolist())
             decisions = policy.record(self.task, unseen, model.beam_size)
             for episode, index in enumerate(unseen.tolist()):
-                scores = scores_of(decisions, episode)
+                scores, steps = scores_of(decisions, episode), self.task.output(index)
                 if any(each.texts for each in self._labels[index]):
-                    margins.append(page_margin(self.task.output(index), scores))
+                    margins.append(page_margin(steps, scores))
+                    page, is_known = self._pages[index], self._layouts[index] in known
+                    values = list_values(page, steps, self.method.fields)
+                    episodes.append((page, steps, values, scores, is_known))
                 for field, outcome in self._judge(index, scores, self._layouts[index] in known):
                     outcomes[field].append(outcome)
         confidence = FieldConfidence.fit(self.method.confidence.layouts, outcomes, margins)
-        return replace(model, method=replace(self.method, confidence=confidence))
+        method = replace(self.method, confidence=confidence)
+        usual = float(np.median([method.rate(*each)[1] for each in episodes] or [0]))
+        confidence = replace(confidence, usual_support=usual)
+        return replace(model, method=replace(method, confidence=confidence))
 
     def shard(self, examples: ExampleIds) -> Shard:
         return Shard(examples, self._task_maker(examples))

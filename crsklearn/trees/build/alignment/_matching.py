@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product, starmap
 
@@ -15,7 +15,11 @@ from crsklearn.trees.build.alignment._example import Example, Origin, TargetText
 _STRETCH = 4
 #: How many leaves may lie between two that are joined, and how long their separator may be.
 _JOIN_REACH, _LONGEST_SEPARATOR = 30, 4
+#: A value whose leaves are cut is short, and so many of its first characters are in one leaf.
+_LONGEST_CUT, _SHORTEST_CUT = 200, 3
 
+#: A separator, a text and the leaf that it is in.
+_Part = tuple[str, str, int]
 _TRAILING_PUNCTUATION = re.compile(r"(?<=\w)\W+$")
 
 
@@ -105,11 +109,9 @@ class Matcher:
         beginnings = [self._by_beginning.get(value.text[:size], []) for size in (1, 2, 3)]
         n_hits = self.search.n_hits
         firsts = {leaf for leaves in beginnings for leaf in nearest(leaves, centre, n_hits)}
-        parts = min(
-            filter(None, starmap(self._parts, product(_spellings(value), sorted(firsts)))),
-            key=lambda parts: (len(parts), parts[-1][2] - parts[0][2]),
-            default=[],
-        )
+        parts = _closest(starmap(self._parts, product(_spellings(value), sorted(firsts))))
+        if len(parts) < 2 and not value.is_number and len(value.text) <= _LONGEST_CUT:
+            parts = _closest(self._cut_parts(value.text, centre))
         if len(parts) < 2:
             return {}
         # The value's own white space goes back in, so that lines can be joined as lines.
@@ -123,12 +125,26 @@ class Matcher:
         value.parent.gaps[at + 1 : at + 1] = separators[1:]
         return values
 
-    def _parts(self, text: str, first: int) -> list[tuple[str, str, int]]:
-        """Spell `text` with leaves from `first` on, as (separator, part, leaf), or return []."""
-        parts: list[tuple[str, str, int]] = []
-        at, leaves = 0, range(first, first + 1)
+    def _cut_parts(self, text: str, centre: int) -> Iterator[list[_Part]]:
+        """Spell `text` where its first leaf has a caption before it, or its last has more after."""
+        opening = text[: text.find(" ", _SHORTEST_CUT)] if " " in text[_SHORTEST_CUT:] else ""
+        for leaf in sorted(self.search.containing(opening, [centre]) if opening else ()):
+            whole = self.source.texts[leaf]
+            end = whole[whole.find(opening) :]
+            for start in (end, _TRAILING_PUNCTUATION.sub("", end)):
+                if text.startswith(start):
+                    yield self._parts(text, leaf + 1, [("", start, leaf)])
+
+    def _parts(self, text: str, first: int, begun: Sequence[_Part] = ()) -> list[_Part]:
+        """Spell `text` with leaves from `first` on, or return []. Only what is `begun` may cut."""
+        parts, at = list(begun), sum(len(part) for _, part, _ in begun)
+        leaves = range(first, min(first + (_JOIN_REACH if begun else 1), len(self.source.texts)))
         while at < len(text):
             found = next(self._continuations(text, at, leaves), None)
+            if not found and begun:
+                rest = text[at:].lstrip(", ")
+                last = (leaf for leaf in leaves[:2] if self.source.texts[leaf].startswith(rest))
+                found = next(((text[at : -len(rest)], rest, leaf) for leaf in last if rest), None)
             if not found:
                 return []
             parts.append(found)
@@ -136,7 +152,7 @@ class Matcher:
             leaves = range(found[2] + 1, min(found[2] + _JOIN_REACH, len(self.source.texts)))
         return parts
 
-    def _continuations(self, text: str, at: int, leaves: range) -> Iterator[tuple[str, str, int]]:
+    def _continuations(self, text: str, at: int, leaves: range) -> Iterator[_Part]:
         for leaf in leaves:
             whole = self.source.texts[leaf]
             bare = len(_TRAILING_PUNCTUATION.sub("", whole))
@@ -153,6 +169,11 @@ class Matcher:
         for leaf, text in enumerate(self.source.texts):
             leaves[_TRAILING_PUNCTUATION.sub("", text[:3])].append(leaf)
         return leaves
+
+
+def _closest(ways: Iterable[list[_Part]]) -> list[_Part]:
+    """Take the way with the fewest parts, and of those the one whose leaves lie closest."""
+    return min(filter(None, ways), key=lambda way: (len(way), way[-1][2] - way[0][2]), default=[])
 
 
 def _respace(text: str, spaces: Iterator[str]) -> str:

@@ -111,4 +111,5 @@ def _jump(start: Origin, end: Origin, weight: float) -> float:
     distance = end.leaf - start.leaf
     if distance == 0:
         return settings.SECOND_USE if start == end else 0.0
-    return weight * (log(abs(distance)) + (distance < 0))
+    # Staying in a leaf wins a tie, so that a line's columns are not taken from the line before.
+    return weight * (log(abs(distance)) + (distance < 0) + 1e-6)

@@ -1,14 +1,15 @@
 """Which leaves there are to use, and which operations may take values out of them."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._documents.source import EMPTY, START, TEXT, Selector, Source
+from crsklearn._documents.values.conversion import kind_of
 from crsklearn._documents.values.operations import Constant, Operation, Slice, apply_all
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build.alignment._example import Example
@@ -28,6 +29,9 @@ class Extraction:
     most_operations: int
     #: The share of the examples' texts that were not used.
     skipped: float
+    #: For each path that gives a record its values, the kinds of value that it gives. Nothing is
+    #: learned about an operation that never applied there, so it would win or lose at random.
+    kinds: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def induce(cls, examples: Sequence[Example]) -> Self:
@@ -82,12 +86,23 @@ class Extraction:
         }
         return {path: width for path, width in fixed_widths.items() if path in paths}
 
+    def with_kinds(self, examples: Sequence[Example], paths: Iterable[list[str]]) -> Self:
+        """`paths` has those of each example's leaves, from the root."""
+        kinds = defaultdict(set)
+        for example, own in zip(examples, paths, strict=True):
+            for origin, _ in example.explained:
+                kinds[own[origin.leaf]].add(kind_of(origin.operation))
+        return replace(self, kinds={path: sorted(each) for path, each in kinds.items()})
+
     def apply(
-        self, source: Source, is_skipped: NDArray[np.bool_]
+        self, source: Source, is_skipped: NDArray[np.bool_], paths: list[str]
     ) -> tuple[NDArray[np.uint8], NDArray[np.int32], list[str]]:
         """Return each leaf's kind, its number of pieces under each operation, and the pieces."""
         kinds = np.array([_KINDS.get(kind, _ATTRIBUTE) for kind in source.kinds], np.uint8)
         usable = self.limits[kinds] * ~is_skipped[:, None]
+        for leaf, path in enumerate(paths if self.kinds else ()):
+            if allowed := self.kinds.get(path):
+                usable[leaf] *= [kind_of(each) in allowed for each in self.operations]
         counts, pieces = apply_all(self.operations, usable, source)
         return kinds, counts, pieces
 

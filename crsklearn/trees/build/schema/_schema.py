@@ -122,6 +122,15 @@ class Schema:
         return {label: index for index, label in enumerate(self.labels)}
 
     @property
+    def is_flat(self) -> bool:
+        """Tell whether only the children of the root hold text, and nothing else does."""
+        roots = {self.labels[root].tag for root in self.roots}
+        steps = [
+            step for tag, moves in self.moves.items() if tag not in roots for step, *_ in moves
+        ]
+        return not self.has_mixed_tag and all(step < 0 for step in steps)
+
+    @property
     def has_mixed_tag(self) -> bool:
         return any((PUT_TEXT,) in moves and len(moves) > 1 for moves in self.moves.values())
 

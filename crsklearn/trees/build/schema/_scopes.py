@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import takewhile
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from crsklearn.trees.build.alignment._example import Example, Node, NodeLabel
 
 #: A record, with its source and the nodes from the root to the smallest that holds all its leaves.
 _Record = tuple[Node, Source, list[int]]
+#: In place of a path, for records that are each one leaf, such as the lines of a log.
+_LEAF = ["#text"]
 
 
 @dataclass(frozen=True)
@@ -28,20 +30,31 @@ class Scopes:
 
     @classmethod
     def induce(cls, examples: Sequence[Example], label_ids: dict[NodeLabel, int]) -> Self:
-        records = defaultdict(list)
+        records, own_leaves = defaultdict(list), defaultdict(list)
         for example in examples:
-            nodes, source = defaultdict(set), example.source
+            leaves, source = defaultdict(set), example.source
             for origin, value in example.explained:
                 for node in value.parent.chain[1:-1]:
-                    nodes[node].add(source.nodes[origin.leaf])
-            for node, found in nodes.items():
-                chain = _chain(source, reduce(source.common_ancestor, found))
+                    leaves[node].add(origin.leaf)
+            for node, found in leaves.items():
+                own_leaves[node.label].append((source, *found))
+                chain = _chain(
+                    source, reduce(source.common_ancestor, {source.nodes[leaf] for leaf in found})
+                )
                 records[node.label].append((node, source, chain))
         # An element that also holds text is no record.
         for value in (value for example in examples for value in example.values):
             records.pop(value.parent.label, None)
-        paths = {label_ids[k]: path for k, found in records.items() if (path := _scope(found))}
+        paths = {
+            label_ids[k]: path
+            for k, found in records.items()
+            if (path := _scope(found) or _leaf_scope(own_leaves[k]))
+        }
         return cls(list(paths), list(paths.values()))
+
+    @property
+    def of_one_leaf(self) -> list[int]:
+        return [label for label, path in zip(self.labels, self.paths, strict=True) if path == _LEAF]
 
     def columns(self, n_labels: int) -> NDArray[np.int32]:
         """Give each label its column in `find`, or -1."""
@@ -56,6 +69,9 @@ class Scopes:
             tags, parents = np.array(source.tags, object), np.array(source.parents)
             nodes, ends = np.array(source.nodes), np.array(source.subtree_ends())
         for column, path in enumerate(self.paths):
+            if path == _LEAF:
+                found[:, column] = range(len(found))
+                continue
             level = np.array([-1])
             for tag in path:
                 children = np.flatnonzero(np.isin(parents, level))
@@ -75,6 +91,12 @@ def _chain(source: Source, node: int) -> list[int]:
     while chain[-1]:
         chain.append(source.parents[chain[-1]])
     return chain[::-1]
+
+
+def _leaf_scope(records: list[tuple[Any, ...]]) -> list[str]:
+    """Take each record's source and leaves."""
+    is_own = len(set(records)) == len(records) > len({source for source, *_ in records})
+    return _LEAF if is_own and all(len(each) == 2 for each in records) else []
 
 
 def _scope(records: list[_Record]) -> list[str]:

@@ -1,6 +1,7 @@
 """Documents and their aligned targets as the arrays that the compiled task reads."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ class TreeProblem(NamedTuple):
     first_pieces: Indices
     pieces: list[str]
     scopes: Indices
+    paths: Sequence[list[str]]  # of each document's leaves
 
 
 class Restrictions(NamedTuple):
@@ -68,8 +70,10 @@ def encode_sources(
     skips: bool,
 ) -> TreeProblem:
     features = [encoder.encode(source, grow=grow, skips=skips) for source in sources]
-    *arrays, skipped = zip(*features, strict=True)
-    kinds, n_pieces, pieces = zip(*map(extraction.apply, sources, skipped), strict=True)
+    *arrays, skipped, paths = zip(*features, strict=True)
+    kinds, n_pieces, pieces = zip(
+        *map(extraction.apply, sources, skipped, paths if skips else repeat([])), strict=True
+    )
     first_leaves = offsets_of([len(found.leaves) for found in features])
     first_nodes = offsets_of([len(found.nodes) for found in features])
     for found, first_leaf, first_node in zip(features, first_leaves, first_nodes, strict=False):
@@ -88,6 +92,7 @@ def encode_sources(
         first_pieces,
         all_pieces,
         np.concatenate(list(map(scopes.find, sources))),
+        paths,
     )
 
 

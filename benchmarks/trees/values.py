@@ -1,0 +1,148 @@
+"""Count the right, wrong and missing values that TreeTransformer gives at its defaults."""
+
+import re
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from zlib import crc32
+
+from benchmarks.common.arguments import data_parser
+from benchmarks.common.measure import print_header, print_row
+from benchmarks.trees.conversions import as_corpus, read_rows
+from crsklearn import TreeTransformer
+
+Row = dict[str, Any]
+#: The rows to fit a model on, and those to test it on.
+Job = tuple[list[Row], list[Row]]
+
+N_PAGES, N_POSTS = 3, 5
+DEVELOPMENT_KINDS = ("auto", "book", "job")
+_NAMES = re.compile(r"""\b(class|id)=(["'])(.*?)\2""")
+
+
+def same_site(folder: Path, dev: bool) -> list[Job]:
+    by_site = defaultdict(list)
+    for row in read_rows(folder / "few-sites" / "test.jsonl.xz"):
+        if not dev or row["site"].startswith(DEVELOPMENT_KINDS):
+            by_site[row["site"]].append(row)
+    return [(rows[:N_PAGES], rows[N_PAGES:]) for rows in by_site.values()]
+
+
+def redesign(folder: Path, dev: bool) -> list[Job]:
+    def rename(match: re.Match[str]) -> str:
+        names = " ".join(f"css-{crc32(name.encode()):x}" for name in match[3].split())
+        return f'{match[1]}="{names}"'
+
+    return [
+        (train, [row | {"source": _NAMES.sub(rename, row["source"])} for row in test])
+        for train, test in same_site(folder, dev)
+    ]
+
+
+def threads(folder: Path, dev: bool) -> list[Job]:
+    parts: list[list[Row]] = [
+        read_rows(folder / "forums" / f"{part}.jsonl.xz") for part in ("train", "test")
+    ]
+    jobs = []
+    for first, second in zip(*parts[:: -1 if dev else 1], strict=True):
+        posts = first["target"]["rows"]
+        labelled = posts[:N_POSTS] + [...] * (len(posts) > N_POSTS)
+        jobs.append(([first | {"target": {"rows": labelled}}], [second]))
+    return jobs
+
+
+def receipt_lines(folder: Path, dev: bool) -> list[Job]:
+    def lines(part: str) -> list[Row]:
+        rows: list[Row] = read_rows(folder / "receipts" / f"{part}.jsonl.xz")
+        return [row | {"source": [text for text, _ in row["source"]]} for row in rows]
+
+    return [(lines("train"), lines("dev" if dev else "test"))]
+
+
+def products(folder: Path, dev: bool) -> list[Job]:
+    train = read_rows(folder / "products" / "train.jsonl.xz")
+    if not dev:
+        return [(train, read_rows(folder / "products" / "test.jsonl.xz"))]
+    shops = sorted({row["site"] for row in train})
+    folds = [set(shops[start::3]) for start in range(3)]
+    return [
+        ([r for r in train if r["site"] not in fold], [r for r in train if r["site"] in fold])
+        for fold in folds
+    ]
+
+
+def other_pages(folder: Path, dev: bool) -> list[Job]:
+    others = read_rows(folder / "articles" / f"{'train' if dev else 'test'}.jsonl.xz")
+    others += read_rows(folder / "listings" / "test.jsonl.xz")
+    ((train, _),) = products(folder, dev=False)
+    return [(train, [{"source": row["source"], "target": {}} for row in others])]
+
+
+TASKS: dict[str, Callable[[Path, bool], list[Job]]] = {
+    each.__name__.replace("_", "-"): each
+    for each in (same_site, redesign, threads, receipt_lines, products, other_pages)
+}
+
+
+def flatten(target: Any, field: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(target, dict | list):
+        parts = target.items() if isinstance(target, dict) else ((field, each) for each in target)
+        for name, part in parts:
+            yield from flatten(part, name)
+    elif target is not None and (text := " ".join(str(target).split())):
+        yield field, text.removesuffix(".0") if isinstance(target, float) else text
+
+
+def matches(field: str, text: str, wanted: tuple[str, list[str]]) -> bool:
+    """The text of a post may differ in a tenth of its words. Other values are exact."""
+    if field != wanted[0] or text in wanted[1] or field != "text":
+        return field == wanted[0] and text in wanted[1]
+    own, *others = (Counter(re.findall(r"\w+", each)) for each in (text, *wanted[1]))
+    return any(2 * (own & b).total() >= 0.9 * max(own.total() + b.total(), 1) for b in others)
+
+
+def count(jobs: list[Job], seed: int) -> Counter[str]:
+    counts = Counter[str]()
+    for train, test in jobs:
+        model = TreeTransformer(random_state=seed).fit(*as_corpus(train))
+        for row, values in zip(test, model.extract(as_corpus(test).X), strict=True):
+            accepted = [
+                (k, [t for _, t in flatten(v)]) for k, v in row.get("accept", {}).items() if v
+            ]
+            wanted = accepted or [(field, [text]) for field, text in flatten(row["target"])]
+            counts["true"] += len(wanted)
+            for each in values:
+                name = re.sub(r"/\d+$", "", each.path).rpartition("/")[2]
+                for field, text in flatten(each.value, name):
+                    if hit := next(filter(partial(matches, field, text), wanted), None):
+                        wanted.remove(hit)
+                    is_right, is_sure = bool(hit), each.confidence >= 0.9
+                    counts.update(found=1, right=is_right, sure=is_sure, both=is_sure and is_right)
+    return counts
+
+
+def main() -> None:
+    parser = data_parser("trees.values", __doc__, "records")
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore")  # some values of the targets are not in their pages
+    print_header("task", "F1", "precision", "right at 0.9 or more", "wrong values")
+    for name in args.tasks:
+        jobs = TASKS[name](args.data / "records", args.dev)
+        runs = [count(jobs, seed) for seed in range(args.seeds)]
+        figures = (
+            (200 * n["right"] / max(n["true"] + n["found"], 1) for n in runs),
+            (100 * n["right"] / max(n["found"], 1) for n in runs),
+            (100 * n["both"] / max(n["sure"], 1) for n in runs),
+            (n["found"] - n["right"] for n in runs),
+        )
+        print_row([name, *(f"{fmean(each):.1f}" for each in figures)])
+
+
+if __name__ == "__main__":
+    main()

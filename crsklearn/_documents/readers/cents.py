@@ -1,0 +1,35 @@
+"""Joining a price with its raised cents, as in $12<sup>99</sup>."""
+
+import regex
+
+from crsklearn._documents.source import TEXT, Source
+from crsklearn._documents.values.digits import with_cents
+from crsklearn._documents.values.locales import decimal_mark
+
+_WHOLE = regex.compile(r"(?r)\d[\d.,]{0,20}\Z")
+_CENTS = regex.compile(r"[.,]?(\d\d(?: ?\p{Sc})?)")
+_CURRENCY = regex.compile(r"\p{Sc}")
+
+
+def join_raised_cents(source: Source) -> None:
+    """Without a currency beside them, raised digits are rather a power or a footnote."""
+    if "sup" not in source.tags:
+        return
+    texts, joined = source.texts, set()
+    leaves = [leaf for leaf, kind in enumerate(source.kinds) if kind == TEXT]
+    for at, leaf in enumerate(leaves[1:], 1):
+        if source.tags[source.nodes[leaf]] != "sup" or not (cents := _CENTS.fullmatch(texts[leaf])):
+            continue
+        before = leaves[at - 1]
+        if not (whole := _WHOLE.search(texts[before])):
+            continue
+        ahead = texts[leaves[at - 2]][-2:] * (at > 1) + texts[before][: whole.start()]
+        behind = texts[leaves[at + 1]][:1] if at + 1 < len(leaves) else ""
+        if _CURRENCY.search(ahead[-2:] + cents[1] + behind):
+            # Most languages that put the currency last have a decimal comma.
+            mark = decimal_mark(source.language) or ("." if _CURRENCY.search(ahead[-2:]) else ",")
+            text = texts[before][: whole.start()] + with_cents(whole[0], cents[1], mark)
+            texts[before] = source.raws[before] = text
+            joined.add(leaf)
+    if joined:
+        source.keep([leaf for leaf in range(len(texts)) if leaf not in joined])

@@ -1,0 +1,162 @@
+"""The grammar of numbers: finding them in a text, with all that belongs to each."""
+
+import re
+from decimal import Decimal, localcontext
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from crsklearn._documents.values.digits import normalise, with_cents
+from crsklearn._documents.values.locales import ScaleWord, groups_in_twos, is_currency, scale_word
+
+#: In place of a decimal mark, where the examples show none: they hold whole numbers, or any.
+WHOLE, UNKNOWN = "", "?"
+#: The unit of any currency. The others are "%" and "¢".
+MONEY = "¤"
+LONGEST = 400
+
+# A run of digits is taken whole, so that no part of it can pass for a number.
+_DIGITS = re.compile(
+    r"""\d{1,3}+ (?:\ \d{3}(?!\d))++ (?:[.,]\d++)*+
+      | (?:(?<![\w.,])[.,])? \d++ (?:[.,']\d++)*+""",
+    re.VERBOSE,
+)
+_WELL_FORMED = {
+    mark: re.compile(
+        rf"""(?: \d* | [1-9]\d?\d? (?:[{grouping}'\ ]\d{{3}})+
+               | [1-9]\d? (?:[{grouping}]\d\d)+ [{grouping}]\d{{3}} )  # in lakhs
+             (?: [{mark}]\d+ )?""",
+        re.VERBOSE,
+    )
+    for mark, grouping in (".,", ",.")
+}
+_WORD = r"[\p{L}\p{Sc}][\p{L}\p{M}\p{Sc}\p{Cf}./\u0970\u0f0b]"
+_MINUS = r"(?<![\w.,])(?<!\d\ )[-\u2013]"
+# What leads up to the digits, matched backwards: "-", "-R$ ", "CHF-", "elfu ".
+_LEAD = regex.compile(
+    rf"(?r) (?P<first>{_MINUS})? (?P<word>{_WORD}{{0,19}})? (?P<gap>\ ?) (?P<last>[-\u2013]\ ?)?",
+    regex.VERBOSE,
+)
+_BARE_MINUS = re.compile(_MINUS)
+_NEXT_WORDS = regex.compile(rf" ?{_WORD}{{0,20}}(?: {_WORD}{{0,20}}){{0,3}}")
+_END_OF_WORD = regex.compile(r"\S(?=[ /\p{Sc}]|\Z)|[\p{Han}\p{Hangul}]|\p{Thai}\p{M}*")
+_NEXT_UNIT = regex.compile(r" ?(?:([%¢])|\p{Sc}(?!\d)|(?<![\p{L}])(\p{L}{1,4})\b(?! ?\p{Sc}))?")
+_SYMBOL = regex.compile(r"\p{Sc}")
+_SYMBOL_AS_MARK = regex.compile(r"(?<![\p{Sc}\d.,])(\d[\d.,]{0,20}+)([€£])(\d\d)(?![.,]?\d|\p{Sc})")
+_CENTS = re.compile(r"[.,]\d\d\Z")
+# What changes the meaning of the digits beside it: 1.2k, 1/2, 1 ½, 10-20, 3:30, (5.00).
+_BEFORE = re.compile(
+    r"(?<=\d)[/:]\Z | (?:\A|(?<=\d)|(?<=\d\ )) [-\u2013] (?=\W{0,3}\Z) | \((?=\W{0,2}\Z)",
+    re.VERBOSE,
+)
+_AFTER = re.compile(
+    r"""[a-zA-Z]{1,12} | [^\W\d_] | [/:_](?=\d) | \ ?[¼-¾⅐-⅞] | \ (?=\d+/\d) | \) | -\Z
+      | \ ?[$€£¥₹]?\ ?[-\u2013](?=\W{0,3}\d) | ,(?=\ \d{3}(?!\d))""",
+    re.VERBOSE,
+)
+
+
+class Numeral(NamedTuple):
+    text: str  # all of it, normalised
+    start: int
+    end: int
+    sign: str
+    digits: str  # with their separators
+    #: "#", with what stands so close that it may change the meaning.
+    context: str
+    unit: str
+    word_before: str
+
+    @property
+    def has_cents(self) -> bool:
+        return bool(_CENTS.search(self.digits))
+
+    def read(self, mark: str) -> str | None:
+        """Spell it with a point and no grouping, unless it is malformed or ambiguous."""
+        if len(self.digits) > LONGEST:
+            return None
+        if self.digits.isdigit():
+            return self.sign + self.digits
+        readings = {
+            re.sub(rf"[^\d{each}]", "", self.digits).replace(each, ".")
+            for each, pattern in _WELL_FORMED.items()
+            if mark in (each, WHOLE, UNKNOWN) and pattern.fullmatch(self.digits)
+        }
+        if mark == WHOLE and len(readings) > 1:
+            readings = set(filter(str.isdigit, readings))
+        return self.sign + re.sub(r"^\.", "0.", readings.pop()) if len(readings) == 1 else None
+
+    def possible_marks(self) -> list[str]:
+        """List the decimal marks under which it is well formed, if it has either."""
+        has_mark = "." in self.digits or "," in self.digits
+        return [mark for mark in ".," if has_mark and self.read(mark)]
+
+    def scale(self, language: str) -> tuple[ScaleWord, int] | None:
+        """Find a word that multiplies it, and where the two end."""
+        words = _NEXT_WORDS.match(self.text, self.end)
+        for end in _possible_ends(words) if words else ():
+            if word := scale_word(self.text[self.end : end].lstrip(), language, "after"):
+                return word, end
+        word = scale_word(self.word_before, language, "before") if self.word_before else None
+        return (word, self.end) if word else None
+
+
+@lru_cache(16)  # several operations read one leaf in a row
+def numerals(text: str, language: str = "") -> list[Numeral]:
+    if not text.isascii():
+        text = _SYMBOL_AS_MARK.sub(
+            lambda each: with_cents(each[1], each[3], "," if each[2] == "€" else ".") + each[2],
+            normalise(text),
+        )
+    if groups_in_twos(language):
+        text = re.sub(r"(?<=\d) (?=\d\d(?!\d))", "", text)
+    return [_numeral(text, *match.span(), language) for match in _DIGITS.finditer(text)]
+
+
+def multiply(number: str, size: int, plus: str = "0") -> str:
+    with localcontext(prec=3 * LONGEST):
+        return f"{(Decimal(number) * size + Decimal(plus)).normalize():f}"
+
+
+def _numeral(text: str, start: int, end: int, language: str) -> Numeral:
+    digits, lead = text[start:end], _LEAD.match(text, max(start - 24, 0), start)
+    assert lead is not None
+    word = lead["word"] or ""
+    is_money = bool(word) and (bool(_SYMBOL.search(word)) or is_currency(word, language))
+    if lead["last"]:
+        is_bare = len(lead["last"]) == 1 and _BARE_MINUS.match(text, start - 1)
+        # "$ - 5" may have a dash, and "SKU-5" has a hyphen.
+        is_negative = is_bare or (is_money and lead["gap"] + lead["last"][1:] != "  ")
+        is_negative = is_negative and not (
+            lead["gap"] and text[: lead.start()][-2:].strip().isdigit()
+        )
+        first = lead.start("last")
+    else:
+        # Letters may be a currency that CLDR does not have for the page, or an option as in "-n 5".
+        is_symbol = len(word) <= 4 and (
+            _CENTS.search(digits) or not (lead["gap"] or word.islower())
+        )
+        is_negative = lead["first"] and word and (is_money or is_symbol)
+        first = lead.start()
+    start = first if is_negative else start
+    before, after = _BEFORE.search(text, max(start - 6, 0), start), _AFTER.match(text, end)
+    touching = after[0] if after and not is_currency(after[0], "") else ""
+    context = f"{before[0] if before else ''}#{touching}"
+    context = context if context == "(#)" else context.strip("()")
+    unit = MONEY if is_money else unit_at(text, end, language)
+    return Numeral(text, start, end, "-" * bool(is_negative), digits, context, unit, word)
+
+
+def unit_at(text: str, at: int, language: str) -> str:
+    match = _NEXT_UNIT.match(text, at)
+    assert match is not None
+    is_money = is_currency(match[2], language) if match[2] else match[0].strip()
+    return match[1] or (MONEY if is_money else "")
+
+
+def _possible_ends(words: regex.Match[str]) -> list[int]:
+    """List where a scale word could end, longest first. Some scripts put no space after it."""
+    start, end = words.span()
+    ends = [each.end() for each in _END_OF_WORD.finditer(words.string, start, end)]
+    return ends[::-1]

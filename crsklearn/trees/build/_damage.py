@@ -1,0 +1,66 @@
+"""Damaged copies of the examples, on which building's confidence is fitted.
+
+A model fits its examples, so those alone would show it no mistake.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from crsklearn._documents.source import Source
+from crsklearn._documents.values.joins import letters_and_digits
+from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build.alignment._example import Example, NodeLabel, TargetText
+
+
+class Copy(NamedTuple):
+    source: Source
+    leaves: Sequence[int]  # the number that each has in the example
+    #: The values that it has, by label and by `letters_and_digits`.
+    values: Counter[tuple[NodeLabel, str]]
+    #: The one label whose values it tells anything about, if it is not all of them.
+    label: NodeLabel | None
+    weight: float
+
+
+def copies_of(example: Example, turn: int) -> Iterator[Copy]:
+    """Yield the example itself and its copies. `turn` chooses the value to damage."""
+    source, leaves = example.source, range(len(example.source.texts))
+    values = Counter(map(_key, example.given))
+    yield Copy(source, leaves, values, None, 1.0)
+    if source.semantics.naming_attributes:
+        yield Copy(_renamed(source), leaves, values, None, settings.RENAMED)
+    read = [(each, each.origin.leaf) for each in example.given if each.origin and each.origin.leaf]
+    if not read:
+        return
+    value, leaf = read[turn % len(read)]
+    others = values - Counter([_key(value)])
+    label, weight = value.parent.label, settings.DAMAGED * len(read)
+    lacking, kept = source.copy(), [each for each in leaves if each != leaf]
+    lacking.keep(kept)
+    yield Copy(lacking, kept, others, label, weight)
+    for other in [each for other, each in read if other.parent.label != label and each != leaf][:1]:
+        mixed = source.copy()
+        mixed.texts[leaf], mixed.raws[leaf] = source.texts[other], source.raws[other]
+        yield Copy(mixed, leaves, others, label, weight)
+
+
+def _key(value: TargetText) -> tuple[NodeLabel, str]:
+    return value.parent.label, letters_and_digits(value.text)
+
+
+def _renamed(source: Source) -> Source:
+    renamed = source.copy()
+    renamed.attributes[:] = (
+        tuple(
+            (
+                name,
+                " ".join(f"new-{word}" for word in value.split())
+                if name in ("class", "id")
+                else value,
+            )
+            for name, value in attributes
+        )
+        for attributes in source.attributes
+    )
+    return renamed
