@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("records", type=Path, help="their records, as JSON Lines")
     parser.add_argument("new", type=Path, help="the folder of pages to convert")
     parser.add_argument("output", type=Path, help="where to write their records")
-    parser.add_argument("--min-confidence", type=float, default=0.0, help="leave out the rest")
+    parser.add_argument("--min-confidence", type=float, default=0.5, help="leave out the rest")
     args = parser.parse_args()
     for folder in (args.labelled, args.new, args.output.parent):
         if not folder.is_dir():

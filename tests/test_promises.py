@@ -3,6 +3,7 @@
 import doctest
 import lzma
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -93,10 +94,13 @@ def test_a_stored_model_predicts_as_it_did_also_once_stored_again(path):
 def test_a_stored_model_extracts_what_it_did(path):
     stored = load(path)
     for (model, _), values in zip(stored["models"], stored.get("extracted", []), strict=False):
-        assert extracted(model, stored["X"]) == [
-            (path, value, pytest.approx(confidence), xpath)
-            for path, value, confidence, xpath in values
-        ]
+        # Since format 3, selecting weighs a page's kind, and an XPath does not name `tbody`.
+        is_earlier = path.parent.name != "format-3"
+        tolerance = 0.01 if is_earlier and getattr(model, "method_", "") == "selecting" else None
+        for now, then in zip(extracted(model, stored["X"]), values, strict=True):
+            assert now[:3] == (*then[:2], pytest.approx(then[2], abs=tolerance))
+            to_row = r"(tbody(\[\d+\])?/|descendant::)tr(\[\d+\])?" * is_earlier
+            assert len({re.sub(to_row, "", str(each[3])) for each in (now, then)}) == 1
 
 
 @each_model

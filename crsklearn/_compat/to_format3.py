@@ -12,6 +12,7 @@ from crsklearn._compat.steps import State, added, converted, if_fitted, renamed
 
 _WORD_ATTRIBUTES = "form", "lemma", "pos", "tag", "kind", "agreement", "ending"
 _TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "rivals"
+_NEW_TRAITS = "tags", "parts", "unused"
 #: The values under which the new arguments of conversions change nothing.
 _NEW_ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "Number": ("", 0, False),
@@ -103,6 +104,11 @@ def _building(old: State, *, is_record: bool) -> State:
         "spacing": old["spacing"]
         | {"glue": [[key, text] for *key, text in old["spacing"]["glue"]]},
         "shares_fields": is_record and not is_mixed and old["familiarity"] is not None,
+        "renaming": {
+            "names": [],
+            "places": np.zeros(0, np.uint32),
+            "name_at": np.zeros(0, np.int32),
+        },
         "inline": {"known": {}},
         "confidence": _value_confidence(old["familiarity"] or _like_everything(len(labels))),
     }
@@ -110,12 +116,14 @@ def _building(old: State, *, is_record: bool) -> State:
 
 def _value_confidence(old: State) -> State:
     """Its calibrator leaves the first estimate as it is, which was the whole confidence."""
-    layouts, weights = old["layouts"] | {"is_bare": False}, np.eye(8)[0]
+    layouts, weights = old["layouts"] | {"is_bare": False}, np.eye(9)[0]
+    seen, novelty = dict.fromkeys(_NEW_TRAITS, ()), dict.fromkeys(_NEW_TRAITS, 1.0)
     fields = [
-        each | {"seen": each["seen"] | {"tags": []}, "novelty": each["novelty"] | {"tags": 1.0}}
+        each | {"seen": each["seen"] | seen, "novelty": each["novelty"] | novelty}
         for each in old["fields"]
     ]
-    parts = {"layouts": layouts, "bare_layouts": layouts, "template": [], "usual_fields": []}
+    parts = {"layouts": layouts, "bare_layouts": layouts, "template": []}
+    parts |= {"usual_fields": [], "row_fields": []}
     return parts | {"fields": fields, "calibrator": {"weights": weights}}
 
 

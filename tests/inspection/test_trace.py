@@ -23,6 +23,7 @@ from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.inspection import trace
 from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
+from crsklearn.trees.select._cues import Cued
 from tests.inspection.models import SENTENCES, TAGS, VARIANTS, fitted, guesser, word_tagger
 from tests.stored.recipes import ReachOne
 from tests.toys import entities, noisy_chain
@@ -168,6 +169,8 @@ def test_operations_are_named_in_words_and_apart():
         *(ops.Cut(*cut) for cut in cuts),
         *(ops.EveryPart(",", *cut) for cut in [(), *cuts]),
         *(ops.Part(",", index) for index in (0, 1, -1)),
+        *(ops.Words(*each) for each in product((2, 3), flags, ["", "["], ["", ":"])),
+        Cued("in stock", "buy now"),
         *(Join(*arguments) for arguments in product(" /", " (", ["", ")"])),
         *(Numeral(*arguments) for arguments in product(".,", flags, (0, 1, -1))),
     ]
@@ -175,7 +178,9 @@ def test_operations_are_named_in_words_and_apart():
     names = {each: str(each) for each in operations}
     assert len(set(names.values())) == len(operations)
     ways = product([ops.Copy(), ops.Trim(".")], [*".,?", ""], flags, (0, 1, -1), ["#", "#k"])
-    numbers = [Number(*way) for way in ways]
+    numbers = [
+        Number(*way, *more) for way, more in product(ways, product(["", "¤"], range(3), flags))
+    ]
     assert len(set(map(str, numbers))) == len(numbers)
     assert str(Case(ops.Copy(), "upper")) == "convert by Case('upper')"
     assert names[Numeral(",", True, -1)] == "read number 1 from the end with a decimal comma"

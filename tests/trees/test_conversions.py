@@ -34,7 +34,7 @@ def test_oracle_rebuilds_the_targets(name, collapsed):
 def test_rewards_add_up_to_the_score(name, collapsed):
     """After one epoch on few examples there are mistakes to score, and unexplained values."""
     X, y = draw(name, 5)
-    model = TreeTransformer(collapsed=collapsed, max_iter=1, random_state=0)
+    model = TreeTransformer(collapsed=collapsed, min_confidence=0.0, max_iter=1, random_state=0)
     with warnings.catch_warnings(action="ignore"):
         model.fit(X, y)
     data = BuildingSet(

@@ -25,7 +25,7 @@ def fit(X, y, **params):
 
 @pytest.fixture(scope="module")
 def model():
-    return fit(*TRAIN)
+    return fit(*TRAIN, min_confidence=0.0)
 
 
 def test_it_converts_unseen_sites(model):
@@ -94,7 +94,7 @@ def test_confidences_follow_how_often_the_labels_agree():
     X, y = adverts(range(90))
     y = [job if i % 4 == 1 else job | {"title": f"X{i}"} for i, job in enumerate(y)]
     with pytest.warns(UserWarning, match=r"could not be traced.*\n  title in document"):
-        model = fit(X, y)
+        model = fit(X, y, min_confidence=0.0)
     titles, firms = (
         [
             each.confidence

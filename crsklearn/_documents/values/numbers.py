@@ -59,7 +59,7 @@ class Number(Conversion):
     def convert(self, text: str, source: Source, *arguments: Any) -> str | None:
         _, canonical, index, _, unit, *_ = arguments
         found = numerals(text, source.language)
-        numeral = nth(_with_unit(found, unit), index)
+        numeral = nth(_with_unit(found, unit, source.language), index)
         number = numeral and self._read_whole(numeral, found, source)
         return canonical_number(number) if number and canonical else number
 
@@ -78,7 +78,7 @@ class Number(Conversion):
         canonical, language = isinstance(value, NumberText), source.language
         found = numerals(text, language) if canonical or value not in text else []
         for unit in dict.fromkeys(["", *(each.unit for each in found)]):
-            alike = _with_unit(found, unit)
+            alike = _with_unit(found, unit, language)
             for index in (each for each in indices_of(alike) if unit in ("", alike[each].unit)):
                 numeral, contexts = alike[index], {WORDS: alike[index].context}
                 if scale := numeral.scale(language):
@@ -128,11 +128,11 @@ class Number(Conversion):
         return None if is_odd else number
 
 
-def _with_unit(found: list[Numeral], unit: str) -> list[Numeral]:
+def _with_unit(found: list[Numeral], unit: str, language: str) -> list[Numeral]:
     """Where none has the unit, it may be left out of a text that is little but a number."""
     if not unit:
         return found
-    return [each for each in found if each.unit == unit] or [
+    return [each for each in found if _unit_of(each, language) == unit] or [
         each
         for each in found
         if not each.unit and (each.has_cents or len(each.text) - (each.end - each.start) <= 5)
@@ -166,9 +166,15 @@ def _lead(numeral: Numeral) -> str:
 
 
 def _is_sure(numeral: Numeral, language: str) -> bool:
-    word, end = numeral.scale(language) or (None, 0)
-    is_money = MONEY in (numeral.unit, unit_at(numeral.text, end, language))
+    word, _ = numeral.scale(language) or (None, 0)
+    is_money = _unit_of(numeral, language) == MONEY
     return word is not None and not word.is_abbreviation and (is_money or not word.is_foreign)
+
+
+def _unit_of(numeral: Numeral, language: str) -> str:
+    """Its unit may come after a scale word, as in "2 Mio. €"."""
+    scale = not numeral.unit and numeral.scale(language)
+    return unit_at(numeral.text, scale[1], language) if scale else numeral.unit
 
 
 def _before(numeral: Numeral, found: list[Numeral]) -> list[Numeral]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from crsklearn._documents.source import Source
-from crsklearn._documents.values.joins import letters_and_digits
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build.alignment._example import Example, NodeLabel, TargetText
 
@@ -16,7 +15,7 @@ from crsklearn.trees.build.alignment._example import Example, NodeLabel, TargetT
 class Copy(NamedTuple):
     source: Source
     leaves: Sequence[int]  # the number that each has in the example
-    #: The values that it has, by label and by `letters_and_digits`.
+    #: The values that it has, by label and text.
     values: Counter[tuple[NodeLabel, str]]
     #: The one label whose values it tells anything about, if it is not all of them.
     label: NodeLabel | None
@@ -26,7 +25,7 @@ class Copy(NamedTuple):
 def copies_of(example: Example, turn: int) -> Iterator[Copy]:
     """Yield the example itself and its copies. `turn` chooses the value to damage."""
     source, leaves = example.source, range(len(example.source.texts))
-    values = Counter(map(_key, example.given))
+    values = Counter({value.parent: _key(value) for value in example.given}.values())
     yield Copy(source, leaves, values, None, 1.0)
     if source.semantics.naming_attributes:
         yield Copy(_renamed(source), leaves, values, None, settings.RENAMED)
@@ -46,7 +45,9 @@ def copies_of(example: Example, turn: int) -> Iterator[Copy]:
 
 
 def _key(value: TargetText) -> tuple[NodeLabel, str]:
-    return value.parent.label, letters_and_digits(value.text)
+    return value.parent.label, " ".join(
+        value.parent.element.text().split()
+    ) if not value.parent.label.is_attribute else value.text
 
 
 def _renamed(source: Source) -> Source:

@@ -5,7 +5,7 @@ the examples, times how similar the value is. The last two are needed because a 
 sure of a page unlike any example as of one just like them. A calibrator corrects that estimate.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
@@ -20,9 +20,17 @@ from crsklearn._documents.source import TEXT, Source
 from crsklearn._documents.values.operations import Operation
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._constraints import usual_fields
-from crsklearn.trees.build._items import LABEL, LEAF, OPERATION, PIECE, Items, texts_by_parent
+from crsklearn.trees.build._items import (
+    LABEL,
+    LEAF,
+    OPERATION,
+    PARENT,
+    PIECE,
+    Items,
+    texts_by_parent,
+)
 from crsklearn.trees.build._traits import FieldTraits, TraitFinder, induce_traits
-from crsklearn.trees.build.alignment._example import Example
+from crsklearn.trees.build.alignment._example import Example, Node, repeating_places
 from crsklearn.trees.build.schema._schema import Schema
 
 _MOST_TEMPLATE_TEXTS = 100
@@ -36,7 +44,8 @@ class Evidence(NamedTuple):
     if_renamed: float  # how much that would rise if classes and ids were ignored
     renamed: float  # how much more alike its document is without them, if its tags are known
     traits: float  # the logarithm of the value's own similarity
-    fields: float  # minus the share of the usual fields that the document lacks
+    reliability: float  # the logarithm of its field's
+    fields: float  # minus the share of the usual fields that the document or row lacks
     template: float  # minus the share of the template's texts that it lacks
     both: float  # minus the product of those shares
     constant: float = 1.0
@@ -47,7 +56,6 @@ class Weighed(NamedTuple):
 
     element: int
     texts: list[int]  # its items
-    text: str
     evidence: Evidence
 
 
@@ -59,6 +67,7 @@ class ValueConfidence:
     bare_layouts: Layouts
     template: list[int]  # the hashes of texts that nearly all examples have
     usual_fields: list[int]
+    row_fields: list[tuple[int, list[int]]]  # the same, for each label of rows
     fields: list[FieldTraits]  # by label
     calibrator: Calibrator
 
@@ -70,6 +79,7 @@ class ValueConfidence:
             Layouts.induce(sources, is_bare=True),
             _template(examples),
             [schema.label_ids[label] for label in usual_fields(examples)],
+            _row_fields(examples, schema),
             induce_traits(examples, schema),
             Calibrator(np.array(settings.PRIOR)),
         )
@@ -86,13 +96,22 @@ class ValueConfidence:
         """Also tell whether the document is like the examples. `chosen` is by item."""
         by_element, labels = texts_by_parent(items), items[:, LABEL].tolist()
         leaves, piece_of = items[:, LEAF].tolist(), items[:, PIECE].tolist()
+        row_fields = dict(self.row_fields)
         of_layout = self.layouts.similarity(source)
         of_bare = max(of_layout, self.bare_layouts.similarity(source)) if of_layout < 1 else 1.0
         no_fields = _share_missing(self.usual_fields, {labels[each] for each in by_element})
         no_template = _share_missing(self.template, _hashes(source) if self.template else set())
-        of_page = -no_fields, -no_template, -no_fields * no_template
 
-        used = {leaves[text] for texts in by_element.values() for text in texts}
+        # What is taken from an unknown place does not account for the text there.
+        used = {
+            leaves[text]
+            for element, texts in by_element.items()
+            for text in texts
+            if len(texts) > 1 or paths[leaves[text]] in self.fields[labels[element]].seen["path"]
+        }
+        parents, filled = items[:, PARENT].tolist(), defaultdict(set)
+        for element in by_element:
+            filled[parents[element]].add(labels[element])
         finder, chances, found = TraitFinder(source, paths, used), chosen.tolist(), []
         for element, texts in by_element.items():
             field, text = self.fields[labels[element]], " ".join(pieces[piece_of[t]] for t in texts)
@@ -108,10 +127,16 @@ class ValueConfidence:
             sure = field.reliability * min(chances[each] for each in texts)
             estimate = _log_odds(sure * of_layout * similar)
             if_renamed = _log_odds(sure * of_bare * forgiven) - estimate
+            row = parents[element]
+            no_own = _share_missing(row_fields.get(labels[row], []), filled[row])
+            of_page = -max(no_fields, no_own), -no_template, -no_fields * no_template
             renamed = (of_bare - of_layout) * has_known_tags
-            evidence = Evidence(estimate, if_renamed, renamed, log(forgiven), *of_page)
-            found.append(Weighed(element, texts, text, evidence))
-        return found, min(of_layout, 1 - no_fields * no_template) > settings.FAMILIAR
+            evidence = Evidence(
+                estimate, if_renamed, renamed, log(forgiven), log(field.reliability), *of_page
+            )
+            found.append(Weighed(element, texts, evidence))
+        is_familiar = min(of_layout, 1 - no_fields * no_template) > settings.FAMILIAR
+        return found, is_familiar and "renamed" not in source.memo
 
     def of(self, values: Sequence[Weighed]) -> list[float]:
         rows = np.array([each.evidence for each in values]).reshape(-1, len(Evidence._fields))
@@ -130,6 +155,15 @@ def _hashes(source: Source, but: set[int] | None = None) -> set[int]:
     leaves = (leaf for leaf, kind in enumerate(source.kinds) if kind == TEXT)
     texts = {source.texts[leaf] for leaf in leaves if not (but and leaf in but)}
     return {crc32(text.encode(errors="replace")) for text in texts}
+
+
+def _row_fields(examples: Sequence[Example], schema: Schema) -> list[tuple[int, list[int]]]:
+    repeating, ids = repeating_places(examples), schema.label_ids
+    rows = defaultdict[int, dict[Node, set[int]]](dict)
+    for value in (value for example in examples for _, value in example.explained):
+        if (row := value.parent.parent) and row.place in repeating:
+            rows[ids[row.label]].setdefault(row, set()).add(ids[value.parent.label])
+    return [(label, sorted(set.intersection(*own.values()))) for label, own in rows.items()]
 
 
 def _template(examples: Sequence[Example]) -> list[int]:

@@ -22,7 +22,8 @@ from crsklearn.trees.build._constraints import Constraints
 from crsklearn.trees.build._encoder import LeafEncoder
 from crsklearn.trees.build._evidence import ValueConfidence, Weighed
 from crsklearn.trees.build._inline import InlineMarkup
-from crsklearn.trees.build._items import LEAF, Items, drop, placed_texts
+from crsklearn.trees.build._items import LABEL, LEAF, PARENT, Items, drop, placed_texts
+from crsklearn.trees.build._renaming import Renaming
 from crsklearn.trees.build.alignment._headings import Heading, carry_headings
 from crsklearn.trees.build.schema._extraction import Extraction
 from crsklearn.trees.build.schema._schema import Schema
@@ -36,6 +37,7 @@ from crsklearn.trees.build.task._task import TreeTask
 class Building(Method):
     kind, batch_leaves = "building", 5000
 
+    renaming: Renaming
     inline: InlineMarkup
     headings: list[Heading]
     encoder: LeafEncoder
@@ -57,6 +59,7 @@ class Building(Method):
 
     def read(self, document: Any, index: int) -> Source:
         source = self.reader.read(document, index, self.extraction.extra_leaves)
+        self.renaming.undo(source, self.encoder.markup.tokens)
         self.inline.dissolve(source, self.encoder.markup)
         if self.headings:
             carry_headings(source, self.encoder.markup.leaf_paths(source), self.headings)
@@ -138,6 +141,10 @@ class Building(Method):
         """Give the targets that `task` has built."""
         return map(self._assembler(problem).assemble, self._items(sources, problem, task), sources)
 
+    def key_of(self, items: Items, element: int) -> ValueKey:
+        attribute = self.schema.labels[items[element, LABEL]].attribute
+        return int(items[element, PARENT]) if attribute else element, attribute
+
     def _assembler(self, problem: TreeProblem) -> Assembler:
         return Assembler(self.schema, self.spacing, self.extraction.operations, problem.pieces)
 
@@ -159,12 +166,11 @@ class Building(Method):
         is_familiar: bool,
         assembler: Assembler,
     ) -> Found:
-        parents, labels, leaves, operations, _ = items.T.tolist()
+        _, _, leaves, operations, _ = items.T.tolist()
         is_read = [not isinstance(each, Constant) for each in self.extraction.operations]
         values, texts_of = {}, {}
         for (element, texts, *_), sure in zip(weighed, self.confidence.of(weighed), strict=True):
-            attribute = self.schema.labels[labels[element]].attribute
-            key = parents[element] if attribute else element, attribute
+            key = self.key_of(items, element)
             read = [leaves[text] for text in texts if is_read[operations[text]]]
             values[key], texts_of[key] = (sure, read), texts
 

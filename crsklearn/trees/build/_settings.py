@@ -42,6 +42,9 @@ BOILERPLATE_DOCUMENTS = 5
 #: Below this share of unused texts, a conversion is taken to keep everything.
 FEW_SKIPPED = 0.01
 
+#: A site has renamed its classes if a page has this share of them in their places, by new names.
+RESTORED = 0.5
+
 # Training
 
 #: With fewer values, a fit takes seconds, and skipping the decisions that it wins costs accuracy.
@@ -67,17 +70,20 @@ TEMPERATURE = 0.25
 PENALTIES = {
     **dict.fromkeys(["path", "rest", "neighbours"], 0.5),
     **dict.fromkeys(["characters", "length", "brackets"], 0.85),
+    **dict.fromkeys(["parts", "unused"], 0.5),
     "rivals": 0.7,
     "tags": 1.0,  # where they are known, they only make up for a renamed path
 }
+#: A value may be only a part if its element has this much more text, for each of its characters.
+UNUSED_TEXT = 0.1
 #: The doubt that one example leaves, and the power of their number that divides it. A number is
 #: often found in more places than the one that it came from.
 DOUBT_OF_TEXT, DOUBT_OF_NUMBER, DOUBT_POWER = 0.05, 0.25, 1.5
 #: The weights of the `Evidence`, until the examples and their damaged copies pull them away. Few
 #: fields and little of the template are no error page's alone, but both together are.
-PRIOR = 1.0, 0.8, 3.0, 0.0, 3.0, 1.0, 8.0, 0.0
+PRIOR = 1.0, 0.8, 3.0, 0.0, 0.0, 3.0, 1.0, 8.0, 0.0
 #: A document is reported as unlike the examples below this similarity.
-FAMILIAR = 0.6
+FAMILIAR = 0.7
 #: A text is part of the template if this share of the examples have it, and none takes a value.
 IN_TEMPLATE = 0.9
 #: Confidences allow for these shares of pages whose classes are renamed, and of values that are

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from crsklearn._documents.source import local_name
-from crsklearn._documents.targets.element import list_elements
-from crsklearn._documents.values.joins import letters_and_digits
+from crsklearn._documents.targets.element import Element, list_elements
 from crsklearn._engine.decoding.episodes import Expert, run
 from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.limits import check_width
 from crsklearn._estimator.training import Holdout
 from crsklearn._parallel.shards import Shard
-from crsklearn.trees._model import TreeModel
+from crsklearn.trees._model import TreeModel, ValueKey
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._training import KEYS_ADVICE, TreeTrainingSet
 from crsklearn.trees.build import _settings as settings
@@ -28,6 +27,7 @@ from crsklearn.trees.build._inline import InlineMarkup
 from crsklearn.trees.build._items import LABEL, LEAF
 from crsklearn.trees.build._markup import MarkupProfile, fixed_widths
 from crsklearn.trees.build._method import Building
+from crsklearn.trees.build._renaming import Renaming
 from crsklearn.trees.build.alignment._alignment import align
 from crsklearn.trees.build.alignment._example import Example, categorical_attributes
 from crsklearn.trees.build.alignment._headings import induce_headings
@@ -84,6 +84,7 @@ class BuildingSet(TreeTrainingSet):
         self.method = Building(
             reader=reader,
             target_format=target_format,
+            renaming=Renaming.induce(sources if reader.varies_by_site else [], markup.tokens),
             inline=InlineMarkup.induce(examples if is_record else [], markup),
             headings=headings,
             encoder=LeafEncoder(markup, extraction.coded_paths(examples, widths), is_record),
@@ -141,18 +142,17 @@ class BuildingSet(TreeTrainingSet):
                 return
             copies = list(copies_of(example, index // step))
             built = self.method.weigh(model, [each.source for each in copies])
-            for copy, (_, items, values, *_) in zip(copies, built, strict=True):
-                wanted = copy.values.copy()
-                for element, texts, text, evidence in values:
-                    key = self.method.schema.labels[items[element, LABEL]], letters_and_digits(text)
-                    wanted[key] -= 1
+            for copy, (source, items, values, _, assembler) in zip(copies, built, strict=True):
+                wanted, texts_at = copy.values.copy(), _texts_at(assembler.assemble(items, source))
+                weight = copy.weight * max(len(values), 1) ** settings.VALUE_POWER
+                for element, texts, evidence in values:
+                    label = self.method.schema.labels[items[element, LABEL]]
+                    wanted[
+                        key := (label, texts_at.get(self.method.key_of(items, element), ""))
+                    ] -= 1
                     is_open = self._unlabelled[index][copy.leaves[items[texts[0], LEAF]]]
-                    if copy.label in (None, key[0]) and not (example.unlabelled and is_open):
-                        yield (
-                            evidence,
-                            wanted[key] >= 0,
-                            copy.weight * len(values) ** settings.VALUE_POWER,
-                        )
+                    if copy.label in (None, label) and not (example.unlabelled and is_open):
+                        yield evidence, wanted[key] >= 0, weight
 
     def _task_maker(self, problem: TreeProblem, truth: AlignedTargets) -> partial[TreeTask]:
         method = self.method
@@ -173,6 +173,14 @@ class BuildingSet(TreeTrainingSet):
             self.method.schema,
         )
         return truth._replace(has_many_values=sum(map(len, self._routes)) >= settings.MANY_VALUES)
+
+
+def _texts_at(root: Element) -> dict[ValueKey, str]:
+    texts: dict[ValueKey, str] = {}
+    for each in list_elements([root]):
+        texts[each.item, None] = " ".join(each.text().split())
+        texts.update({(each.item, name): value for name, value in each.attributes.items()})
+    return texts
 
 
 def _check_size(schema: Schema, n_operations: int, *, has_dtd: bool) -> None:

@@ -5,11 +5,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from crsklearn._documents.source import TEXT, Source
 from crsklearn._documents.values.conversion import kind_of
-from crsklearn._documents.values.locales import scale_word
+from crsklearn._documents.values.locales import is_currency, scale_word
 from crsklearn._documents.values.operations import Operation
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._markup import tag_path
@@ -17,6 +20,9 @@ from crsklearn.trees.build.alignment._example import Example, NodeLabel, repeati
 from crsklearn.trees.build.schema._schema import Schema
 
 _MOST_SEEN = 200
+_IN_NUMBER = re.compile(r"(?<=\d)[eE](?=[-+]?\d)|\b[A-Z]{1,2}(?=\d)")
+#: A longer value is prose, which has any number of parts.
+_LONGEST_OF_FEW_PARTS = 30
 _BRACKETS, _LINK = re.compile(r"[(\[{<|]+"), re.compile(r"\w+://")
 
 
@@ -32,19 +38,49 @@ class TraitFinder:
     ) -> dict[str, str]:
         whole, path = self._source.texts[leaves[0]], self._paths[leaves[0]]
         is_number = text.lstrip("-").replace(".", "", 1).isdigit()
-        is_bare_number = is_number and len(leaves) == 1 and kind_of(operation) != "quantity"
+        is_bare_number = is_number and len(leaves) == 1 and kind_of(operation) == "number"
         return {
             "path": path,
             "tags": tag_path(self._source, leaves[0]),
             "characters": _characters(text),
             "length": "" if is_number else str(len(text).bit_length() // 2),
             "brackets": opening[0] if (opening := _BRACKETS.search(text, 0, 1000)) else "",
-            # The words around a number may be its unit, unless that has been converted.
+            # The words around a number may be its unit.
             "rest": _words(whole, self._source.language) if is_bare_number else "",
             # Text that runs on beside a value may belong to it.
             "neighbours": str(self._runs_on(leaves[0], -1) or self._runs_on(leaves[-1], 1) or ""),
+            "parts": ""
+            if len(text) > _LONGEST_OF_FEW_PARTS
+            else "one"
+            if len(leaves) == 1
+            else "more",
+            "unused": "some" if self._unused(leaves) > settings.UNUSED_TEXT * len(text) else "",
             "rivals": "some" if is_single and self._n_texts[path] > 1 else "",
         }
+
+    def _unused(self, leaves: list[int]) -> int:
+        """Count the characters that give no value in the smallest element around these texts."""
+        source = self._source
+        if not source.semantics.inline or source.kinds[leaves[0]] != TEXT:
+            return 0
+        node = source.common_ancestor(source.nodes[leaves[0]], source.nodes[leaves[-1]])
+        before, ends = self._unused_before
+        own = sum(len(source.texts[leaf]) for leaf in set(leaves) - self._used)
+        return int(before[ends[node]] - before[node]) - own
+
+    @cached_property
+    def _unused_before(self) -> tuple[Any, list[int]]:
+        """Count them in the nodes before each. Also give the end of each node's subtree."""
+        source = self._source
+        lengths = np.array(
+            [
+                len(text) * (kind == TEXT and len(text) > 1)
+                for text, kind in zip(source.texts, source.kinds, strict=True)
+            ]
+        )
+        lengths[list(self._used)] = 0
+        by_node = np.bincount(source.nodes, lengths, len(source.tags))
+        return np.append(0, by_node.cumsum()), source.subtree_ends()
 
     def _runs_on(self, leaf: int, step: int) -> bool:
         source, other = self._source, leaf + step
@@ -53,6 +89,7 @@ class TraitFinder:
         while 0 < other < len(source.kinds) and source.kinds[other] != TEXT:
             other += step
         is_unused = 0 < other < len(source.kinds) and other not in self._used
+        is_unused = is_unused and any(map(str.isalnum, source.texts[other]))
         return is_unused and source.block_of(other) == source.block_of(leaf)
 
 
@@ -90,7 +127,7 @@ def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTrai
         finder = TraitFinder(
             example.source, example.paths, {origin.leaf for origin, _ in example.explained}
         )
-        found: dict[tuple[Any, ...], None] = {}
+        found: list[tuple[Any, str, str]] = []
         for value in example.given:
             label = value.parent.label
             n_given[label] += 1
@@ -98,14 +135,16 @@ def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTrai
                 n_traced[label] += 1
                 leaves, operation = [each.leaf for each in origins], origins[0].operation
                 traits = finder.traits(leaves, value.text, label not in in_lists, operation)
-                found[label, *traits.items()] = None
-        distinct = dict.fromkeys((label, pair) for label, *pairs in found for pair in pairs)
-        for label, (name, trait) in distinct:
+                found += [(label, *pair) for pair in traits.items()]
+                if not traits["parts"]:
+                    found += [(label, "parts", "one"), (label, "parts", "more")]
+        # The values of a document are much alike, so they count apart only if there is no other.
+        for label, name, trait in dict.fromkeys(found) if len(examples) > 1 else found:
             counts[label, name][trait] += 1
 
     def novelty(found: Counter[str]) -> float:
         """Good and Turing's estimate, which a few documents cannot push far."""
-        return list(found.values()).count(1) / (found.total() + 10) if len(examples) > 1 else 0
+        return list(found.values()).count(1) / (found.total() + 10) if found.total() > 1 else 0
 
     def reliability(label: Any) -> float:
         """It is lower where some values were not traced, or few documents bear the rule out."""
@@ -135,6 +174,9 @@ def _characters(text: str) -> str:
 
 
 def _words(text: str, language: str) -> str:
-    """List those that are no part of a number, as a scale word or an exponent is."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=\d)[eE](?=[-+]?\d)", "", text[:100]))[:4]
-    return " ".join(word.lower() for word in words if not scale_word(word, language, "after"))
+    """List those that are no part of a number, as a scale word, currency or exponent is."""
+    words = re.findall(r"[^\W\d_]+", _IN_NUMBER.sub("", text[:100]))[:4]
+    others = (
+        w for w in words if not (scale_word(w, language, "after") or is_currency(w, language))
+    )
+    return " ".join(others).lower()

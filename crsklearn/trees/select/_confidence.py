@@ -51,18 +51,19 @@ class FieldConfidence:
             if own:
                 evidence, is_known, is_right, shares = map(np.array, zip(*own, strict=True))
                 usual[field] = np.average(evidence[:, 1], weights=shares)
-                least[field] = min(evidence[is_right, 1], default=0)
+                least[field] = _lowest(evidence[is_right, 1], 0)
                 inputs = _inputs(evidence, is_known, usual[field])
                 calibrators[field] = prior.fit(
                     inputs, is_right, shares, n_rising=inputs.shape[1] - 1
                 )
-        low = float(np.quantile(page_margins or [0], settings.LOW_SHARE))
-        return cls(layouts, calibrators, usual, least, low)
+        return cls(layouts, calibrators, usual, least, _lowest(page_margins, settings.LOW_SHARE))
 
-    def of(self, field: int, evidence: Sequence[Evidence], is_known_layout: bool) -> Floats:
+    def of(
+        self, field: int, evidence: Sequence[Evidence], is_known_layout: bool, is_read: bool
+    ) -> Floats:
         """Give the confidences of a field's values, on a page of the examples' kind."""
         inputs = _inputs(np.array(evidence), is_known_layout, self.usual_margins[field])
-        discount = _discount(evidence[0].margin, self.least_margins[field])
+        discount = _discount(evidence[0].margin, self.least_margins[field]) if is_read else 1
         return discount * self.calibrators[field].confidences(inputs)
 
     def of_page(self, margin: float, support: float) -> float:
@@ -71,6 +72,12 @@ class FieldConfidence:
         by_support = support / self.usual_support if self.usual_support else 1
         by_support -= settings.LEAST_SUPPORT
         return float(expit(settings.BY_MARGIN * by_margin + settings.BY_SUPPORT * by_support))
+
+
+def _lowest(margins: Any, share: float) -> float:
+    """Give a low quantile, and less for few margins, since new ones will often be lower."""
+    size = len(margins)
+    return float(np.quantile(margins, share)) * size / (size + settings.FEW_MARGINS) if size else 0
 
 
 def _discount(margin: float, low: float) -> float:

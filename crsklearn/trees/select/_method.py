@@ -82,14 +82,14 @@ class Selecting(Method):
         is_known_layout: bool,
     ) -> tuple[list[tuple[float, list[int]]], float]:
         """Give each value's confidence and candidates, and the support that they give the page."""
-        rated, support = [], 0.0
+        rated, support = list[tuple[float, list[int]]](), 0.0
         for _, weighed in weigh_values(page, steps, values, self.fields, scores):
             own, evidence = zip(*weighed, strict=True)
-            confidences = self.confidence.of(own[0].field, evidence, is_known_layout).tolist()
-            for value, confidence in zip(own, confidences, strict=True):
-                read = page.options["candidate"][[steps[step][2] for step in value.steps]]
-                rated.append((confidence, read[read > 0].tolist()))  # candidate 0 gives constants
-            support += max(confidences) * bool(rated[-1][1])
+            taken = (page.options["candidate"][[steps[at][2] for at in each.steps]] for each in own)
+            read = [each[each > 0].tolist() for each in taken]  # candidate 0 gives only constants
+            sure = self.confidence.of(own[0].field, evidence, is_known_layout, any(read)).tolist()
+            rated += zip(sure, read, strict=True)
+            support += max(sure) * any(read)
         return rated, support
 
     def restricted_to(self, policy: LinearPolicy) -> Self:

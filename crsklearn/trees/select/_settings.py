@@ -48,11 +48,15 @@ HIGHEST = 6
 PRIOR = 0.5, 0.0, 0.5, 0.0, 0.0
 #: Confidences allow for this share of pages that lack a field, even if no example does.
 LACKING = 0.03
+#: Pages of one layout mostly share their mistakes, so each counts as their number to this power.
+LAYOUT_POWER = -0.75
 #: The items of a list mostly stand or fall together, so each counts as its length to this power.
 ITEM_POWER = -0.25
 #: A margin is doubted from a little below the lowest few of the examples, and a fifth of the
 #: confidence remains at half of those.
 LOW_SHARE, SLACK, DISCOUNT_POWER = 0.05, 0.85, 3
+#: The lowest of so many margins is halved.
+FEW_MARGINS = 3
 #: A page is as likely of the examples' kind as not if its margin is that of their lowest few, and
 #: it has this share of their usual support. These are the log odds for each further whole share.
-LEAST_SUPPORT, BY_MARGIN, BY_SUPPORT = 0.5, 10.0, 8.0
+LEAST_SUPPORT, BY_MARGIN, BY_SUPPORT = 0.5, 15.0, 6.0

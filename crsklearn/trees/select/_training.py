@@ -117,13 +117,17 @@ class SelectingSet(TreeTrainingSet):
     ) -> Iterator[tuple[int, Outcome]]:
         """Compare the values that the task has just selected from a page with its labels."""
         page, fields, steps = self._pages[index], self.method.fields, self.task.output(index)
-        found = list_values(page, steps, fields)
+        found, n_alike = (
+            list_values(page, steps, fields),
+            np.sum(self._layouts == self._layouts[index]),
+        )
+        of_layout = 1.0 if is_known_layout else float(n_alike) ** settings.LAYOUT_POWER
         for odds, weighed in weigh_values(page, steps, found, fields, scores):
             field = weighed[0][0].field
             texts, _, is_partial = self._labels[index][field]
             separator = fields[field].separator
             wanted = Counter(texts if separator is None else [separator.join(texts)])
-            weight = len(weighed) ** settings.ITEM_POWER
+            weight = len(weighed) ** settings.ITEM_POWER * of_layout
             for value, evidence in weighed if texts or not is_partial else ():
                 if (is_right := wanted[value.text] > 0) or not is_partial:
                     yield field, Outcome(evidence, is_known_layout, is_right, weight)

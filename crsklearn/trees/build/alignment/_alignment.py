@@ -8,11 +8,12 @@ and whose leaves are nearest to each other. Rules are then counted again, and so
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import log, log1p
+from string import punctuation
 
 from crsklearn._documents.source import DATA, Source
 from crsklearn._documents.values.catalogue import preference
 from crsklearn._documents.values.conversion import COPY, Conversion
-from crsklearn._documents.values.operations import EveryPart, Operation, Trim
+from crsklearn._documents.values.operations import Cut, EveryPart, Operation, Trim
 from crsklearn._documents.values.proposals import propose_list, propose_trim
 from crsklearn._documents.values.search import Rule
 from crsklearn._documents.values.texts import Unescape
@@ -49,9 +50,7 @@ def align(examples: Sequence[Example], fixed_widths: dict[str, int]) -> None:
     repeating = repeating_places(examples)
 
     # At first every option counts in full, so that a rule is worth what it could explain.
-    in_use = [
-        [r for o in document.values() for r in dict.fromkeys(o.values())] for document in options
-    ]
+    in_use = list(map(_possible_uses, options))
     rules = {rule for used in in_use for rule in used}
     for round_number in range(_N_ROUNDS):
         strict = round_number > 0 and not any(example.unlabelled for example in examples)
@@ -78,7 +77,7 @@ def _propose_operations(
     for matcher, document in zip(matchers, leaves, strict=True):
         source = matcher.source
         in_document: dict[Operation, int] = {}
-        alike = defaultdict(list)
+        alike, values_here = defaultdict(list), {value.text for value in document}
         for value, found in document.items():
             for leaf in found:
                 if value.text != (text := source.texts[leaf]):
@@ -86,8 +85,9 @@ def _propose_operations(
                         pairs[place].append((value.text, text))
                     alike[leaf, value.parent.place].append(value.text)
             for operation in matcher.search.propose(value.text, value.typed_text, found):
-                texts[operation].add(value.text)
-                in_document[operation] = 1
+                if not _cuts_at_value(operation, values_here):
+                    texts[operation].add(value.text)
+                    in_document[operation] = 1
         for (leaf, _), values in alike.items():
             for operation in propose_list(values, source.texts[leaf]):
                 texts[operation].update(values)
@@ -111,6 +111,12 @@ def _propose_operations(
     return list(dict.fromkeys([COPY, *trims, *common]))
 
 
+def _cuts_at_value(operation: Operation, values: set[str]) -> bool:
+    """Another value of the target marks a place only by chance, even if all examples share it."""
+    literals = operation.arguments[:2] if isinstance(operation, Cut) else ()
+    return any(each.strip(punctuation + " ") in values for each in literals)
+
+
 def _list_options(
     example: Example, leaves: dict[TargetText, list[int]], operations: Sequence[Operation]
 ) -> Options:
@@ -132,6 +138,16 @@ def _list_options(
         }
         for value, found in leaves.items()
     }
+
+
+def _possible_uses(options: Options) -> list[PathRule]:
+    """List each rule once for each value that it could explain from an origin of its own."""
+    values, origins = Counter[PathRule](), defaultdict(set)
+    for of_value in options.values():
+        values.update(dict.fromkeys(of_value.values(), 1))
+        for origin, rule in of_value.items():
+            origins[rule].add(origin)
+    return [rule for rule, n in values.items() for _ in range(min(n, len(origins[rule])))]
 
 
 class _Corpus:
