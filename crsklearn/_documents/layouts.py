@@ -1,9 +1,11 @@
 """How much a document's markup is like that of the examples."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
+from itertools import compress, repeat
+from typing import Any, Self
 from zlib import crc32
 
 import numpy as np
@@ -66,18 +68,30 @@ def group_by_layout(sources: Sequence[Source]) -> list[int]:
 
 def _sketch(source: Source, is_bare: bool = False) -> NDArray[np.uint8]:
     """A kind of element is a tag with one of its classes, or else with its parent's tag."""
-    tags, semantics, seen = source.tags, source.semantics, set()
-    in_script = [False] * len(tags)  # which a model reads only if its examples use them
-    for node, (tag, parent) in enumerate(zip(tags, source.parents, strict=True)):
-        in_script[node] = node > 0 and (in_script[parent] or tags[parent] == semantics.script)
-        if not (in_script[node] or tag in semantics.implied):
-            attributes = () if is_bare else source.attributes[node]
-            classes = next((each for name, each in attributes if name == "class"), "")
-            seen.add((tag, classes or f"<{tags[parent] if node else ''}"))
-    kinds = {f"{tag} {name}" for tag, names in seen for name in _NUMBER.sub("0", names).split()}
+    tags, semantics = source.tags, source.semantics
+    above = [tags[parent] if parent >= 0 else "" for parent in source.parents]
+    elements: Iterable[Any] = zip(
+        tags, repeat(()) if is_bare else source.attributes, above, strict=False
+    )
+    if semantics.script in above:  # a model reads a script's data only if its examples use it
+        is_markup = [True] * len(tags)
+        for node, parent in enumerate(source.parents):
+            is_markup[node] = is_markup[parent] and above[node] != semantics.script
+        elements = compress(elements, is_markup)
+    kinds = {
+        (tag, dict(attributes).get("class") or f"<{parent}")
+        for tag, attributes, parent in set(elements)
+        if tag not in semantics.implied
+    }
     bits = np.zeros(_N_BITS, bool)
-    bits[[crc32(kind.encode(errors="replace")) % _N_BITS for kind in kinds or [""]]] = True
+    bits[[bit for kind in kinds for bit in _bits(*kind)] or [0]] = True
     return np.packbits(bits)
+
+
+@lru_cache(4096)
+def _bits(tag: str, names: str) -> list[int]:
+    kinds = (f"{tag} {name}" for name in _NUMBER.sub("0", names).split())
+    return [crc32(kind.encode(errors="replace")) % _N_BITS for kind in kinds]
 
 
 def _likeness(sketch: NDArray[np.uint8], others: NDArray[np.uint8]) -> NDArray[np.float64]:

@@ -165,6 +165,11 @@ def test_an_xpath_holds_with_and_without_a_tbody(group):
         ] == ["Sofa"]
 
 
+@pytest.mark.parametrize("tag", ["<iframe src='/ad'/>", "<textarea/>", "<script src='a.js' />"])
+def test_an_element_that_closes_itself_does_not_swallow_the_page(tag):
+    assert shop().predict([SHOP(*SOFA.values()).replace("<h1", f"{tag}<h1")]) == [SOFA]
+
+
 @pytest.mark.parametrize("tag", ["font color", "b id"])
 def test_thousands_of_unclosed_tags_are_read(tag):
     unclosed = "".join(f"<p><{tag}=c{i}>text {i}</p>" for i in range(3000))

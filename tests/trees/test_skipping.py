@@ -30,7 +30,7 @@ def encode(model, page, skips):
     return source.texts, np.split(problem.indices, problem.indptr[1:-1])
 
 
-@pytest.mark.parametrize("change", [str, lambda page: page.replace("<li>", "<li><b>")])
+@pytest.mark.parametrize("change", [str, lambda page: page.replace("ul", "ol", 2)])
 def test_leaves_that_are_not_boilerplate_keep_their_features(change):
     model = TreeTransformer(random_state=0).fit(*shop(6))
     model = pickle.loads(pickle.dumps(model.compact()))

@@ -36,6 +36,8 @@ _FORMATTING = re.compile(
 )
 _TABLE_PART = re.compile(r"\s*<(?:t[dhr]|tbody|thead|tfoot)[\s>]", re.IGNORECASE)
 _XHTML = re.compile(r"\A\s*<\?xml\s|<html\s[^<>]*http://www\.w3\.org/1999/xhtml")
+# Only an XML serialiser writes this. By HTML's rules, the rest of the page would be its raw text.
+_SWALLOWING_TAG = re.compile(r"<(iframe|script|textarea)\b[^<>]*+(?<=/)>(?![^<]*+</\1)")
 _XML_SYNTAX = re.compile(
     r"""<(?P<closed>[a-zA-Z][^\s/<>]*+)(?:\s[^<>]*)?/>
       | <(?P<code>script|style)\b.*?(?:</(?P=code)|\Z) | <!--.*?(?:-->|\Z)
@@ -72,7 +74,8 @@ class HtmlReader(Reader):
 
 def parse_html(text: str, place: str) -> LexborNode:
     """Parse by the WHATWG rules, which give a tree for any text."""
-    if _XHTML.search(text, 0, 1024) and ("<![CDATA[" in text or text.lstrip().startswith("<?xml")):
+    has_xml_syntax = "<![CDATA[" in text or text.lstrip().startswith("<?xml")
+    if (has_xml_syntax and _XHTML.search(text, 0, 1024)) or _SWALLOWING_TAG.search(text):
         text = _XML_SYNTAX.sub(_as_html, text)
     if _TABLE_PART.match(text):
         text = f"<table>{text}"  # outside a table, these tags would be dropped

@@ -81,6 +81,22 @@ cpdef list signatures(Source source, frozenset naming_tokens):
     return names
 
 
+def short_paths(Source source not None, frozenset naming_tokens, int length):
+    """Give each leaf the signatures of its `length` nearest ancestors, and its kind."""
+    cdef list names = signatures(source, naming_tokens), paths = [], parents = source.parents
+    cdef Py_ssize_t node
+    cdef str path, kind
+    for node, kind in zip(source.nodes, source.kinds):
+        path = <str>names[node] + kind
+        for _ in range(length - 1):
+            node = parents[node]
+            if node < 0:
+                break
+            path = f"{<str>names[node]}/{path}"
+        paths.append(path)
+    return paths
+
+
 @cython.final
 cdef class LeafDescriptions:
     """The values of a source, as indices into `spelled`.

@@ -8,7 +8,7 @@ from typing import Self
 
 from crsklearn._documents.source import Source
 from crsklearn.trees.build import _settings as settings
-from crsklearn.trees.build._leaf_features import signatures, tokens_of
+from crsklearn.trees.build._leaf_features import short_paths, tokens_of
 
 _IDENTIFIER = re.compile(r"\w+=.*\d")
 _PATH_LENGTH, _LONGEST_TAG_PATH = 4, 30
@@ -50,13 +50,7 @@ class MarkupProfile:
 
     def leaf_paths(self, source: Source) -> list[str]:
         """Name where each leaf stands: its kind, and the signatures of its nearest ancestors."""
-        paths: list[tuple[str, ...]] = []
-        for signature, parent in zip(
-            signatures(source, self.naming_tokens), source.parents, strict=True
-        ):
-            paths.append((*(paths[parent][1 - _PATH_LENGTH :] if parent >= 0 else ()), signature))
-        names = ["/".join(path) for path in paths]
-        return [names[node] + kind for node, kind in zip(source.nodes, source.kinds, strict=True)]
+        return short_paths(source, self.naming_tokens, _PATH_LENGTH)
 
 
 def tag_path(source: Source, leaf: int) -> str:
