@@ -12,7 +12,7 @@ from crsklearn._compat.steps import State, added, converted, if_fitted, renamed
 
 _WORD_ATTRIBUTES = "form", "lemma", "pos", "tag", "kind", "agreement", "ending"
 _TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "rivals"
-_NEW_TRAITS = "tags", "parts", "unused"
+_NEW_TRAITS = "tags", "parts", "unused", "numbers", "caption"
 #: The values under which the new arguments of conversions change nothing.
 _NEW_ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "Number": ("", 0, False),
@@ -117,14 +117,19 @@ def _building(old: State, *, is_record: bool) -> State:
 def _value_confidence(old: State) -> State:
     """Its calibrator leaves the first estimate as it is, which was the whole confidence."""
     layouts, weights = old["layouts"] | {"is_bare": False}, np.eye(9)[0]
-    seen, novelty = dict.fromkeys(_NEW_TRAITS, ()), dict.fromkeys(_NEW_TRAITS, 1.0)
-    fields = [
-        each | {"seen": each["seen"] | seen, "novelty": each["novelty"] | novelty}
-        for each in old["fields"]
-    ]
+    fields = list(map(_field_traits, old["fields"]))
     parts = {"layouts": layouts, "bare_layouts": layouts, "template": []}
     parts |= {"usual_fields": [], "row_fields": []}
     return parts | {"fields": fields, "calibrator": {"weights": weights}}
+
+
+def _field_traits(old: State) -> State:
+    """The trait "rest" had all words around a number. Now only the start of the next one counts."""
+    seen, novelty = dict(old["seen"]), dict(old["novelty"])
+    seen["unit"] = [word[:4] for words in seen.pop("rest") for word in words.split()]
+    novelty["unit"] = novelty.pop("rest")
+    seen, novelty = seen | dict.fromkeys(_NEW_TRAITS, ()), novelty | dict.fromkeys(_NEW_TRAITS, 1.0)
+    return old | {"seen": seen, "novelty": novelty}
 
 
 def _like_everything(n_labels: int) -> State:

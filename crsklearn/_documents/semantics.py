@@ -12,6 +12,9 @@ class Semantics(NamedTuple):
     #: A line of text runs through inline elements, and ends at blocks. Others may be either.
     inline: frozenset[str] = frozenset()
     blocks: frozenset[str] = frozenset()
+    #: The inline elements that stress a part of a text, and those that name the text after them.
+    emphasis: frozenset[str] = frozenset()
+    captions: frozenset[str] = frozenset()
     #: The elements that end a line even if they are empty.
     line_breaks: frozenset[str] = frozenset()
     #: Those that every document has, whether or not it spells them out.
@@ -49,6 +52,8 @@ HTML = Semantics(
         fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav
         ol option p pre section summary table tbody td tfoot th thead title tr ul"""
     ),
+    emphasis=_names("b code em i ins mark strong u"),
+    captions=_names("dt th"),
     line_breaks=_names("br div hr p"),
     implied=_names("body head html"),
     row_group="tbody",

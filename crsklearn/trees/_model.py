@@ -93,7 +93,7 @@ class Method:
     @property
     def makes_records(self) -> bool:
         """Tell whether its targets are values, of which some may be left out, or documents."""
-        return True
+        raise NotImplementedError
 
     def read(self, document: Any, index: int) -> Source:
         raise NotImplementedError

@@ -61,7 +61,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         How many partial targets are kept at each decision. 1 is greedy.
     min_confidence : float or "auto", default="auto"
         Leave out the values whose confidence is lower. It can be changed after `fit`. "auto" is 0.5
-        for records, and 0 for nested XML, where leaving out a text would lose data.
+        for records, and 0 for XML with nested or repeated elements, which should lose no text.
     on_error : {"raise", "empty"}, default="raise"
         What `predict` and `extract` do with a document that cannot be read. "empty" warns, naming
         it, and gives it an empty result. `fit` always raises.

@@ -20,7 +20,7 @@ OTHERS = [
     "<html><h1>Not Found</h1><p>nginx</p><p>Error 404</p></html>",
     "<html><nav class=top><a class=home>Home</a></nav><h1 class=name>Sign in</h1><form></form>",
     "<article><h1>Prices rise</h1><p>A lamp now costs $12.99, shops say.</p></article>",
-    "",
+    SHOP("Page not found", "", "").replace("$", ""),
 ]
 
 
@@ -55,6 +55,30 @@ def test_renamed_classes_are_read_and_reported():
     page = re.sub(r"class=(\w+)", lambda each: f"class=x{each[1][::-1]}", SHOP(*SOFA.values()))
     with pytest.warns(UserWarning, match="unlike all the examples"):
         assert shop().predict([page]) == [SOFA]
+
+
+def test_a_page_with_more_markup_is_read_without_a_warning():
+    notice = "<div class=cookie><button class=ok>OK</button></div>"
+    with warnings.catch_warnings(action="error"):
+        assert shop().predict([SHOP(*SOFA.values()) + notice]) == [SOFA]
+
+
+def test_a_text_under_another_caption_is_not_the_value():
+    page = "<h1>{}</h1><table><tr><th>{}<td>{}</table>".format
+    y = [
+        {"name": n, "colour": c} for n, c in zip(NAMES, ["red", "blue", "grey", "tan"], strict=True)
+    ]
+    model = fit([page(each["name"], "Colour", each["colour"]) for each in y], y)
+    found = model.predict([page("Sofa", each, "oak") for each in ("Material", "Main colour")])
+    assert [each.get("colour") for each in found] == [None, "oak"]
+
+
+def test_the_paragraphs_of_flat_xml_are_all_kept():
+    source = "<h1>{0}</h1><p>On {0}.</p><p>{1}</p>".format
+    target = "<doc><title>{0}</title><para>On {0}.</para><para>{1}</para></doc>".format
+    model = fit([source(n, n.upper()) for n in NAMES], [target(n, n.upper()) for n in NAMES])
+    (found,) = model.predict([source("Fish", "They <em>do</em> swim.")])
+    assert all(word in found for word in ("They", "do", "swim."))
 
 
 def test_nested_xml_keeps_doubtful_text():
@@ -108,9 +132,10 @@ def thread(posts):
     ("markup", "text"),
     [
         ("Do <em>not</em> open it.", "Do not open it."),
-        ("<a href=/x>See <i>this</i></a> first.", "See this first."),
+        ("See <a href=/x>this <i>one</i></a> first.", "See this one first."),
         ("Un<u>screw</u> it <del>never</del> now.", "Unscrew it now."),
         ("Open it. <span class=badge>New</span>", None),
+        ("Open it. <a href=/edit>Edit</a>", None),
         ("Open it.<ul><li>Then close the lid again.</ul>", None),
     ],
 )
@@ -170,9 +195,9 @@ def test_an_element_that_closes_itself_does_not_swallow_the_page(tag):
     assert shop().predict([SHOP(*SOFA.values()).replace("<h1", f"{tag}<h1")]) == [SOFA]
 
 
-@pytest.mark.parametrize("tag", ["font color", "b id"])
+@pytest.mark.parametrize("tag", ["font color", "b title"])
 def test_thousands_of_unclosed_tags_are_read(tag):
-    unclosed = "".join(f"<p><{tag}=c{i}>text {i}</p>" for i in range(3000))
+    unclosed = "".join(f"<p><{tag}='<{i}'>text {i}</p>" for i in range(3000))
     assert shop(min_confidence=0).predict([SHOP(*SOFA.values()) + unclosed])[0]["price"] == 5.5
 
 

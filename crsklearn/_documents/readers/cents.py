@@ -8,20 +8,30 @@ from crsklearn._documents.values.locales import decimal_mark
 
 _WHOLE = regex.compile(r"(?r)\d[\d.,]{0,20}\Z")
 _CENTS = regex.compile(r"[.,]?(\d\d(?: ?\p{Sc})?)")
+_HAS_CENTS = regex.compile(r"[.,]\d\d?\Z")
 _CURRENCY = regex.compile(r"\p{Sc}")
 
 
 def join_raised_cents(source: Source) -> None:
-    """Without a currency beside them, raised digits are rather a power or a footnote."""
-    if "sup" not in source.tags:
+    """Without a currency beside them, such digits are rather a power or a footnote."""
+    if not (
+        short := {text for text in source.texts if 1 < len(text) < 6 and _CENTS.fullmatch(text)}
+    ):
         return
     texts, joined = source.texts, set()
     leaves = [leaf for leaf, kind in enumerate(source.kinds) if kind == TEXT]
     for at, leaf in enumerate(leaves[1:], 1):
-        if source.tags[source.nodes[leaf]] != "sup" or not (cents := _CENTS.fullmatch(texts[leaf])):
+        if texts[leaf] not in short or not (cents := _CENTS.fullmatch(texts[leaf])):
             continue
-        before = leaves[at - 1]
-        if not (whole := _WHOLE.search(texts[before])):
+        before, tag = leaves[at - 1], source.tags[source.nodes[leaf]]
+        # A style sheet may raise any element, but only one that touches the price is taken so.
+        is_raised = tag == "sup" or (not source.spaced[leaf] and tag in source.semantics.inline)
+        whole = (
+            is_raised
+            and source.block_of(leaf) == source.block_of(before)
+            and _WHOLE.search(texts[before])
+        )
+        if not whole or _HAS_CENTS.search(whole[0]):
             continue
         ahead = texts[leaves[at - 2]][-2:] * (at > 1) + texts[before][: whole.start()]
         behind = texts[leaves[at + 1]][:1] if at + 1 < len(leaves) else ""

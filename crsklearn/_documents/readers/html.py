@@ -32,7 +32,7 @@ _CROWDED_TAG = re.compile(
 )
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
 _FORMATTING = re.compile(
-    r"<(/?)(b|big|code|em|font|i|s|small|strike|strong|tt|u)(\s[^<>]*+)?>", re.IGNORECASE
+    rf"<(/?)(b|big|code|em|font|i|s|small|strike|strong|tt|u)({_ATTRIBUTE}*+)\s*/?>", re.IGNORECASE
 )
 _TABLE_PART = re.compile(r"\s*<(?:t[dhr]|tbody|thead|tfoot)[\s>]", re.IGNORECASE)
 _XHTML = re.compile(r"\A\s*<\?xml\s|<html\s[^<>]*http://www\.w3\.org/1999/xhtml")
@@ -82,8 +82,8 @@ def parse_html(text: str, place: str) -> LexborNode:
     if _has_crowded_tag(text):
         text = _CROWDED_TAG.sub(r"\1", text)
     n_tags = text.count("<")
-    if n_tags**2 > _MOST_REOPENED and _count_unclosed(text) * n_tags > _MOST_REOPENED:
-        text = _FORMATTING.sub(r"<\1\2>", text)  # of equal elements, only three are opened again
+    if n_tags**2 > _MOST_REOPENED:
+        text = _without_many_unclosed(text, n_tags)
     if n_tags > _FEW_TAGS:
         _refuse_deep_beginnings(text, place)
     return _parse(text, place)
@@ -98,15 +98,19 @@ def _parse(text: str, place: str) -> LexborNode:
     return root
 
 
-def _count_unclosed(text: str) -> int:
-    """Count the formatting elements that are never closed, and differ in their attributes."""
+def _without_many_unclosed(text: str, n_tags: int) -> str:
+    """Strip the attributes of unclosed formatting tags. Of equal ones, only three are reopened."""
     opened = defaultdict(list)
-    for is_end, tag, attributes in _FORMATTING.findall(text):
-        if not is_end:
-            opened[tag.lower()].append(attributes)
-        elif own := opened[tag.lower()]:
+    for tag in _FORMATTING.finditer(text):
+        if not tag[1]:
+            opened[tag[2].lower()].append(tag)
+        elif own := opened[tag[2].lower()]:
             own.pop()
-    return sum(len(set(each)) for each in opened.values())
+    unclosed = [tag for own in opened.values() for tag in own]
+    if len({tag[0] for tag in unclosed}) * n_tags <= _MOST_REOPENED:
+        return text
+    starts = {tag.start() for tag in unclosed}
+    return _FORMATTING.sub(lambda tag: f"<{tag[2]}>" if tag.start() in starts else tag[0], text)
 
 
 def _has_crowded_tag(text: str) -> bool:

@@ -32,7 +32,7 @@ _COMMON_FORMS = (
     rf"{_YEAR} \.?\ (?:m\.\ )? {_NAME} \  (?P<day>\d\d?) (?!\d)",
     rf"\A {_YEAR} (?P<month>\d\d) (?P<day>\d\d) \Z",
 )
-_BEFORE_TIME = r"(?: T | \.?[,\u060c]?\ (?:[^\s\d]{1,5}\ ){0,2} | \ ?[^\W\d_a-zA-Z]{2,4} )"
+_BEFORE_TIME = r"(?: [T:] | \.?[,\u060c]?\ (?:[^\s\d]{1,5}\ ){0,2} | \ ?[^\W\d_a-zA-Z]{2,4} )"
 _PATTERN_PARTS = re.compile(r"'[^']*'|([a-zA-Z])\1*|[^a-zA-Z']")
 # The first day of a range such as "3-5 May 2021", whose second would pass for the date.
 _FIRST_OF_RANGE = re.compile(r"(?<![\w/.:-])\d\d?(?:st|nd|rd|th|\.)? ?(?:[-\u2013&]|and|to) ?\Z")
@@ -73,6 +73,12 @@ def order_in(language: str) -> str:
         return OPEN
     order = "".join(dict.fromkeys(re.findall("[dMy]", locales.date_patterns(locale)[0]))).lower()
     return order if order in ORDERS else OPEN
+
+
+def is_usual_in(language: str, match: Match) -> bool:
+    """Tell whether a language writes dates with this sign. Many sites claim en-US by mistake."""
+    locale = locales.known_locale(language)
+    return locale != "en_US" and match["sign"] in "".join(locales.date_patterns(locale)[:2])
 
 
 def has_short_year(match: Match, order: str) -> bool:

@@ -1,9 +1,11 @@
 """Finding the times of day in a text."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time, timedelta, timezone
 from functools import cache, lru_cache
+from itertools import product
 
 from crsklearn._documents.values.digits import normalise
 from crsklearn._documents.values.locales import day_periods, known_locale, time_patterns
@@ -11,8 +13,11 @@ from crsklearn._documents.values.locales import day_periods, known_locale, time_
 Match = re.Match[str]
 
 _HALF = r"[aApP]\.?\ ?[mM]\b"
-#: The zones that RFC 822 names, by their hours from UTC.
-_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+#: The zones that RFC 822 names, and Central Europe's, by their hours from UTC.
+_ZONES = {
+    **{"UT": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5},
+    **{"MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+}
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?\Z")
 _SEPARATORS = re.compile(r"[Hh]((?:'[^']*'|[^'Hhm])+)m+(?:((?:'[^']*'|[^'s])+)s)?")
 # Signs of a 12-hour clock that are not the time's own, as in "2:30 - 4:00 pm".
@@ -66,7 +71,8 @@ def read_time(match: Match, language: str) -> time | None:
             for each in (hour % 12, hour % 12 + 12)
             if (each - start) % 24 < (end - start) % 24
         }
-        return _at_hour(match, hours.pop()) if len(hours) == 1 else None
+        if hours:
+            return _at_hour(match, hours.pop()) if len(hours) == 1 else None
     if match["half"]:
         return _at_hour(match, hour % 12 + 12 * (match["half"][0] in "pP"))
     nearby = _HALF_NEARBY.search(match.string, max(match.start("hour") - 3, 0), match.end() + 14)
@@ -95,28 +101,44 @@ def _periods_beside(match: Match, language: str) -> set[tuple[int, int]]:
     after = re.split(r"\d", match.string[end : end + reach])[0]
     before = re.split(r"\d", match.string[max(start - reach, 0) : start])
     # A word between two times may be the first one's.
-    is_own = len(before) == 1 or not re.search(r"[-\u2013~]|[^\W\d_] [^\W\d_]+ \Z", before[-1])
-    return _periods(before[-1] * is_own, after, language)
+    is_own = len(before) == 1 or not re.search(r"[-\u2013~]", before[-1])
+    found = _period_after(after, language) or _period_before(before[-1] * is_own, language)
+    # Few write 08:00 on a 12-hour clock, and then only with their words for am and pm.
+    return found & {(0, 12), (12, 24)} if match["hour"].startswith("0") else found
 
 
 @lru_cache(1024)
-def _periods(before: str, after: str, language: str) -> set[tuple[int, int]]:
-    sides = [
-        (side, step)
-        for side, step in ((after.casefold(), 1), (before.casefold()[::-1], -1))
-        if any(map(str.isalpha, side))
-    ]
-    for table in day_periods(language) if sides else ():
-        for side, step in sides:
-            cuts = [at for at in range(len(side) + 1) if not _is_in_word(side, at)]
-            for start in (at for at in cuts if at <= _FARTHEST_PERIOD):
-                for end in reversed(cuts):
-                    if found := table.get(side[start:end][::step]):
-                        return found
+def _period_after(text: str, language: str) -> set[tuple[int, int]]:
+    """More words may make it part of a name, as in "Night at the Museum" or "Uhr am Dom"."""
+    for start, end, periods in _find_periods(text, language) if text.strip(" .,") else ():
+        is_last = not re.match(r"\.? ?[^\W\d_]", text[end:])
+        if start <= _FARTHEST_PERIOD and (
+            is_last or (start <= 2 and not text[start:end].istitle())
+        ):
+            return periods
     return set()
+
+
+@lru_cache(1024)
+def _period_before(text: str, language: str) -> set[tuple[int, int]]:
+    """Where it is not the custom, such a word rather means a day, as "morgen" and "mañana" do."""
+    locale = known_locale(language)
+    if text.lower() != text.upper() and not (locale and time_patterns(locale)[0][0] in "aB"):
+        return set()
+    found = _find_periods(text, language) if any(map(str.isalpha, text)) else ()
+    return next((each for _, end, each in found if len(text) - end <= _FARTHEST_PERIOD), set())
+
+
+def _find_periods(text: str, language: str) -> Iterator[tuple[int, int, set[tuple[int, int]]]]:
+    """Yield each name of a day period with where it starts and ends, the longest first."""
+    cuts = [at for at in range(len(text) + 1) if not _is_in_word(text, at)]
+    for table in day_periods(language):
+        for start, end in product(cuts, reversed(cuts)):
+            if periods := table.get(text[start:end].casefold()):
+                yield start, end, periods
 
 
 def _is_in_word(text: str, at: int) -> bool:
     """Only the scripts that have case are sure to put spaces between words."""
     pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) == 2 and all(each != each.upper() for each in pair)
+    return len(pair) == 2 and all(each.lower() != each.upper() for each in pair)

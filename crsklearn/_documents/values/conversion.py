@@ -73,7 +73,8 @@ class Conversion(Operation):
             # The page's own convention would bear out any other.
             fixed = (*arguments[:-1], False) if cls.can_follow_page else arguments
             if value in cls(*fixed).apply(source, leaf):
-                yield cls(*arguments)
+                is_same = fixed == arguments or value in cls(*arguments).apply(source, leaf)
+                yield cls(*(arguments if is_same else fixed))
 
 
 def kind_of(operation: Operation) -> str:

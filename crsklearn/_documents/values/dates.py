@@ -14,6 +14,7 @@ from crsklearn._documents.values.calendar import (
     find_dates,
     has_short_year,
     is_ambiguous,
+    is_usual_in,
     order_in,
     possible_orders,
     read_date,
@@ -53,7 +54,9 @@ class Date(Conversion):
             return None
         if follows_page and possible_orders(match) not in ([], [order]):
             shown = _shown_orders(source)
-            order = convention_of_page(order, order_in(source.language), shown) or OPEN
+            own = convention_of_page(order, order_in(source.language), shown) or OPEN
+            is_sure = own in (order, OPEN, *shown) or is_usual_in(source.language, match)
+            order = own if is_sure else OPEN
         moment = read_date(match, order, source.language, first_year)
         return write(moment, *form) if moment else None
 

@@ -74,7 +74,7 @@ def _last_words(link: str) -> tuple[str, ...]:
 
 def _resolve(address: str, bases: list[str], link: str, encodes: bool) -> str | None:
     """Try two pages that the address could be of. If they disagree, the link needs more of it."""
-    if not link or link.startswith(("#", "javascript:")):
+    if not link or link.lower().startswith(("#", "javascript:")):
         return None
     if not encodes and _SCHEME.match(link):
         return link

@@ -27,7 +27,7 @@ from crsklearn._documents.values.numerals import (
     numerals,
     unit_at,
 )
-from crsklearn._documents.values.operations import name_index
+from crsklearn._documents.values.operations import Part, name_index
 from crsklearn._documents.values.scalars import IntegerText, NumberText, canonical_number
 
 #: Which scale words multiply a number. Beside any other it is absent, unless all are ignored.
@@ -35,6 +35,8 @@ IGNORED, WORDS, ABBREVIATIONS = range(3)
 
 _PLAIN = re.compile(r"-?[0-9]+(?:\.([0-9]+))?")
 _EXPONENT = re.compile(r"-?[0-9.]+[eE][+-]?[0-9]{1,3}")
+_TOUCHES_MORE = re.compile(r"[^\W\d_]\d")
+_PARTED = re.compile(r"(?<!\d)(\d++)\n(\d++)")
 _THREE_PLACES = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -50,10 +52,14 @@ class Number(Conversion):
     convention_at, can_follow_page = 1, True
 
     def apply(self, source: Source, leaf: int) -> tuple[str, ...]:
-        _, _, canonical, index, *_ = self.arguments
+        _, _, canonical, index, *_, follows_page = self.arguments
         if index in (0, -1) and source.nodes[leaf] in source.json_numbers:
             text = source.texts[leaf]
             return (canonical_number(text) if canonical else text,)
+        # Digits that only markup parts, as in $5<sup>2</sup>, may or may not be one number.
+        parted = _PARTED.findall(source.raws[leaf]) if follows_page else []
+        if any(left + right in source.texts[leaf] for left, right in parted[:8]):
+            return ()
         return super().apply(source, leaf)
 
     def convert(self, text: str, source: Source, *arguments: Any) -> str | None:
@@ -89,6 +95,10 @@ class Number(Conversion):
                 for mark, scales in product(_marks(numeral, is_whole), contexts):
                     follows_page = mark in (WHOLE, UNKNOWN) or decimal_mark(language) in ("", mark)
                     yield COPY, mark, canonical, index, contexts[scales], unit, scales, follows_page
+        # The space in "200 512" may part two columns of a line.
+        if any(" " in each.digits for each in found) and value in (words := text.split(" ")):
+            for index in (words.index(value), words.index(value) - len(words)):
+                yield Part(" ", index), UNKNOWN, canonical, 0, "#", "", WORDS, True
 
     @classmethod
     def value_keys(cls, value: str) -> Iterable[Hashable]:
@@ -125,7 +135,7 @@ class Number(Conversion):
         number = numeral.read(mark)
         # Few prices have three decimals, so "1.299 €" is likelier from a page with another mark.
         is_odd = follows_page and numeral.unit == MONEY and _THREE_PLACES.fullmatch(number or "")
-        return None if is_odd else number
+        return None if is_odd and self.arguments[1] != decimal_mark(language) else number
 
 
 def _with_unit(found: list[Numeral], unit: str, language: str) -> list[Numeral]:
@@ -183,18 +193,20 @@ def _before(numeral: Numeral, found: list[Numeral]) -> list[Numeral]:
 
 
 def _next_term(numeral: Numeral, found: list[Numeral], language: str) -> Numeral | None:
-    """Find the numeral that goes on from its scale word, as in 3万5000."""
+    """Find the numeral that goes on from its scale word, as in 3万5000 or 2 mil 500."""
     other, scale = nth(found, bisect_right(found, numeral)), numeral.scale(language)
-    return other if other and scale and other.start == scale[1] else None
+    return other if other and scale and numeral.text[scale[1] : other.start] in ("", " ") else None
 
 
 def _scaled(numeral: Numeral, found: list[Numeral], mark: str, language: str) -> str | None:
-    """Add up a numeral and its further terms, whose scale words must get smaller."""
+    """Add up a numeral and its further terms, each of which must be below the last scale word."""
     total, larger, term = "0", inf, cast(Numeral | None, numeral)
     while term:
         number, scale = term.read(mark), term.scale(language)
         size = scale[0].size if scale else 1
-        if not number or not 0 < size < larger:
+        # A last term may end at an unknown scale word, or leave one out as in 1万2.
+        is_cut = not scale and (len(term.digits) < 3 or _TOUCHES_MORE.match(term.text, term.end))
+        if not number or not size or is_cut or abs(float(number)) * size >= larger:
             return None
         total, larger = multiply(number.lstrip("-"), size, total), size
         term = _next_term(term, found, language)

@@ -124,28 +124,29 @@ def _numeral(text: str, start: int, end: int, language: str) -> Numeral:
     assert lead is not None
     word = lead["word"] or ""
     is_money = bool(word) and (bool(_SYMBOL.search(word)) or is_currency(word, language))
-    if lead["last"]:
-        is_bare = len(lead["last"]) == 1 and _BARE_MINUS.match(text, start - 1)
-        # "$ - 5" may have a dash, and "SKU-5" has a hyphen.
-        is_negative = is_bare or (is_money and lead["gap"] + lead["last"][1:] != "  ")
-        is_negative = is_negative and not (
-            lead["gap"] and text[: lead.start()][-2:].strip().isdigit()
-        )
-        first = lead.start("last")
-    else:
-        # Letters may be a currency that CLDR does not have for the page, or an option as in "-n 5".
-        is_symbol = len(word) <= 4 and (
-            _CENTS.search(digits) or not (lead["gap"] or word.islower())
-        )
-        is_negative = lead["first"] and word and (is_money or is_symbol)
-        first = lead.start()
-    start = first if is_negative else start
+    minus = _find_minus(lead, is_money, has_cents=bool(_CENTS.search(digits)))
+    start = start if minus is None else minus
     before, after = _BEFORE.search(text, max(start - 6, 0), start), _AFTER.match(text, end)
     touching = after[0] if after and not is_currency(after[0], "") else ""
     context = f"{before[0] if before else ''}#{touching}"
     context = context if context == "(#)" else context.strip("()")
     unit = MONEY if is_money else unit_at(text, end, language)
-    return Numeral(text, start, end, "-" * bool(is_negative), digits, context, unit, word)
+    return Numeral(text, start, end, "" if minus is None else "-", digits, context, unit, word)
+
+
+def _find_minus(lead: regex.Match[str], is_money: bool, has_cents: bool) -> int | None:
+    """Tell where the sign of a negative number starts, given what leads up to its digits."""
+    text, word, gap, last = lead.string, lead["word"] or "", lead["gap"], lead["last"]
+    if not last:
+        # Letters may be a currency that CLDR lacks for the page, or an option as in "-n 5".
+        is_symbol = len(word) <= 4 and (has_cents or not (gap or word.islower()))
+        return lead.start() if lead["first"] and word and (is_money or is_symbol) else None
+    at = lead.start("last")
+    if last in "-\u2013" and _BARE_MINUS.match(text, at):
+        return at
+    # "$ - 5" and "5 € -7" may have a dash, and "TOP-10" has a hyphen.
+    is_dash = gap and (last.endswith(" ") or text[: lead.start()][-2:].strip().isdigit())
+    return at if is_money and not is_dash and (has_cents or not word.isalpha()) else None
 
 
 def unit_at(text: str, at: int, language: str) -> str:

@@ -8,7 +8,7 @@ sure of a page unlike any example as of one just like them. A calibrator correct
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log
+from math import ceil, log
 from typing import NamedTuple, Self
 from zlib import crc32
 
@@ -17,7 +17,7 @@ import numpy as np
 from crsklearn._calibration import Calibrator, Floats
 from crsklearn._documents.layouts import Layouts
 from crsklearn._documents.source import TEXT, Source
-from crsklearn._documents.values.operations import Operation
+from crsklearn._documents.values.operations import Constant, Operation
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._constraints import usual_fields
 from crsklearn.trees.build._items import (
@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
     reliability: float  # the logarithm of its field's
     fields: float  # minus the share of the usual fields that the document or row lacks
     template: float  # minus the share of the template's texts that it lacks
-    both: float  # minus the product of those shares
+    both: float  # minus the product of those shares, or the first if it is most
     constant: float = 1.0
 
 
@@ -102,6 +102,8 @@ class ValueConfidence:
         no_fields = _share_missing(self.usual_fields, {labels[each] for each in by_element})
         no_template = _share_missing(self.template, _hashes(source) if self.template else set())
 
+        is_other = 1.0 if no_fields > 0.5 else no_template
+
         # What is taken from an unknown place does not account for the text there.
         used = {
             leaves[text]
@@ -115,11 +117,10 @@ class ValueConfidence:
         finder, chances, found = TraitFinder(source, paths, used), chosen.tolist(), []
         for element, texts in by_element.items():
             field, text = self.fields[labels[element]], " ".join(pieces[piece_of[t]] for t in texts)
-            own, operation = (
-                [leaves[each] for each in texts],
-                operations[items[texts[0], OPERATION]],
+            operation = operations[items[texts[0], OPERATION]]
+            traits = finder.traits(
+                [leaves[each] for each in texts], text, field.is_single, operation
             )
-            traits = finder.traits(own, text, field.is_single, operation)
             similar = forgiven = field.similarity(traits)
             has_known_tags = traits["tags"] in field.seen["tags"]
             if similar < 1 and has_known_tags:
@@ -129,13 +130,17 @@ class ValueConfidence:
             if_renamed = _log_odds(sure * of_bare * forgiven) - estimate
             row = parents[element]
             no_own = _share_missing(row_fields.get(labels[row], []), filled[row])
-            of_page = -max(no_fields, no_own), -no_template, -no_fields * no_template
+            lacking = max(no_fields, no_own if no_own > 0.5 else 0)
+            # A constant has no evidence of its own, so it needs all the other fields.
+            lacking = ceil(no_fields) if isinstance(operation, Constant) else lacking
+            of_page = -lacking, -no_template, -is_other * (no_fields and lacking)
             renamed = (of_bare - of_layout) * has_known_tags
             evidence = Evidence(
                 estimate, if_renamed, renamed, log(forgiven), log(field.reliability), *of_page
             )
             found.append(Weighed(element, texts, evidence))
-        is_familiar = min(of_layout, 1 - no_fields * no_template) > settings.FAMILIAR
+        likeness = max(of_layout, 0 if no_fields else min(self.of(found), default=0))
+        is_familiar = min(likeness, 1 - no_fields * is_other) > settings.FAMILIAR
         return found, is_familiar and "renamed" not in source.memo
 
     def of(self, values: Sequence[Weighed]) -> list[float]:

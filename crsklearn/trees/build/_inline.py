@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Self
 
 from crsklearn._documents.source import TEXT, Source
+from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._leaf_features import signatures
 from crsklearn.trees.build._markup import MarkupProfile
 from crsklearn.trees.build.alignment._example import Example
@@ -45,8 +46,9 @@ class InlineMarkup:
         for node, group in groupby(texts, homes.__getitem__):
             first, *rest = leaves = _without_badges(source, node, list(group))
             if any(source.nodes[leaf] != node for leaf in leaves):
-                spaced = [" " * source.spaced[leaf] + source.texts[leaf] for leaf in rest]
-                source.texts[first] = source.raws[first] = source.texts[first] + "".join(spaced)
+                # The raw text shows a number where markup parts its digits.
+                text, raw = _join(source, leaves, ""), _join(source, leaves, "\n")
+                source.texts[first], source.raws[first] = text, raw
                 source.nodes[first] = node
                 joined.update(rest)
         if joined:
@@ -69,14 +71,28 @@ class InlineMarkup:
         return owners
 
 
+def _join(source: Source, leaves: list[int], between_digits: str) -> str:
+    parts = [source.texts[leaves[0]]]
+    for leaf in leaves[1:]:
+        are_digits = (parts[-1][-1] + source.texts[leaf][0]).isdigit()
+        parts += [" " if source.spaced[leaf] else between_digits * are_digits, source.texts[leaf]]
+    return "".join(parts)
+
+
 def _without_badges(source: Source, node: int, leaves: list[int]) -> list[int]:
-    """Leave out what has a class and stands apart at an end, as in `Lamp <b class=tag>New</b>`."""
+    """Leave out what stands apart at an end, as in `Lamp <small>New</small>`.
+
+    That is whatever has a class, and beside a short text also whatever is no mere emphasis.
+    """
     if not (own := [at for at, leaf in enumerate(leaves) if source.nodes[leaf] == node]):
         return leaves
+    is_short = sum(len(source.texts[leaves[at]]) for at in own) <= settings.SHORT_TEXT
 
     def is_badge(at: int, gap: int) -> bool:
-        attributes = source.attributes[source.nodes[leaves[at]]]
-        return source.spaced[leaves[gap]] and any(name == "class" for name, _ in attributes)
+        element = source.nodes[leaves[at]]
+        has_class = any(name == "class" for name, _ in source.attributes[element])
+        is_odd = is_short and source.tags[element] not in source.semantics.emphasis
+        return source.spaced[leaves[gap]] and (has_class or is_odd)
 
     first, last = own[0], own[-1]
     start = first if first and is_badge(first - 1, first) else 0

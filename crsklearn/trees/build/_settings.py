@@ -42,6 +42,8 @@ BOILERPLATE_DOCUMENTS = 5
 #: Below this share of unused texts, a conversion is taken to keep everything.
 FEW_SKIPPED = 0.01
 
+#: A text of more characters is prose, which has any number of parts.
+SHORT_TEXT = 30
 #: A site has renamed its classes if a page has this share of them in their places, by new names.
 RESTORED = 0.5
 
@@ -68,9 +70,9 @@ N_TRIES, SHORTFALL = 3, 0.5
 TEMPERATURE = 0.25
 #: What remains of a value's confidence where a trait is such as no example of its field has.
 PENALTIES = {
-    **dict.fromkeys(["path", "rest", "neighbours"], 0.5),
+    **dict.fromkeys(["path", "neighbours", "parts", "unused"], 0.5),
+    **dict.fromkeys(["unit", "numbers", "caption"], 0.4),
     **dict.fromkeys(["characters", "length", "brackets"], 0.85),
-    **dict.fromkeys(["parts", "unused"], 0.5),
     "rivals": 0.7,
     "tags": 1.0,  # where they are known, they only make up for a renamed path
 }
@@ -82,7 +84,7 @@ DOUBT_OF_TEXT, DOUBT_OF_NUMBER, DOUBT_POWER = 0.05, 0.25, 1.5
 #: The weights of the `Evidence`, until the examples and their damaged copies pull them away. Few
 #: fields and little of the template are no error page's alone, but both together are.
 PRIOR = 1.0, 0.8, 3.0, 0.0, 0.0, 3.0, 1.0, 8.0, 0.0
-#: A document is reported as unlike the examples below this similarity.
+#: A document is unlike the examples below this similarity, unless all its values are this sure.
 FAMILIAR = 0.7
 #: A text is part of the template if this share of the examples have it, and none takes a value.
 IN_TEMPLATE = 0.9

@@ -85,7 +85,7 @@ class BuildingSet(TreeTrainingSet):
             reader=reader,
             target_format=target_format,
             renaming=Renaming.induce(sources if reader.varies_by_site else [], markup.tokens),
-            inline=InlineMarkup.induce(examples if is_record else [], markup),
+            inline=InlineMarkup.induce(examples if is_record or schema.is_flat else [], markup),
             headings=headings,
             encoder=LeafEncoder(markup, extraction.coded_paths(examples, widths), is_record),
             extraction=extraction,

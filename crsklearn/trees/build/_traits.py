@@ -12,17 +12,18 @@ import numpy as np
 
 from crsklearn._documents.source import TEXT, Source
 from crsklearn._documents.values.conversion import kind_of
-from crsklearn._documents.values.locales import is_currency, scale_word
-from crsklearn._documents.values.operations import Operation
+from crsklearn._documents.values.locales import is_currency
+from crsklearn._documents.values.numerals import Numeral, numerals
+from crsklearn._documents.values.operations import Constant, Operation
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._markup import tag_path
 from crsklearn.trees.build.alignment._example import Example, NodeLabel, repeating_places
 from crsklearn.trees.build.schema._schema import Schema
 
-_MOST_SEEN = 200
-_IN_NUMBER = re.compile(r"(?<=\d)[eE](?=[-+]?\d)|\b[A-Z]{1,2}(?=\d)")
-#: A longer value is prose, which has any number of parts.
-_LONGEST_OF_FEW_PARTS = 30
+_MOST_SEEN, _LONGEST_CUE = 200, 40
+#: So many letters tell words apart, and ignore most plurals.
+_STEM = 4
+_NEXT_WORD = re.compile(r"[ /]*([^\W\d_]+)")
 _BRACKETS, _LINK = re.compile(r"[(\[{<|]+"), re.compile(r"\w+://")
 
 
@@ -38,25 +39,42 @@ class TraitFinder:
     ) -> dict[str, str]:
         whole, path = self._source.texts[leaves[0]], self._paths[leaves[0]]
         is_number = text.lstrip("-").replace(".", "", 1).isdigit()
-        is_bare_number = is_number and len(leaves) == 1 and kind_of(operation) == "number"
+        is_spelled = self._source.nodes[leaves[0]] not in self._source.json_numbers
+        is_read = is_spelled and len(leaves) == 1 and kind_of(operation) == "number"
+        language = self._source.language
+        found = numerals(whole[:200], language) if is_read else []
+        own = next(
+            (each for each in found if _significant(each.digits) == _significant(text)), None
+        )
         return {
             "path": path,
             "tags": tag_path(self._source, leaves[0]),
             "characters": _characters(text),
             "length": "" if is_number else str(len(text).bit_length() // 2),
             "brackets": opening[0] if (opening := _BRACKETS.search(text, 0, 1000)) else "",
-            # The words around a number may be its unit.
-            "rest": _words(whole, self._source.language) if is_bare_number else "",
+            "unit": _unit(own, language) if own else "",
+            # Which of several numbers is read goes by its position.
+            "numbers": _count_alike(own, found) if own else "",
+            # A constant is named by the text that calls for it.
+            "caption": whole[:_LONGEST_CUE]
+            if isinstance(operation, Constant)
+            else self._caption(leaves[0]),
             # Text that runs on beside a value may belong to it.
             "neighbours": str(self._runs_on(leaves[0], -1) or self._runs_on(leaves[-1], 1) or ""),
-            "parts": ""
-            if len(text) > _LONGEST_OF_FEW_PARTS
-            else "one"
-            if len(leaves) == 1
-            else "more",
+            "parts": ("one" if len(leaves) == 1 else "more") * (len(text) <= settings.SHORT_TEXT),
             "unused": "some" if self._unused(leaves) > settings.UNUSED_TEXT * len(text) else "",
             "rivals": "some" if is_single and self._n_texts[path] > 1 else "",
         }
+
+    def _caption(self, leaf: int) -> str:
+        """Give the last word of the text before a leaf, if that names it, as "Colour:" does."""
+        source, text = self._source, self._source.texts[leaf - 1]
+        is_caption = (
+            text.endswith(":") or source.tags[source.nodes[leaf - 1]] in source.semantics.captions
+        )
+        if not is_caption or leaf - 1 in self._used or len(text) > settings.SHORT_TEXT:
+            return ""
+        return str(text.rstrip(": ").rpartition(" ")[2][:_STEM].lower())
 
     def _unused(self, leaves: list[int]) -> int:
         """Count the characters that give no value in the smallest element around these texts."""
@@ -160,7 +178,8 @@ def induce_traits(examples: Sequence[Example], schema: Schema) -> list[FieldTrai
                 n: [t for t, _ in counts[label, n].most_common(_MOST_SEEN)]
                 for n in settings.PENALTIES
             },
-            {name: novelty(counts[label, name]) for name in settings.PENALTIES},
+            {name: novelty(counts[label, name]) for name in settings.PENALTIES}
+            | ({} if _has_one_caption(counts[label, "caption"]) else {"caption": 1.0}),
             reliability(label),
         )
         for label in schema.labels
@@ -173,10 +192,22 @@ def _characters(text: str) -> str:
     return "words" if any(map(str.isalpha, text[:100])) else "figures"
 
 
-def _words(text: str, language: str) -> str:
-    """List those that are no part of a number, as a scale word, currency or exponent is."""
-    words = re.findall(r"[^\W\d_]+", _IN_NUMBER.sub("", text[:100]))[:4]
-    others = (
-        w for w in words if not (scale_word(w, language, "after") or is_currency(w, language))
-    )
-    return " ".join(others).lower()
+def _has_one_caption(captions: Counter[str]) -> bool:
+    """Only then does another caption say that a text is something else."""
+    return len(captions) == 1 and captions.total() > 1 and "" not in captions
+
+
+def _unit(numeral: Numeral, language: str) -> str:
+    """Give the word after a number, unless it is read with it, as a scale word or currency is."""
+    word = _NEXT_WORD.match(numeral.text, numeral.end)
+    is_read = not word or numeral.scale(language) or is_currency(word[1], language)
+    return word[1][:_STEM].lower() if word and not is_read else ""
+
+
+def _count_alike(numeral: Numeral, found: list[Numeral]) -> str:
+    count = sum((each.unit, each.has_cents) == (numeral.unit, numeral.has_cents) for each in found)
+    return str(count) if count > 1 else ""
+
+
+def _significant(digits: str) -> str:
+    return re.sub(r"\D", "", digits).strip("0")

@@ -52,6 +52,10 @@ class Selecting(Method):
         for rule in self.rules:
             check_range("field of a rule", rule.field, range(len(self.fields)))
 
+    @property
+    def makes_records(self) -> bool:
+        return self.target_format.is_record or not any(field.is_list for field in self.fields)
+
     def read(self, document: Any, index: int) -> Source:
         return self.reader.read(document, index, self._extra_leaves)
 

@@ -123,12 +123,14 @@ class Schema:
 
     @property
     def is_flat(self) -> bool:
-        """Tell whether only the children of the root hold text, and nothing else does."""
+        """Tell whether the root has only fields that hold a text, and at most one of each."""
         roots = {self.labels[root].tag for root in self.roots}
         steps = [
-            step for tag, moves in self.moves.items() if tag not in roots for step, *_ in moves
+            (tag, step) for tag, moves in self.moves.items() for step, *_ in moves if step >= 0
         ]
-        return not self.has_mixed_tag and all(step < 0 for step in steps)
+        return not self.has_mixed_tag and all(
+            tag in roots and (tag, self.labels[step >> 1]) in self.unique for tag, step in steps
+        )
 
     @property
     def has_mixed_tag(self) -> bool:
