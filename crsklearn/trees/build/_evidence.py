@@ -130,9 +130,8 @@ class ValueConfidence:
             if_renamed = _log_odds(sure * of_bare * forgiven) - estimate
             row = parents[element]
             no_own = _share_missing(row_fields.get(labels[row], []), filled[row])
-            lacking = max(no_fields, no_own if no_own > 0.5 else 0)
             # A constant has no evidence of its own, so it needs all the other fields.
-            lacking = ceil(no_fields) if isinstance(operation, Constant) else lacking
+            lacking = ceil(no_fields) if isinstance(operation, Constant) else max(no_fields, no_own)
             of_page = -lacking, -no_template, -is_other * (no_fields and lacking)
             renamed = (of_bare - of_layout) * has_known_tags
             evidence = Evidence(

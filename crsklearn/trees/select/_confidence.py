@@ -69,6 +69,7 @@ class FieldConfidence:
     def of_page(self, margin: float, support: float) -> float:
         """Give the probability that a page is of the examples' kind."""
         by_margin = margin / self.low_page_margin - 1 if self.low_page_margin > 0 else 0
+        by_margin += settings.SINGLE_FIELD / len(self.calibrators) ** 2
         by_support = support / self.usual_support if self.usual_support else 1
         by_support -= settings.LEAST_SUPPORT
         return float(expit(settings.BY_MARGIN * by_margin + settings.BY_SUPPORT * by_support))

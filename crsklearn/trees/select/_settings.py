@@ -60,3 +60,5 @@ FEW_MARGINS = 3
 #: A page is as likely of the examples' kind as not if its margin is that of their lowest few, and
 #: it has this share of their usual support. These are the log odds for each further whole share.
 LEAST_SUPPORT, BY_MARGIN, BY_SUPPORT = 0.5, 15.0, 6.0
+#: A page of one field may have this much less margin, which that field's confidence has weighed.
+SINGLE_FIELD = 0.5
