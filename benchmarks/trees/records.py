@@ -1,8 +1,8 @@
-"""Measure TreeTransformer on real pages: accuracy beside autoscraper, and its confidences."""
+"""Measure TreeTransformer on real pages, beside autoscraper."""
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -13,9 +13,8 @@ from autoscraper import AutoScraper
 from benchmarks.common.arguments import data_parser
 from benchmarks.common.measure import print_header, print_row
 from benchmarks.sequences.tasks import Corpus
-from benchmarks.trees.conversions import as_corpus, load, read_rows
+from benchmarks.trees.conversions import as_corpus, read_rows
 from crsklearn import TreeTransformer
-from crsklearn.inspection import compare
 from crsklearn.metrics import field_report
 
 N_LABELLED = 3
@@ -136,41 +135,12 @@ def report_accuracy(data: Path, dev: bool, n_seeds: int) -> None:
             print_row([name, unit, *(f"{100 * figure:.1f}" for figure in figures)])
 
 
-def confidence_row(jobs: list[Job], foreign: list[str]) -> Iterator[str]:
-    verdicts, n_foreign = [], 0
-    for train, test in jobs:
-        model = TreeTransformer(random_state=0).fit(*train)
-        rows = [row for rows in compare(model, *test).documents for row in rows]
-        verdicts += [(r.confidence, r.verdict == "right") for r in rows if r.confidence is not None]
-        n_foreign += sum(map(len, model.set_params(min_confidence=0.5).extract(foreign)))
-    sure = [is_right for confidence, is_right in verdicts if confidence >= 0.9]
-    shares = fmean(is_right for _, is_right in verdicts), len(sure) / len(verdicts), fmean(sure)
-    yield from (f"{100 * share:.1f}%" for share in shares)
-    yield f"{n_foreign} in {len(jobs) * len(foreign):,} pages"
-
-
-def report_confidence(data: Path, dev: bool) -> None:
-    titles = "values right", "at 0.9 or more", "right among those", "values from other pages at 0.5"
-    print_header("model", *titles)
-    articles = as_corpus(read_rows(data / "records" / "articles" / "train.jsonl.xz")).X
-    foreign = (articles[:30] if dev else articles[30:70]) + [
-        X[0] for (X, _), _ in listings(data, dev)
-    ]
-    print_row(["recipes-one", *confidence_row(recipes_one(data, dev), foreign)])
-    books = load(data, "swde-book-trimmed", dev=dev)
-    print_row(["swde-book-trimmed", *confidence_row([books], foreign)])
-
-
 def main() -> None:
     parser = data_parser("records", __doc__, "records")
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
-    parser.add_argument("--only", choices=["accuracy", "confidence"], help="print one table")
     args = parser.parse_args()
     warnings.simplefilter("ignore")  # some values of the targets are not in their pages
-    if args.only != "confidence":
-        report_accuracy(args.data, args.dev, args.seeds)
-    if args.only != "accuracy":
-        report_confidence(args.data, args.dev)
+    report_accuracy(args.data, args.dev, args.seeds)
 
 
 if __name__ == "__main__":

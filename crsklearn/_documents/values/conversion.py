@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from enum import IntEnum
 from typing import Any, ClassVar
 
-from crsklearn._documents.source import Source
+from crsklearn._documents.source import TEXT, Source
 from crsklearn._documents.values.operations import Copy, Operation
 
 COPY = Copy()
@@ -105,6 +105,12 @@ def convention_of_page(taught: str, of_language: str, shown: set[str]) -> str | 
     if not claims or taught in claims:
         return taught
     return of_language if claims == {of_language} else None
+
+
+def short_texts(source: Source) -> Iterator[str]:
+    """Give the texts that show a page's own conventions. Prose may quote those of others."""
+    pairs = zip(source.texts, source.kinds, strict=True)
+    return (text for text, kind in pairs if kind == TEXT and len(text) < 100)
 
 
 def nth(found: Any, index: int) -> Any:

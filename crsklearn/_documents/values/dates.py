@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import product
 from typing import Any
 
-from crsklearn._documents.source import TEXT, Source
+from crsklearn._documents.source import Source
 from crsklearn._documents.values.calendar import (
     FIRST_YEAR,
     OPEN,
@@ -27,6 +27,7 @@ from crsklearn._documents.values.conversion import (
     convention_of_page,
     indices_of,
     nth,
+    short_texts,
 )
 from crsklearn._documents.values.date_templates import templates, write
 from crsklearn._documents.values.locales import known_locale
@@ -201,12 +202,7 @@ def _orders(match: Match) -> list[str]:
 def _shown_orders(source: Source) -> set[str]:
     """Find the orders that the page's dates leave no doubt about."""
     if "orders" not in source.memo:
-        texts = (
-            text for text, kind in zip(source.texts, source.kinds, strict=True) if kind == TEXT
-        )
-        found = [
-            each for text in texts if len(text) < 100 for each in find_dates(text, source.language)
-        ]
+        found = [each for text in short_texts(source) for each in find_dates(text, source.language)]
         orders = map(possible_orders, found)
         source.memo["orders"] = {each[0] for each in orders if len(each) == 1}
     return source.memo["orders"]

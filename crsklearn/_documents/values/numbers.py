@@ -7,7 +7,7 @@ from itertools import product
 from math import inf
 from typing import Any, cast
 
-from crsklearn._documents.source import TEXT, Source
+from crsklearn._documents.source import Source
 from crsklearn._documents.values.conversion import (
     COPY,
     Conversion,
@@ -15,6 +15,7 @@ from crsklearn._documents.values.conversion import (
     convention_of_page,
     indices_of,
     nth,
+    short_texts,
 )
 from crsklearn._documents.values.locales import decimal_mark
 from crsklearn._documents.values.numerals import (
@@ -159,12 +160,7 @@ def _marks(numeral: Numeral, is_whole: bool) -> list[str]:
 def _shown_marks(source: Source) -> set[str]:
     """Find the decimal marks that the page's prices leave no doubt about."""
     if "marks" not in source.memo:
-        texts = (
-            text for text, kind in zip(source.texts, source.kinds, strict=True) if kind == TEXT
-        )
-        found = [
-            each for text in texts if len(text) < 100 for each in numerals(text, source.language)
-        ]
+        found = [each for text in short_texts(source) for each in numerals(text, source.language)]
         prices = (each for each in found if each.unit == MONEY and each.has_cents)
         source.memo["marks"] = {each.digits[-3] for each in prices}
     return source.memo["marks"]
