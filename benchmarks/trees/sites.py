@@ -7,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -86,10 +87,11 @@ def by_recipe_scrapers(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def fit(train: Rows, seed: int) -> TreeTransformer:
-    return TreeTransformer(random_state=seed).fit(*as_corpus(train))
+    return TreeTransformer(min_confidence=0.0, random_state=seed).fit(*as_corpus(train))
 
 
 def confidence_error(model: TreeTransformer, test: Rows) -> float:
+    model = copy(model).set_params(min_confidence=0.0)
     rows = [row for rows in compare(model, *as_corpus(test)).documents for row in rows]
     found = [(row.confidence, row.verdict == "right") for row in rows if row.confidence is not None]
     return calibration_error(*np.transpose(found))

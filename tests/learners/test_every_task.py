@@ -99,7 +99,7 @@ TASKS = {
     "trees": (TreeTransformer(), notes),
     "collapsed trees": (TreeTransformer(collapsed=True), notes),
     "trees by beam": (TreeTransformer(beam_size=3), notes),
-    "selecting": (TreeTransformer(), sites),
+    "selecting": (TreeTransformer(min_confidence=0.0), sites),
     "parsing": (DependencyParser(), sentences),
     "parsing by beam": (DependencyParser(beam_size=3), sentences),
     "program": (ProgramEstimator(tag), chains),
