@@ -14,14 +14,13 @@ _CURRENCY = regex.compile(r"\p{Sc}")
 
 def join_raised_cents(source: Source) -> None:
     """Without a currency beside them, such digits are rather a power or a footnote."""
-    if not (
-        short := {text for text in source.texts if 1 < len(text) < 6 and _CENTS.fullmatch(text)}
-    ):
+    short = {text: _CENTS.fullmatch(text) for text in source.texts if 1 < len(text) < 6}
+    if not any(short.values()):
         return
     texts, joined = source.texts, set()
     leaves = [leaf for leaf, kind in enumerate(source.kinds) if kind == TEXT]
     for at, leaf in enumerate(leaves[1:], 1):
-        if texts[leaf] not in short or not (cents := _CENTS.fullmatch(texts[leaf])):
+        if not (cents := short.get(texts[leaf])):
             continue
         before, tag = leaves[at - 1], source.tags[source.nodes[leaf]]
         # A style sheet may raise any element, but only one that touches the price is taken so.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from crsklearn._documents.source import Source
 from crsklearn.trees.build import _settings as settings
+from crsklearn.trees.build._renaming import rename
 from crsklearn.trees.build.alignment._example import Example, NodeLabel, TargetText
 
 
@@ -28,7 +29,8 @@ def copies_of(example: Example, turn: int) -> Iterator[Copy]:
     values = Counter({value.parent: _key(value) for value in example.given}.values())
     yield Copy(source, leaves, values, None, 1.0)
     if source.semantics.naming_attributes:
-        yield Copy(_renamed(source), leaves, values, None, settings.RENAMED)
+        rename(renamed := source.copy(), lambda _, word: f"new-{word}")
+        yield Copy(renamed, leaves, values, None, settings.RENAMED)
     read = [(each, each.origin.leaf) for each in example.given if each.origin and each.origin.leaf]
     if not read:
         return
@@ -45,23 +47,6 @@ def copies_of(example: Example, turn: int) -> Iterator[Copy]:
 
 
 def _key(value: TargetText) -> tuple[NodeLabel, str]:
-    return value.parent.label, " ".join(
-        value.parent.element.text().split()
-    ) if not value.parent.label.is_attribute else value.text
-
-
-def _renamed(source: Source) -> Source:
-    renamed = source.copy()
-    renamed.attributes[:] = (
-        tuple(
-            (
-                name,
-                " ".join(f"new-{word}" for word in value.split())
-                if name in ("class", "id")
-                else value,
-            )
-            for name, value in attributes
-        )
-        for attributes in source.attributes
-    )
-    return renamed
+    node = value.parent
+    text = value.text if node.label.is_attribute else " ".join(node.element.text().split())
+    return node.label, text

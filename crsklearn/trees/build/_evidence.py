@@ -138,8 +138,10 @@ class ValueConfidence:
                 estimate, if_renamed, renamed, log(forgiven), log(field.reliability), *of_page
             )
             found.append(Weighed(element, texts, evidence))
-        likeness = max(of_layout, 0 if no_fields else min(self.of(found), default=0))
-        is_familiar = min(likeness, 1 - no_fields * is_other) > settings.FAMILIAR
+        is_alike = of_layout > settings.FAMILIAR or (
+            not no_fields and min(self.of(found), default=0) > settings.FAMILIAR
+        )
+        is_familiar = is_alike and 1 - no_fields * is_other > settings.FAMILIAR
         return found, is_familiar and "renamed" not in source.memo
 
     def of(self, values: Sequence[Weighed]) -> list[float]:

@@ -5,7 +5,7 @@ old one that the examples have in the same places.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self
@@ -52,15 +52,7 @@ class Renaming:
         if len(set(old.values())) < settings.RESTORED * len(self.names):
             return
         source.memo["renamed"] = set(old)
-        source.attributes[:] = (
-            tuple(
-                (key, " ".join(old.get(f"{key}={word}", word) for word in value.split()))
-                if key in _NAMING
-                else (key, value)
-                for key, value in attributes
-            )
-            for attributes in source.attributes
-        )
+        rename(source, lambda key, word: old.get(f"{key}={word}", word))
 
     def check_stored(self) -> None:
         if (
@@ -84,6 +76,17 @@ class Renaming:
                 old[name] = self.names[index].partition("=")[2]
                 taken.add(index)
         return old
+
+
+def rename(source: Source, new_name: Callable[[str, str], str]) -> None:
+    """Change each class and id. `new_name` gets the attribute's name and one word of its value."""
+
+    def changed(key: str, value: str) -> str:
+        return " ".join(new_name(key, word) for word in value.split()) if key in _NAMING else value
+
+    source.attributes[:] = [
+        tuple((key, changed(key, value)) for key, value in pairs) for pairs in source.attributes
+    ]
 
 
 def _names(source: Source) -> Iterator[tuple[int, str, str]]:

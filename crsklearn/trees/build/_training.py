@@ -147,9 +147,8 @@ class BuildingSet(TreeTrainingSet):
                 weight = copy.weight * max(len(values), 1) ** settings.VALUE_POWER
                 for element, texts, evidence in values:
                     label = self.method.schema.labels[items[element, LABEL]]
-                    wanted[
-                        key := (label, texts_at.get(self.method.key_of(items, element), ""))
-                    ] -= 1
+                    key = label, texts_at.get(self.method.key_of(items, element), "")
+                    wanted[key] -= 1
                     is_open = self._unlabelled[index][copy.leaves[items[texts[0], LEAF]]]
                     if copy.label in (None, label) and not (example.unlabelled and is_open):
                         yield evidence, wanted[key] >= 0, weight

@@ -90,12 +90,12 @@ class SelectingSet(TreeTrainingSet):
             decisions = policy.record(self.task, unseen, model.beam_size)
             for episode, index in enumerate(unseen.tolist()):
                 scores, steps = scores_of(decisions, episode), self.task.output(index)
+                page, is_known = self._pages[index], self._layouts[index] in known
                 if any(each.texts for each in self._labels[index]):
                     margins.append(page_margin(steps, scores))
-                    page, is_known = self._pages[index], self._layouts[index] in known
                     values = list_values(page, steps, self.method.fields)
                     episodes.append((page, steps, values, scores, is_known))
-                for field, outcome in self._judge(index, scores, self._layouts[index] in known):
+                for field, outcome in self._judge(index, scores, is_known):
                     outcomes[field].append(outcome)
         confidence = FieldConfidence.fit(self.method.confidence.layouts, outcomes, margins)
         method = replace(self.method, confidence=confidence)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -101,10 +102,16 @@ class Extraction:
         kinds = np.array([_KINDS.get(kind, _ATTRIBUTE) for kind in source.kinds], np.uint8)
         usable = self.limits[kinds] * ~is_skipped[:, None]
         for leaf, path in enumerate(paths if self.kinds else ()):
-            if allowed := self.kinds.get(path):
-                usable[leaf] *= [kind_of(each) in allowed for each in self.operations]
+            if path in self.kinds:
+                usable[leaf] *= self._allowed[path]
         counts, pieces = apply_all(self.operations, usable, source)
         return kinds, counts, pieces
+
+    @cached_property
+    def _allowed(self) -> dict[str, NDArray[np.bool_]]:
+        """For each path of `kinds`, flag the operations that give one of its kinds."""
+        given = list(map(kind_of, self.operations))
+        return {path: np.isin(given, own) for path, own in self.kinds.items()}
 
     def check_stored(self) -> None:
         if self.limits.shape != (4, len(self.operations)):
