@@ -52,7 +52,7 @@ class HtmlReader(Reader):
     semantics = HTML
     varies_by_site = True
     #: Whether to read texts as people see them: without what is hidden or struck out, and with
-    #: raised cents as a part of their price.
+    #: raised cents as a part of their price. It also reads on past an element that closes itself.
     as_seen: bool = False
 
     def for_records(self) -> Self:
@@ -66,16 +66,21 @@ class HtmlReader(Reader):
             text = etree.tostring(root, encoding="unicode", method="html")
         else:
             text = decode(read_markup(document, place))
-        add_html(source, parse_html(text, place), place, self.as_seen)
+        add_html(source, parse_html(text, place, self.as_seen), place, self.as_seen)
         if self.as_seen:
             join_raised_cents(source)
         describe_cells(source)
 
 
-def parse_html(text: str, place: str) -> LexborNode:
-    """Parse by the WHATWG rules, which give a tree for any text."""
+def parse_html(text: str, place: str, closes_tags: bool = False) -> LexborNode:
+    """Parse by the WHATWG rules, which give a tree for any text.
+
+    With `closes_tags`, an `<iframe/>` ends where it stands instead of holding the rest of the page.
+    """
     has_xml_syntax = "<![CDATA[" in text or text.lstrip().startswith("<?xml")
-    if (has_xml_syntax and _XHTML.search(text, 0, 1024)) or _SWALLOWING_TAG.search(text):
+    if (has_xml_syntax and _XHTML.search(text, 0, 1024)) or (
+        closes_tags and _SWALLOWING_TAG.search(text)
+    ):
         text = _XML_SYNTAX.sub(_as_html, text)
     if _TABLE_PART.match(text):
         text = f"<table>{text}"  # outside a table, these tags would be dropped
