@@ -119,7 +119,7 @@ def _value_confidence(old: State) -> State:
     layouts, weights = old["layouts"] | {"is_bare": False}, np.eye(9)[0]
     fields = list(map(_field_traits, old["fields"]))
     parts = {"layouts": layouts, "bare_layouts": layouts, "template": []}
-    parts |= {"usual_fields": [], "row_fields": []}
+    parts |= {"usual_fields": [], "row_fields": [], "unvarying": [], "fixed_texts": []}
     return parts | {"fields": fields, "calibrator": {"weights": weights}}
 
 

@@ -23,7 +23,7 @@ from crsklearn.features import PerToken, TokenFeatures
 from crsklearn.inspection import trace
 from crsklearn.learners import IncrementalPerceptron
 from crsklearn.search import BestFirstSearch
-from crsklearn.trees.select._cues import Cued
+from crsklearn.trees.select._cues import Cued, Unvarying
 from tests.inspection.models import SENTENCES, TAGS, VARIANTS, fitted, guesser, word_tagger
 from tests.stored.recipes import ReachOne
 from tests.toys import entities, noisy_chain
@@ -171,6 +171,7 @@ def test_operations_are_named_in_words_and_apart():
         *(ops.Part(",", index) for index in (0, 1, -1)),
         *(ops.Words(*each) for each in product((2, 3), flags, ["", "["], ["", ":"])),
         Cued("in stock", "buy now"),
+        Unvarying("in stock", "Buy now"),
         *(Join(*arguments) for arguments in product(" /", " (", ["", ")"])),
         *(Numeral(*arguments) for arguments in product(".,", flags, (0, 1, -1))),
     ]

@@ -107,6 +107,30 @@ def test_a_category_needs_a_cue():
     assert [each.get("stock") for each in found] == ["out", "in", None]
 
 
+@pytest.mark.parametrize("method", ["building", "selecting"])
+@pytest.mark.parametrize(("says", "value"), [("In stock", "InStock"), ("Lieferbar", True)])
+def test_a_value_that_all_examples_share_needs_their_fixed_texts(method, says, value):
+    menu = "".join(f"<a>Aisle {letter}</a>" for letter in "ABCDEF")
+    page = ("<h1>{}</h1><b>{}</b><nav>" + menu + "</nav><footer>{}</footer>").format
+    y = [{"name": name, "stock": value} for name in NAMES]
+    model = fit([page(name, says, "Contact") for name in NAMES], y, method=method)
+    pages = [page("Sofa", says, "Write to us"), page("Sofa", "Sold out", "Contact")]
+    assert model.predict(pages) == [{"name": "Sofa", "stock": value}, {"name": "Sofa"}]
+
+
+def test_no_constant_contradicts_the_category_that_a_page_spells_out():
+    def page(n, says, state):
+        data = f'<meta name=state content="{state}">' if state else ""
+        return f"{data}<h1 class=t{chr(97 + n)}>Item {n}</h1><p>{says}</p>"
+
+    kinds = [("Buy", "", "in")] * 10 + [("Buy", "in", "in"), ("Gone", "", "out")] * 3
+    kinds += [("Gone", "out", "out")]
+    y = [{"name": f"Item {n}", "stock": kind[2]} for n, kind in enumerate(kinds)]
+    X = [page(n, *kind[:2]) for n, kind in enumerate(kinds)]
+    model = fit(X, y, method="selecting", min_confidence=0)
+    assert model.predict([page(20, "Buy", "out")])[0].get("stock") in ("out", None)
+
+
 @pytest.mark.parametrize("name", ["Sofa for 2", "3 May 2021", "10:30"])
 def test_an_operation_that_no_example_offered_on_a_leaf_is_not_taken(name):
     item = "<item><name>{}</name><price>{}</price></item>".format

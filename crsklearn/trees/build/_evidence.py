@@ -18,6 +18,7 @@ from crsklearn._calibration import Calibrator, Floats
 from crsklearn._documents.layouts import Layouts
 from crsklearn._documents.source import TEXT, Source
 from crsklearn._documents.values.operations import Constant, Operation
+from crsklearn.trees._fixed_texts import find_fixed_texts
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._constraints import usual_fields
 from crsklearn.trees.build._items import (
@@ -30,7 +31,13 @@ from crsklearn.trees.build._items import (
     texts_by_parent,
 )
 from crsklearn.trees.build._traits import FieldTraits, TraitFinder, induce_traits
-from crsklearn.trees.build.alignment._example import Example, Node, repeating_places
+from crsklearn.trees.build.alignment._example import (
+    Example,
+    Node,
+    Origin,
+    TargetText,
+    repeating_places,
+)
 from crsklearn.trees.build.schema._schema import Schema
 
 _MOST_TEMPLATE_TEXTS = 100
@@ -66,6 +73,9 @@ class ValueConfidence:
     layouts: Layouts
     bare_layouts: Layouts
     template: list[int]  # the hashes of texts that nearly all examples have
+    #: The labels that all examples have with the same constant, and the texts that those need.
+    unvarying: list[int]
+    fixed_texts: list[str]
     usual_fields: list[int]
     row_fields: list[tuple[int, list[int]]]  # the same, for each label of rows
     fields: list[FieldTraits]  # by label
@@ -74,10 +84,14 @@ class ValueConfidence:
     @classmethod
     def induce(cls, examples: Sequence[Example], schema: Schema) -> Self:
         sources = [example.source for example in examples]
+        unvarying = _unvarying(examples, schema)
+        read = ([origin.leaf for origin, _ in _read(example)] for example in examples)
         return cls(
             Layouts.induce(sources),
             Layouts.induce(sources, is_bare=True),
             _template(examples),
+            unvarying,
+            find_fixed_texts(sources, read) if unvarying else [],
             [schema.label_ids[label] for label in usual_fields(examples)],
             _row_fields(examples, schema),
             induce_traits(examples, schema),
@@ -101,8 +115,8 @@ class ValueConfidence:
         of_bare = max(of_layout, self.bare_layouts.similarity(source)) if of_layout < 1 else 1.0
         no_fields = _share_missing(self.usual_fields, {labels[each] for each in by_element})
         no_template = _share_missing(self.template, _hashes(source) if self.template else set())
-
         is_other = 1.0 if no_fields > 0.5 else no_template
+        has_cues = not self.fixed_texts or set(source.texts).issuperset(self.fixed_texts)
 
         # What is taken from an unknown place does not account for the text there.
         used = {
@@ -126,6 +140,7 @@ class ValueConfidence:
             if similar < 1 and has_known_tags:
                 forgiven = field.similarity(traits | {"path": ""})
             sure = field.reliability * min(chances[each] for each in texts)
+            sure *= has_cues or labels[element] not in self.unvarying
             estimate = _log_odds(sure * of_layout * similar)
             if_renamed = _log_odds(sure * of_bare * forgiven) - estimate
             row = parents[element]
@@ -170,6 +185,20 @@ def _row_fields(examples: Sequence[Example], schema: Schema) -> list[tuple[int, 
         if (row := value.parent.parent) and row.place in repeating:
             rows[ids[row.label]].setdefault(row, set()).add(ids[value.parent.label])
     return [(label, sorted(set.intersection(*own.values()))) for label, own in rows.items()]
+
+
+def _read(example: Example) -> list[tuple[Origin, TargetText]]:
+    return [pair for pair in example.explained if not isinstance(pair[0].operation, Constant)]
+
+
+def _unvarying(examples: Sequence[Example], schema: Schema) -> list[int]:
+    found = [{(v.parent.label, o.operation) for o, v in each.explained} for each in examples]
+    n_ways = Counter(label for label, _ in set().union(*found))
+    return sorted(
+        schema.label_ids[label]
+        for label, operation in set.intersection(*found)
+        if isinstance(operation, Constant) and n_ways[label] == 1
+    )
 
 
 def _template(examples: Sequence[Example]) -> list[int]:

@@ -24,10 +24,23 @@ class Cued(Operation):
         return f"write {text!r} on a cue such as {', '.join(map(repr, cues[:3]))}"
 
 
+class Unvarying(Operation):
+    """A fixed text, on a page that has all the texts which are its further arguments."""
+
+    def apply(self, source: Source, leaf: int) -> tuple[str, ...]:
+        return self.arguments[:1] if set(source.texts).issuperset(self.arguments[1:]) else ()
+
+    def __str__(self) -> str:
+        return f"write {self.arguments[0]!r} where the examples' fixed texts are all there"
+
+
 def category_rules(
-    texts: Sequence[str], sources: Sequence[Source], values: Sequence[list[str]]
+    texts: Sequence[str], sources: Sequence[Source], values: Sequence[list[str]], fixed: list[str]
 ) -> Iterator[Operation]:
     """A value that no cue marks, such as a flag that is off, is what the page has by default."""
+    if fixed and len(texts) == 1 and all(given == texts for given in values):
+        yield Unvarying(texts[0], *fixed)
+        return
     found = list(map(_possible_cues, sources)) if texts else []
     for text in texts:
         own = [cues for cues, given in zip(found, values, strict=True) if text in given]

@@ -14,6 +14,7 @@ from crsklearn._documents.values.operations import EveryPart, Operation
 from crsklearn._documents.values.proposals import propose_list
 from crsklearn._documents.values.scalars import DateText
 from crsklearn._documents.values.search import LeafSearch, Rule
+from crsklearn.trees._fixed_texts import find_fixed_texts
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._candidates import EVERY_KIND, CandidateTexts
 from crsklearn.trees.select._cues import category_rules
@@ -87,12 +88,16 @@ def induce_rules(
         _IndexedPage(CandidateTexts(source, promising), sum(len(each.texts) for each in row))
         for source, row in zip(sources, labels, strict=True)
     ]
-    rules, kinds = [], 0
+    copied = (
+        [leaf for each in row for text in each.texts for leaf in page.search.equal.get(text, ())]
+        for page, row in zip(pages, labels, strict=True)
+    )
+    rules, kinds, fixed = [], 0, find_fixed_texts([page.search.source for page in pages], copied)
     for index, field in enumerate(fields):
         induction = _Induction(pages, [row[index].texts for row in labels], field.is_list)
         own = [
             Rule(index, operation, frozenset(selectors))
-            for operation, selectors in induction.choose()
+            for operation, selectors in induction.choose(fixed)
         ]
         rules += own
         kinds |= induction.needed_kinds([rule.operation for rule in own if TEXTS in rule.leaves])
@@ -116,7 +121,7 @@ class _Induction:
         self.wanted = list(self._find(values, is_thorough=True))
         self.least = max(2, settings.LEAST_SHARE * len(values))
 
-    def choose(self) -> Iterator[tuple[Operation, set[Selector]]]:
+    def choose(self, fixed_texts: list[str]) -> Iterator[tuple[Operation, set[Selector]]]:
         """Take, again and again, the operation that explains the most pages' remaining values."""
         # What also gives a page the values of another is a coincidence, as with small numbers.
         half = len(self.values) // 2
@@ -137,7 +142,8 @@ class _Induction:
             remaining -= found[best].values
             yield best, found[best].selectors
         sources = [page.search.source for page in self.pages]
-        for operation in category_rules(self._constants(remaining), sources, self.values):
+        constants = self._constants(remaining)
+        for operation in category_rules(constants, sources, self.values, fixed_texts):
             yield operation, {PAGE}
 
     def needed_kinds(self, operations: Sequence[Operation]) -> int:
