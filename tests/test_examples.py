@@ -174,6 +174,16 @@ def test_records_from_sites_explains_bad_records_in_one_line(run, line, message)
         run("records_from_sites.py", "pages", "records.jsonl", "pages", "out.jsonl")
 
 
+def test_entities_from_a_dictionary_finds_names_that_it_lacks(run):
+    X, y = notes(200)
+    marked = {(text[a:b], kind) for text, own in zip(X, y, strict=True) for a, b, kind in own}
+    Path("names.csv").write_text("".join(f"{name},{kind}\n" for name, kind in sorted(marked)[::2]))
+    Path("corpus.txt").write_text("\n".join(X))
+    Path("new.txt").write_text("Yesterday we met Quixby at the station.")
+    report = run("entities_from_a_dictionary.py", "names.csv", "corpus.txt", "new.txt")
+    assert report == "new.txt\t17\t23\tPER\tnew\tQuixby\n"
+
+
 def test_entities_from_text_learns_from_an_export_and_tags_a_file(run):
     write_spans("export.jsonl", *notes(60), tool="doccano")
     Path("new.txt").write_bytes("😀\r\nKalo lives in Mira.".encode())

@@ -13,6 +13,7 @@ from crsklearn._compat.steps import State, added, converted, if_fitted, renamed
 _WORD_ATTRIBUTES = "form", "lemma", "pos", "tag", "kind", "agreement", "ending"
 _TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "rivals"
 _NEW_TRAITS = "tags", "parts", "unused", "numbers", "caption"
+_LINE_START = r"(?<![\n\r\f\u2029])"
 #: The values under which the new arguments of conversions change nothing.
 _NEW_ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "Number": ("", 0, False),
@@ -31,13 +32,17 @@ def _encoder(state: State) -> State:
 
 
 def _tagger(state: State) -> State:
-    return state | {"_rare_temperature": state["_rare_temperature"] or state["temperature_"]}
+    rare = state["_rare_temperature"] or state["temperature_"]
+    # It does not say whether `fit` made it. After more epochs than that takes, it is a stream's.
+    score = state["history_"][-1]["train_score"] if 1 < state["n_iter_"] <= 50 else 0.0
+    return state | {"_rare_temperature": rare, "_fit_score": score}
 
 
 def _extractor(state: State) -> State:
     kind = "phrases" if state["splits_phrases"] else "phrases of format 1"
     indices = state["gazetteers"].items()
-    return state | {"gazetteers": {name: {"kind": kind, "index": each} for name, each in indices}}
+    gazetteers = {name: {"kind": kind, "index": each} for name, each in indices}
+    return state | {"gazetteers": gazetteers, "normalises": False}
 
 
 def _symbols(state: State) -> State:
@@ -46,9 +51,23 @@ def _symbols(state: State) -> State:
     return state | {"learner_sites": learner_sites, "sites": sites, "choices": choices}
 
 
-def _span_confidence(state: State) -> State:
-    of_offsets, of_label = state["weights"]
-    return state | {"of_offsets": {"weights": of_offsets}, "of_label": {"weights": of_label}}
+def _spans(state: State) -> State:
+    old, scores = dict(state), state["validation_scores_"]
+    of_offsets, of_label = (calibration := old.pop("_calibration"))["weights"]
+    calibrators = {"of_offsets": {"weights": of_offsets}, "of_label": {"weights": of_label}}
+    finder = {
+        "taggers": [old.pop("tagger_"), *old.pop("outer_taggers_")],
+        "classifier": old.pop("_classifier"),
+        "override_ratio": old.pop("_trust"),
+        "confidence": calibration | calibrators,
+    }
+    # The pattern for lines finds the same, but no longer tries each of many blank ones.
+    breaks = [_LINE_START * each.startswith(r"[\n\r") + each for each in old.pop("_breaks")]
+    reading = {"tokenizer": old.pop("_tokenizer"), "line_ends": "spaces", "normalises": False}
+    history = [{"epoch": at, "validation_score": each} for at, each in enumerate(scores, 1)]
+    del old["validation_scores_"]
+    parts = {"_splitter": reading | {"breaks": breaks}, "_finder": finder, "_caseless": None}
+    return old | parts | {"history_": history}
 
 
 def _operations(value: Any) -> Any:
@@ -166,8 +185,8 @@ STEPS = {
         converted("_relations", converted("reach", lambda reach: reach or 2**31 - 1)),
     ],
     "SpanExtractor": [
-        renamed(_trust="_override_ratio"),
-        converted("_calibration", _span_confidence),
+        added(n_jobs=None, verbose=0),
+        lambda state: _spans(state) if "classes_" in state else state,
     ],
     "TokenFeatures": [converted("_extractor", _extractor)],
     "TreeTransformer": [added(method="auto"), if_fitted(_tree)],

@@ -120,6 +120,9 @@ class LinearPolicy(Policy):
     def prune(self, negligible: float) -> LinearPolicy:
         return replace(self, heads=[weights.prune(negligible) for weights in self.heads])
 
+    def with_new_average(self) -> LinearPolicy:
+        return replace(self, heads=[weights.with_new_average() for weights in self.heads])
+
     def without_progress(self) -> LinearPolicy:
         return replace(self, heads=[weights.without_progress() for weights in self.heads])
 

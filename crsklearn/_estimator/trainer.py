@@ -57,6 +57,10 @@ class EngineTrainer(Generic[M]):
         self._checks = range(
             learner._n_epochs(fewest, partial), self.n_epochs, _EPOCHS_BETWEEN_CHECKS
         )
+        self._enough = _WELL_FITTED
+        if partial and data.batch_score:
+            self.n_epochs, self._enough = data.batch_epochs, data.batch_score
+            self._checks = range(1, self.n_epochs)
         self.has_converged = False
 
         self._examples, self._validation = np.arange(data.n_examples(), dtype=np.int64), None
@@ -95,9 +99,9 @@ class EngineTrainer(Generic[M]):
             score = self._score(self._play(policy, self._validation), self._validation)
             figures["validation_score"] = score
             self.has_converged = self._stopping.has_stalled(self._epoch, score, lambda: policy)
-        elif self._epoch in self._checks:
+        elif self._epoch in self._checks and figures["train_score"] >= self._data.batch_score:
             outcomes = self._play(self._training.policy(), self._examples)
-            self.has_converged = self._score(outcomes, self._examples) >= _WELL_FITTED
+            self.has_converged = self._score(outcomes, self._examples) >= self._enough
         if self._start and (self.has_converged or self._epoch == self.n_epochs):
             end = self._stopping.best or self._training.policy()
             warn_if_worse(self._play, self._start, end, self._examples)

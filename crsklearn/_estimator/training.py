@@ -97,6 +97,8 @@ class TrainingSet(Generic[M]):
     folds: Sequence[ExampleIds] = ()
     #: The most epochs that max_iter="auto" may take.
     auto_epochs = FEWEST_AUTO_EPOCHS
+    #: `partial_fit` takes up to so many epochs, until the batch scores this, unless it is 0.
+    batch_epochs, batch_score = 1, 0.0
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> M:
         """Add the estimator's own fields to those that the engine has learned."""

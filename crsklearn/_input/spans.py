@@ -1,18 +1,24 @@
 """Spans as (start, end, label), and the labels that mark them token by token."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import regex
 
-from crsklearn._input.ragged import describe_value, is_sequence, to_list
+from crsklearn._input.ragged import describe_value, is_missing, is_sequence, to_list
 from crsklearn._input.schemes import OUTSIDE, Scheme, SpanTag
 
 Span = tuple[int, int, Any]
+S = TypeVar("S", bound=tuple[Any, ...])
 
 #: The prefixes of a span of one token, and of the first, inner and last tokens of a longer one.
 PREFIXES = {"IOB2": "BBII", "IOE2": "EIIE", "IOBES": "SBIE", "BILOU": "UBIL"}
+_VISIBLE = r"[^\s[\p{Cf}--\p{Grapheme_Extend}]]"
+_SEEN = regex.compile(rf"(?sV1){_VISIBLE}(?:.*{_VISIBLE})?")
 
 
 def read_texts(X: Any, name: str = "X") -> list[str]:
@@ -26,19 +32,66 @@ def read_texts(X: Any, name: str = "X") -> list[str]:
     return texts
 
 
+class SomeSpans(list[Span]):
+    """The spans of a text that may have others."""
+
+
+def read_targets(y: Any, name: str, texts: Sequence[str] | None = None) -> list[list[Span] | None]:
+    """Read the true spans of texts. None is a text without labels, and `...` stands for more."""
+    targets: list[list[Span] | None] = []
+    for index, given in enumerate(_listed(y, name, texts)):
+        if is_missing(given):
+            targets.append(None)
+            continue
+        given = list(given) if is_sequence(given) or isinstance(given, set | frozenset) else given
+        is_partial = given is ... or (type(given) is list and any(each is ... for each in given))
+        if is_partial:
+            given = [] if given is ... else [each for each in given if each is not ...]
+        text = None if texts is None else texts[index]
+        spans = read_spans_of(given, f"text {index} in {name}", None if text is None else len(text))
+        spans = spans if text is None else trimmed(spans, text)
+        targets.append(SomeSpans(spans) if is_partial else spans)
+    return targets
+
+
+def trimmed(spans: Iterable[Span], text: str) -> list[Span]:
+    """Leave out the blanks at the ends of spans, which a double click takes in."""
+    found = {
+        (*match.span(), label) if (match := _SEEN.search(text, start, end)) else (start, end, label)
+        for start, end, label in spans
+    }
+    return sorted(found, key=_in_order)
+
+
+def judged(found: Sequence[S], true: list[Span] | None) -> list[S]:
+    """Leave out the spans that `true` says nothing about: those that it may lack."""
+    if not isinstance(true, SomeSpans):
+        return [] if true is None else list(found)
+    starts, reach = [span[0] for span in true], [0, *accumulate((span[1] for span in true), max)]
+    return [span for span in found if reach[bisect_left(starts, span[1])] > span[0]]
+
+
 def read_span_lists(y: Any, name: str, texts: Sequence[str] | None = None) -> list[list[Span]]:
     """Read each text's spans as plain tuples, sorted and distinct."""
+    return [
+        read_spans_of(
+            spans, f"text {index} in {name}", None if texts is None else len(texts[index])
+        )
+        for index, spans in enumerate(_listed(y, name, texts))
+    ]
+
+
+def _listed(y: Any, name: str, texts: Sequence[str] | None) -> list[Any]:
     if not is_sequence(y):
         raise TypeError(f"{name} must have a list of spans for each text, not {type(y).__name__}.")
     lists = list(y)
     if texts is not None and len(texts) != len(lists):
         raise ValueError(f"There are {len(texts)} texts, but {name} has spans for {len(lists)}.")
-    return [
-        read_spans_of(
-            spans, f"text {index} in {name}", None if texts is None else len(texts[index])
-        )
-        for index, spans in enumerate(lists)
-    ]
+    return lists
+
+
+def _in_order(span: Span) -> tuple[int, int, str]:
+    return *span[:2], str(span[2])
 
 
 def read_spans_of(spans: Any, owner: str, size: int | None) -> list[Span]:
@@ -60,7 +113,7 @@ def read_spans_of(spans: Any, owner: str, size: int | None) -> list[Span]:
         if size is not None and span[1] > size:
             raise ValueError(f"The span {span} lies outside {owner}, whose length is {size}.")
         found.add(span)
-    return sorted(found, key=lambda span: (*span[:2], str(span[2])))
+    return sorted(found, key=_in_order)
 
 
 def as_span(given: Any) -> Span | None:

@@ -1,4 +1,6 @@
-"""Splitting text of any script into tokens."""
+"""Splitting text of any script into tokens, and spelling alike those that read the same."""
+
+import unicodedata
 
 import regex
 
@@ -11,14 +13,24 @@ _WITHIN = r"[\p{M}\u200c\u200d\u00ad]"
 GRAPHEME = r"(?:\p{Regional_Indicator}{2}|\X)"
 _CHARACTER = rf"(?![\s\p{{Cf}}\p{{Cc}}]){GRAPHEME}"
 
+#: Soft hyphens, marks of direction and their like.
+INVISIBLE = r"\p{Default_Ignorable_Code_Point}"
+_OF_WORD = rf"[{LETTER}{_DIGIT}\p{{M}}]"
+
 #: A run of letters and digits, or else one character. Where characters are tokens, so is a space
-#: between two: nothing else would show it.
+#: between two: nothing else would show it. Korean's lines end in place of such spaces.
 TOKEN = (
-    rf"(?V1)[{LETTER}{_DIGIT}][{LETTER}{_DIGIT}{_WITHIN}]*|{_CHARACTER}"
-    rf"|(?<={_UNSPACED}\p{{M}}*)\p{{Zs}}+(?={_UNSPACED})"
+    rf"(?V1)[{LETTER}{_DIGIT}]{_OF_WORD}*+(?:{INVISIBLE}++{_OF_WORD}++)*+|{_CHARACTER}"
+    rf"|(?<={_UNSPACED}\p{{M}}*)\p{{Zs}}++(?={_UNSPACED})|(?<=\p{{Hangul}})\s++(?=\p{{Hangul}})"
 )
+_INVISIBLE = regex.compile(INVISIBLE)
 _FINE_TOKEN = regex.compile(rf"(?V1){LETTER}[{LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
 _UNSPACED_CHARACTER = regex.compile(rf"(?={_UNSPACED})\X")
+
+
+def normalise(word: str) -> str:
+    """Undo what only changes the look of a word, such as ligatures and full-width letters."""
+    return word if word.isascii() else unicodedata.normalize("NFKC", _INVISIBLE.sub("", word))
 
 
 def split_finely(text: str) -> list[str]:

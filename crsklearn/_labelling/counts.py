@@ -73,3 +73,5 @@ class CorpusCounts:
             for array in (self.feature_counts, self.pairs, self.pair_counts)
         ):
             raise ValueError("its counts are not counts")
+        if self.pairs.max(initial=0) >> 32:
+            raise ValueError("its pairs are not of labels")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count
@@ -14,6 +15,7 @@ from sklearn.utils import Tags
 from crsklearn._engine.model.matrix import MAX_WIDTH
 from crsklearn._input.labels import read_labels
 from crsklearn._input.ragged import check_lengths
+from crsklearn._input.schemes import parse_label
 from crsklearn._input.weights import token_weights
 from crsklearn.metrics import token_accuracy
 
@@ -69,6 +71,14 @@ class Targets(NamedTuple):
         ids = defaultdict(count(len(earlier)).__next__, zip([None, *earlier], count(-1)))
         truth = np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32, sum(lengths))
         labels = list(ids)[1:]
+        if labels and (truth < 0).any() and all(map(_names_entity, labels)):
+            warnings.warn(
+                "y marks entities, but no token as outside them, so every token will be tagged as "
+                "a part of one. None means not known: label the other tokens 'O'. To learn from "
+                "some of the entities alone, give SpanExtractor lists of spans that end in `...`.",
+                UserWarning,
+                stacklevel=5,
+            )
         return cls(labels, truth, token_weights(sample_weight, lengths) * (truth >= 0))
 
     def classes(self, *, has_earlier: bool) -> NDArray[Any]:
@@ -85,6 +95,11 @@ class Targets(NamedTuple):
         columns = np.zeros(len(self.labels), np.int32)
         columns[used] = places
         return classes, np.where(counts, columns[self.truth], np.int32(-1))
+
+
+def _names_entity(label: Any) -> bool:
+    tag = parse_label(label) if isinstance(label, str) else None
+    return bool(tag and tag.kind)
 
 
 def check_label_count(n_labels: int, limit: int = MAX_WIDTH, *, has_earlier: bool = False) -> None:

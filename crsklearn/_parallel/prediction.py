@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from contextvars import copy_context
 from functools import partial
 from itertools import chain, pairwise
 from numbers import Integral
@@ -76,6 +77,14 @@ def in_threads(
         with suppress(TypeError, ValueError):
             return Predictions(chain.from_iterable(map(wait_for, futures)))
     return predict(*arguments)
+
+
+def call_in_threads(owner: Any, jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """Return what each job gives, with up to ``owner.n_jobs`` of them running at once."""
+    if (n_threads := min(count_jobs(owner), len(jobs))) < 2:
+        return [job() for job in jobs]
+    with ThreadPoolExecutor(n_threads) as pool, stoppable() as call:
+        return list(map(wait_for, [pool.submit(copy_context().run, call, job) for job in jobs]))
 
 
 def in_processes(owner: Any, run: Callable[[list[Any], int], list[T]], items: list[Any]) -> list[T]:

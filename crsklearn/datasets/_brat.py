@@ -27,7 +27,7 @@ def read_brat(path: Path, encoding: str | None, notes: Notes) -> list[AnnotatedT
 def _read_standoff(path: Path, encoding: str | None, notes: Notes) -> AnnotatedText:
     text = read_text(path.with_suffix(".txt"), encoding)
     plain = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n")  # as it may have been
-    annotated = AnnotatedText(str(path), text, [], [])
+    annotated = AnnotatedText(str(path), text, [], [], may_be_unopened=True)
     for number, line in enumerate(read_lines(path, encoding), 1):
         if _OTHER_ANNOTATION.match(line):
             continue

@@ -69,8 +69,8 @@ def read_conll(
     ``#`` and a blank, and has another number of columns than the rows. Any other ``#`` is a token.
     Lines may end in LF, CRLF or CR.
 
-    A header row is refused if it has usual names, such as "word" and "label", and is otherwise read
-    as a token. Also refused are rows with different numbers of columns or with only one, a
+    A header or a title is refused. It shows by usual names, such as "word" and "label", or by a
+    label unlike all others. Also refused are rows with different numbers of columns or with one, a
     spreadsheet's quotes, JSON, and CoNLL-U without a `target`.
 
     Examples

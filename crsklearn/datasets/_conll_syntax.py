@@ -1,10 +1,12 @@
 """Which lines of a CoNLL column file are rows, and whether those make a table."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from crsklearn._input.schemes import parse_label
 from crsklearn.datasets._cells import check_unquoted, split_cells
 from crsklearn.datasets._text import line_error
 
@@ -12,6 +14,8 @@ _METADATA = re.compile(r"# +([^\t=]*[^\s=] *=|(id|newdoc|newpar)\b)")
 _COMMENT = re.compile(r"#[ \t]")
 _BOUNDARY = re.compile(r"\s*(-DOCSTART-(\s|$)|$)")
 _HEADER = re.compile(r"(word|token|form|text)s?\t(.*\t)?(.*(label|tag)s?|ner|u?pos|chunk)", re.I)
+#: Among so many rows, a first one with the only label that does not recur is no token.
+_MANY_ROWS = 100
 _QUOTED = re.compile(r'".+"')
 _CONLLU_FIRST_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}")
 _GLOBAL_COLUMNS = re.compile(r"# *global\.columns *=(.+)")
@@ -82,9 +86,8 @@ def check_table(path: Path, lines: list[str], rows: list[TokenLine], *, takes_la
     if len(first.columns) < 2:
         cause = f"expected a token and a label, separated by a tab or spaces: {first.columns!r:.80}"
         raise line_error(path, first.line, cause)
-    is_header = _HEADER.fullmatch("\t".join(first.columns))
-    if is_header and len(rows) > 1 and labels.count(labels[0]) == 1:
-        cause = f"{first.columns!r:.80} is a header, but CoNLL has none. Remove the line."
+    if _starts_with_header(rows):
+        cause = f"{first.columns!r:.80} is a header or title, but CoNLL has none. Remove the line."
         raise line_error(path, first.line, cause)
     if all(map(_QUOTED.fullmatch, labels)):
         cause = "the labels are quoted, but CoNLL has no quoting. Save the file without quotes."
@@ -97,3 +100,22 @@ def check_table(path: Path, lines: list[str], rows: list[TokenLine], *, takes_la
                 f"but found {len(columns)}: {columns!r:.80}"
             )
             raise line_error(path, line, cause)
+
+
+def _starts_with_header(rows: list[TokenLine]) -> bool:
+    """Tell by a first label that no other row has, and that is unlike theirs."""
+    first, *others = (row.columns[-1] for row in rows)
+    if not others or first in others:
+        return False
+    counts = Counter(filter(None, others[2:] or others))  # a title may have a header below it
+    marks_spans = all(label == "O" or parse_label(label) for label in counts)
+    if not first or (marks_spans and (first == "O" or parse_label(first))):
+        return False
+    n_labelled = counts.total()
+    is_alone = n_labelled >= _MANY_ROWS and min(counts.values()) > 1
+    is_odd = marks_spans or any(
+        all(case(label) == label for label in counts) and case(first) != first
+        for case in (str.upper, str.lower)
+    )
+    is_named = bool(_HEADER.fullmatch("\t".join(rows[0].columns)))
+    return is_named or is_alone or (is_odd and n_labelled > 1)

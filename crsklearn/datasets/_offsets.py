@@ -1,19 +1,20 @@
 """The ways in which tools count characters, and finding out which one a file uses."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from crsklearn._input.spans import Span
+from crsklearn._input.spans import Span, as_span, trimmed
 from crsklearn._input.tokens import GRAPHEME, LETTER
 
 #: Counts what a reader has left out or changed, by a phrase that says so.
 Notes = Counter[str]
+SEVERAL = "Annotations left out, as their texts have another"
 
 
 class AnnotatedText(NamedTuple):
@@ -24,6 +25,30 @@ class AnnotatedText(NamedTuple):
     spans: list[Span]
     #: For each span the text that the file says it covers, if it does.
     quotes: list[str | None]
+    is_partial: bool = False  # whether it may have other spans
+    #: Whether the tool would have written the same if nobody had opened the text.
+    may_be_unopened: bool = False
+
+    @classmethod
+    def of(cls, place: str, text: str, listed: Iterable[Any]) -> Self:
+        """Read spans from JSON, as lists or as dicts."""
+        annotated = cls(place, text, [], [])
+        for given in listed:
+            parts, quote = [given], None
+            if isinstance(given, dict):
+                if given.get("answer", "accept") != "accept":
+                    continue
+                bounds = [given.get(key, given.get(f"{key}_offset")) for key in ("start", "end")]
+                has_several = isinstance(given.get("labels"), list)
+                labels = given["labels"] if has_several else [given.get("label")]
+                parts, quote = [[*bounds, label] for label in labels], given.get("text")
+            for span in map(as_span, parts):
+                if span is None:
+                    cause = f"{given!r:.100} is no span, with character offsets and a label"
+                    raise ValueError(f"{place}: {cause}.")
+                annotated.spans.append(span)
+                annotated.quotes.append(quote if isinstance(quote, str) else None)
+        return annotated
 
 
 class OffsetScheme(NamedTuple):
@@ -100,8 +125,8 @@ def _convert(document: AnnotatedText, ranked: list[OffsetScheme]) -> list[Span]:
     # Quotes settle it for each text, as where a tool changed its scheme within a project.
     for scheme in ranked if any(document.quotes) else ranked[:1]:
         if None not in (spans := scheme.convert(document)):
-            return sorted(set(filter(None, spans)), key=lambda span: (*span[:2], str(span[2])))
-    place, text, given, quotes = document
+            return trimmed(filter(None, spans), document.text)
+    place, text, given, quotes, *_ = document
     at = ranked[0].convert(document).index(None)
     (start, end, _), quote = given[at], quotes[at]
     if not 0 <= start < end:

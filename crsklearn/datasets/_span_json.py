@@ -3,51 +3,101 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from crsklearn._input.spans import as_span
-from crsklearn.datasets._offsets import UTF16, AnnotatedText, Notes, OffsetScheme
-from crsklearn.datasets._text import line_error, read_text
-
-Record = dict[str, Any]
+from crsklearn._input.spans import Span
+from crsklearn.datasets._label_studio import (
+    Record,
+    annotated_texts,
+    is_task,
+    read_minimal,
+    read_task,
+)
+from crsklearn.datasets._offsets import SEVERAL, UTF16, AnnotatedText, Notes, OffsetScheme
+from crsklearn.datasets._text import line_error, read_members, read_text
 
 _SPAN_KEYS = ["spans", "label", "entities", "labels", "annotations", "ents"]
 _DOCCANO_KEYS = {"Comments", "annotation_approver"}
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
-#: What Label Studio calls the text that an annotation is on.
-_TO_NAME = re.compile(r'"to_name":\s*"([^"]+)"')
-_UNDONE = "Texts left out, as they were skipped or not annotated"
-_SEVERAL = "Annotations left out, as their texts have another"
 
 
 def read_json(
     path: Path, encoding: str | None, notes: Notes
 ) -> tuple[list[AnnotatedText], OffsetScheme, bool]:
     """Also return how the tool that seems to have written it counts, and whether that is sure."""
-    content = read_text(path, encoding)
-    records = [(place, _as_record(value, place)) for place, value in _values(path, content)]
-    if any(record.get("annotation_id") for _, record in records):
-        records = _one_for_each_task(records, notes)
-    names, found = [*dict.fromkeys(_TO_NAME.findall(content)), "text"], list[AnnotatedText]()
-    for place, record in records:
-        if isinstance(record.get("data"), dict) and "text" not in record:
-            found += _read_task(record, names, place, notes)
-        elif record.get("answer") in ("reject", "ignore") and not _is_doccano(record):
+    is_zip = path.suffix.lower() == ".zip"
+    files = read_members(path, encoding) if is_zip else {path: read_text(path, encoding)}
+    records = [pair for file in files.items() for pair in _records(*file)]
+    if any("annotation_id" in record for _, record in records):
+        tasks = list(read_minimal(records, notes))
+        return list(annotated_texts(tasks)), OffsetScheme(), False
+
+    tasks, found = [], dict[str, AnnotatedText]()
+    for number, (place, record) in enumerate(records):
+        if is_task(record):
+            tasks += read_task(record, place, notes)
+            continue
+        if record.get("answer") in ("reject", "ignore") and not _is_doccano(record):
             notes["Texts left out, as their answer is not 'accept'"] += 1
+            continue
+        new = AnnotatedText.of(place, _text_of(record, place), _spans_of(record, place))
+        if _is_doccano(record):  # whose zip file has all texts once for each annotator
+            key = f"{record['id'] if len(files) > 1 else number} {new.text}"
+            old = found.setdefault(key, new._replace(spans=[]))
+            notes[SEVERAL] += bool(old.spans and new.spans)
+            found[key] = max(new, old, key=lambda e: len(e.spans))._replace(may_be_unopened=True)
         else:
-            is_binary = record.get("_view_id") == "ner"
-            notes["Texts from yes-or-no questions, which may lack other spans"] += is_binary
-            found.append(_annotated(place, _text_of(record, place), _spans_of(record, place)))
+            key = f"#{new.text}" if "_input_hash" in record else str(number)
+            found[key] = _after_pass(found.get(key), new, record.get("_view_id"))
+    texts = [*found.values(), *annotated_texts(tasks)]
     known = {*_SPAN_KEYS, "completions", "answer"}
-    if found and not any(each.spans for each in found) and known.isdisjoint(records[0][1]):
+    if texts and not any(each.spans for each in texts) and known.isdisjoint(records[0][1]):
         raise ValueError(
             f'{path} has no spans under "spans", "entities", "label" or "annotations". Its first '
             f"record has {list(records[0][1])!r:.100}."
         )
     of_doccano = [record for _, record in records if _is_doccano(record)]
     is_sure = any(not _DOCCANO_KEYS.isdisjoint(record) for record in of_doccano)
-    return found, UTF16 if of_doccano else OffsetScheme(), is_sure
+    return texts, UTF16 if of_doccano else OffsetScheme(), is_sure
+
+
+def _after_pass(old: AnnotatedText | None, new: AnnotatedText, view: Any) -> AnnotatedText:
+    """Prodigy has a record for each pass over a text. Where two disagree, the later one holds."""
+    new = new._replace(is_partial=view in ("ner", "spans"))  # which ask yes or no about one span
+    if old is None:
+        return new
+    may_nest = view in ("spans", "spans_manual")
+
+    def clash(one: Span, other: Span) -> bool:
+        return one[0] < other[1] and other[0] < one[1] and (one[2] == other[2] or not may_nest)
+
+    is_kept = [not any(clash(span, later) for later in new.spans) for span in old.spans]
+    spans, quotes = [*compress(old.spans, is_kept)], [*compress(old.quotes, is_kept)]
+    is_partial = old.is_partial and new.is_partial
+    return new._replace(spans=spans + new.spans, quotes=quotes + new.quotes, is_partial=is_partial)
+
+
+def _records(path: Path, text: str) -> Iterator[tuple[str, Record]]:
+    for place, value in _values(path, text):
+        is_wrapper = isinstance(value, dict) and "text" not in value
+        if is_wrapper and (lists := list(filter(_has_examples, value.values()))):
+            # A null stands for a text that was skipped.
+            examples = enumerate((each for listed in lists for each in listed), 1)
+            places = ((f"{path}, record {number}", each) for number, each in examples if each)
+            yield from ((place, _as_record(each, place)) for place, each in places)
+        else:
+            yield place, _as_record(value, place)
+
+
+def _has_examples(value: Any) -> bool:
+    match next(filter(None, value), None) if isinstance(value, list) else None:
+        case [str(), dict()]:
+            return True
+        case {"text": str(), **others}:
+            return not {"entities", "spans", "ents"}.isdisjoint(others)
+    return False
 
 
 def _values(path: Path, text: str) -> Iterator[tuple[str, Any]]:
@@ -83,15 +133,6 @@ def _as_record(value: Any, place: str) -> Record:
     raise ValueError(f'{place}: expected a record with a "text". Got {value!r:.80}.')
 
 
-def _one_for_each_task(records: list[tuple[str, Record]], notes: Notes) -> list[tuple[str, Record]]:
-    """Label Studio's JSON-MIN has a record for each annotation, and for each task without one."""
-    done = [(place, record) for place, record in records if record.get("annotation_id")]
-    latest = {str(record.get("id", place)): (place, record) for place, record in done}
-    notes[_UNDONE] += len(records) - len(done)
-    notes[_SEVERAL] += len(done) - len(latest)
-    return list(latest.values())
-
-
 def _is_doccano(record: Record) -> bool:
     """Its exports number their texts. They also hand back other keys, such as Prodigy's answer."""
     has_own_key = not _DOCCANO_KEYS.isdisjoint(record)
@@ -112,12 +153,12 @@ def _spans_of(record: Record, place: str) -> list[Any]:
         if _is_list_of_spans(record.get(own)):
             return list(record[own])
     elif "answer" in record and ("spans" in record or "_input_hash" in record):
-        return list(record.get("spans") or [])
+        if not isinstance(spans := record.get("spans") or [], list):
+            raise ValueError(f"{place}: 'spans' has {spans!r:.60}, which is no list of spans.")
+        return spans
     values = [record.get(key) for key in _SPAN_KEYS]
     if isinstance(groups := record.get("spans"), dict):  # spaCy's
         values = [*values[1:], [span for group in groups.values() for span in group or ()]]
-    if "annotation_id" in record:  # Label Studio's are under the name of their control
-        values += [each for each in record.values() if _is_list_of_spans(each)]
     if listed := [each for each in values if _is_list_of_spans(each)]:
         return list(next(filter(None, listed), []))
     if "answer" not in record and (key := next(filter(record.get, _SPAN_KEYS), None)):
@@ -128,49 +169,3 @@ def _spans_of(record: Record, place: str) -> list[Any]:
 def _is_list_of_spans(value: Any) -> bool:
     """Labels of the whole text are another thing."""
     return isinstance(value, list) and not any(isinstance(each, str) for each in value)
-
-
-def _read_task(task: Record, names: list[str], place: str, notes: Notes) -> Iterator[AnnotatedText]:
-    """Read a task of Label Studio's. Of several annotations, take the ground truth or the last."""
-    try:
-        listed = task.get("annotations") or task.get("completions") or []
-        done = [each for each in listed if not (each.get("was_cancelled") or each.get("skipped"))]
-        if not done:
-            notes[_UNDONE] += 1
-            return
-        notes[_SEVERAL] += len(done) - 1
-        results = max(reversed(done), key=lambda each: bool(each.get("ground_truth")))["result"]
-        regions = [each for each in results if "start" in each.get("value", {})]
-        labelled = [each for each in regions if each.get("type", "labels").endswith("labels")]
-        names = [*(str(each.get("to_name")) for each in labelled), *names]
-        unread = {each.get("id") for each in regions} - {each.get("id") for each in labelled}
-    except (AttributeError, KeyError, TypeError):
-        raise ValueError(
-            f"{place}: its annotations are not as Label Studio exports them."
-        ) from None
-    notes["Regions left out, as they have no labels"] += len(unread)
-    texts = {name: value for name, value in task["data"].items() if isinstance(value, str)}
-    found = list(texts) if len(texts) == 1 else [name for name in names if name in texts]
-    if not found:
-        raise ValueError(f'{place}: its "data" has {list(texts)!r:.80}. Name the right one "text".')
-    yield _annotated(place, texts[found[0]], [each["value"] for each in labelled])
-
-
-def _annotated(place: str, text: str, listed: list[Any]) -> AnnotatedText:
-    annotated = AnnotatedText(place, text, [], [])
-    for given in listed:
-        parts, quote = [given], None
-        if isinstance(given, dict):
-            if given.get("answer", "accept") != "accept":
-                continue
-            bounds = [given.get(key, given.get(f"{key}_offset")) for key in ("start", "end")]
-            has_several = isinstance(given.get("labels"), list)
-            labels = given["labels"] if has_several else [given.get("label")]
-            parts, quote = [[*bounds, label] for label in labels], given.get("text")
-        for span in map(as_span, parts):
-            if span is None:
-                cause = f"{given!r:.100} is no span, with character offsets and a label"
-                raise ValueError(f"{place}: {cause}.")
-            annotated.spans.append(span)
-            annotated.quotes.append(quote if isinstance(quote, str) else None)
-    return annotated

@@ -7,16 +7,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from crsklearn._input.spans import Span, read_span_lists, read_texts
+from crsklearn._input.ragged import is_sequence
+from crsklearn._input.spans import Span, read_targets, read_texts
 from crsklearn.datasets._brat import read_brat
+from crsklearn.datasets._label_studio import as_task
 from crsklearn.datasets._offsets import UTF16, Notes, OffsetScheme, in_python_offsets
 from crsklearn.datasets._span_json import read_json
 from crsklearn.datasets._text import write_bytes
+from crsklearn.datasets._unopened import find_unopened
 
 
 def read_spans(
     path: str | PathLike[str], *, encoding: str | None = None
-) -> tuple[list[str], list[list[Span]]]:
+) -> tuple[list[str], list[Any]]:
     r"""Read texts and their spans from doccano, Prodigy, spaCy, Label Studio or brat.
 
     Offsets are converted to Python's, however the tool counted emoji and line ends. One warning
@@ -25,8 +28,8 @@ def read_spans(
     Parameters
     ----------
     path : str or path-like
-        A file of JSON or JSON Lines, which may end in ``.gz``, ``.bz2`` or ``.xz``. Or a folder of
-        brat's ``.txt`` and ``.ann`` files, or one ``.ann`` file.
+        A file of JSON or JSON Lines, which may end in ``.gz``, ``.bz2`` or ``.xz``, or a ``.zip``
+        file of those. Or a folder of brat's ``.txt`` and ``.ann`` files, or one ``.ann`` file.
     encoding : str, default=None
         The encoding of a file without a byte-order mark. None means UTF-8.
 
@@ -34,7 +37,9 @@ def read_spans(
     -------
     texts : list of str
     spans : list of lists of (start, end, label)
-        Those of each text, sorted. A span covers ``text[start:end]``.
+        Those of each text, sorted. A span covers ``text[start:end]``, without white space at its
+        ends. A text that nobody has opened has None. The spans of one from Prodigy's yes-or-no
+        questions end in ``...``, since it may have others.
 
     Raises
     ------
@@ -45,9 +50,13 @@ def read_spans(
     -----
     Left out are Prodigy's texts whose "answer" is not "accept", brat's texts without an ``.ann``
     file, and Label Studio's skipped and unlabelled tasks. Of several annotations there, the ground
-    truth is taken, or else the last. Attributes, notes and rejected spans are not read. Each part
-    of a discontinuous span is a span of its own, with a warning, unless only white space parts
-    them.
+    truth is taken, or else the newest. Of those in doccano's zip file, the one with the most spans
+    is taken. Prodigy's passes over a text are joined, and the later one holds where spans overlap.
+    Attributes, notes and rejected spans are not read. Each part of a discontinuous span is a span
+    of its own, with a warning, unless only white space parts them.
+
+    doccano and brat do not say which texts are done. Those without spans count as unopened if they
+    hold names that are marked elsewhere or, where that cannot be told, come in a long run.
 
     Tools count an emoji as one character or more, and CRLF as one or two. The counting is taken
     under which the spans match the texts that the file quotes, or else best fit the words. Where
@@ -72,14 +81,21 @@ def read_spans(
     else:
         documents, scheme, is_sure = read_json(path, encoding, notes)
     texts = [each.text for each in documents]
-    spans = in_python_offsets(documents, scheme, notes, is_sure=is_sure)
-    remarks = "".join(f" {note}: {count}." for note, count in notes.items() if count)
-    if not texts:
-        raise ValueError(f"{path} holds no annotated text.{remarks}")
+    spans: list[Any] = in_python_offsets(documents, scheme, notes, is_sure=is_sure)
     for index, text in enumerate(texts):
         if is_brat and text.startswith("\N{BYTE ORDER MARK}"):
             texts[index] = text[1:]
             spans[index] = [(start - 1, end - 1, label) for start, end, label in spans[index]]
+    if all(each.may_be_unopened for each in documents):
+        for index in find_unopened(texts, spans):
+            notes["Texts left out of training by a None, as nobody seems to have opened them"] += 1
+            spans[index] = None
+    for own, each in zip(spans, documents, strict=True):
+        if each.is_partial:
+            own.append(...)
+    remarks = "".join(f" {note}: {count}." for note, count in notes.items() if count)
+    if not texts:
+        raise ValueError(f"{path} holds no annotated text.{remarks}")
     if remarks:
         warnings.warn(f"{path}:{remarks}", UserWarning, stacklevel=2)
     return texts, spans
@@ -90,9 +106,10 @@ def write_spans(
     texts: Iterable[str],
     spans: Iterable[Any],
     *,
+    format: str = "jsonl",
     tool: str | None = None,
 ) -> None:
-    """Write texts and their spans as JSON Lines, for doccano or Prodigy to import.
+    """Write texts and their spans for doccano, Prodigy or Label Studio to import.
 
     If anything fails, the file stays as it was.
 
@@ -104,9 +121,12 @@ def write_spans(
         The texts.
     spans : iterable of lists of (start, end, label)
         Those of each text, such as what `SpanExtractor.predict` or `extract` gives.
+    format : {"jsonl", "label-studio"}, default="jsonl"
+        JSON Lines for doccano and Prodigy, or Label Studio's tasks with the spans as predictions.
+        Those have the confidences of `extract`, and suit its template for named entities.
     tool : {"doccano", "prodigy"} or None, default=None
-        Write only doccano's "label", whose offsets count UTF-16 units, or only Prodigy's "spans".
-        None writes both.
+        In JSON Lines, write only doccano's "label", whose offsets count UTF-16 units, or only
+        Prodigy's "spans". None writes both.
 
     Examples
     --------
@@ -121,21 +141,34 @@ def write_spans(
     """
     if tool not in (None, "doccano", "prodigy"):
         raise ValueError(f"tool must be 'doccano', 'prodigy' or None. Got {tool!r}.")
-    texts, lines = read_texts(texts, "texts"), list[str]()
-    for text, own in zip(texts, read_span_lists(spans, "spans", texts), strict=True):
-        # By its id, `read_spans` knows a file of doccano's, and how that counts.
-        record: dict[str, Any] = {"id": len(lines) + 1} if tool == "doccano" else {}
-        record["text"] = text
-        if tool != "doccano":
-            record["spans"] = [
-                {"start": start, "end": end, "label": label, "text": text[start:end]}
-                for start, end, label in own
-            ]
-        if tool != "prodigy":
-            units = UTF16.offsets(text)
-            record["label"] = [
-                [*units[[start, end]].tolist(), str(kind)] for start, end, kind in own
-            ]
-        lines.append(json.dumps(record, ensure_ascii=False) + "\n")
+    if format not in ("jsonl", "label-studio") or (tool and format != "jsonl"):
+        raise ValueError(f"format must be 'jsonl', or 'label-studio' with no tool. Got {format!r}.")
+    texts, given = read_texts(texts, "texts"), list(spans) if is_sequence(spans) else spans
+    pairs = zip(texts, (own or [] for own in read_targets(given, "spans", texts)), strict=True)
+    if format == "jsonl":
+        records = [_as_line(number, *pair, tool) for number, pair in enumerate(pairs, 1)]
+    else:
+        stated = zip(pairs, map(_confidences, given), strict=True)
+        records = [[as_task(*pair, confidences) for pair, confidences in stated]]
+    content = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
     # A lone surrogate can only be written as an escape, which this spells as JSON does.
-    write_bytes(Path(path), "".join(lines).encode(errors="backslashreplace"))
+    write_bytes(Path(path), content.encode(errors="backslashreplace"))
+
+
+def _as_line(number: int, text: str, spans: list[Span], tool: str | None) -> Any:
+    # By its id, `read_spans` knows a file of doccano's, and how that counts.
+    record: dict[str, Any] = {"id": number, "text": text} if tool == "doccano" else {"text": text}
+    if tool != "doccano":
+        record["spans"] = [
+            {"start": start, "end": end, "label": label, "text": text[start:end]}
+            for start, end, label in spans
+        ]
+    if tool != "prodigy":
+        units = UTF16.offsets(text)
+        record["label"] = [[*units[[start, end]].tolist(), str(kind)] for start, end, kind in spans]
+    return record
+
+
+def _confidences(spans: Any) -> dict[Span, float]:
+    given = spans if is_sequence(spans) else ()
+    return {span[:3]: float(span.confidence) for span in given if hasattr(span, "confidence")}

@@ -8,6 +8,7 @@ import lzma
 import os
 import re
 import shutil
+import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
@@ -27,6 +28,8 @@ _COMPRESSIONS = {
     ".xz": _Compression(lzma.compress, lzma.decompress),
 }
 _OTHER_ARCHIVES = frozenset({".7z", ".tar", ".tgz", ".zip", ".zst"})
+# Archives made on a Mac bring a hidden "._" file for each real one.
+_JSON_MEMBER = re.compile(r"(^|/)[^./][^/]*\.jsonl?$", re.I)
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -56,6 +59,19 @@ def read_text(path: Path, encoding: str | None) -> str:
     except (EOFError, OSError, ValueError, lzma.LZMAError, zlib.error) as error:
         raise ValueError(f"{path} is not a sound {path.suffix} file: {error}") from error
     return _decode(path, data, encoding)
+
+
+def read_members(path: Path, encoding: str | None) -> dict[Path, str]:
+    """Return the text of each JSON file in a zip file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = sorted(filter(_JSON_MEMBER.search, archive.namelist()))
+            members = {Path(f"{path}/{name}"): archive.read(name) for name in names}
+    except (EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise ValueError(f"{path} is not a sound .zip file: {error}") from error
+    if not members:
+        raise ValueError(f"{path} holds no .jsonl or .json file. Unpack it first.")
+    return {member: _decode(member, data, encoding) for member, data in members.items()}
 
 
 def decode_lines(path: Path, data: bytes) -> list[str]:

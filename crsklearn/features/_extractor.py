@@ -37,6 +37,7 @@ class FeatureExtractor:
     gazetteers: dict[str, Gazetteer]
     vocabulary: Vocabulary
     words: Vocabulary  # of the training text
+    normalises: bool = True
     #: The compiled templates of the extractor that this is a copy of.
     original: InitVar[Templates | None] = None
 
@@ -58,6 +59,8 @@ class FeatureExtractor:
         *,
         grow: bool,
     ) -> SequenceBatch:
+        if self.normalises:
+            columns = [columns[0].normalised(), *columns[1:]]
         has_others = word_features is not None or self.gazetteers or any(self.widths)
         if not (grow or has_others):
             return WordBatch(self.compiled, self.vocabulary, self._sums, offsets, columns)
@@ -67,7 +70,7 @@ class FeatureExtractor:
             return SequenceBatch._wrap(parts[0], self.vocabulary)
 
         # The other features are numbered on their own at first, and then by their names.
-        others = [*self._vectors(offsets, columns), *self._phrases(offsets, columns[0])]
+        others = [*self._vectors(offsets, columns), *self._phrases(offsets, columns[0], grow)]
         if word_features is not None:
             others += self._custom(offsets, columns[0], word_features)
         for tokens, names in others:
@@ -83,12 +86,12 @@ class FeatureExtractor:
                 yield Tokens.from_matrix(offsets, columns[j]), names
 
     def _phrases(
-        self, offsets: NDArray[np.int64], column: Column
+        self, offsets: NDArray[np.int64], column: Column, is_training: bool
     ) -> Iterator[tuple[Tokens, list[str]]]:
         one_of_each = {each.kind: each for each in self.gazetteers.values()}
         words = {kind: list(map(each.spell, column.words())) for kind, each in one_of_each.items()}
         for name, gazetteer in self.gazetteers.items():
-            found = gazetteer.find(words[gazetteer.kind], column.codes(), offsets)
+            found = gazetteer.find(words[gazetteer.kind], column.codes(), offsets, is_training)
             indptr = np.append(0, found.sum(axis=1).cumsum(dtype=np.int64))
             tokens = Tokens.from_indicators(offsets, indptr, found.nonzero()[1].astype(np.int32))
             yield tokens, [f"gazetteer:{name}:begins", f"gazetteer:{name}:continues"]

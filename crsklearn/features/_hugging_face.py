@@ -27,6 +27,8 @@ except ImportError as error:
 #: The top layers serve what the encoder was trained for. Vectors are the mean of so many layers,
 #: which end at this share of its depth, and the rest is not computed. Stored models rely on both.
 _N_LAYERS, _DEPTH = 4, 0.8
+#: The settings that may have an item for each layer.
+_BY_LAYER = "attention_window", "layer_types"
 #: Attention takes time in the square of a window's length.
 _LONGEST_WINDOW = 512
 #: A batch has fewer windows where they are longer than this.
@@ -53,9 +55,12 @@ class PretrainedEncoder:
     def __init__(self, name: str, revision: str | None, device: torch.device) -> None:
         options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(name, **options)
-        config.num_hidden_layers = ceil(_DEPTH * config.num_hidden_layers)
+        _drop_top_layers(config)
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        model, report = transformers.AutoModel.from_pretrained(
+        # T5's encoder is often saved alone, and then AutoModel would miss the decoder.
+        is_half = any(each.endswith("EncoderModel") for each in config.architectures or ())
+        loader = transformers.AutoModelForTextEncoding if is_half else transformers.AutoModel
+        model, report = loader.from_pretrained(
             name, config=config, dtype=torch.float32, output_loading_info=True, **options
         )
         # These would be random. The pooler comes after the layers, and many models leave it out.
@@ -64,15 +69,16 @@ class PretrainedEncoder:
         vocabulary = self.tokenizer.get_vocab()
         if not self.tokenizer.is_fast or vocabulary.keys() <= {*self.tokenizer.all_special_tokens}:
             raise ValueError("it has no tokenizer that gives offsets. Is tokenizer.json missing?")
-        model = model.get_encoder() if config.is_encoder_decoder else model
+        model = model.get_encoder() if config.is_encoder_decoder and not is_half else model
         settings = [getattr(config, name, None) for name in ("num_attention_heads", "hidden_act")]
         probe = self.tokenizer(_PROBE)["input_ids"]
         self.digest = _digest(model, [sorted(vocabulary.items()), probe, settings])
         self.model, self.device, self.revision = model.to(device), device, revision
-        self.width: int = config.hidden_size
-        # RoBERTa's first two positions are for padding.
-        n_positions = getattr(config, "max_position_embeddings", _LONGEST_WINDOW + 2) - 2
-        self.limit: int = min(self.tokenizer.model_max_length, n_positions, _LONGEST_WINDOW)
+        # RoBERTa's first two positions are for padding. XLNet has -1 for no limit.
+        n_positions = (getattr(config, "max_position_embeddings", None) or 0) - 2
+        limits = self.tokenizer.model_max_length, n_positions, _LONGEST_WINDOW
+        self.limit: int = min(each for each in limits if each > 0)
+        self.width, self.ignores_padding = self._try_out()
 
     def encode(self, sentences: Sequence[Sequence[str]], batch_size: int) -> list[Vectors]:
         """Return a row for each word: the mean over its pieces, or zeros if it has none."""
@@ -87,6 +93,7 @@ class PretrainedEncoder:
         jobs.sort(key=lambda job: len(job[0]))  # windows of like length need little padding
         while jobs:
             size = np.clip(batch_size * _USUAL_WINDOW // len(jobs[-1][0]), 1, batch_size)
+            size = size if self.ignores_padding else 1
             batch, jobs[-size:] = jobs[-size:], []
             outputs = self._embed([ids for ids, _, _ in batch])
             for (_, index, (read, taken)), rows in zip(batch, outputs, strict=True):
@@ -96,6 +103,18 @@ class PretrainedEncoder:
             text.pooling(each.offsets) @ rows
             for text, each, rows in zip(texts, pieces, vectors, strict=True)
         ]
+
+    def _try_out(self) -> tuple[int, bool]:
+        """Return the width of its vectors, and whether they are the same in a padded batch."""
+        (pieces,) = self._split([Text.join(_PROBE.split())])
+        if (size := self.limit - len(pieces.opening + pieces.closing)) < 1:
+            raise ValueError(f"it reads only {self.limit} pieces at a time")
+        ids = pieces.marked(next(windows(len(pieces.ids), size)))
+        (alone,), (_, padded) = self._embed([ids[:-1] or ids]), self._embed([ids, ids[:-1] or ids])
+        if len(padded) < len(ids):
+            raise ValueError("it does not give a vector for each piece")
+        n_read = max(len(ids) - 1, 1)
+        return alone.shape[1], np.allclose(alone[:n_read], padded[:n_read], atol=1e-4 * alone.std())
 
     def _split(self, texts: list[Text]) -> list[_Pieces]:
         found = self.tokenizer(
@@ -148,7 +167,7 @@ def load(name: str, revision: str | None, device: Any) -> PretrainedEncoder:
         with _loading, _quiet():
             key = name, revision, stamps, device
             encoder = _in_use[key] = _in_use.get(key) or PretrainedEncoder(name, revision, device)
-    except (AttributeError, OSError, ValueError) as error:
+    except Exception as error:  # each architecture fails in its own way
         kind = OSError if isinstance(error, OSError) else ValueError
         raise kind(
             f"PretrainedVectors cannot use {name!r}. Its `model` must be an existing folder or a "
@@ -156,6 +175,14 @@ def load(name: str, revision: str | None, device: Any) -> PretrainedEncoder:
             f"The cause: {error}"
         ) from error
     return encoder
+
+
+def _drop_top_layers(config: Any) -> None:
+    n_layers = config.num_hidden_layers
+    config.num_hidden_layers = n_kept = ceil(_DEPTH * n_layers)
+    for name in _BY_LAYER:
+        if isinstance(settings := getattr(config, name, None), list) and len(settings) == n_layers:
+            setattr(config, name, settings[:n_kept])
 
 
 def _find_device(wanted: Any) -> torch.device:

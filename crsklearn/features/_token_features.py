@@ -33,7 +33,7 @@ class TokenFeatures(
     A token is a word, or a tuple of columns that starts with the word. A further column of
     strings, such as parts of speech, is read across the window. A column of 1-D arrays, such as
     contextual embeddings, is passed on as dense features. A sequence may also be a DataFrame of
-    these columns.
+    these columns. Words are read in Unicode's form NFKC, and without invisible characters.
 
     Parameters
     ----------
@@ -50,6 +50,7 @@ class TokenFeatures(
     gazetteers : dict of str to collection of str, default=None
         Named lists of phrases. Tokens are marked where they begin or continue a phrase, whatever
         its case, and however it is split at punctuation or in a script without spaces.
+        `fit_transform` hides most rare phrases, so that a tagger also finds unlisted names.
     word_features : callable, default=None
         Takes a word and returns a feature dict or a list of feature names. It is called once for
         each distinct word of `X`. Its features are read across the window, except for 1-D arrays,

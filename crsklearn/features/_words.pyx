@@ -9,6 +9,7 @@ from cpython.list cimport PyList_GET_ITEM
 from crsklearn._native.prefetch cimport prefetch
 from crsklearn.features._spellings cimport FIRST_WORD, ZERO, ends_in_punctuation
 
+from crsklearn._input.tokens import normalise
 from crsklearn.features._checks import (
     ONE_SEQUENCE, InputError, as_float32, holds_names, list_sequences
 )
@@ -43,6 +44,26 @@ cdef class Column:
 
     def codes(self):
         return np.frombuffer(self.buffer.data[:self.buffer.size], np.int32)
+
+    def normalised(self):
+        """Return the column with each word in its normal form."""
+        cdef Names names = self.distinct.names
+        cdef Py_ssize_t code
+        for code in range(FIRST_WORD, names.count):
+            if not is_ascii(names.start(code), names.length(code)):
+                word = self.distinct[code]
+                if normalise(word) != word:
+                    break
+        else:
+            return self
+        cdef Column column = Column()
+        for word in self.words()[FIRST_WORD:]:
+            column.add(normalise(word))
+        column.flush()
+        codes = column.codes()[self.codes() - FIRST_WORD]
+        column.buffer = Buffer()
+        column.buffer.put_bytes(codes.tobytes())
+        return column
 
     cdef int add(self, word) except -1:
         if not isinstance(word, str):
@@ -158,6 +179,13 @@ def read_words(X, widths):
             raise error.at(position) from None
         offsets.put_int64(n_tokens)
     return offsets.release(np.int64), [finish(column) for column in columns or ()]
+
+
+cdef inline bint is_ascii(const char* word, Py_ssize_t size) noexcept:
+    cdef unsigned char bits = 0
+    for byte in word[:size]:
+        bits |= byte
+    return bits < 0x80
 
 
 cdef list list_after(X, Py_ssize_t position):

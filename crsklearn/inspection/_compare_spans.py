@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from crsklearn._input.spans import read_span_lists, read_texts
+from crsklearn._input.spans import judged, read_targets, read_texts
 from crsklearn.inspection._comparison import FOUND, MISSED, RIGHT, WRONG, Comparison
 from crsklearn.inspection._text import legible
 from crsklearn.spans._extractor import SpanExtractor
@@ -59,15 +59,15 @@ class SpanComparison(Comparison):
 
 def compare_spans(extractor: SpanExtractor, X: Any, y: Any) -> SpanComparison:
     texts, documents = read_texts(X), []
-    truth = None if y is None else read_span_lists(y, "y", texts)
-    for index, found in enumerate(extractor.extract(texts)):
-        if truth is None:
-            rows = [SpanRow(FOUND, *span) for span in found]
-        else:
-            true, text = set(truth[index]), texts[index]
-            rows = [SpanRow(RIGHT if span[:3] in true else WRONG, *span) for span in found]
-            missed = true.difference(span[:3] for span in found)
-            rows += [SpanRow(MISSED, *span, text[span[0] : span[1]]) for span in missed]
+    truth = [None] * len(texts) if y is None else read_targets(y, "y", texts)
+    for text, true, found in zip(texts, truth, extractor.extract(texts), strict=True):
+        marked, scored = set(true or ()), set(judged(found, true))
+        rows = [
+            SpanRow(RIGHT if span[:3] in marked else WRONG if span in scored else FOUND, *span)
+            for span in found
+        ]
+        missed = marked.difference(span[:3] for span in found)
+        rows += [SpanRow(MISSED, *span, text[span[0] : span[1]]) for span in missed]
         documents.append(sorted(rows, key=lambda row: (row.start, -row.end, str(row.label))))
     return SpanComparison(documents, texts)
 

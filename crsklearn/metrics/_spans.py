@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from statistics import fmean
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 
 from crsklearn._estimator.docstrings import docs_from
 from crsklearn._input.labels import Label
-from crsklearn._input.ragged import read_sequences
+from crsklearn._input.ragged import is_missing, is_sequence, read_sequences
 from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
-from crsklearn._input.spans import Span, find_spans, read_span_lists
+from crsklearn._input.spans import Span, find_spans, judged, read_span_lists, read_targets
 from crsklearn.metrics._labels import read_pair
 from crsklearn.metrics._reports import Tally, report_as_dict, total, write_report
 from crsklearn.metrics._scorers import TAGGING, documented_scorer
@@ -34,7 +35,8 @@ def span_f1(
     y_true : iterable of label sequences, or of lists of spans
         The true labels, in the IOB1, IOB2, IOE, IOBES or BILOU scheme. A token whose label is
         None is not scored: it counts as ``O`` on both sides. Or each text's spans, as
-        ``(start, end, label)``, which may be nested.
+        ``(start, end, label)``, which may be nested. A text with None is not scored. If its spans
+        end in ``...``, only the predicted ones that overlap them are.
     y_pred : iterable of label sequences, or of lists of spans
         The predicted labels, of the same lengths, or the predicted spans.
     strict : bool or {"IOB1", "IOB2", "IOE1", "IOE2", "IOBES", "BILOU"}, default=False
@@ -170,13 +172,18 @@ def _average(tallies: dict[Any, Tally], score: str, average: str | None) -> Any:
 
 
 def _tally_by_kind(y_true: Any, y_pred: Any, strict: bool | str) -> dict[Any, Tally]:
-    sides = read_sequences(y_true, "y_true"), read_sequences(y_pred, "y_pred")
+    y_true = list(y_true) if is_sequence(y_true) else y_true
+    # Only of spans may a whole target be None or `...`.
+    is_open = is_sequence(y_true) and any(each is ... or is_missing(each) for each in y_true)
+    y_true = y_true if is_open else read_sequences(y_true, "y_true")
+    sides = y_true, read_sequences(y_pred, "y_pred")
     _named_scheme(strict)  # which refuses any other value
-    first = next(chain.from_iterable(chain(*sides)), None)
-    if isinstance(first, tuple | list | Mapping | np.ndarray):
-        truth, guesses = read_span_lists(sides[0], "y_true"), read_span_lists(sides[1], "y_pred")
-        if len(truth) != len(guesses):
-            raise ValueError(f"y_true has {len(truth)} texts, but y_pred has {len(guesses)}.")
+    first = next(chain.from_iterable(chain(*sides[is_open:])), ... if is_open else None)
+    if isinstance(first, tuple | list | Mapping | np.ndarray | EllipsisType):
+        targets, found = read_targets(sides[0], "y_true"), read_span_lists(sides[1], "y_pred")
+        if len(targets) != len(found):
+            raise ValueError(f"y_true has {len(targets)} texts, but y_pred has {len(found)}.")
+        truth, guesses = [each or [] for each in targets], list(map(judged, found, targets))
     else:
         truth, guesses = _spans_of_labels(*sides, strict)
     true_spans, predicted_spans = (

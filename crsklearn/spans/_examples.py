@@ -2,14 +2,17 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from crsklearn._input.spans import Span
-from crsklearn.spans._sequences import Document
+from crsklearn.spans._sequences import Document, Splitter
 
 _MOST_SHOWN = 3
+#: A long text is held out in blocks of so many sequences.
+_BLOCK = 50
 
 
 class LabelledSequence(NamedTuple):
@@ -19,7 +22,15 @@ class LabelledSequence(NamedTuple):
     #: those that hold a span of the layer before.
     layers: list[list[Span]]
     weight: float
-    is_pseudo: bool = False  # whether a model has predicted its spans
+    is_pseudo: bool = False  # whether a model has predicted any of its spans
+    is_partial: bool = False  # whether it may have other spans
+
+    @property
+    def innermost(self) -> list[Span]:
+        return self.layers[0] if self.layers else []
+
+
+Examples = Sequence[LabelledSequence]
 
 
 class MisalignedSpans:
@@ -76,13 +87,20 @@ def align(
 
 
 def make_examples(
-    document: Document, spans: list[Span], breaks: Sequence[str], index: int, weight: float
+    splitter: Splitter, document: Document, spans: list[Span], index: int, weight: float
 ) -> Iterator[LabelledSequence]:
     """`spans` are as `align` gives them."""
-    for first, end in document.sequences(breaks, spans):
+    for first, end in splitter.sequences(document, spans):
         low, high = (bisect_left(spans, at, key=lambda span: span[0]) for at in (first, end))
         own = [(start - first, stop - first, str(label)) for start, stop, label in spans[low:high]]
-        yield LabelledSequence(index, document.words(first, end), _in_layers(own), weight)
+        yield LabelledSequence(index, splitter.words(document, first, end), _in_layers(own), weight)
+
+
+def in_blocks(examples: Examples, seed: int) -> list[list[int]]:
+    """Group the indices of sequences that may repeat each other's names, and shuffle the groups."""
+    texts = [[*own] for _, own in groupby(range(len(examples)), lambda at: examples[at].text_index)]
+    blocks = [text[at : at + _BLOCK] for text in texts for at in range(0, len(text), _BLOCK)]
+    return [blocks[at] for at in np.random.default_rng(seed).permutation(len(blocks))]
 
 
 def _in_layers(spans: list[Span]) -> list[list[Span]]:

@@ -1,15 +1,18 @@
 """The public estimator for spans."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags, check_random_state
 
 from crsklearn._estimator.docstrings import docs_from
+from crsklearn._estimator.fit_loop import History
 from crsklearn._estimator.fitted import ModelEstimator
 from crsklearn._estimator.params import (
     DefaultComponent,
@@ -19,22 +22,31 @@ from crsklearn._estimator.params import (
     refuse,
     store_params,
 )
+from crsklearn._estimator.pipelines import list_steps
 from crsklearn._input.labels import are_pseudo
 from crsklearn._input.ragged import Predictions
-from crsklearn._input.spans import Span, read_span_lists, read_texts
+from crsklearn._input.spans import SomeSpans, Span, judged, read_targets, read_texts
 from crsklearn._input.tokens import TOKEN
 from crsklearn._input.weights import sequence_weights
 from crsklearn._labelling.targets import label_array
+from crsklearn._parallel.prediction import call_in_threads, count_jobs, in_threads
 from crsklearn.features import TokenFeatures
 from crsklearn.features._vector_cache import temporary_memory
 from crsklearn.learners import CRank
-from crsklearn.spans._confidence import SpanConfidence
-from crsklearn.spans._examples import LabelledSequence, MisalignedSpans, align, make_examples
+from crsklearn.spans._case import fold_case, have_both_cases
+from crsklearn.spans._examples import (
+    Examples,
+    MisalignedSpans,
+    align,
+    make_examples,
+)
 from crsklearn.spans._finder import SpanFinder
+from crsklearn.spans._incomplete import complete
 from crsklearn.spans._limits import check_span_labels
+from crsklearn.spans._lines import choose_line_ends
 from crsklearn.spans._model import ExtractedSpan, SpanModel
-from crsklearn.spans._sequences import Document, check_pattern, choose_breaks
-from crsklearn.spans._training import SpanTrainer, calibrate, fingerprints, split
+from crsklearn.spans._sequences import Splitter, check_pattern
+from crsklearn.spans._training import SpanTrainer
 from crsklearn.taggers._estimators import LeftToRightTagger
 
 
@@ -62,6 +74,10 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         The share of the texts that `early_stopping` holds out.
     n_iter_no_change : int, default=5
         How many epochs without a gain `early_stopping` waits.
+    n_jobs : int, default=None
+        How many threads `fit` and `predict` use. -1 is every processor. It never changes a result.
+    verbose : int, default=0
+        Show a progress bar for each fit of a tagger if not 0.
     random_state : int, RandomState or None, default=None
         Seeds the choice of texts to hold out, and each step of the tagger that has no seed.
 
@@ -73,8 +89,13 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         The fitted tagger. It marks, in the BILOU scheme, the spans that hold no other.
     outer_taggers_ : list of estimators
         One more for each level of nesting.
+    caseless_taggers_ : list of estimators
+        The same again for text in one case, which they read in lower case. It is empty unless the
+        examples have both cases.
+    history_ : list of dict
+        That of `tagger_`. Under `early_stopping`, each epoch's "validation_score" is a span F1.
     validation_scores_ : list of float
-        Under `early_stopping`, the span F1 of `tagger_` after each epoch.
+        Those scores alone.
 
     Examples
     --------
@@ -101,9 +122,33 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
+        n_jobs: int | None = None,
+        verbose: int = 0,
         random_state: Any = None,
     ) -> None:
         store_params(locals())
+
+    @property
+    def tagger_(self) -> Any:
+        """The fitted tagger of the spans that hold no other."""
+        return self._current_model().finder.taggers[0]
+
+    @property
+    def outer_taggers_(self) -> list[Any]:
+        """A fitted tagger for each level of nesting."""
+        return self._current_model().finder.taggers[1:]
+
+    @property
+    def caseless_taggers_(self) -> list[Any]:
+        """The fitted taggers for text in one case."""
+        caseless = self._current_model().caseless
+        return caseless.taggers[:] if caseless else []
+
+    @property
+    def validation_scores_(self) -> list[float]:
+        """Under `early_stopping`, the span F1 after each epoch."""
+        history = self._current_model().history_
+        return [each["validation_score"] for each in history if "validation_score" in each]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -121,7 +166,8 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         X : iterable of str
             The texts, of any length.
         y : iterable of lists of (start, end, label)
-            All the spans of each text. A label is a string or an integer.
+            The spans of each text. A label is a string or an integer. A list that ends in ``...``
+            says that the text may have other spans. A text with None is left out.
         sample_weight : iterable of float, default=None
             A weight for each text.
 
@@ -129,39 +175,33 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         -------
         self
         """
-        examples, settings = self._read(X, y, sample_weight, None)
-        trainer, scores = self._trainer(), list[float]()
+        examples, splitter, classes = self._read(X, y, sample_weight, None)
+        trainer = self._trainer()
+        fit: Callable[[Examples], tuple[SpanFinder, History]] = trainer.fit
         if self.early_stopping:
-            examples, validation = split(examples, self.validation_fraction, trainer.seed)
-            if not all(any(each.layers for each in part) for part in (examples, validation)):
-                raise ValueError(
-                    "early_stopping needs spans both in the texts that it holds out and in the "
-                    "others. Give more texts, or another validation_fraction."
-                )
-            finder, calibration, scores = trainer.fit_until_stalled(
-                examples, validation, self.n_iter_no_change
-            )
-        else:
-            finder, calibration = trainer.fit_with_trial(examples)
-        calibration = calibration.after_learning(fingerprints(examples))
-        return self._set_model(finder, calibration, validation_scores_=scores, **settings)
+            share, patience = self.validation_fraction, self.n_iter_no_change
+            fit = partial(trainer.fit_until_stalled, share=share, patience=patience)
+        examples = complete(examples, *trainer, None)
+        fit_caseless = fit if have_both_cases([each.words for each in examples]) else None
+        return self._train(examples, fit, fit_caseless, splitter, classes)
 
     @temporary_memory()
     @docs_from(fit)
     def partial_fit(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> Self:
-        """Take one epoch over a batch, going on from what was learned before.
+        """Learn from a batch, such as corrections, going on from what was learned before.
 
         A batch may bring new labels. Each step of the tagger needs `partial_fit`. Confidences
         follow how well the model did on texts before it learned from them.
         """
         earlier = self._current_model() if self.__sklearn_is_fitted__() else None
-        examples, settings = self._read(X, y, sample_weight, earlier)
-        finder = self._trainer().partial_fit(earlier.finder if earlier else None, examples)
-        calibration = SpanConfidence()
-        if earlier:
-            calibration = calibrate(earlier.finder, earlier.calibration, examples)
-        calibration = calibration.after_learning(fingerprints(examples))
-        return self._set_model(finder, calibration, validation_scores_=[], **settings)
+        examples, splitter, classes = self._read(X, y, sample_weight, earlier)
+        finder, caseless = (earlier.finder, earlier.caseless) if earlier else (None, None)
+        trainer = self._trainer()
+        examples = complete(examples, *trainer, finder)
+        needs_caseless = caseless if earlier else have_both_cases([each.words for each in examples])
+        fit = partial(trainer.partial_fit, finder)
+        fit_caseless = partial(trainer.partial_fit, caseless) if needs_caseless else None
+        return self._train(examples, fit, fit_caseless, splitter, classes)
 
     def predict(self, X: Iterable[str]) -> Predictions[list[Span]]:
         """Find spans.
@@ -192,9 +232,10 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
 
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
         """Return the F1 over exact spans, as `metrics.span_f1` gives it, with a weight a text."""
-        texts = read_texts(X)
-        pairs = zip(read_span_lists(y, "y", texts), self.predict(texts), strict=True)
-        counts = [(2 * len({*true} & {*found}), len(true) + len(found)) for true, found in pairs]
+        texts, counts = read_texts(X), []
+        for true, found in zip(read_targets(y, "y", texts), self.predict(texts), strict=True):
+            true, found = true or [], judged(found, true)
+            counts.append((2 * len({*true} & {*found}), len(true) + len(found)))
         right, total = sequence_weights(sample_weight, len(texts)) @ np.reshape(counts, (-1, 2))
         return float(right / total) if total else 0.0
 
@@ -216,7 +257,8 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         model = self._current_model()
         check_real(self, "min_confidence", 0, 1, "[]")
         least = self.min_confidence
-        found = model.extract(read_texts(X), with_evidence=with_evidence or least > 0)
+        extract = partial(model.extract, with_evidence=with_evidence or least > 0)
+        found = in_threads(self, extract, read_texts(X))
         return Predictions([span for span in spans if span.confidence >= least] for spans in found)
 
     def _trainer(self) -> SpanTrainer:
@@ -227,50 +269,61 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
             for name, value in tagger.get_params().items()
             if name.rpartition("__")[2] == "random_state" and value is None
         ]
+        if self.verbose and hasattr(last := list_steps(tagger)[-1], "verbose"):
+            last.verbose = self.verbose
         return SpanTrainer(tagger.set_params(**dict.fromkeys(unseeded, seed)), seed)
 
     def _read(
         self, X: Any, y: Any, sample_weight: Any, earlier: SpanModel | None
-    ) -> tuple[list[LabelledSequence], dict[str, Any]]:
-        """Return the examples, and the fields of the model that reading them has settled."""
+    ) -> tuple[Examples, Splitter, NDArray[Any]]:
+        """Return the examples, the splitter that has made them, and all labels so far."""
         self._check_params(y)
         texts = read_texts(X)
-        spans, weights = read_span_lists(y, "y", texts), sequence_weights(sample_weight, len(texts))
-        tokenizer = earlier.tokenizer if earlier else self.tokenizer or TOKEN
-        kept, misaligned = np.flatnonzero(weights).tolist(), MisalignedSpans()
-        documents = [Document.read(texts[index], tokenizer, index) for index in kept]
-        aligned = [
-            align(each, spans[i], i, misaligned) for each, i in zip(documents, kept, strict=True)
-        ]
-        labels = {label for own in aligned for _, _, label in own}
+        targets, weights = read_targets(y, "y", texts), sequence_weights(sample_weight, len(texts))
+        spans = {i: own for i, own in enumerate(targets) if own is not None and weights[i]}
+        if earlier:
+            splitter = earlier.splitter
+        else:
+            line_ends = choose_line_ends([texts[i] for i in spans], [*spans.values()])
+            splitter = Splitter(self.tokenizer or TOKEN, line_ends=line_ends)
+        documents, misaligned = {i: splitter.read(texts[i], i) for i in spans}, MisalignedSpans()
+        aligned = {i: align(documents[i], own, i, misaligned) for i, own in spans.items()}
+        labels = {label for own in aligned.values() for _, _, label in own}
         labels.update(earlier.classes_.tolist() if earlier else ())
-        message = misaligned.message(sum(len(spans[index]) for index in kept))
+        message = misaligned.message(sum(map(len, spans.values())))
         if not labels:
-            cause = message or "No text of positive weight has one."
+            cause = message or "No labelled text of positive weight has one."
             raise ValueError(f"There is no span to learn from. {cause}")
         if message:
             warnings.warn(message, UserWarning, stacklevel=4)
-        breaks = earlier.breaks if earlier else choose_breaks(documents, aligned)
+        if not earlier:
+            splitter = splitter.without_breaks_in([*documents.values()], [*aligned.values()])
         is_pseudo = are_pseudo(y, len(texts))
         examples = [
-            example._replace(is_pseudo=is_pseudo[index])
-            for document, own, index in zip(documents, aligned, kept, strict=True)
-            for example in make_examples(document, own, breaks, index, float(weights[index]))
+            example._replace(is_pseudo=is_pseudo[i], is_partial=isinstance(spans[i], SomeSpans))
+            for i, own in aligned.items()
+            for example in make_examples(splitter, documents[i], own, i, float(weights[i]))
         ]
         finder = earlier.finder if earlier else None
         check_span_labels(len(labels), examples, self._resolve_component(), finder)
-        classes = np.sort(label_array(list(labels)))
-        return examples, {"classes_": classes, "tokenizer": tokenizer, "breaks": breaks}
+        return examples, splitter, np.sort(label_array(list(labels)))
 
-    def _set_model(self, finder: SpanFinder, calibration: SpanConfidence, **others: Any) -> Self:
-        (tagger, *outer), classifier, override_ratio = finder
+    def _train(
+        self,
+        examples: Examples,
+        fit: Callable[[Examples], tuple[SpanFinder, History]],
+        fit_caseless: Callable[[Examples], tuple[SpanFinder, History]] | None,
+        splitter: Splitter,
+        classes: NDArray[Any],
+    ) -> Self:
+        jobs = [partial(fit, examples)]
+        if fit_caseless:
+            folded = [each._replace(words=fold_case(each.words)) for each in examples]
+            jobs.append(partial(fit_caseless, folded))
+        (finder, history), *others = call_in_threads(self, jobs)
+        caseless = others[0][0] if others else None
         self._fitted_model = SpanModel(
-            tagger_=tagger,
-            outer_taggers_=outer,
-            classifier=classifier,
-            override_ratio=override_ratio,
-            calibration=calibration,
-            **others,
+            classes_=classes, history_=history, splitter=splitter, finder=finder, caseless=caseless
         )
         return self
 
@@ -288,3 +341,4 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         check_flag(self, "early_stopping")
         check_real(self, "validation_fraction", 0, 1, "()")
         check_integer(self, "n_iter_no_change", 1)
+        count_jobs(self)

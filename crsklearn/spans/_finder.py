@@ -1,6 +1,7 @@
 """Finding spans in sequences of words, with a tagger for each layer."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from crsklearn._calibration import Floats
 from crsklearn._estimator.pipelines import transform_for_last
 from crsklearn._input.schemes import OUTSIDE, parse_label
 from crsklearn._input.spans import find_spans
-from crsklearn.spans._confidence import SpanEvidence, TaggerEvidence
+from crsklearn.spans._confidence import SpanConfidence, SpanEvidence, TaggerEvidence
 from crsklearn.spans._kinds import describe_span
 from crsklearn.taggers._base import at_temperature
 
@@ -28,11 +29,13 @@ class TaggedSpan(NamedTuple):
     evidence: TaggerEvidence
 
 
-class SpanFinder(NamedTuple):
+@dataclass(frozen=True)
+class SpanFinder:
     taggers: list[Any]  # by layer
     classifier: Any
     #: The classifier changes a tagger's label if it finds another so many times as likely.
     override_ratio: float
+    confidence: SpanConfidence = field(default_factory=SpanConfidence)
 
     def find(
         self, words: Sequence[list[str]], *, with_evidence: bool

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple, Self
 from numpy.typing import NDArray
 
 from crsklearn._compact import compact_steps
+from crsklearn._estimator.fit_loop import History
 from crsklearn._estimator.fitted import Model
 from crsklearn._estimator.pipelines import fork, list_steps
-from crsklearn._input.ragged import in_batches
+from crsklearn._input.ragged import Predictions, in_batches
+from crsklearn.spans._case import fold_case, is_in_one_case
 from crsklearn.spans._confidence import SpanConfidence
-from crsklearn.spans._finder import SpanFinder
-from crsklearn.spans._sequences import Document, check_pattern
+from crsklearn.spans._finder import SpanFinder, TaggedSpan
+from crsklearn.spans._sequences import Document, Splitter
 
 #: Prediction holds the features of about so many tokens at once.
 _BATCH_TOKENS = 50_000
@@ -51,68 +53,68 @@ class _Sequence(NamedTuple):
     text_index: int
     document: Document
     first: int
-    end: int
+    words: list[str]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SpanModel(Model):
     classes_: NDArray[Any]
-    tagger_: Any
-    outer_taggers_: list[Any]
-    validation_scores_: list[float]
-    #: The default's pattern is stored too, so that a later release may have another.
-    tokenizer: Any
-    breaks: list[str]
-    classifier: Any
-    override_ratio: float
-    calibration: SpanConfidence
+    history_: History
+    splitter: Splitter
+    finder: SpanFinder
+    #: For sequences in one case, if the examples have both. It reads them in lower case.
+    caseless: SpanFinder | None
 
-    def check_stored(self) -> None:
-        for pattern in [*self.breaks, self.tokenizer]:
-            if isinstance(pattern, str):
-                check_pattern(pattern)
-
-    @property
-    def finder(self) -> SpanFinder:
-        return SpanFinder(
-            [self.tagger_, *self.outer_taggers_], self.classifier, self.override_ratio
-        )
-
-    def extract(self, texts: list[str], *, with_evidence: bool) -> list[list[ExtractedSpan]]:
+    def extract(self, texts: list[str], *, with_evidence: bool) -> Predictions[list[ExtractedSpan]]:
         """Confidences mean something only with `with_evidence`, which takes longer."""
         extracted: list[list[ExtractedSpan]] = [[] for _ in texts]
         labels = {str(label): label for label in self.classes_.tolist()}
-        for batch in in_batches(self._sequences(texts), _BATCH_TOKENS, lambda s: s.end - s.first):
-            words = [document.words(first, end) for _, document, first, end in batch]
-            found = self.finder.find(words, with_evidence=with_evidence)
-            confidences = self.calibration.confidences(list(found.values())).tolist()
-            for each, confidence in zip(found, confidences, strict=True):
-                index, (text, starts, ends), first, _ = batch[each.sequence]
+        for batch in in_batches(self._sequences(texts), _BATCH_TOKENS, lambda s: len(s.words)):
+            for (index, (text, starts, ends), first, _), each, confidence in self._find(
+                batch, with_evidence
+            ):
                 start = int(starts[first + each.start])
                 raw = text[start : ends[first + each.end - 1]]
                 if covered := raw.strip():  # a space may be a token
                     start += raw.index(covered)
                     span = start, start + len(covered), labels[each.kind]
                     extracted[index].append(ExtractedSpan(*span, covered, confidence))
-        return [sorted({span[:3]: span for span in spans}.values()) for spans in extracted]
+        return Predictions(sorted({span[:3]: span for span in own}.values()) for own in extracted)
 
     def compacted(self) -> Self:
-        tagger, *outer = map(_compacted, self.finder.taggers)
-        classifier = _compacted(self.classifier)
-        calibration = SpanConfidence(self.calibration.of_offsets, self.calibration.of_label)
-        return replace(
-            self,
-            tagger_=tagger,
-            outer_taggers_=outer,
-            classifier=classifier,
-            calibration=calibration,
-        )
+        caseless = _compact_finder(self.caseless) if self.caseless else None
+        return replace(self, finder=_compact_finder(self.finder), caseless=caseless)
 
     def _sequences(self, texts: list[str]) -> Iterator[_Sequence]:
         for index, text in enumerate(texts):
-            document = Document.read(text, self.tokenizer, index)
-            for first, end in document.sequences(self.breaks):
-                yield _Sequence(index, document, first, end)
+            document = self.splitter.read(text, index)
+            for first, end in self.splitter.sequences(document):
+                yield _Sequence(index, document, first, self.splitter.words(document, first, end))
+
+    def _find(
+        self, batch: list[_Sequence], with_evidence: bool
+    ) -> Iterator[tuple[_Sequence, TaggedSpan, float]]:
+        as_written, folded = [], []
+        for each in batch:
+            if self.caseless and is_in_one_case(each.words):
+                folded.append(each._replace(words=fold_case(each.words)))
+            else:
+                as_written.append(each)
+        for finder, own in (self.finder, as_written), (self.caseless, folded):
+            if finder and own:
+                found = finder.find([each.words for each in own], with_evidence=with_evidence)
+                confidences = finder.confidence.confidences(list(found.values())).tolist()
+                for span, confidence in zip(found, confidences, strict=True):
+                    yield own[span.sequence], span, confidence
+
+
+def _compact_finder(finder: SpanFinder) -> SpanFinder:
+    return replace(
+        finder,
+        taggers=list(map(_compacted, finder.taggers)),
+        classifier=_compacted(finder.classifier),
+        confidence=SpanConfidence(finder.confidence.of_offsets, finder.confidence.of_label),
+    )
 
 
 def _compacted(model: Any) -> Any:

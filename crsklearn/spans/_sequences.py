@@ -1,8 +1,9 @@
 """From a text to its tokens, and to the sequences that a tagger reads."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import regex
@@ -10,17 +11,19 @@ from numpy.typing import NDArray
 
 from crsklearn._input.ragged import is_sequence
 from crsklearn._input.spans import Span
+from crsklearn._input.tokens import INVISIBLE, normalise
+from crsklearn.spans._lines import LINE_END, LineEnds, hard_line_ends
 
 #: A regular expression, or a function from a text to (start, end) pairs.
 Tokenizer = Any
 Indices = NDArray[np.int64]
 
-#: Where a sequence may end: after a paragraph, a line or a sentence. A line before a small letter
-#: may only be wrapped, and a full stop after a short word may only abbreviate it.
+_LETTER, _SMALL = (rf"(?:\p{{{each}}}[\p{{M}}{INVISIBLE}]*)" for each in ("L", "Ll"))
+#: Where a sequence may end: after a paragraph or a sentence. A full stop after a short word may
+#: only abbreviate it.
 BREAKS = (
     r"(?:\r?\n[ \t]*){2,}",
-    r"[\n\r\f\u2029]++(?![ \t]*+\p{Ll})",
-    r"(?V1)[.!?](?<=(?:\p{L}{5}|\p{Ll}{4}|\)).)(?=\s+\p{Lu})|[\u3002\u0964]",
+    rf"(?V1)[.!?．！？](?<=(?:{_LETTER}{{5}}|{_SMALL}{{4}}|[)）]).)(?=\s+\p{{L}})|[。｡\u0964]",  # noqa: RUF001
 )
 #: A kind of break is not used if it falls within more than this share of the training spans.
 _MOST_BROKEN = 0.002
@@ -41,22 +44,76 @@ class Document(NamedTuple):
         offsets = _offsets(match.span() for match in pattern.finditer(text))
         return cls(text, *offsets[offsets[:, 0] < offsets[:, 1]].T)
 
-    def words(self, first: int, end: int) -> list[str]:
-        bounds = map(slice, self.starts[first:end].tolist(), self.ends[first:end].tolist())
-        return list(map(self.text.__getitem__, bounds))
+    def with_line_ends(self, line_starts: Iterable[int]) -> "Document":
+        """Add a token for the first of these line ends between any two tokens."""
+        places = np.fromiter(line_starts, np.int64) - 1
+        later, first = np.unique(np.searchsorted(self.ends, places, "right"), return_index=True)
+        is_between = (later > 0) & (np.append(self.starts, 0)[later] > places[first])
+        later, places = later[is_between], places[first][is_between]
+        starts = np.insert(self.starts, later, places)
+        return Document(self.text, starts, np.insert(self.ends, later, places + 1))
 
-    def cuts(self, pattern: str) -> Indices:
-        """List the tokens that follow a break."""
-        places = [match.end() for match in regex.finditer(pattern, self.text)]
-        return np.searchsorted(self.starts, places).astype(np.int64)
+    def cuts(self, places: Iterable[int]) -> Indices:
+        """List the tokens that follow these places of the text."""
+        return np.searchsorted(self.starts, list(places)).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """How a model reads texts. Its patterns are stored, so that a later release may have others."""
+
+    tokenizer: Tokenizer
+    breaks: Sequence[str] = BREAKS
+    line_ends: LineEnds = "hard cuts"
+    normalises: bool = True
+
+    def check_stored(self) -> None:
+        for pattern in [*self.breaks, self.tokenizer]:
+            if isinstance(pattern, str):
+                check_pattern(pattern)
+
+    def read(self, text: str, index: int) -> Document:
+        document = Document.read(text, self.tokenizer, index)
+        if self.line_ends == "tokens":
+            return document.with_line_ends(match.end() for match in LINE_END.finditer(text))
+        if self.line_ends == "hard tokens":
+            return document.with_line_ends(hard_line_ends(text))
+        return document
 
     def sequences(
-        self, breaks: Iterable[str], spans: Sequence[Span] = ()
+        self, document: Document, spans: Sequence[Span] = ()
     ) -> Iterator[tuple[int, int]]:
         """Yield the first token and the end of each sequence. No cut goes through `spans`."""
-        cuts = sorted({0, len(self.starts), *chain(*(self.cuts(each).tolist() for each in breaks))})
+        finders = [*map(_finder, self.breaks), *[hard_line_ends] * (self.line_ends == "hard cuts")]
+        found = document.cuts(place for find in finders for place in find(document.text))
+        cuts = sorted({0, len(document.starts), *found.tolist()})
         cuts = [*chain(*(range(*pair, _LONGEST) for pair in pairwise(cuts))), cuts[-1]]
         return pairwise(np.array(cuts)[~_are_within(cuts, spans)].tolist() if spans else cuts)
+
+    def words(self, document: Document, first: int, end: int) -> list[str]:
+        bounds = map(slice, document.starts[first:end].tolist(), document.ends[first:end].tolist())
+        words = map(document.text.__getitem__, bounds)
+        if not self.normalises:
+            return list(words)
+        line_end = "\n" if self.line_ends.endswith("tokens") else " "
+        return [
+            (line_end if LINE_END.search(word) else " ") if word.isspace() else normalise(word)
+            for word in words
+        ]
+
+    def without_breaks_in(
+        self, documents: Sequence[Document], spans: Sequence[Sequence[Span]]
+    ) -> Self:
+        """Keep the breaks that hardly any span, counted in tokens, goes across."""
+        pairs = [(document, own) for document, own in zip(documents, spans, strict=True) if own]
+
+        def is_sound(find: Callable[[str], Iterable[int]]) -> bool:
+            n_broken = sum(_are_within(doc.cuts(find(doc.text)), own).sum() for doc, own in pairs)
+            return bool(n_broken <= _MOST_BROKEN * sum(map(len, spans)))
+
+        splitter = replace(self, breaks=[each for each in self.breaks if is_sound(_finder(each))])
+        is_crossed = self.line_ends == "hard cuts" and not is_sound(hard_line_ends)
+        return replace(splitter, line_ends="spaces") if is_crossed else splitter
 
 
 def check_pattern(pattern: str) -> None:
@@ -66,15 +123,8 @@ def check_pattern(pattern: str) -> None:
         raise ValueError(f"{pattern!r:.80} is no sound regular expression: {error}.") from None
 
 
-def choose_breaks(documents: Sequence[Document], spans: Sequence[Sequence[Span]]) -> list[str]:
-    """List the breaks that hardly any span, counted in tokens, goes across."""
-    most = _MOST_BROKEN * sum(map(len, spans))
-    pairs = [(document, own) for document, own in zip(documents, spans, strict=True) if own]
-    return [
-        pattern
-        for pattern in BREAKS
-        if sum(_are_within(each.cuts(pattern), own).sum() for each, own in pairs) <= most
-    ]
+def _finder(pattern: str) -> Callable[[str], Iterable[int]]:
+    return lambda text: (match.end() for match in regex.finditer(pattern, text))
 
 
 def _are_within(cuts: Any, spans: Sequence[Span]) -> NDArray[np.bool_]:

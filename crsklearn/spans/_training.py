@@ -1,7 +1,8 @@
 """Fitting the taggers of a span extractor, and calibrating their confidences."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, compress, groupby, zip_longest
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, compress, zip_longest
 from numbers import Integral
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from crsklearn._estimator.fit_loop import EarlyStopping
+from crsklearn._estimator.fit_loop import EarlyStopping, History
 from crsklearn._estimator.pipelines import (
     fit_steps,
     fit_transformers,
@@ -21,15 +22,14 @@ from crsklearn._estimator.pipelines import (
 from crsklearn._input.spans import mark_spans
 from crsklearn.metrics import span_f1
 from crsklearn.spans._confidence import SpanConfidence
-from crsklearn.spans._examples import LabelledSequence
+from crsklearn.spans._examples import Examples, LabelledSequence, in_blocks
 from crsklearn.spans._finder import SpanFinder, TaggedSpan
 from crsklearn.spans._kinds import describe_span, make_classifier
+from crsklearn.taggers._base import mark_converged
 
 #: The values of `SpanFinder.override_ratio` that are tried. The first wins a tie.
 _NEVER_OVERRIDE, _USUAL_RATIO = 1e9, 4.0
 _RATIOS = _NEVER_OVERRIDE, 10.0, _USUAL_RATIO, 2.0
-#: A long text is held out in blocks of so many sequences.
-_BLOCK = 50
 #: The trial fit learns from half of the examples. Each half is cut to about so many tokens.
 _TRIAL_TOKENS = 50_000
 _MOST_EPOCHS = 50
@@ -51,42 +51,42 @@ class SpanTrainer(NamedTuple):
     tagger: Any  # unfitted
     seed: int
 
-    def fit(self, examples: Sequence[LabelledSequence]) -> SpanFinder:
-        taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
-        return self._with_classifier(taggers, examples)
-
-    def fit_with_trial(
-        self, examples: Sequence[LabelledSequence]
-    ) -> tuple[SpanFinder, SpanConfidence]:
+    def fit(self, examples: Examples) -> tuple[SpanFinder, History]:
         """Learn from all examples, and judge by a further fit on half of them."""
-        seen, unseen = (_first_tokens(half) for half in split(examples, 0.5, self.seed))
-        override_ratio, calibration = _NEVER_OVERRIDE, SpanConfidence()
+        seen, unseen = (_first_tokens(half) for half in _split(examples, 0.5, self.seed))
+        trial = None
         if unseen and any(example.layers for example in seen):
-            override_ratio, calibration = _judge(self.fit(seen), unseen)
-        return self.fit(examples)._replace(override_ratio=override_ratio), calibration
+            trial = _judged(self._fit_once(seen), unseen)
+        finder = self._fit_once(examples)
+        if trial:
+            finder = replace(trial, taggers=finder.taggers, classifier=finder.classifier)
+        return _after_learning(finder, examples), _history(finder.taggers[0])
 
     def fit_until_stalled(
-        self,
-        examples: Sequence[LabelledSequence],
-        validation: Sequence[LabelledSequence],
-        patience: int,
-    ) -> tuple[SpanFinder, SpanConfidence, list[float]]:
-        """Keep each tagger's best epoch. Also return the first one's score after each epoch."""
+        self, examples: Examples, share: float, patience: int
+    ) -> tuple[SpanFinder, History]:
+        """Hold out a `share` of the examples, and keep each tagger's best epoch on those."""
         _require(list_steps(self.tagger)[-1:], "early_stopping")
+        examples, validation = _split(examples, share, self.seed)
+        if not all(any(each.layers for each in part) for part in (examples, validation)):
+            raise ValueError(
+                "early_stopping needs spans both in the texts that it holds out and in the "
+                "others. Give more texts, or another validation_fraction."
+            )
         fits = [
             _stop_early(clone(self.tagger), labelled, _layer(validation, layer), patience)
             for layer, labelled in enumerate(_by_layer(examples))
         ]
-        taggers, scores = zip(*fits, strict=True)
-        finder = self._with_classifier(list(taggers), examples)
-        override_ratio, calibration = _judge(finder, validation)
-        return finder._replace(override_ratio=override_ratio), calibration, scores[0]
+        taggers, histories = zip(*fits, strict=True)
+        finder = _judged(self._with_classifier(list(taggers), examples), validation)
+        return _after_learning(finder, examples), histories[0]
 
     def partial_fit(
-        self, earlier: SpanFinder | None, examples: Sequence[LabelledSequence]
-    ) -> SpanFinder:
-        """Take one epoch, on copies. A deeper nesting than before gets a new tagger."""
+        self, earlier: SpanFinder | None, examples: Examples
+    ) -> tuple[SpanFinder, History]:
+        """Go on, on copies. A deeper nesting than before gets a new tagger."""
         _require(list_steps(self.tagger), "partial_fit")
+        confidence = _calibrated(earlier, examples) if earlier else SpanConfidence()
         earlier = earlier or SpanFinder([], make_classifier(self.seed), _USUAL_RATIO)
         layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]
         layers += _by_layer(examples)[len(layers) :]
@@ -95,66 +95,72 @@ class SpanTrainer(NamedTuple):
             for tagger, labelled in zip_longest(earlier.taggers, layers)
         ]
         classifier = _partial_fit(fork(earlier.classifier), _by_span(examples))
-        return SpanFinder(taggers, classifier, earlier.override_ratio)
+        finder = SpanFinder(taggers, classifier, earlier.override_ratio, confidence)
+        return _after_learning(finder, examples), _history(taggers[0])
 
-    def _with_classifier(
-        self, taggers: list[Any], examples: Sequence[LabelledSequence]
-    ) -> SpanFinder:
+    def _fit_once(self, examples: Examples) -> SpanFinder:
+        taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
+        return self._with_classifier(taggers, examples)
+
+    def _with_classifier(self, taggers: list[Any], examples: Examples) -> SpanFinder:
         classifier = _fit(make_classifier(self.seed), _by_span(examples))
         return SpanFinder(taggers, classifier, _NEVER_OVERRIDE)
 
 
-def split(
-    examples: Sequence[LabelledSequence], share: float, seed: int
-) -> tuple[list[LabelledSequence], ...]:
+def fit_innermost(tagger: Any, examples: Examples) -> Any:
+    return _fit(tagger, _layer(examples, 0))
+
+
+def _split(examples: Examples, share: float, seed: int) -> tuple[list[LabelledSequence], ...]:
     """Return the examples to learn from and a `share` to hold out, each in a random order.
 
-    The sequences of a text stay together, since they repeat each other's names. Spans that a
-    model has predicted are never held out.
+    Spans that a model has predicted are held out only if no others are left.
     """
-    pseudo = [example for example in examples if example.is_pseudo]
-    true = (example for example in examples if not example.is_pseudo)
-    texts = [list(group) for _, group in groupby(true, lambda example: example.text_index)]
-    blocks = [text[at : at + _BLOCK] for text in texts for at in range(0, len(text), _BLOCK)]
-    order = np.random.default_rng(seed).permutation(len(blocks))
+    true = [example for example in examples if not example.is_pseudo] or examples
+    pseudo = [example for example in examples if example.is_pseudo and true is not examples]
+    blocks = in_blocks(true, seed)
     size = min(max(round(share * len(blocks)), 1), len(blocks) - 1)
-    kept, held_out = (
-        [each for at in part for each in blocks[at]] for part in (order[size:], order[:size])
-    )
+    kept, held_out = ([true[at] for at in chain(*part)] for part in (blocks[size:], blocks[:size]))
     return kept + pseudo, held_out
 
 
-def calibrate(
-    finder: SpanFinder, earlier: SpanConfidence, examples: Sequence[LabelledSequence]
-) -> SpanConfidence:
+def _calibrated(finder: SpanFinder, examples: Examples) -> SpanConfidence:
     """Go on with those examples that the finder has not learned from."""
-    unseen = list(compress(examples, earlier.are_new(fingerprints(examples))))
+    earlier, true = finder.confidence, [each for each in examples if not each.is_pseudo]
+    unseen = list(compress(true, earlier.are_new(_fingerprints(true))))
     found = finder.find([example.words for example in unseen], with_evidence=True)
     return earlier.extended(list(found.values()), _outcomes(found, unseen)) if found else earlier
 
 
-def fingerprints(examples: Sequence[LabelledSequence]) -> NDArray[np.uint32]:
+def _after_learning(finder: SpanFinder, examples: Examples) -> SpanFinder:
+    return replace(finder, confidence=finder.confidence.after_learning(_fingerprints(examples)))
+
+
+def _fingerprints(examples: Examples) -> NDArray[np.uint32]:
     texts = (" ".join(example.words).encode(errors="replace") for example in examples)
     return np.fromiter(map(crc32, texts), np.uint32)
 
 
-def _judge(finder: SpanFinder, unseen: Sequence[LabelledSequence]) -> tuple[float, SpanConfidence]:
+def _history(tagger: Any) -> History:
+    return list(getattr(list_steps(tagger)[-1], "history_", ()))
+
+
+def _judged(finder: SpanFinder, unseen: Examples) -> SpanFinder:
     """Find the `override_ratio` that gets the most spans right, and calibrate under it."""
     words = [example.words for example in unseen]
     tagged = finder.tag(words, with_evidence=True)
     probabilities = finder.classify(words, tagged)
     found = {
-        ratio: finder._replace(override_ratio=ratio).relabel(tagged, probabilities)
+        ratio: replace(finder, override_ratio=ratio).relabel(tagged, probabilities)
         for ratio in _RATIOS
     }
     outcomes = {ratio: _outcomes(found[ratio], unseen) for ratio in _RATIOS}
     best = max(_RATIOS, key=lambda ratio: outcomes[ratio][:, 1].sum())
-    return best, SpanConfidence().extended(list(found[best].values()), outcomes[best])
+    confidence = SpanConfidence().extended(list(found[best].values()), outcomes[best])
+    return replace(finder, override_ratio=best, confidence=confidence)
 
 
-def _outcomes(
-    found: Iterable[TaggedSpan], examples: Sequence[LabelledSequence]
-) -> NDArray[np.bool_]:
+def _outcomes(found: Iterable[TaggedSpan], examples: Examples) -> NDArray[np.bool_]:
     """Tell for each span whether its offsets are right, and whether its label is too."""
     truth = {(index, *span) for index, each in enumerate(examples) for span in chain(*each.layers)}
     places = {span[:3] for span in truth}
@@ -167,21 +173,21 @@ def _first_tokens(examples: list[LabelledSequence]) -> list[LabelledSequence]:
     return examples[: np.searchsorted(totals, _TRIAL_TOKENS) + 1]
 
 
-def _by_layer(examples: Sequence[LabelledSequence]) -> list[TaggerData]:
+def _by_layer(examples: Examples) -> list[TaggerData]:
     n_layers = max((len(example.layers) for example in examples), default=0)
     return [_layer(examples, layer) for layer in range(n_layers)]
 
 
-def _layer(examples: Sequence[LabelledSequence], layer: int) -> TaggerData:
+def _layer(examples: Examples, layer: int) -> TaggerData:
     """A layer is looked for only in the sequences that have the one before."""
     own = [example for example in examples if len(example.layers) >= layer]
     labels = [mark_spans([*each.layers, []][layer], len(each.words), "BILOU") for each in own]
     return TaggerData([each.words for each in own], labels, [each.weight for each in own])
 
 
-def _by_span(examples: Sequence[LabelledSequence]) -> TaggerData:
+def _by_span(examples: Examples) -> TaggerData:
     labelled = TaggerData([], [], [])
-    for _, words, layers, weight, _ in examples:
+    for _, words, layers, weight, *_ in examples:
         for layer, spans in enumerate(layers):
             for start, end, kind in spans:
                 labelled.X.append(describe_span(words, start, end, layer))
@@ -205,20 +211,23 @@ def _partial_fit(tagger: Any, labelled: TaggerData) -> Any:
 
 def _stop_early(
     tagger: Any, labelled: TaggerData, validation: TaggerData, patience: int
-) -> tuple[Any, list[float]]:
+) -> tuple[Any, History]:
     if not any(label != "O" for labels in validation.y for label in labels):
-        return _fit(tagger, labelled), []
+        return _fit(tagger, labelled), _history(tagger)
     last, X = fit_transformers(tagger, labelled.X, labelled.y)
     unseen = transform_for_last(tagger, validation.X)[1]
-    max_iter, scores = getattr(last, "max_iter", None), []
+    max_iter, history = getattr(last, "max_iter", None), History()
     stopping = EarlyStopping[Any](patience)
     for epoch in range(int(max_iter) if isinstance(max_iter, Integral) else _MOST_EPOCHS):
         last.partial_fit(X, labelled.y, **labelled.options())
-        scores.append(span_f1(validation.y, last.predict(unseen)))
+        score = span_f1(validation.y, last.predict(unseen))
+        history.append({"epoch": epoch + 1, **[{}, *_history(last)][-1], "validation_score": score})
         # Patience counts only from the first epoch that finds a right span.
-        if any(scores) and stopping.has_stalled(epoch, scores[-1], lambda: fork(tagger)):
+        if (score or stopping.best) and stopping.has_stalled(epoch, score, lambda: fork(tagger)):
             break
-    return tagger if stopping.best is None else stopping.best, scores
+    tagger = stopping.best or tagger
+    mark_converged(list_steps(tagger)[-1])
+    return tagger, history
 
 
 def _require(steps: list[Any], user: str) -> None:

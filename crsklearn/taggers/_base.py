@@ -71,7 +71,10 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
 
     @fit_docs
     def partial_fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> Self:
-        """Take one epoch over a batch, going on from what was learned before.
+        """Learn from a batch, going on from what was learned before.
+
+        It takes one epoch. After `fit` it takes up to `max_iter`, until it does as well on the
+        batch as `fit` did on its own data, so that corrections are not drowned out.
 
         A batch may bring new features and new labels. A call also takes time in proportion to the
         model, so batches of some hundred sequences are the most efficient. `history_` keeps the
@@ -167,6 +170,9 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
     def _fit_sequences(self, X: Any, y: Any, sample_weight: Any, *, is_batch: bool) -> Self:
         self._check_params(y)
         X, y, earlier = self._rereadable(X), self._rereadable(y), self._model_to_resume(is_batch)
+        if is_batch and earlier and earlier.fit_score:
+            # A few steps would hardly move the average of many epochs.
+            earlier = replace(earlier, policy=earlier.linear_policy("fit").with_new_average())
         encoder, labels = (earlier.encoder.copy(), earlier.labels) if earlier else (Encoder(), [])
         tokens, targets = read_labelled(self, encoder, labels, X, y, sample_weight)
         if is_batch and earlier and not targets.weights.any():
@@ -203,6 +209,13 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
                 f"class_weight={self.class_weight!r} needs all labels at once, so {method} "
                 "cannot use it. Pass a dict of weights."
             )
+
+
+def mark_converged(tagger: Any) -> None:
+    """Say that calls of `partial_fit` have done the work of `fit`. Other estimators do not care."""
+    if isinstance(tagger, BaseTagger):
+        model = tagger._fitted_model
+        tagger._fitted_model = replace(model, fit_score=model.history_[-1]["train_score"])
 
 
 def at_temperature(tagger: Any, temperature: float) -> Any:

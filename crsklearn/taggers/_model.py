@@ -35,6 +35,8 @@ class TaggerModel(LabellingModel):
     calibration: CalibrationSample | None
     #: The sample weight that counts as 1.
     weight_unit: float | None
+    #: The "train_score" that `fit` ended with, or 0 without one. Later batches are to reach it too.
+    fit_score: float
 
     def with_word_scores(self, X: Any) -> Any:
         """Score raw words ahead, unless a decision needs their features for more than a sum."""

@@ -45,6 +45,10 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         allowed, self.scheme = allowed_transitions(tagger, labels, counts)
         enough = round(_ENOUGH_TOKENS / max(counts.n_tokens, 1))
         self.auto_epochs = min(max(enough, FEWEST_AUTO_EPOCHS), _MOST_AUTO_EPOCHS)
+        self.is_batch = is_batch
+        if is_batch and earlier and earlier.fit_score:
+            self.batch_score = earlier.fit_score
+            self.batch_epochs = _MOST_AUTO_EPOCHS if tagger.max_iter == "auto" else tagger.max_iter
         earlier_joined = earlier.joined if earlier else None
         empty = np.zeros(1, np.int64)
         #: The problem without its tokens.
@@ -92,6 +96,7 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
             counts=self.empty_problem.counts,
             calibration=sample,
             weight_unit=self.weight_unit,
+            fit_score=self.batch_score if self.is_batch else trained.history_[-1]["train_score"],
         )
 
 

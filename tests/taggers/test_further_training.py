@@ -22,10 +22,24 @@ def test_epochs_in_separate_calls_learn_what_one_fit_does(tagger, n_labels):
     learner = CRank(dropout=0.0, **PLAIN)
     whole = tagger(learner=learner, max_iter=6).fit(X, y)
     parts = tagger(learner=learner, max_iter=2, warm_start=True)
-    parts = reloaded(parts.partial_fit(X, y)).fit(X, y)
-    parts = reloaded(parts).fit(X, y).partial_fit(X, y)
+    parts = reloaded(parts.partial_fit(X, y)).partial_fit(X, y)
+    parts = reloaded(reloaded(parts).fit(X, y)).fit(X, y)
     assert_same_weights(tagging.learned_weights(parts), tagging.learned_weights(whole))
     assert [figures["epoch"] for figures in parts.history_] == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("tagger", TAGGERS)
+@pytest.mark.parametrize("n_corrections", [1, 30])
+def test_one_batch_of_corrections_is_learned_and_nothing_is_forgotten(tagger, n_corrections):
+    def batch(numbers, labels):
+        X = [[{"word": f"w{n}", "bias": 1}] for n in numbers]
+        return X, [[labels[n % len(labels)]] for n in numbers]
+
+    known, corrections = batch(range(900), "aab"), batch(range(900, 900 + n_corrections), "ba")
+    model = tagger(random_state=0).fit(*known)
+    assert model.score(*corrections) < 0.6
+    model = reloaded(model).partial_fit(*corrections)
+    assert (model.score(*corrections), model.score(*known)) == (1, 1)
 
 
 @pytest.mark.parametrize("tagger", TAGGERS)

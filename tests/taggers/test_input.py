@@ -101,6 +101,7 @@ def test_no_input_crashes(tagger, X, y, weights):
     assert fitted.predict([[{}]]) == [["x"]]
 
 
+@pytest.mark.filterwarnings("ignore:y marks entities")
 @given(st.lists(st.lists(st.tuples(tokens, labels), max_size=5), max_size=4), st.integers(0, 7))
 def test_whatever_is_accepted_gets_a_label_for_each_token(tagger, data, context):
     X, y = ([[pair[side] for pair in sequence] for sequence in data] for side in (0, 1))

@@ -84,6 +84,11 @@ class Weights(WeightMatrix):
         cells = self._cells[:-PADDING].astype(float)
         return sparse.coo_array((cells, self._places()), shape=(self.n_features, self.width))
 
+    def with_new_average(self) -> Weights:
+        """Let training go on from the average itself, and average only the steps that follow."""
+        progress = self.progress() | {"n_steps": 0.0, "current": self._cells[:-PADDING]}
+        return Weights(self.width, self.keys, self._starts, self._cells, self._columns, progress)
+
     def without_progress(self) -> Weights:
         return Weights(self.width, self.keys, self._starts, self._cells, self._columns)
 

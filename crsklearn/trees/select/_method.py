@@ -94,7 +94,9 @@ class Selecting(Method):
             sure = self.confidence.of(own[0].field, evidence, is_known_layout, any(read)).tolist()
             rated += zip(sure, read, strict=True)
             support += max(sure) * any(read)
-        return rated, support
+        # A constant is no surer than the values that show the page to be of its kind.
+        best = max((sure for sure, read in rated if read), default=float(self._has_only_constants))
+        return [(sure if read else min(sure, best), read) for sure, read in rated], support
 
     def restricted_to(self, policy: LinearPolicy) -> Self:
         return replace(self, table=self.table.select(policy.used_inputs()))
@@ -121,7 +123,8 @@ class Selecting(Method):
 
     def list_values(self, source: Source, page: EncodedPage, steps: Steps) -> list[SelectedValue]:
         """Leave out a number or date that sites read differently, unless this site is known."""
-        values = list(list_values(page, steps, self.fields))
+        found = list_values(page, steps, self.fields)
+        values = [each for each in found if not self._is_contradicted(page, each, steps)]
         clear = [each for each in values if not self._is_ambiguous(page, steps[each.steps[0]][2])]
         # Features of a single page are not learned, so one example does not teach its site's way.
         return values if clear == values or self.confidence.layouts.count(source) > 1 else clear
@@ -132,11 +135,25 @@ class Selecting(Method):
         )
         return build_target(self.fields, kept)
 
+    def _is_contradicted(self, page: EncodedPage, value: SelectedValue, steps: Steps) -> bool:
+        """Tell whether it is a constant, and the page spells out only others of its category."""
+        candidates = page.options["candidate"]
+        if candidates[steps[value.steps[0]][2]]:
+            return False
+        options = range(*page.first_options[value.field : value.field + 2])
+        read = {page.pieces_of(option)[0] for option in options if candidates[option]}
+        category = {each.arguments[0] for _, each in self._rules_by_field[value.field][PAGE]}
+        return value.text not in read and not read.isdisjoint(category)
+
     def _is_ambiguous(self, page: EncodedPage, option: int) -> bool:
         """Tell whether another site's decimal mark or order of dates would give another value."""
         row = page.options[option]
         readings = (each.apply(page.source, row["candidate"]) for each in self._rivals[row["rule"]])
         return any(list(found) != page.pieces_of(option) for found in readings if found)
+
+    @cached_property
+    def _has_only_constants(self) -> bool:
+        return all(rule.leaves == {PAGE} for rule in self.rules)
 
     @cached_property
     def _extra_leaves(self) -> frozenset[Selector]:

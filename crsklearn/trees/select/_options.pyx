@@ -32,8 +32,6 @@ def list_options(
     for rules, takes_several in zip(rules_by_field, is_list):
         own.clear()
         n_values = apply_rules(candidates, selectors, rules, own, pieces)
-        if selectors[0] in rules:
-            drop_contradicted(own, pieces, rules[selectors[0]])
         if not takes_several:
             drop_enclosing(own, n_values, rows)
         add_with_votes(own, n_values, options)
@@ -70,20 +68,6 @@ cdef int apply_rules(
     return len(values)
 
 
-cdef int drop_contradicted(vector[Option]& options, list pieces, tuple of_page) except -1:
-    """Where a page spells out a value of a category, offer no other constant.
-
-    `of_page` has the rules that give constants.
-    """
-    cdef set texts = {operation.arguments[0] for _, operation in of_page}
-    cdef int index
-    texts &= {pieces[option.first_piece] for option in options if option.candidate}
-    for index in range(options.size() if texts else 0):
-        if options[index].candidate == 0 and pieces[options[index].first_piece] not in texts:
-            options[index].candidate = NONE
-    return 0
-
-
 cdef int drop_enclosing(
     vector[Option]& options, int n_values, const CandidateRow[::1] rows
 ) except -1:
@@ -96,8 +80,7 @@ cdef int drop_enclosing(
     latest.assign(n_values, NONE)
     for index in range(options.size()):
         candidate = options[index].candidate
-        # An attribute is not among the texts.
-        if candidate != NONE and rows[candidate].start < rows[candidate].end:
+        if rows[candidate].start < rows[candidate].end:  # an attribute is not among the texts
             outer, latest[options[index].value] = latest[options[index].value], index
             if outer != NONE and rows[candidate].end <= rows[options[outer].candidate].end:
                 options[outer].candidate = NONE
