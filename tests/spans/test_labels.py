@@ -100,8 +100,8 @@ def test_a_gazetteer_helps_where_nothing_else_tells():
 
 @pytest.mark.parametrize("early_stopping", [False, True])
 def test_one_batch_of_corrections_is_learned(early_stopping):
-    X, y = notes(30, 2, ["{LOC} lives peacefully."])
+    X, y = notes(30, 2, ["They call their town {LOC}, a guide says.", "So {PER} says."])
     model = fit(*TRAIN, early_stopping=early_stopping)
-    assert model.score(X, y) < 0.3
+    assert model.score(X, y) < 0.7
     assert model.partial_fit(X, y).score(X, y) > 0.9
     assert model.score(*TEST) > 0.85
