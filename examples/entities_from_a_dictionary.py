@@ -9,6 +9,9 @@ import regex
 
 from crsklearn import SpanExtractor
 
+# In scripts without spaces, each character is a word.
+WORD = regex.compile(r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|\S")
+
 
 def read_names(path: Path) -> dict[str, str]:
     """Map each name, as `fold` gives it, to its label."""
@@ -24,7 +27,7 @@ def read_names(path: Path) -> dict[str, str]:
 
 def mark(text: str, names: dict[str, str], longest: int) -> list[object]:
     """Mark the longest names from left to right. The `...` says that the text may have others."""
-    words, spans, done = [match.span() for match in regex.finditer(r"\w+|\S", text)], [], 0
+    words, spans, done = [match.span() for match in WORD.finditer(text)], [], 0
     for index, (start, _) in enumerate(words):
         for _, end in reversed(words[index : index + longest] if start >= done else []):
             if label := names.get(fold(text[start:end])):
@@ -35,7 +38,7 @@ def mark(text: str, names: dict[str, str], longest: int) -> list[object]:
 
 def fold(name: str) -> str:
     """An abbreviation keeps its case, or "WHO" would match "who"."""
-    return " ".join(regex.findall(r"\w+|\S", name if name.isupper() else name.lower()))
+    return " ".join(WORD.findall(name if name.isupper() else name.lower()))
 
 
 def read(path: Path) -> str:
@@ -48,7 +51,9 @@ def read(path: Path) -> str:
 def learn_and_tag(args: argparse.Namespace) -> None:
     names, texts, new_texts = read_names(args.names), [read(args.corpus)], [*map(read, args.new)]
     longest = max((len(name.split()) for name in names), default=0)
-    model = SpanExtractor(random_state=0).fit(texts, [mark(each, names, longest) for each in texts])
+    if (spans := [mark(each, names, longest) for each in texts]) == [[...]]:
+        raise ValueError(f"No name of {args.names} occurs in {args.corpus}.")
+    model = SpanExtractor(random_state=0).fit(texts, spans)
     for path, found in zip(args.new, model.extract(new_texts), strict=True):
         for start, end, label, text, _ in found:
             origin = "listed" if fold(text) in names else "new"

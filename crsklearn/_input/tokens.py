@@ -15,15 +15,18 @@ _CHARACTER = rf"(?![\s\p{{Cf}}\p{{Cc}}]){GRAPHEME}"
 
 #: Soft hyphens, marks of direction and their like.
 INVISIBLE = r"\p{Default_Ignorable_Code_Point}"
+#: A line may end at a soft hyphen, within a word.
+_UNSEEN = rf"\xad\r?\n[ \t]*+|{INVISIBLE}"
 _OF_WORD = rf"[{LETTER}{_DIGIT}\p{{M}}]"
 
 #: A run of letters and digits, or else one character. Where characters are tokens, so is a space
 #: between two: nothing else would show it. Korean's lines end in place of such spaces.
 TOKEN = (
-    rf"(?V1)[{LETTER}{_DIGIT}]{_OF_WORD}*+(?:{INVISIBLE}++{_OF_WORD}++)*+|{_CHARACTER}"
+    rf"(?V1)[{LETTER}{_DIGIT}]{_OF_WORD}*+(?:(?:{_UNSEEN})++{_OF_WORD}++)*+"
+    rf"|(?!{INVISIBLE}){_CHARACTER}"
     rf"|(?<={_UNSPACED}\p{{M}}*)\p{{Zs}}++(?={_UNSPACED})|(?<=\p{{Hangul}})\s++(?=\p{{Hangul}})"
 )
-_INVISIBLE = regex.compile(INVISIBLE)
+_INVISIBLE = regex.compile(_UNSEEN)
 _FINE_TOKEN = regex.compile(rf"(?V1){LETTER}[{LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
 _UNSPACED_CHARACTER = regex.compile(rf"(?={_UNSPACED})\X")
 

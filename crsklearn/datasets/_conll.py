@@ -17,7 +17,13 @@ from crsklearn._input.labels import read_labels
 from crsklearn._input.ragged import check_lengths, read_sequences
 from crsklearn._input.schemes import parse_label
 from crsklearn.datasets._cells import checked_cell, unwritable
-from crsklearn.datasets._conll_syntax import TokenLine, check_table, name_columns, split_rows
+from crsklearn.datasets._conll_syntax import (
+    TokenLine,
+    check_first_row,
+    check_table,
+    name_columns,
+    split_rows,
+)
 from crsklearn.datasets._text import decode_lines, read_lines, write_bytes
 
 Token = str | tuple[str, ...]
@@ -69,8 +75,9 @@ def read_conll(
     ``#`` and a blank, and has another number of columns than the rows. Any other ``#`` is a token.
     Lines may end in LF, CRLF or CR.
 
-    A header or a title is refused. It shows by usual names, such as "word" and "label", or by a
-    label unlike all others. Also refused are rows with different numbers of columns or with one, a
+    A header or a title is refused if it has usual names, such as "word" and "label", or stands
+    above labels such as ``B-PER``. Any other first row with a label of its own gives a warning.
+    Also refused are rows with different numbers of columns or with one, a
     spreadsheet's quotes, JSON, and CoNLL-U without a `target`.
 
     Examples
@@ -106,6 +113,7 @@ def read_conll(
 
     label = index_of(target)
     advice = [_advise(tables, label)] if target == -1 else []
+    advice.append(check_first_row(path, list(chain(*sequences)), label))
     if columns is None and "FORM" in names[1:]:
         columns = "FORM"
     elif columns is None:

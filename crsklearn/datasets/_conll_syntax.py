@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,7 @@ _METADATA = re.compile(r"# +([^\t=]*[^\s=] *=|(id|newdoc|newpar)\b)")
 _COMMENT = re.compile(r"#[ \t]")
 _BOUNDARY = re.compile(r"\s*(-DOCSTART-(\s|$)|$)")
 _HEADER = re.compile(r"(word|token|form|text)s?\t(.*\t)?(.*(label|tag)s?|ner|u?pos|chunk)", re.I)
-#: Among so many rows, a first one with the only label that does not recur is no token.
-_MANY_ROWS = 100
+_ROWS_PER_LABEL = 10
 _QUOTED = re.compile(r'".+"')
 _CONLLU_FIRST_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}")
 _GLOBAL_COLUMNS = re.compile(r"# *global\.columns *=(.+)")
@@ -86,9 +86,8 @@ def check_table(path: Path, lines: list[str], rows: list[TokenLine], *, takes_la
     if len(first.columns) < 2:
         cause = f"expected a token and a label, separated by a tab or spaces: {first.columns!r:.80}"
         raise line_error(path, first.line, cause)
-    if _starts_with_header(rows):
-        cause = f"{first.columns!r:.80} is a header or title, but CoNLL has none. Remove the line."
-        raise line_error(path, first.line, cause)
+    if takes_last:
+        check_first_row(path, rows, -1)
     if all(map(_QUOTED.fullmatch, labels)):
         cause = "the labels are quoted, but CoNLL has no quoting. Save the file without quotes."
         raise line_error(path, first.line, cause)
@@ -102,20 +101,19 @@ def check_table(path: Path, lines: list[str], rows: list[TokenLine], *, takes_la
             raise line_error(path, line, cause)
 
 
-def _starts_with_header(rows: list[TokenLine]) -> bool:
-    """Tell by a first label that no other row has, and that is unlike theirs."""
-    first, *others = (row.columns[-1] for row in rows)
-    if not others or first in others:
-        return False
-    counts = Counter(filter(None, others[2:] or others))  # a title may have a header below it
-    marks_spans = all(label == "O" or parse_label(label) for label in counts)
-    if not first or (marks_spans and (first == "O" or parse_label(first))):
-        return False
-    n_labelled = counts.total()
-    is_alone = n_labelled >= _MANY_ROWS and min(counts.values()) > 1
-    is_odd = marks_spans or any(
-        all(case(label) == label for label in counts) and case(first) != first
-        for case in (str.upper, str.lower)
-    )
-    is_named = bool(_HEADER.fullmatch("\t".join(rows[0].columns)))
-    return is_named or is_alone or (is_odd and n_labelled > 1)
+def check_first_row(path: Path, rows: list[TokenLine], column: int) -> str:
+    """Refuse a header or a title, by a label unlike all others. If it only may be one, say so."""
+    first, *others = (row.columns[column : column + 1 or None] for row in rows)
+    if not (others and any(first)) or first in others:
+        return ""
+    (label,), counts = first, Counter(filter(None, chain(*others[2:] or others)))
+    tags = [parse_label(each) for each in counts if each != "O"]  # below any title and header
+    marks_spans, own = bool(tags) and all(tag and tag.kind for tag in tags), parse_label(label)
+    if marks_spans and (label == "O" or (own and own.kind)):
+        return ""
+    if marks_spans or _HEADER.fullmatch("\t".join(rows[0].columns)):
+        cause = f"{rows[0].columns!r:.80} is a header or title, but CoNLL has none. Remove it."
+        raise line_error(path, rows[0].line, cause)
+    if counts.total() < _ROWS_PER_LABEL * len(counts) or "_" in counts:
+        return ""  # the column has no small set of labels
+    return f"Line {rows[0].line} is the only one with {label!r:.40}. If it is a header, remove it."

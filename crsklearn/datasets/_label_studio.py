@@ -1,6 +1,7 @@
 """Label Studio's tasks, in its JSON and JSON-MIN exports and as predictions for it to import."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +13,9 @@ Record = dict[str, Any]
 _UNDONE = "Texts left out, as they were skipped or not annotated"
 #: What JSON-MIN adds to a task's own data.
 _BOOKKEEPING = frozenset({"id", "annotator", "annotation_id", "created_at", "updated_at"})
-_ADDRESS = re.compile(r"(/data/(upload|local-files)/|(https?|s3|gs|azure-blob)://)\S.*")
+_ADDRESS = re.compile(
+    r"(/data/(upload|local-files)/|upload/\d+/).+|(https?|s3|gs|azure-blob)://\S+"
+)
 
 
 class Task(NamedTuple):
@@ -24,6 +27,10 @@ class Task(NamedTuple):
 
 def is_task(record: Record) -> bool:
     return isinstance(record.get("data"), dict) and "text" not in record
+
+
+def is_minimal(record: Record) -> bool:
+    return "annotation_id" in record and bool(_regions(record))
 
 
 def read_task(record: Record, place: str, notes: Notes) -> Iterator[Task]:
@@ -61,24 +68,28 @@ def read_minimal(records: Sequence[tuple[str, Record]], notes: Notes) -> Iterato
         notes[SEVERAL] += len(annotations) - 1
         record = _best(annotations)
         data = {name: value for name, value in record.items() if name not in _BOOKKEEPING}
-        regions = {
-            name: [each for each in value if isinstance(each, dict) and _is_labelled(each)]
-            for name, value in data.items()
-            if isinstance(value, list)
-        }
-        yield Task(
-            places[id(record)], _strings(data), {k: own for k, own in regions.items() if own}
-        )
+        yield Task(places[id(record)], _strings(data), _regions(record))
 
 
 def annotated_texts(tasks: Sequence[Task]) -> Iterator[AnnotatedText]:
     """Give a text for each field in which any task has regions."""
-    placed = [[(_field_of(each, k), own) for k, own in each.regions.items()] for each in tasks]
-    names = dict.fromkeys(name for pairs in placed for name, _ in pairs)
-    for task, pairs in zip(tasks, placed, strict=True):
-        for name in [each for each in task.fields if each in names] or [_field_of(task, "text")]:
-            regions = [region for field, own in pairs if field == name for region in own]
-            yield AnnotatedText.of(task.place, task.fields[name], regions)
+    fits = defaultdict[str, Counter[str]](Counter)
+    for task in tasks:
+        for name, regions in task.regions.items():
+            fits[name].update(_fits(task, name, regions))
+    usual = {fit.most_common(1)[0][0] for fit in fits.values() if fit}
+    for task in tasks:
+        chosen = {name: _best_field(task, fits[name]) for name in task.regions}
+        fields = [each for each in task.fields if each in {*usual, *chosen.values()}]
+        for field in fields or [_best_field(task, Counter(["text"]))]:
+            text = task.fields[field]
+            own = [each for name in chosen if chosen[name] == field for each in task.regions[name]]
+            if _ADDRESS.fullmatch(text) and not any(_is_quoted(each, text) for each in own):
+                raise ValueError(
+                    f"{task.place}: {field!r} has the address {text!r:.80}, not the text. Put the "
+                    "content of that file in its place."
+                )
+            yield AnnotatedText.of(task.place, text, own)
 
 
 def as_task(text: str, spans: Sequence[Span], confidences: dict[Span, float]) -> Record:
@@ -111,29 +122,41 @@ def _strings(data: Record) -> dict[str, str]:
     return {name: value for name, value in data.items() if isinstance(value, str)}
 
 
+def _regions(record: Record) -> dict[str, list[Record]]:
+    """In JSON-MIN, a task's own data comes before its id, and may hold earlier regions."""
+    names = list(record)
+    found = {
+        name: [each for each in value if isinstance(each, dict) and _is_labelled(each)]
+        for name in names[names.index("id") + 1 if "id" in record else 0 :]
+        if isinstance(value := record[name], list)
+    }
+    return {name: own for name, own in found.items() if own}
+
+
 def _is_labelled(region: Record) -> bool:
     return "start" in region and any(key.endswith("labels") for key in region)
 
 
-def _field_of(task: Task, name: str) -> str:
-    """Go by the texts that the regions quote, since a project may call its fields anything."""
-    quoted = AnnotatedText.of(task.place, "", task.regions.get(name, ()))
-    quotes = [
-        (span, quote) for span, quote in zip(quoted.spans, quoted.quotes, strict=True) if quote
-    ]
+def _is_quoted(region: Record, text: str) -> bool:
+    start, end = region.get("start"), region.get("end")
+    return type(start) is type(end) is int and text[start:end] == region.get("text")
 
-    def fit(field: str) -> tuple[int, int, bool, bool]:
-        text = task.fields[field]
-        n_placed = sum(text[start:end] == quote for (start, end, _), quote in quotes)
-        return n_placed, sum(quote in text for _, quote in quotes), field == name, field == "text"
 
-    best, *others = sorted(task.fields, key=fit, reverse=True) or [""]
-    if best not in task.fields or (others and fit(others[0]) == fit(best)):
+def _fits(task: Task, name: str, regions: list[Record]) -> dict[str, int]:
+    """Rate each field by the texts that the regions quote, and only then by its name."""
+    quotes = [each["text"] for each in regions if isinstance(each.get("text"), str)]
+    return {
+        field: 4 * sum(_is_quoted(each, text) for each in regions)
+        + 4 * sum(quote in text for quote in quotes)
+        + 2 * (field == name)
+        + (field == "text")
+        for field, text in task.fields.items()
+    }
+
+
+def _best_field(task: Task, fit: Counter[str]) -> str:
+    ranked = sorted(task.fields, key=fit.__getitem__, reverse=True)
+    if not ranked or (ranked[1:] and fit[ranked[0]] == fit[ranked[1]]):
         cause = f'its "data" has {list(task.fields)!r:.80}. Name the right one "text"'
         raise ValueError(f"{task.place}: {cause}.")
-    if _ADDRESS.fullmatch(task.fields[best]) and not fit(best)[0] and name in task.regions:
-        raise ValueError(
-            f"{task.place}: {best!r} has the address {task.fields[best]!r:.80}, not the text. Put "
-            "the content of that file in its place."
-        )
-    return best
+    return ranked[0]

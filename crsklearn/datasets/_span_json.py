@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from crsklearn._input.spans import Span
 from crsklearn.datasets._label_studio import (
     Record,
     annotated_texts,
+    is_minimal,
     is_task,
     read_minimal,
     read_task,
@@ -20,6 +21,8 @@ from crsklearn.datasets._text import line_error, read_members, read_text
 
 _SPAN_KEYS = ["spans", "label", "entities", "labels", "annotations", "ents"]
 _DOCCANO_KEYS = {"Comments", "annotation_approver"}
+#: Prodigy's views that ask about one span.
+_YES_OR_NO = "ner", "spans"
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 
 
@@ -30,7 +33,7 @@ def read_json(
     is_zip = path.suffix.lower() == ".zip"
     files = read_members(path, encoding) if is_zip else {path: read_text(path, encoding)}
     records = [pair for file in files.items() for pair in _records(*file)]
-    if any("annotation_id" in record for _, record in records):
+    if any(is_minimal(record) and not _has_own_keys(record) for _, record in records):
         tasks = list(read_minimal(records, notes))
         return list(annotated_texts(tasks)), OffsetScheme(), False
 
@@ -41,6 +44,8 @@ def read_json(
             continue
         if record.get("answer") in ("reject", "ignore") and not _is_doccano(record):
             notes["Texts left out, as their answer is not 'accept'"] += 1
+            if (key := f"#{record.get('text')}") in found and record.get("_view_id") in _YES_OR_NO:
+                found[key] = _without(found[key], _rejected(record, place).__contains__)
             continue
         new = AnnotatedText.of(place, _text_of(record, place), _spans_of(record, place))
         if _is_doccano(record):  # whose zip file has all texts once for each annotator
@@ -65,18 +70,30 @@ def read_json(
 
 def _after_pass(old: AnnotatedText | None, new: AnnotatedText, view: Any) -> AnnotatedText:
     """Prodigy has a record for each pass over a text. Where two disagree, the later one holds."""
-    new = new._replace(is_partial=view in ("ner", "spans"))  # which ask yes or no about one span
-    if old is None:
+    new = new._replace(is_partial=view in _YES_OR_NO)
+    if old is None or view == "review":
         return new
-    may_nest = view in ("spans", "spans_manual")
+    # A pass by hand has all the spans of its labels.
+    labels = set() if new.is_partial else {label for _, _, label in new.spans}
+    may_nest = view not in ("ner", "ner_manual")
 
-    def clash(one: Span, other: Span) -> bool:
-        return one[0] < other[1] and other[0] < one[1] and (one[2] == other[2] or not may_nest)
+    def is_outdated(span: Span) -> bool:
+        overlapping = [kind for start, end, kind in new.spans if start < span[1] and span[0] < end]
+        return span[2] in {*labels, *overlapping} or bool(overlapping and not may_nest)
 
-    is_kept = [not any(clash(span, later) for later in new.spans) for span in old.spans]
-    spans, quotes = [*compress(old.spans, is_kept)], [*compress(old.quotes, is_kept)]
-    is_partial = old.is_partial and new.is_partial
-    return new._replace(spans=spans + new.spans, quotes=quotes + new.quotes, is_partial=is_partial)
+    old, is_partial = _without(old, is_outdated), old.is_partial and new.is_partial
+    spans, quotes = old.spans + new.spans, old.quotes + new.quotes
+    return new._replace(spans=spans, quotes=quotes, is_partial=is_partial)
+
+
+def _without(text: AnnotatedText, is_dropped: Callable[[Span], bool]) -> AnnotatedText:
+    kept = [not is_dropped(span) for span in text.spans]
+    return text._replace(spans=[*compress(text.spans, kept)], quotes=[*compress(text.quotes, kept)])
+
+
+def _rejected(record: Record, place: str) -> list[Span]:
+    listed = _spans_of(record, place) if record["answer"] == "reject" else []
+    return AnnotatedText.of(place, "", listed).spans
 
 
 def _records(path: Path, text: str) -> Iterator[tuple[str, Record]]:
@@ -131,6 +148,11 @@ def _as_record(value: Any, place: str) -> Record:
         case [str(text), dict(annotations)]:  # as in spaCy's training examples
             return {"text": text} | annotations
     raise ValueError(f'{place}: expected a record with a "text". Got {value!r:.80}.')
+
+
+def _has_own_keys(record: Record) -> bool:
+    """Tell a record of doccano's or Prodigy's, which hand back all keys that were imported."""
+    return not record.keys().isdisjoint({*_DOCCANO_KEYS, "_input_hash"})
 
 
 def _is_doccano(record: Record) -> bool:

@@ -16,6 +16,8 @@ from crsklearn.datasets._span_json import read_json
 from crsklearn.datasets._text import write_bytes
 from crsklearn.datasets._unopened import find_unopened
 
+_OUTPUTS = ("jsonl", None), ("jsonl", "doccano"), ("jsonl", "prodigy"), ("label-studio", None)
+
 
 def read_spans(
     path: str | PathLike[str], *, encoding: str | None = None
@@ -51,9 +53,9 @@ def read_spans(
     Left out are Prodigy's texts whose "answer" is not "accept", brat's texts without an ``.ann``
     file, and Label Studio's skipped and unlabelled tasks. Of several annotations there, the ground
     truth is taken, or else the newest. Of those in doccano's zip file, the one with the most spans
-    is taken. Prodigy's passes over a text are joined, and the later one holds where spans overlap.
-    Attributes, notes and rejected spans are not read. Each part of a discontinuous span is a span
-    of its own, with a warning, unless only white space parts them.
+    is taken. Prodigy's passes over a text are joined, and a later one replaces the spans of its
+    labels. Attributes, notes and rejected spans are not read. Each part of a discontinuous span is
+    a span of its own, with a warning, unless only white space parts them.
 
     doccano and brat do not say which texts are done. Those without spans count as unopened if they
     hold names that are marked elsewhere or, where that cannot be told, come in a long run.
@@ -139,10 +141,11 @@ def write_spans(
     ...     print(path.read_text(), end="")
     {"id": 1, "text": "Ada wrote.", "label": [[0, 3, "PER"]]}
     """
-    if tool not in (None, "doccano", "prodigy"):
-        raise ValueError(f"tool must be 'doccano', 'prodigy' or None. Got {tool!r}.")
-    if format not in ("jsonl", "label-studio") or (tool and format != "jsonl"):
-        raise ValueError(f"format must be 'jsonl', or 'label-studio' with no tool. Got {format!r}.")
+    if (format, tool) not in _OUTPUTS:
+        raise ValueError(
+            "Pass format='label-studio' alone, or else tool='doccano', tool='prodigy' or neither. "
+            f"Got format={format!r} and tool={tool!r}."
+        )
     texts, given = read_texts(texts, "texts"), list(spans) if is_sequence(spans) else spans
     pairs = zip(texts, (own or [] for own in read_targets(given, "spans", texts)), strict=True)
     if format == "jsonl":

@@ -1,7 +1,7 @@
 """Precision, recall and F1 over labelled spans, strict or as conlleval counts them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from statistics import fmean
 from types import EllipsisType
@@ -11,7 +11,7 @@ import numpy as np
 
 from crsklearn._estimator.docstrings import docs_from
 from crsklearn._input.labels import Label
-from crsklearn._input.ragged import is_missing, is_sequence, read_sequences
+from crsklearn._input.ragged import is_missing, is_sequence
 from crsklearn._input.schemes import OUTSIDE, SCHEMES, Scheme, SpanTag, detect_scheme, parse_label
 from crsklearn._input.spans import Span, find_spans, judged, read_span_lists, read_targets
 from crsklearn.metrics._labels import read_pair
@@ -173,19 +173,15 @@ def _average(tallies: dict[Any, Tally], score: str, average: str | None) -> Any:
 
 def _tally_by_kind(y_true: Any, y_pred: Any, strict: bool | str) -> dict[Any, Tally]:
     y_true = list(y_true) if is_sequence(y_true) else y_true
-    # Only of spans may a whole target be None or `...`.
-    is_open = is_sequence(y_true) and any(each is ... or is_missing(each) for each in y_true)
-    y_true = y_true if is_open else read_sequences(y_true, "y_true")
-    sides = y_true, read_sequences(y_pred, "y_pred")
+    y_pred = list(y_pred) if is_sequence(y_pred) else y_pred
     _named_scheme(strict)  # which refuses any other value
-    first = next(chain.from_iterable(chain(*sides[is_open:])), ... if is_open else None)
-    if isinstance(first, tuple | list | Mapping | np.ndarray | EllipsisType):
-        targets, found = read_targets(sides[0], "y_true"), read_span_lists(sides[1], "y_pred")
+    if _has_spans(y_pred) or _has_spans(y_true):
+        targets, found = read_targets(y_true, "y_true"), read_span_lists(y_pred, "y_pred")
         if len(targets) != len(found):
             raise ValueError(f"y_true has {len(targets)} texts, but y_pred has {len(found)}.")
         truth, guesses = [each or [] for each in targets], list(map(judged, found, targets))
     else:
-        truth, guesses = _spans_of_labels(*sides, strict)
+        truth, guesses = _spans_of_labels(y_true, y_pred, strict)
     true_spans, predicted_spans = (
         {(index, *span) for index, spans in enumerate(side) for span in spans}
         for side in (truth, guesses)
@@ -196,6 +192,16 @@ def _tally_by_kind(y_true: Any, y_pred: Any, strict: bool | str) -> dict[Any, Ta
     )
     kinds = sorted(true | predicted, key=lambda kind: (isinstance(kind, str), kind))
     return {kind: Tally(true[kind], predicted[kind], right[kind]) for kind in kinds}
+
+
+def _has_spans(y: Any) -> bool:
+    """Tell lists of spans from lists of labels, by the first item that either has."""
+    for target in y if is_sequence(y) else ():
+        if target is ... or is_missing(target):
+            return True
+        for item in target if isinstance(target, Collection) else ():
+            return isinstance(item, tuple | list | Mapping | np.ndarray | EllipsisType)
+    return False
 
 
 def _spans_of_labels(y_true: Any, y_pred: Any, strict: bool | str) -> list[list[list[Span]]]:

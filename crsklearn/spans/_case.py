@@ -4,11 +4,17 @@ from collections.abc import Sequence
 
 #: Examples need that model if this share of their words are in sequences of both cases.
 _MIXED = 0.25
+#: A title has so many words with a capital. It leaves words of up to so many letters as they are.
+_TITLE_WORDS, _SHORT_WORD = 5, 3
 
 
 def is_in_one_case(words: Sequence[str]) -> bool:
-    text = " ".join(words)
-    return text.islower() or text.isupper()
+    """Title case says as little about names. A single letter, such as "I", does not count."""
+    text = " ".join(word for word in words if len(word) > 1)
+    if text.islower() or text.isupper():
+        return True
+    initials = [word[0] for word in words if len(word) > _SHORT_WORD and word.isalpha()]
+    return len(initials) >= _TITLE_WORDS and "".join(initials).isupper()
 
 
 def have_both_cases(sequences: Sequence[Sequence[str]]) -> bool:
@@ -18,5 +24,5 @@ def have_both_cases(sequences: Sequence[Sequence[str]]) -> bool:
 
 
 def fold_case(words: Sequence[str]) -> list[str]:
-    """Go through capitals, since they do not tell "ß" from "ss", or Turkish's two kinds of i."""
+    """Spell a word as its capitals would be spelled in lower case: "Straße" as "strasse"."""
     return [word.upper().replace("İ", "I").lower() for word in words]

@@ -181,7 +181,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         if self.early_stopping:
             share, patience = self.validation_fraction, self.n_iter_no_change
             fit = partial(trainer.fit_until_stalled, share=share, patience=patience)
-        examples = complete(examples, *trainer, None)
+        examples = complete(examples, trainer, None)
         fit_caseless = fit if have_both_cases([each.words for each in examples]) else None
         return self._train(examples, fit, fit_caseless, splitter, classes)
 
@@ -197,7 +197,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         examples, splitter, classes = self._read(X, y, sample_weight, earlier)
         finder, caseless = (earlier.finder, earlier.caseless) if earlier else (None, None)
         trainer = self._trainer()
-        examples = complete(examples, *trainer, finder)
+        examples = complete(examples, trainer, finder)
         needs_caseless = caseless if earlier else have_both_cases([each.words for each in examples])
         fit = partial(trainer.partial_fit, finder)
         fit_caseless = partial(trainer.partial_fit, caseless) if needs_caseless else None
@@ -231,7 +231,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         return self._extract(X, with_evidence=True)
 
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
-        """Return the F1 over exact spans, as `metrics.span_f1` gives it, with a weight a text."""
+        """Return the F1 over exact spans, without blanks at their ends, with a weight a text."""
         texts, counts = read_texts(X), []
         for true, found in zip(read_targets(y, "y", texts), self.predict(texts), strict=True):
             true, found = true or [], judged(found, true)

@@ -25,7 +25,7 @@ from crsklearn.features import TokenFeatures
 from crsklearn.learners import CRank
 from crsklearn.spans._examples import Examples, LabelledSequence, in_blocks
 from crsklearn.spans._finder import SpanFinder
-from crsklearn.spans._training import fit_innermost
+from crsklearn.spans._training import SpanTrainer, fit_innermost
 from crsklearn.taggers._estimators import LeftToRightTagger
 
 _N_FOLDS = 3
@@ -35,7 +35,7 @@ _DOUBTED = 0.15
 _ENOUGH = 20
 
 
-def complete(examples: Examples, tagger: Any, seed: int, earlier: SpanFinder | None) -> Examples:
+def complete(examples: Examples, trainer: SpanTrainer, earlier: SpanFinder | None) -> Examples:
     """Add spans to the partial examples. Only those that hold no other are looked for."""
     partial = [at for at, each in enumerate(examples) if each.is_partial]
     found: dict[int, list[Span]] = {at: [] for at in partial}
@@ -43,7 +43,7 @@ def complete(examples: Examples, tagger: Any, seed: int, earlier: SpanFinder | N
         for span in earlier.find([examples[at].words for at in partial], with_evidence=False):
             found[partial[span.sequence]] += [span[1:4]] * (span.layer == 0)
     elif partial:
-        found |= _find_missing(examples, _teacher(tagger, seed), seed)
+        found |= _find_missing(examples, _teacher(trainer.tagger, trainer.seed), trainer.seed)
     return [_with(each, found[at]) if each.is_partial else each for at, each in enumerate(examples)]
 
 

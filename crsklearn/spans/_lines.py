@@ -14,15 +14,17 @@ from crsklearn._input.spans import Span
 LineEnds = Literal["spaces", "hard cuts", "hard tokens", "tokens"]
 
 LINE_END = regex.compile(r"\r\n|[\n\v\f\r\x85\u2028\u2029]")
-#: A list of names has neither a word in lower case nor a script without case.
-_PROSE = regex.compile(r"\S\s+\S+\s+\p{Ll}|(?<!\S)\p{Ll}\S*+\s+\S|\p{Lo}{6}")
+#: A list of names has no word in lower case, no script without case, and few words in capitals.
+_PROSE = regex.compile(
+    r"\S\s+\S+\s+\p{Ll}|(?<!\S)\p{Ll}\S*+\s+\S|(?:\p{Lo}\p{M}*+\s?){6}|^(?:\s*+[^\s\p{Ll}]++(?!\S)){4}"
+)
 _FIRST_WORD = regex.compile(r"\s*+(?:\p{Lo}|\S*)")
 #: After a sentence, a line end says nothing new.
 _GAP = regex.compile(r"(?<=[^\s\p{Sentence_Terminal}])\s++(?=\S)")
 #: A line is full if the next word would go beyond this share of the width. Letters vary in size.
 _FULL = 0.8
 #: A text is wrapped if this share of its lines are full, and they are no wider than a page.
-_WRAPPED, _WIDEST = 1 / 3, 160
+_WRAPPED, _WIDEST = 1 / 3, 250
 #: Line ends lay texts out if spans start or end at them so many times as often as at spaces.
 _LIKELIER = 2.0
 #: That must happen so often, in all and for each text.
@@ -39,8 +41,15 @@ def hard_line_ends(text: str) -> Iterator[int]:
     is_full = [n + 1 + len(word) > _FULL * width for n, word in zip(lengths, firsts, strict=False)]
     n_wrapped = sum(map(all, zip(is_full, is_prose, firsts, strict=False)))
     is_wrapped = width <= _WIDEST and n_wrapped >= _WRAPPED * sum(map(bool, firsts))
+    initials = [word[:1] for word in firsts]
+    goes_on = [each.islower() for each in initials]
+    if text.islower():
+        goes_on = [False] * len(initials)
+    elif not (text.isupper() or any(goes_on)) and sum(map(str.isupper, initials)) > 1:
+        is_wrapped = False  # each line starts anew, however alike their lengths are
     for at, start in enumerate(accumulate(map(len, lines[:-1]))):
-        if not ((is_wrapped and is_full[at]) or (is_prose[at] and firsts[at][:1].islower())):
+        is_soft = (is_wrapped and is_full[at]) or (is_prose[at] and goes_on[at])
+        if not (is_soft or lines[at].rstrip().endswith("\N{SOFT HYPHEN}")):
             yield start
 
 

@@ -19,12 +19,12 @@ Tokenizer = Any
 Indices = NDArray[np.int64]
 
 _LETTER, _SMALL = (rf"(?:\p{{{each}}}[\p{{M}}{INVISIBLE}]*)" for each in ("L", "Ll"))
-#: Where a sequence may end: after a paragraph or a sentence. A full stop after a short word may
-#: only abbreviate it.
-BREAKS = (
-    r"(?:\r?\n[ \t]*){2,}",
-    rf"(?V1)[.!?．！？](?<=(?:{_LETTER}{{5}}|{_SMALL}{{4}}|[)）]).)(?=\s+\p{{L}})|[。｡\u0964]",  # noqa: RUF001
-)
+#: A full stop after a short word may only abbreviate it. So may one before a small letter, unless
+#: the text has no capitals.
+_STOP = rf"[.!?．！？](?<=(?:{_LETTER}{{5}}|{_SMALL}{{4}}|[)）]).)"  # noqa: RUF001
+_NEXT = r"(?=\s+\p{Lu})|(?=\s+\p{Ll})(?<!\p{Lu}\P{Lu}{0,500})"
+#: Where a sequence may end: after a paragraph or a sentence.
+BREAKS = r"(?:\r?\n[ \t]*){2,}", rf"(?V1){_STOP}(?:{_NEXT})|[。｡\u0964]"
 #: A kind of break is not used if it falls within more than this share of the training spans.
 _MOST_BROKEN = 0.002
 #: Longer sequences are cut anywhere, so that memory stays bounded.

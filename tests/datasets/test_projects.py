@@ -128,7 +128,9 @@ def test_label_studio_s_minimal_export(read):
         ) == (["Bo writes", TEXT], [[(0, 2, "PER")], [ADA, OSLO]])
 
 
-@pytest.mark.parametrize("address", ["/data/upload/3/a b.txt", "s3://b/a.txt", "https://a.example"])
+@pytest.mark.parametrize(
+    "address", ["/data/upload/3/a b.txt", "upload/1/a.txt", "https://a.example"]
+)
 def test_an_address_is_not_taken_for_the_text(read, address):
     with pytest.raises(ValueError, match=r"line 1: 'text' has the address"):
         read({"id": 1, "annotation_id": 1, "text": address, "label": [region(TEXT, *ADA)]})
@@ -144,9 +146,42 @@ def test_predictions_for_label_studio_come_back_as_annotations(tmp_path, read):
     assert read(accepted) == (["😀 Ada Bo", "No."], [[(2, 5, "PER"), (6, 8, "7")], []])
 
 
-@pytest.mark.parametrize("top", ["Wort Klasse", "Training data\n", "My corpus\n\nmot classe"])
-@pytest.mark.parametrize("rows", ["Ada B-PER\nran O\nto O\nus O\n", "Ada NNP\nran VBD\n. .\nOh UH"])
-def test_a_title_or_header_of_columns_is_no_token(tmp_path, top, rows):
-    (tmp_path / "a.txt").write_text(f"{top}\n{rows}")
+@pytest.mark.parametrize("top", ["Wort Klasse", "Part I\n", "My corpus\n\nmot classe"])
+def test_a_title_or_header_of_columns_is_no_token(tmp_path, top):
+    (tmp_path / "a.txt").write_text(f"{top}\n" + "Ada B-PER\nran O\n" * 20)
     with pytest.raises(ValueError, match=r"line 1: .* is a header or title"):
         read_conll(tmp_path / "a.txt")
+    (tmp_path / "a.txt").write_text(f"{top}\n" + "Ada NNP\nran VBD\n" * 20)
+    with pytest.warns(UserWarning, match="Line 1 .* If it is a header"):
+        read_conll(tmp_path / "a.txt")
+
+
+def test_the_first_row_is_judged_by_its_target(tmp_path):
+    rows = "1 Ada B-PER _\n2 ran O _\n" * 3
+    (tmp_path / "a.txt").write_text(f"id word entity misc\n{rows}")
+    with pytest.raises(ValueError, match="is a header"):
+        read_conll(tmp_path / "a.txt", columns=1, target=2)
+    (tmp_path / "a.txt").write_text(f"1 Bo B-PER SpaceAfter=No\n{rows}")
+    assert read_conll(tmp_path / "a.txt", columns=1, target=2)[0][0][0] == "Bo"
+
+
+def test_keys_that_came_from_label_studio_do_not_hide_doccano_s_spans(read):
+    earlier = {"annotation_id": 5, "old": [region(TEXT, *OSLO)]}
+    assert read(doccano([TEXT], [[ADA]])[0] | earlier)[1] == [[ADA]]
+
+
+def test_a_later_pass_of_prodigy_s_removes_a_span(read):
+    shared, bo = {"text": TEXT, "_input_hash": 5, "answer": "accept"}, (4, 7, "PER")
+    first = shared | {"_view_id": "ner_manual", "spans": [ADA, bo, OSLO]}
+    assert read(first, first | {"spans": [ADA]})[1] == [[ADA, OSLO]]
+    assert read(first, shared | {"_view_id": "review", "spans": [ADA]})[1] == [[ADA]]
+    with pytest.warns(UserWarning, match="not 'accept'"):
+        rejected = read(first, shared | {"_view_id": "ner", "spans": [bo], "answer": "reject"})
+    assert rejected[1] == [[ADA, OSLO]]
+
+
+def test_a_long_run_is_unopened_although_it_has_other_names(read):
+    X = [f"Ada{n // 10:03} was in Oslo." for n in range(600)]
+    y = [[(0, 6, "PER")]] * 60 + [None] * 540
+    with pytest.warns(UserWarning, match="opened them: 540"):
+        assert read(*doccano(X, y))[1] == y

@@ -27,7 +27,7 @@ def test_the_default_tokens():
 @given(st.text())
 def test_no_visible_character_is_lost(text):
     def visible(each):
-        return regex.sub(r"[\s\p{Cf}\p{Cc}]", "", each)
+        return regex.sub(r"[\s\p{Cf}\p{Cc}\p{DI}]", "", each)
 
     tokens = map(text.__getitem__, map(slice, *Document.read(text, TOKEN, 0)[1:]))
     assert visible("".join(tokens)) == visible(text)

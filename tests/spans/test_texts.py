@@ -11,6 +11,7 @@ from sklearn.base import clone
 from crsklearn import SpanExtractor
 from crsklearn.features import TokenFeatures
 from crsklearn.inspection import compare
+from crsklearn.spans._lines import hard_line_ends
 from tests.spans.notes import FORMS, latin, notes
 
 ACCENTED = [form.replace("met", "fêted").replace("late", "fine") for form in FORMS]
@@ -63,6 +64,22 @@ def test_a_wrapped_line_counts_as_a_space(model, width, line_end):
     assert confidences(model, [wrapped]) == confidences(model, [text])
 
 
+@pytest.mark.parametrize(
+    "words", ["THE TRAIN TO OSLO WAS LATE", "कल किशोर ने दिल्ली देखा", "그는 어제 서울 에서 왔다"]
+)
+def test_wrapping_is_seen_in_any_script(words):
+    assert not list(hard_line_ends(fill(f"{words} " * 20, 50)))
+
+
+def test_records_of_like_length_are_not_taken_for_wrapped_lines():
+    assert list(hard_line_ends("Ada sings in Oslo\nBo lives in Rome\nCy works in Lima")) == [18, 35]
+
+
+def test_a_line_may_end_at_a_soft_hyphen(model):
+    (span,) = model.extract(["The train to Ka\xad\nlo was fine again!"])[0]
+    assert (span.text, span.label) == ("Ka\xad\nlo", "LOC")
+
+
 def test_a_line_that_is_not_wrapped_ends_a_span(model):
     for text in "Kalo Mira\nNetu Vope\nShira", "The train to Kalo\nMira lives in Vope, as we hear.":
         assert not any("\n" in span.text for span in model.extract([text])[0])
@@ -82,7 +99,7 @@ def test_line_ends_that_lay_a_text_out_are_seen(case):
 def test_text_in_one_case_is_tagged(model, case):
     X, y = notes(40, 1, ACCENTED, gaps=" ")
     assert model.score(list(map(case, X)), y) > 0.95
-    mixed = f"Yesterday we fêted Kalo at the station. {case('Mira lives in Vope.')}"
+    mixed = f"Yesterday we fêted Kalo at the station.\n\n{case('Mira lives in Vope.')}"
     assert [span.text.title() for span in model.extract([mixed])[0]] == ["Kalo", "Mira", "Vope"]
 
 
