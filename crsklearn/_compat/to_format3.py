@@ -96,10 +96,12 @@ def _tree(state: State) -> State:
     rest = {
         name: each for name, each in state.items() if name not in ("_conversion", "_calibration")
     }
-    return rest | {"_method": method, "_can_resume": False}
+    return rest | {"_method": method, "_origin": 0}
 
 
-_feature_table = renamed(atoms="values", atom_numbers="value_numbers")
+def _feature_table(old: State) -> State:
+    state = renamed(atoms="values", atom_numbers="value_numbers")(old)
+    return state | {"private": np.zeros(0, np.int32)}
 
 
 def _building(old: State, *, is_record: bool) -> State:
@@ -182,6 +184,7 @@ STEPS = {
             "_encoder",
             converted("vocabularies", lambda each: dict(zip(_WORD_ATTRIBUTES, each, strict=True))),
         ),
+        converted("_encoder", added(lexicon={"readings": {}})),
         converted("_relations", converted("reach", lambda reach: reach or 2**31 - 1)),
     ],
     "SpanExtractor": [

@@ -23,6 +23,8 @@ from crsklearn._engine.model.weights import Ids, Weights
 #: Some of a task's examples, by number.
 ExampleIds = NDArray[np.int64]
 
+_MANY_WEIGHTS = 10**6
+
 B = TypeVar("B", bound=BeamSearch)
 
 
@@ -116,6 +118,15 @@ class LinearPolicy(Policy):
     def merge(self, part: LinearPolicy, inputs: NDArray[np.int32], n_inputs: int) -> LinearPolicy:
         pairs = zip(self.heads, part.heads, strict=True)
         return replace(part, heads=[old.merge(new, inputs, n_inputs) for old, new in pairs])
+
+    def in_key_order(self) -> LinearPolicy:
+        return replace(self, heads=[weights.in_key_order() for weights in self.heads])
+
+    def trim(self, negligible: float) -> LinearPolicy:
+        """A small model keeps all its weights, so that it goes on exactly where it stopped."""
+        if sum(weights.n_cells for weights in self.heads) < _MANY_WEIGHTS:
+            return self
+        return replace(self, heads=[weights.trim(negligible) for weights in self.heads])
 
     def prune(self, negligible: float) -> LinearPolicy:
         return replace(self, heads=[weights.prune(negligible) for weights in self.heads])

@@ -10,7 +10,7 @@ from crsklearn._engine.decoding.episodes import Outcomes
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy
 from crsklearn._estimator.fit_loop import EarlyStopping, IterativeModel
 from crsklearn._estimator.learner import Training
-from crsklearn._estimator.reward_check import warn_if_worse
+from crsklearn._estimator.reward_check import is_worse
 from crsklearn._estimator.training import FEWEST_AUTO_EPOCHS, EngineModel, Holdout, M, TrainingSet
 from crsklearn._parallel.averaging import AveragedTraining
 from crsklearn._parallel.replicas import ReplicatedTraining
@@ -71,7 +71,7 @@ class EngineTrainer(Generic[M]):
         self._holdout: Holdout | None = None
         self._n_supervised = None if partial else learner._n_supervised_epochs()
         #: What learning from rewards has started from.
-        self._start: Policy | None = None
+        self._start: Any = None
         if self._n_supervised == 0:
             self._start = LinearPolicy.at_start(data.task, initial)
         self._folds = [
@@ -104,7 +104,10 @@ class EngineTrainer(Generic[M]):
             self.has_converged = self._score(outcomes, self._examples) >= self._enough
         if self._start and (self.has_converged or self._epoch == self.n_epochs):
             end = self._stopping.best or self._training.policy()
-            warn_if_worse(self._play, self._start, end, self._examples)
+            if is_worse(self._play, self._start, end, self._examples):
+                # Weights of zero know nothing, however much their first choices earn.
+                has_learned = not all(each.is_zero() for each in self._start.heads)
+                self._stopping.best = self._start if has_learned else end
         if self._epoch == self._n_supervised:
             self._start = self._training.policy()
         return figures
@@ -118,7 +121,8 @@ class EngineTrainer(Generic[M]):
         unseen = self._examples if self._validation is None else self._validation
         model = self._data.make_model(trained, self._holdout or Holdout(policy, unseen))
         n_epochs = self._stopping.best_epoch or self._epoch
-        return self._data.calibrate(model, [fold.holdout(n_epochs) for fold in self._folds])
+        model = self._data.calibrate(model, [fold.holdout(n_epochs) for fold in self._folds])
+        return self._data.finish(model)
 
     def _holdout_size(self) -> int:
         """Tell how many of this epoch's last examples are to be a holdout. They must be new."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,9 @@ WIDEST_BEAM = 10**6
 #: max_iter="auto" takes at least so many.
 FEWEST_AUTO_EPOCHS = 10
 
+#: The share of all features' importance that a large model does not keep.
+WORTHLESS = 0.0003
+
 T = TypeVar("T")
 
 
@@ -27,11 +30,13 @@ T = TypeVar("T")
 class EngineModel(IterativeModel):
     """A policy. A subclass adds what it takes to turn input into a task, and a task into output."""
 
-    #: The share of all features' importance that `compact` may drop.
-    negligible: ClassVar[float] = 0.002
-
     policy: Policy
     beam_size: int
+
+    @property
+    def negligible(self) -> float:
+        """The share of all features' importance that `compact` may drop."""
+        return 0.002
 
     def check_stored(self) -> None:
         check_range("beam_size", self.beam_size, range(1, WIDEST_BEAM + 1))
@@ -63,6 +68,12 @@ class EngineModel(IterativeModel):
                 "classifiers. Any other learner will do."
             )
         return self.policy
+
+    def trimmed(self) -> Self:
+        """Return the model without what neither learning nor predicting has any use for."""
+        if not isinstance(self.policy, LinearPolicy):
+            return self
+        return replace(self, policy=self.policy.trim(WORTHLESS).in_key_order())
 
     def restricted_to(self, policy: LinearPolicy) -> Self:
         """Return the model with a pruned policy, and without what that has no use for."""
@@ -106,6 +117,10 @@ class TrainingSet(Generic[M]):
 
     def calibrate(self, model: M, holdouts: list[Holdout]) -> M:
         """Adjust a model by how each of the `folds` went for a policy that has not seen it."""
+        return model
+
+    def finish(self, model: M) -> M:
+        """Make a calibrated model ready to be stored."""
         return model
 
     def shard(self, examples: ExampleIds) -> Shard:

@@ -3,10 +3,15 @@
 import operator
 import weakref
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from copy import copy
 from functools import partial
 from itertools import cycle
 from typing import Any
+
+
+class LostWorkerError(OSError):
+    """A worker has gone, and with it the object that it kept."""
 
 
 class RemoteObject:
@@ -15,6 +20,7 @@ class RemoteObject:
     def __init__(self, future: Any) -> None:
         with future.client.as_current():  # a new handle takes this client, not the default one
             self._actor = copy(future.result())
+        self._future = future
         # Dask's reference cycles would keep the object on its worker until a collection here.
         cancel = partial(future.cancel, asynchronous=True)
         weakref.finalize(self, future.client.loop.add_callback, cancel).atexit = False
@@ -25,8 +31,12 @@ class RemoteObject:
     def _call(self, method: str, *arguments: Any) -> Any:
         try:
             return getattr(self._actor, method)(*arguments).result()
-        except OSError as error:
-            raise OSError("A Dask worker was lost, and with it a shard. Fit again.") from error
+        except Exception as error:
+            # Dask raises one of several classes, by when it has noticed.
+            is_lost = isinstance(error, OSError) or self._future.status != "finished"
+            if is_lost or "Actor was lost" in str(error):
+                raise LostWorkerError("A Dask worker was lost, and with it a shard.") from error
+            raise
 
 
 def place(backend: Any, makers: Sequence[Callable[[], Any]]) -> list[Any]:
@@ -34,11 +44,14 @@ def place(backend: Any, makers: Sequence[Callable[[], Any]]) -> list[Any]:
     client, futures = backend.client, []
     # Inside a job of the cluster, such as a grid search's, this frees that job's thread.
     with backend.retrieval_context():
-        for make, worker in zip(makers, cycle(_eligible_workers(backend))):
-            options = backend.submit_kwargs | {"workers": [worker], "actor": True}
-            sent = client.scatter(make, workers=[worker], hash=False)
-            futures.append(client.submit(operator.call, sent, **options))
-        return list(map(RemoteObject, futures))
+        try:
+            for make, worker in zip(makers, cycle(_eligible_workers(backend))):
+                options = backend.submit_kwargs | {"workers": [worker], "actor": True}
+                sent = client.scatter(make, workers=[worker], hash=False)
+                futures.append(client.submit(operator.call, sent, **options))
+            return list(map(RemoteObject, futures))
+        except (CancelledError, OSError) as error:
+            raise LostWorkerError("A Dask worker was lost as it was given a shard.") from error
 
 
 def _eligible_workers(backend: Any) -> list[str]:

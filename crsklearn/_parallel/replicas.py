@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from joblib.parallel import get_active_backend
@@ -23,13 +23,17 @@ from crsklearn._engine.decoding.task import Task
 from crsklearn._engine.model.changes import Changes, Mixer
 from crsklearn._engine.policy import ExampleIds, LinearPolicy, Policy, make_optimizers
 from crsklearn._estimator.learner import Learner
-from crsklearn._parallel.cluster import place
+from crsklearn._parallel.cluster import LostWorkerError, place
 from crsklearn._parallel.prediction import wait_for
 from crsklearn._parallel.shards import Shard, ShardedTraining
 
 ROUNDS_PER_EPOCH = 16
 #: A replica may run so many rounds ahead of the slowest, so that it seldom waits.
 DELAY = 1
+#: A fit survives so many losses of a worker. More suggest that the fit itself ends them.
+MOST_LOSSES = 5
+
+T = TypeVar("T")
 
 #: The changes of one round, by replica and head.
 Round = Sequence[Sequence[Changes]]
@@ -104,12 +108,15 @@ class ReplicatedTraining(ShardedTraining):
             partial(Replica, index, shard.make_task, earlier, beam_size)
             for index, shard in enumerate(shards)
         ]
-        self._replicas = place(backend, makers) if is_dask else [make() for make in makers]
+        self._make_replicas = partial(place, backend, makers) if is_dask else partial(_call, makers)
+        self._replicas, self._n_losses = self._make_replicas(), 0
+        #: The calls that have made the replicas what they are.
+        self._lessons: list[Callable[[Any], Any]] = []
         n_jobs = len(parts) if is_dask else backend.effective_n_jobs(n_jobs or usual_n_jobs or 1)
         self._n_threads = min(n_jobs, len(parts))
 
     def policy(self) -> Policy:
-        return self._replicas[0].policy()
+        return self._despite_losses(lambda: self._replicas[0].policy())
 
     def play(self, policy: Policy, examples: ExampleIds) -> Outcomes:
         table = np.empty((3, len(examples)))
@@ -118,7 +125,8 @@ class ReplicatedTraining(ShardedTraining):
         shares = self._divide(examples)
         pairs = zip(self._shards, shares, strict=True)
         arguments = [(policy, shard.local_ids(examples[at])) for shard, at in pairs]
-        for at, outcomes in zip(shares, self._call_each("play", arguments), strict=True):
+        played = self._despite_losses(partial(self._call_each, "play", arguments))
+        for at, outcomes in zip(shares, played, strict=True):
             table[:, at] = outcomes
         return Outcomes(*table)
 
@@ -126,9 +134,33 @@ class ReplicatedTraining(ShardedTraining):
         learner, factor = next(self._stages)
         if factor or not self._has_started:
             self._has_started = True
-            self._call_each("start", [(learner, factor, self._next_seed()) for _ in self._shards])
+            arguments = [(learner, factor, self._next_seed()) for _ in self._shards]
+            self._teach(partial(ReplicatedTraining._call_each, method="start", arguments=arguments))
 
     def _learn(self, examples: ExampleIds) -> NDArray[np.float64]:
+        return self._teach(partial(ReplicatedTraining._run_rounds, examples=examples))
+
+    def _teach(self, lesson: Callable[[Any], T]) -> T:
+        result = self._despite_losses(partial(lesson, self))
+        self._lessons.append(lesson)
+        return result
+
+    def _despite_losses(self, call: Callable[[], T]) -> T:
+        """If a worker is lost, make all replicas anew and repeat their lessons."""
+        while True:
+            try:
+                if not self._replicas:
+                    self._replicas = self._make_replicas()
+                    for lesson in self._lessons:
+                        lesson(self)
+                return call()
+            except LostWorkerError as error:
+                self._replicas, self._n_losses = [], self._n_losses + 1
+                if self._n_losses > MOST_LOSSES:
+                    error.add_note(f"That has happened {self._n_losses} times. Is memory short?")
+                    raise
+
+    def _run_rounds(self, examples: ExampleIds) -> NDArray[np.float64]:
         table, shares = np.empty((3, len(examples))), self._divide(examples)
         n_rounds = round(ROUNDS_PER_EPOCH * len(examples) / len(self._owners))
         n_rounds = max(min(n_rounds, max(map(len, shares))), 1)
@@ -174,6 +206,10 @@ class ReplicatedTraining(ShardedTraining):
             yield lambda index, method, *arguments: pools[index % len(pools)].submit(
                 call, getattr(self._replicas[index], method), *arguments
             )
+
+
+def _call(makers: Sequence[Callable[[], Replica]]) -> list[Replica]:
+    return [make() for make in makers]
 
 
 class _SharedShard(Shard):

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.decisions import Key
+from crsklearn._engine.model.weights import order_keys
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.explainer import BIAS
+from crsklearn.features._numbering import sort_names
 from crsklearn.features._vocabulary import Vocabulary
 
 # A weight's key is (site, band of choices, 1 + feature, 0).
@@ -21,7 +23,7 @@ _BIAS = 0
 
 @dataclass(eq=False)
 class SymbolTable:
-    """Numbers features, sites and each site's choices, by first appearance."""
+    """Numbers features, sites and each site's choices."""
 
     #: If there are any, these are all the sites, and each has a learner to itself.
     learner_sites: tuple[str | None, ...] = ()
@@ -58,6 +60,7 @@ def forget_unused(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPol
     rest are numbered in the order of the largest head's keys, so that `KeyTable` finds most of
     those without a lookup.
     """
+    policy, symbols = _without_order(policy, symbols)
     keys = [weights.keys.to_array() for weights in policy.heads]
     largest = int(np.argmax(list(map(len, keys))))
     order = _firsts_by_site(keys[largest])
@@ -74,6 +77,18 @@ def forget_unused(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPol
     smaller.vocabulary = Vocabulary()
     smaller.vocabulary.adopt(symbols.vocabulary, used[1:].astype(np.int64) - 1)
     return replace(policy, heads=heads), smaller
+
+
+def _without_order(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPolicy, SymbolTable]:
+    """Renumber the features and sort the keys, since both follow the order of the examples."""
+    heads, symbols = [], copy(symbols)
+    symbols.vocabulary = symbols.vocabulary.copy()
+    ids = sort_names(symbols.vocabulary, np.ones(len(symbols.vocabulary)))
+    for weights in policy.heads:
+        keys = weights.keys.to_array()
+        keys[:, FEATURE] = np.append(_BIAS, 1 + ids)[keys[:, FEATURE]]
+        heads.append(weights.renumber(keys, order_keys(keys)))
+    return replace(policy, heads=heads), symbols
 
 
 def _firsts_by_site(keys: NDArray[np.uint32]) -> NDArray[np.intp]:

@@ -1,10 +1,12 @@
 """CoNLL-U treebanks as the X and y of a parser or a tagger, and back."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from crsklearn._input.arcs import read_arcs
 from crsklearn._input.labels import read_labels
@@ -27,6 +29,9 @@ class Sentence(list[Any]):
     # Not `columns`, by which a DataFrame is recognised.
     names: tuple[str, ...]
     target: str
+
+    def copy(self) -> Self:
+        return copy(self)
 
 
 def read_conllu(
@@ -206,7 +211,22 @@ def _read_sentences(X: Iterable[Any]) -> list[list[Any]]:
     if not copies:
         raise ValueError("X has no sentence, so there is nothing to write.")
     pairs = zip(X, copies, strict=True)
-    return [given if isinstance(given, Sentence) else copy for given, copy in pairs]
+    sentences = [given if isinstance(given, Sentence) else own for given, own in pairs]
+    if n_bare := sum(map(_has_lost_its_lines, sentences)):
+        warnings.warn(
+            f"{n_bare} sentences are plain lists, so they are written without the comments, "
+            "multiword tokens and other columns that `read_conllu` may have found. To keep those, "
+            "change a sentence in place: `sentence[:] = tokens`.",
+            UserWarning,
+            stacklevel=3,
+        )
+    return sentences
+
+
+def _has_lost_its_lines(tokens: list[Any]) -> bool:
+    """Tell whether it seems to be made from a sentence that `read_conllu` gave."""
+    is_plain = not isinstance(tokens, Sentence) and bool(tokens)
+    return is_plain and isinstance(tokens[0], dict) and tuple(tokens[0]) == _PARSER_COLUMNS
 
 
 def _target_of(sentences: list[list[Any]]) -> str:

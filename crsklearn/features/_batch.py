@@ -48,6 +48,8 @@ class SequenceBatch:
 
     _tokens: Tokens
     _names: Vocabulary
+    #: Whether a fitted transformer has left out the features that are not among its `_names`.
+    _is_filtered = False
 
     def __init__(self, matrix: Any, offsets: ArrayLike, *, feature_names: Iterable[str]) -> None:
         matrix = matrix if sparse.issparse(matrix) else np.asanyarray(matrix)
@@ -82,6 +84,10 @@ class SequenceBatch:
         batch._tokens, batch._names = tokens, names
         return batch
 
+    def _filtered(self, is_filtered: bool = True) -> Self:
+        self._is_filtered = is_filtered
+        return self
+
     @property
     def _offsets(self) -> NDArray[np.int64]:
         return self._tokens.offsets
@@ -114,14 +120,17 @@ class SequenceBatch:
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
             return self._dicts(range(len(self))[key])
+        return self._wrap(self._take(key), self._names)._filtered(self._is_filtered)
+
+    def _take(self, key: Any) -> Tokens:
         if isinstance(key, slice) and (run := range(len(self))[key]) and run.step == 1:
-            return self._wrap(self._tokens.between(run.start, run.stop), self._names)
+            return self._tokens.between(run.start, run.stop)
         offsets = self._tokens.offsets
         starts, ends = offsets[:-1][key], offsets[1:][key]
         if starts.ndim != 1:
             raise IndexError("Index a SequenceBatch by an integer, a slice or a 1-D array.")
         offsets, rows = join_ranges(starts, ends)
-        return self._wrap(self._tokens.take(rows, offsets), self._names)
+        return self._tokens.take(rows, offsets)
 
     def __repr__(self) -> str:
         return (

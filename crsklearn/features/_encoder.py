@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,10 +23,13 @@ from crsklearn.features._checks import (
 )
 from crsklearn.features._columns import MAX_WIDTH, ColumnReader, stack_arrays
 from crsklearn.features._named import NamedReader, column_names
+from crsklearn.features._numbering import sort_features
 from crsklearn.features._tokens import Tokens
 from crsklearn.features._vocabulary import Vocabulary
 from crsklearn.features._with_vectors import WithVectors
 from crsklearn.features._word_batch import WordBatch
+
+B = TypeVar("B", bound=SequenceBatch)
 
 NAMED = "named features"
 COLUMNS = "unnamed columns"
@@ -37,7 +40,7 @@ class Encoder:
     """Numbers the features of sequences, and remembers the numbers.
 
     The first token that it learns from settles the kind of input: named features, which are
-    numbered by first appearance (a `SequenceBatch`'s in column order), or unnamed columns, which
+    numbered by frequency (a `SequenceBatch`'s in column order), or unnamed columns, which
     keep their positions.
     """
 
@@ -120,9 +123,10 @@ class Encoder:
         if grow:
             self._block_ids.clear()
         if isinstance(X, SequenceBatch) and self._kind != COLUMNS:
-            return self._match(X, grow)
+            return self._match(X if grow else self._checked(X), grow)
         if self._kind == COLUMNS and (tokens := stack_arrays(X, self._width)):
             return tokens
+        n_known = len(self._vocabulary)
         named = NamedReader(self._vocabulary, self._blocks, grow=grow, keeps_zeros=keeps_zeros)
         columns = ColumnReader(self._width)
         kind = self._kind
@@ -148,6 +152,8 @@ class Encoder:
             offsets, indptr, indices, values, blocks = named.finish()
             dense = self._join_blocks(blocks, len(indptr) - 1, grow)
             tokens = Tokens(offsets, indptr, indices, values, *dense)
+            if grow:
+                tokens = sort_features(self._vocabulary, tokens, n_known)
         if grow:
             self._kind, self._width = kind, columns.width
         return tokens
@@ -155,7 +161,17 @@ class Encoder:
     def with_word_scores(self, X: Any, weights: Weights) -> Any:
         """If `X` is still words, give it their scores in place of their features."""
         is_words = isinstance(X, WordBatch) and self.is_named
-        return X.scored_by(weights, self._vocabulary) if is_words else X
+        return self._checked(X).scored_by(weights, self._vocabulary) if is_words else X
+
+    def _checked(self, batch: B) -> B:
+        """Refuse a batch that cannot have features which this model has learned from."""
+        if batch._is_filtered and not self._vocabulary.is_within(batch._names):
+            raise ValueError(
+                "The transformer before this estimator lacks features that the estimator has "
+                "learned from. It was fitted again or on other data, as in a Pipeline whose `fit` "
+                "has failed or is still running. Fit both together, or pass `fit_transform(X)`."
+            )
+        return batch
 
     def _match(self, batch: SequenceBatch, grow: bool) -> Tokens:
         tokens, names = batch._tokens, batch._names

@@ -14,6 +14,7 @@ from crsklearn.features._checks import InputError
 from crsklearn.features._filler import fill
 from crsklearn.features._gazetteer import Gazetteer
 from crsklearn.features._named import NamedReader
+from crsklearn.features._numbering import sort_features, sort_names
 from crsklearn.features._spellings import MARKERS
 from crsklearn.features._sums import WordSums
 from crsklearn.features._templates import Templates
@@ -36,7 +37,7 @@ class FeatureExtractor:
     templates: list[Any]
     gazetteers: dict[str, Gazetteer]
     vocabulary: Vocabulary
-    words: Vocabulary  # of the training text
+    words: Vocabulary  # whose features are remembered from call to call
     normalises: bool = True
     #: The compiled templates of the extractor that this is a copy of.
     original: InitVar[Templates | None] = None
@@ -45,11 +46,25 @@ class FeatureExtractor:
         self.compiled = Templates(self.templates, self.vocabulary, self.words, original)
         self._sums = WeakKeyDictionary[Weights, WordSums]()
 
-    def copy(self) -> Self:
-        return self.with_vocabulary(self.vocabulary.copy(), self.compiled)
+    def learn(
+        self, offsets: NDArray[np.int64], columns: list[Any], word_features: Any
+    ) -> tuple[Self, SequenceBatch]:
+        """Return an extractor that also knows the features of these words, and those features."""
+        names, words = self.vocabulary.copy(), self.words.copy()
+        grown = replace(self, vocabulary=names, words=words, original=self.compiled)
+        tokens = grown.extract(offsets, columns, word_features, grow=True)._tokens
+        tokens = sort_features(names, tokens, len(self.vocabulary))
+        sort_names(words, np.ones(len(words)))
+        learned = replace(self, vocabulary=names, words=words, original=self.compiled)
+        return learned, SequenceBatch._wrap(tokens, names)
 
-    def with_vocabulary(self, names: Vocabulary, original: Templates | None = None) -> Self:
-        return replace(self, vocabulary=names, words=self.words.copy(), original=original)
+    def with_vocabulary(self, names: Vocabulary) -> Self:
+        """Keep only the words that these features name. The others are as well looked up anew."""
+        own = [f"{form}[0]:{word}" for word in self.words for form in ("text", "lower")]
+        is_named = (names.ids(own, grow=False) >= 0).reshape(-1, 2).any(axis=1)
+        words = Vocabulary()
+        words.adopt(self.words, np.flatnonzero(is_named))
+        return replace(self, vocabulary=names, words=words, original=None)
 
     def extract(
         self,

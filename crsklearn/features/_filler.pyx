@@ -47,10 +47,7 @@ def fill(
     if grow:
         columns[0].add_to(plan.words)
         plan.clear_memos()
-    rows = TemplateFiller(plan, columns, grow).run(&offsets[0], offsets.shape[0] - 1)
-    if grow:
-        plan.index_ngrams()
-    return rows
+    return TemplateFiller(plan, columns, grow).run(&offsets[0], offsets.shape[0] - 1)
 
 
 def score_tokens(
@@ -248,7 +245,7 @@ cdef class TemplateFiller:
         return 0
 
     cdef int complete_sequence(self, Py_ssize_t start, Py_ssize_t end) except -1:
-        """Look up what the tokens still lack, in order, since new features are numbered so."""
+        """Look up what the tokens still lack."""
         cdef int32_t[LONGEST_NGRAM] codes
         cdef const Template* template
         cdef int32_t* entry

@@ -134,7 +134,7 @@ class PerToken(BatchTransformerMixin, ModelEstimator[PerTokenModel], auto_wrap_o
             output = np.empty((0, width), np.float32)
         if output.shape[1] != width:
             raise ValueError(f"The transformer gave {output.shape[1]} columns, and {width} in fit.")
-        return SequenceBatch._wrap(read_matrix(output, offsets), model.names)
+        return SequenceBatch._wrap(read_matrix(output, offsets), model.names)._filtered()
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the transformer's names for its columns, or ``x0``, ``x1``, ... if it has none."""

@@ -148,14 +148,13 @@ class TokenFeatures(
         if not self.__sklearn_is_fitted__():
             return self.fit(X)
         extractor = self._current_model().extractor
-        # On a copy: earlier batches keep their columns, and an error changes nothing.
-        self._learn(extractor.copy(), *read_words(X, extractor.widths))
+        self._learn(extractor, *read_words(X, extractor.widths))
         return self
 
     def _learn(
         self, extractor: FeatureExtractor, offsets: NDArray[np.int64], columns: list[Any]
     ) -> SequenceBatch:
-        batch = extractor.extract(offsets, columns, self.word_features, grow=True)
+        extractor, batch = extractor.learn(offsets, columns, self.word_features)
         size = len(extractor.vocabulary)
         self._fitted_model = TokenFeaturesModel(n_features_out_=size, extractor=extractor)
         return batch
@@ -174,7 +173,7 @@ class TokenFeatures(
         """
         extractor = self._current_model().extractor
         offsets, columns = read_words(X, extractor.widths)
-        return extractor.extract(offsets, columns, self.word_features, grow=False)
+        return extractor.extract(offsets, columns, self.word_features, grow=False)._filtered()
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the name of each output column, such as ``lower[-1]:the``."""

@@ -25,4 +25,5 @@ cdef class Vocabulary:
     cdef int reserve(self, Py_ssize_t extra) except -1
     cdef int unshare(self) except -1
     cdef int index_names(self, Names names, size_t capacity) except -1
+    cdef tuple match(self, Vocabulary other)
     cdef int check_table(self) except -1

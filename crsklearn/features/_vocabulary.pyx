@@ -113,17 +113,47 @@ cdef class Vocabulary:
 
         The answer is remembered until either vocabulary grows.
         """
-        if other is self:
-            return None
+        return None if other is self else self.match(other)[1]
+
+    def is_within(self, Vocabulary other not None):
+        """Whether `other` has all its names. That is remembered likewise."""
+        return other is self or self.match(other)[2]
+
+    cdef tuple match(self, Vocabulary other):
         if self.matches is None:
             self.matches = WeakKeyDictionary()
-        sizes, ids = self.matches.get(other, (None, None))
-        if sizes != (len(self), len(other)):
+        sizes, found = (len(self), len(other)), self.matches.get(other)
+        if found is None or found[0] != sizes:
             ids = lookup(other, self.names, False)[:self.size]
-            if np.array_equal(ids, np.arange(len(ids))):
-                ids = None
-            self.matches[other] = (len(self), len(other)), ids
-        return ids
+            is_same = np.array_equal(ids, np.arange(len(ids)))
+            found = self.matches[other] = sizes, None if is_same else ids, bool((ids >= 0).all())
+        return found
+
+    def hashes(self, Py_ssize_t first):
+        """Give a number for each name from `first` on, which says nothing about its id."""
+        cdef uint32_t[::1] found = np.empty(self.size - first, np.uint32)
+        cdef Py_ssize_t i
+        for i in range(first, self.size):
+            found[i - first] = hash_name(self.names.start(i), self.names.length(i))
+        return np.asarray(found)
+
+    def reorder_last(self, const int64_t[::1] order not None):
+        """Add the last names again in this `order` of their ids. It must just have added them."""
+        cdef Py_ssize_t i, first = self.size - order.shape[0]
+        cdef Names last = Names()
+        cdef size_t at
+        for i in order:
+            if not first <= i < self.size:
+                raise IndexError(i)
+            last.append(self.names.start(i), self.names.length(i))
+        self.reserve(0)
+        # Taking out all the latest entries leaves the table as it was before them.
+        for at in range(self.table.mask + 1):
+            self.table.slot(at)[0] *= self.table.id_at(at) < first
+        self.size = self.names.count = first
+        self.names.offsets.size = (first + 1) * sizeof(uint32_t)
+        self.matches = self.stored = None
+        lookup(self, last, True)
 
     def copy(self):
         cdef Vocabulary twin = Vocabulary()

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from crsklearn._input.legible import legible
 from crsklearn._input.spans import judged, read_targets, read_texts
 from crsklearn.inspection._comparison import FOUND, MISSED, RIGHT, WRONG, Comparison
-from crsklearn.inspection._text import legible
 from crsklearn.spans._extractor import SpanExtractor
 
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -11,8 +11,8 @@ from crsklearn._documents.targets.element import TargetValue
 from crsklearn._documents.targets.pairs import keep_labelled
 from crsklearn._documents.targets.reading import read_targets
 from crsklearn._estimator.explainer import as_text
+from crsklearn._input.legible import legible
 from crsklearn.inspection._comparison import FOUND, MISSED, RIGHT, WRONG, Comparison
-from crsklearn.inspection._text import legible
 from crsklearn.trees._model import ExtractedValue
 from crsklearn.trees._transformer import TreeTransformer
 

@@ -15,8 +15,8 @@ from string import Template
 from typing import Any
 
 from crsklearn._estimator.explainer import Line, Scene, as_text
+from crsklearn._input.legible import legible
 from crsklearn.inspection._records import Candidate, Decision
-from crsklearn.inspection._text import legible
 
 _N_REASONS = 8
 

@@ -11,6 +11,7 @@ from crsklearn.learners._losses import DECOMPOSITIONS, DISCRIMINANTS, RankingLos
 
 #: With embeddings an update changes thousands of weights, and most losses soon fall below this.
 _LEAST_LOSS = 0.01
+_HORIZON, _FARTHEST = 20, 1000
 
 
 @inherit_docs
@@ -49,8 +50,9 @@ default="most_violated_pair"
         oracle, for one that is good advice but not the best. "auto" is "oracle" at each decision
         that has one, and "rollout" at the others. In a search it takes the costs that are known
         after the episode: the nodes on the way to a solution are cheaper than the rest.
-    horizon : int, default=20
-        How many further decisions a rollout takes.
+    horizon : int or "auto", default="auto"
+        How many further decisions a rollout takes. "auto" is 20. In a program it now and then
+        takes up to 1,000, and keeps doing so while later rewards tell the candidates apart.
     max_candidates : int, default=16
         How many candidates get a rollout. Half are the top-scored, and half are random.
     learning_rate : float or "auto", default="auto"
@@ -87,7 +89,7 @@ default="most_violated_pair"
         exploration: str = "auto",
         epsilon: float = 0.1,
         supervision: str = "auto",
-        horizon: int = 20,
+        horizon: int | str = "auto",
         max_candidates: int = 16,
         optimizer: str = "adagrad",
         learning_rate: float | str = "auto",
@@ -123,7 +125,14 @@ default="most_violated_pair"
         has_costs = task.traits.always_has_costs or looks_back
         if not asks_task or (self.supervision == "auto" and not has_costs):
             by_oracle = self.supervision == "heuristic"
-            rollouts = Rollouts(env, self.horizon, self.max_candidates, by_oracle, seed)
+            horizon = farthest = _HORIZON if self.horizon == "auto" else int(self.horizon)
+            if (
+                self.horizon == "auto"
+                and task.traits.calls_python
+                and not task.traits.has_hindsight
+            ):
+                farthest = _FARTHEST
+            rollouts = Rollouts(env, horizon, farthest, self.max_candidates, by_oracle, seed)
         exploration = self.exploration
         if exploration == "auto":
             is_exact = task.traits.knows_every_state and self.supervision != "trajectory"
@@ -172,7 +181,8 @@ default="most_violated_pair"
         check_option(self, "exploration", ["auto", "predicted", "optimal", "epsilon_greedy"])
         check_real(self, "epsilon", 0, 1, "[]")
         check_option(self, "supervision", ["auto", "oracle", "trajectory", "heuristic", "rollout"])
-        check_integer(self, "horizon", 0, 2**31 - 1)
+        if self.horizon != "auto":
+            check_integer(self, "horizon", 0, 2**31 - 1)
         check_integer(self, "max_candidates", 2, 2**31 - 1)
         if self.supervision == "trajectory" and self.exploration not in ("auto", "optimal"):
             raise ValueError(

@@ -3,7 +3,13 @@ from crsklearn.learners._losses import RankingLoss
 
 class Rollouts:
     def __init__(
-        self, env: Environment, horizon: int, max_candidates: int, follows_oracle: bool, seed: int
+        self,
+        env: Environment,
+        horizon: int,
+        farthest: int,
+        max_candidates: int,
+        follows_oracle: bool,
+        seed: int,
     ) -> None: ...
 
 class CRankActor(Actor):

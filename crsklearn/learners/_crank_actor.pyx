@@ -2,7 +2,7 @@
 """CRank's work at each decision: find the costs, rank the candidates by them, and move on."""
 
 cimport cython
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, NAN, fabs
 from libc.stdint cimport UINT16_MAX, int64_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
@@ -16,30 +16,38 @@ from crsklearn.learners._losses cimport Ranking, RankingLoss
 
 # Returns that differ by less than this share of a decision's reward differ only by rounding.
 cdef double ROUNDING = 1e-6
+# What remains of `Rollouts.vigilance` after each decision.
+cdef double FADING = 0.998
 
 
 @cython.final
 cdef class Rollouts:
     """Finds costs from rewards alone, by trying each candidate.
 
-    It plays on greedily, or by the oracle, for `horizon` decisions after the one in question.
+    It plays on greedily, or by the oracle, for `horizon` decisions after the one in question. Some
+    rollouts go on up to `farthest`, and all do for a while once that has changed the ranking.
     """
 
     cdef Environment env
     cdef Candidates ahead  # of the decisions within a rollout
-    cdef int horizon
+    cdef int horizon, farthest
+    cdef int length  # of the latest rollout that went on
+    cdef double vigilance  # 1 when late rewards have just mattered, and then less and less
     cdef size_t max_candidates
     cdef bint follows_oracle
     cdef uint64_t random_state
     cdef vector[int] tried
     cdef vector[double] returns  # of those
+    cdef vector[double] late_returns  # the same, beyond the horizon
+    cdef double[2] peaks  # the largest reward within the horizon, and beyond it
 
     def __init__(
-        self, Environment env, int horizon, size_t max_candidates, bint follows_oracle, seed
+        self, Environment env, int horizon, int farthest, size_t max_candidates,
+        bint follows_oracle, seed
     ):
         self.env = env
         self.ahead = Candidates(env.rows)
-        self.horizon, self.max_candidates = horizon, max_candidates
+        self.horizon, self.farthest, self.max_candidates = horizon, farthest, max_candidates
         self.follows_oracle = follows_oracle
         self.random_state = mix(seed)
         env.forks = True
@@ -51,8 +59,18 @@ cdef class Rollouts:
         self.env.rows.keep()
         self._choose_tried(state, candidates)
         self.returns.assign(self.tried.size(), 0)
+        self.late_returns.assign(self.tried.size(), 0)
+        self.peaks[0] = self.peaks[1] = 0
+        cdef int reach = self.farthest if self._looks_far() else self.horizon
         for index in range(self.tried.size() if self.tried.size() > 1 else 0):
-            self._roll_out(state, candidates.action(self.tried[index]), &self.returns[index])
+            self._roll_out(state, candidates.action(self.tried[index]), index, reach)
+        # Late rewards mostly differ by chance, unless they outweigh the early ones.
+        if spread(self.late_returns) > rounding and (
+            spread(self.returns) <= rounding or self.peaks[1] > self.peaks[0]
+        ):
+            self.vigilance = 1
+            for index in range(self.tried.size()):
+                self.returns[index] += self.late_returns[index]
         for cost in self.returns:
             best = max(best, cost)
         for index in range(<size_t>candidates.size):
@@ -95,19 +113,41 @@ cdef class Rollouts:
         self.tried.resize(self.max_candidates)
         return 0
 
-    cdef int _roll_out(self, int state, Action action, double* total) except -1 nogil:
-        cdef int choice
-        state = self.env.step(state, action, total)
-        for _ in range(self.horizon):
-            if self.env.task.is_final(state):
+    cdef bint _looks_far(self) noexcept nogil:
+        """Do so often enough to add half to the time of rollouts."""
+        if self.farthest == self.horizon:
+            return False
+        self.vigilance *= FADING
+        cdef double chance = max(self.vigilance, self.horizon / (2.0 * max(self.length, 1)))
+        return chance >= 1 or random_fraction(&self.random_state) < chance
+
+    cdef int _roll_out(self, int state, Action action, size_t index, int reach) except -1 nogil:
+        cdef int choice, n_steps = 0
+        cdef double reward
+        cdef bint is_late
+        while True:
+            reward, is_late = 0, n_steps > self.horizon
+            state = self.env.step(state, action, &reward)
+            (self.late_returns.data() if is_late else self.returns.data())[index] += reward
+            self.peaks[is_late] = max(self.peaks[is_late], fabs(reward))
+            if n_steps == reach or self.env.task.is_final(state):
                 break
             self.env.describe(state, self.ahead)
             if self.follows_oracle and self.env.ask_costs(state, self.ahead):
                 choice = self.ahead.cheapest()
             else:
                 choice = self.ahead.best()
-            state = self.env.step(state, self.ahead.action(choice), total)
+            action, n_steps = self.ahead.action(choice), n_steps + 1
+        if is_late:
+            self.length = n_steps
         return 0
+
+
+cdef double spread(vector[double]& values) noexcept nogil:
+    cdef double value, lowest = INFINITY, highest = -INFINITY
+    for value in values:
+        lowest, highest = min(lowest, value), max(highest, value)
+    return highest - lowest
 
 
 cdef double SKIPS_PER_MARGIN = 4, MOST_SKIPS = 20

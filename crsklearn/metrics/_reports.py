@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 from unicodedata import category, east_asian_width
 
+from crsklearn._input.legible import legible
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -35,6 +37,7 @@ def total(tallies: dict[Any, Tally]) -> Tally:
 
 
 def write_report(title: str, rows: list[tuple[str, Tally]]) -> str:
+    rows = [(legible(name), row) for name, row in rows]
     width = max(_columns(name) for name, _ in rows)
     header = f"{title:{width}}  precision  recall      f1  support"
     lines = [

@@ -1,7 +1,8 @@
 """What the parser sees of a word, as numbers."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
@@ -10,7 +11,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn.features._numbering import sort_names
 from crsklearn.features._vocabulary import Vocabulary
+from crsklearn.parsing._lexicon import Lexicon
 from crsklearn.parsing._task import ATTRIBUTES, NOTHING, ROOT, UNKNOWN
 from crsklearn.parsing._words import BLANK, COLUMNS, Words
 
@@ -28,33 +31,40 @@ WORD_ATTRIBUTES: dict[str, tuple[set[str], str | None]] = {
 KIND_FEATURES = {"Case", "Poss", "PronType", "VerbForm"}
 AGREEMENT_FEATURES = {"Case", "Gender", "Number", "Person"}
 
+#: So few words may well have no features.
+_FEW_WORDS = 20
 #: The values that come before those of a vocabulary.
 RESERVED = {NOTHING: "<none>", ROOT: "<root>", UNKNOWN: "<unknown>"}
 
 
 @dataclass(frozen=True)
 class WordEncoder:
-    """Numbers the values of each attribute that `columns` give. Input must have the `required`."""
+    """Numbers the values of each attribute that `columns` give. All words had the `required`."""
 
     columns: tuple[str, ...]
     required: list[str]
     vocabularies: dict[str, Vocabulary]  # by attribute
+    lexicon: Lexicon
 
     @classmethod
     def for_words(cls, words: Words) -> Self:
         columns = tuple(words.filled_columns())
         required = [name for name in columns if name in words.shared]
-        return cls(columns, required, {name: Vocabulary() for name in WORD_ATTRIBUTES})
+        return cls(columns, required, {name: Vocabulary() for name in WORD_ATTRIBUTES}, Lexicon())
 
     def encode(self, words: Words, *, grow: bool) -> NDArray[np.uint32]:
         """Return a row of attributes for each word."""
         table = np.zeros((words.offsets[-1], len(WORD_ATTRIBUTES)), np.uint32)
         if len(table):
-            self._check_columns(words)
+            if not grow:
+                words = self._completed(words)
             columns = {name: words.columns.get(name) or [BLANK] * len(table) for name in COLUMNS}
             for name, values, places in self._attributes(columns):
-                ids = self.vocabularies[name].ids(values, grow=grow) + len(RESERVED)
-                table[:, ATTRIBUTES.index(name)] = ids[places]
+                n_known = len(names := self.vocabularies[name])
+                ids = names.ids(values, grow=grow)[places]
+                if grow:
+                    ids = sort_names(names, np.bincount(ids, minlength=len(names)), n_known)[ids]
+                table[:, ATTRIBUTES.index(name)] = ids + len(RESERVED)
         return table
 
     def name(self, attribute: str, value: int) -> str:
@@ -62,15 +72,35 @@ class WordEncoder:
             return RESERVED[value]
         return self.vocabularies[attribute][value - len(RESERVED)]
 
-    def _check_columns(self, words: Words) -> None:
-        for name in self.required:
-            cells = words.columns.get(name)
-            is_untagged = name == "upos" and cells and cells.count(BLANK) == len(cells)
-            if cells is None or is_untagged:
+    def check_columns(self, words: Words, names: Iterable[str]) -> None:
+        filled = words.filled_columns()
+        for name in names:
+            if name not in (filled if name == "upos" else words.columns):
                 raise ValueError(
                     f"This parser was fitted on words with {', '.join(self.columns)}, but no word "
                     f"in X has {name!r}. Fill it in, or fit a parser without it."
                 )
+
+    def _completed(self, words: Words) -> Words:
+        """Guess the columns that sentences lack. Too little tells the tags of untagged words."""
+        tags = [name for name in ("upos", "xpos") if name in self.columns]
+        given = [name for name in tags if name in words.filled_columns()]
+        can_guess = self.lexicon.readings and "form" in self.columns and (given or not tags)
+        guessed = [name for name in self.required if name != "form" and can_guess]
+        self.check_columns(words, [name for name in self.required if name not in guessed])
+        for name in given:
+            known = set(self.vocabularies["pos"]) if name == tags[0] else self.lexicon.values(name)
+            _check_tags(name, words.columns[name], known)
+        words, counts = self.lexicon.fill(words, guessed)
+        blank = [name for name, n in counts.items() if 2 * n > len(words.offsets) - 1]
+        if blank and (blank != ["feats"] or words.offsets[-1] > _FEW_WORDS):
+            warnings.warn(
+                f"Most sentences lack {', '.join(blank)}, so the parser takes what is usual for "
+                "each word. It is more accurate with the columns that it was fitted on.",
+                UserWarning,
+                stacklevel=6,
+            )
+        return words
 
     def _attributes(
         self, columns: dict[str, list[str]]
@@ -109,6 +139,17 @@ def nearest_attribute(attribute: str, columns: Sequence[str]) -> str | None:
             return name
         name = WORD_ATTRIBUTES[name][1]
     return None
+
+
+def _check_tags(column: str, cells: list[str], known: set[str]) -> None:
+    counts = Counter(cells)
+    del counts[BLANK]
+    unknown = Counter({tag: n for tag, n in counts.items() if known and tag not in known})
+    if unknown.total() > max(counts.total() / 2, 2):
+        raise ValueError(
+            f"Most words in X have a {column!r} that this parser does not know, such as "
+            f"{sorted(unknown)[:5]}. It was fitted on another tag set: {sorted(known)!r:.80}."
+        )
 
 
 def _distinct(values: Any) -> tuple[list[Any], NDArray[np.intp]]:

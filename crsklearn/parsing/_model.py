@@ -1,20 +1,21 @@
 """A fitted parser, and what it learns from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crsklearn._engine.policy import ExampleIds
+from crsklearn._engine.policy import ExampleIds, LinearPolicy
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._input.arcs import read_arcs
 from crsklearn._input.labels import are_pseudo
 from crsklearn._input.ragged import Predictions, check_lengths
 from crsklearn._input.weights import relative_weights, token_weights
 from crsklearn._parallel.shards import Shard
-from crsklearn.parsing._encoder import WordEncoder
+from crsklearn.features._vocabulary import Vocabulary
+from crsklearn.parsing._encoder import RESERVED, WordEncoder
 from crsklearn.parsing._problem import ParsingProblem, count_words, sentence_spans
 from crsklearn.parsing._relations import Relations
 from crsklearn.parsing._task import ParsingTask
@@ -24,11 +25,14 @@ from crsklearn.parsing._words import read_words
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ParserModel(EngineModel):
-    negligible = 0.032  # its features overlap so much that the rare ones add little
-
     classes_: NDArray[np.object_]
     encoder: WordEncoder
     relations: Relations
+
+    @property
+    def negligible(self) -> float:
+        """Its features overlap so much that rare ones add little, but a beam makes use of them."""
+        return 0.032 if self.beam_size == 1 else 0.004
 
     def make_task(self, X: Any) -> tuple[ParsingTask, NDArray[np.int64]]:
         """Return the task of parsing `X`, and where each sentence starts among its words."""
@@ -40,6 +44,21 @@ class ParserModel(EngineModel):
         task, offsets = self.make_task(X)
         self.play(task)
         return self.relations.decode(task.arcs(), offsets)
+
+    def restricted_to(self, policy: LinearPolicy) -> Self:
+        """Forget the words that no weight names."""
+        keys = [weights.keys.to_array() for weights in policy.heads]
+        templates, vocabularies = (
+            templates_for(self.encoder.columns),
+            dict(self.encoder.vocabularies),
+        )
+        for name in "form", "lemma":
+            kept = templates.renumber_values(keys, name, len(RESERVED))
+            vocabularies[name] = Vocabulary()
+            vocabularies[name].adopt(self.encoder.vocabularies[name], kept)
+        heads = [weights.renumber(own) for weights, own in zip(policy.heads, keys, strict=True)]
+        encoder = replace(self.encoder, vocabularies=vocabularies)
+        return replace(self, policy=replace(policy, heads=heads), encoder=encoder)
 
 
 class ParserTrainingSet(TrainingSet[ParserModel]):
@@ -58,6 +77,8 @@ class ParserTrainingSet(TrainingSet[ParserModel]):
         self.encoder = earlier.encoder.copy() if earlier else WordEncoder.for_words(words)
         if not self.encoder.columns:
             raise ValueError("X has nothing to learn from: all its columns are None or '_'.")
+        self.encoder.check_columns(words, self.encoder.required)
+        self.encoder = replace(self.encoder, lexicon=self.encoder.lexicon.extended(words))
         encoded = self.encoder.encode(words, grow=True)
         n_weighted = np.concatenate([[0], np.cumsum(weights > 0)])[words.offsets]
         spans = sentence_spans(words.offsets)[np.diff(n_weighted) > 0]
@@ -75,6 +96,9 @@ class ParserTrainingSet(TrainingSet[ParserModel]):
         return ParserModel(
             **vars(trained), classes_=classes, encoder=self.encoder, relations=relations
         )
+
+    def finish(self, model: ParserModel) -> ParserModel:
+        return model.trimmed()
 
     def shard(self, examples: ExampleIds) -> Shard:
         return Shard(examples, partial(ParsingTask, self.problem.part(examples)))

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from crsklearn._engine.model.weights import Keys
 from crsklearn.parsing._encoder import WORD_ATTRIBUTES, WordEncoder, nearest_attribute
 from crsklearn.parsing._relations import Relations
 from crsklearn.parsing._task import ATTRIBUTES, PLACES
@@ -73,6 +75,22 @@ class ParserTemplates:
         ]
         #: For the task, a row for each template: its number, and the indices of four atoms.
         self.moves, self.relations = np.split(np.array(rows, np.int32), [len(moves)])
+
+    def renumber_values(self, heads: list[Keys], attribute: str, first: int) -> NDArray[np.int64]:
+        """Close the gaps between an attribute's values from `first` on, in place.
+
+        Return what each value was, less `first`.
+        """
+        has_it = np.zeros((256, 4), bool)
+        for row, atoms in zip(has_it, self.atoms, strict=False):
+            row[: len(atoms)] = [name == attribute for _, name in atoms]
+        tables = [np.column_stack([keys[:, 1:], keys[:, 0] >> 8]) for keys in heads]
+        masks = [has_it[k[:, 0] & 255] & (t >= first) for k, t in zip(heads, tables, strict=True)]
+        used = np.unique(np.concatenate([t[m] for t, m in zip(tables, masks, strict=True)]))
+        for keys, table, mask in zip(heads, tables, masks, strict=True):
+            table[mask] = first + np.searchsorted(used, table[mask])
+            keys[:, 1:], keys[:, 0] = table[:, :3], keys[:, 0] & 255 | table[:, 3] << 8
+        return used.astype(np.int64) - first
 
     def name(self, key: Sequence[int], encoder: WordEncoder, relations: Relations) -> str:
         first, *values = map(int, key)

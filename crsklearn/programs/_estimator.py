@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, Self
 
@@ -27,6 +28,9 @@ from crsklearn._user_code.symbols import SymbolTable
 from crsklearn.programs._explainer import ProgramExplainer
 from crsklearn.programs._problem import ProgramProblem
 from crsklearn.programs._task import ProgramTask
+
+#: The result of a call, its rewards, its agreement with the oracle, and whether there are rewards.
+_Ending = tuple[Any, float, float, bool]
 
 
 @inherit_docs
@@ -173,7 +177,9 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
         list
             What the program returned for each.
         """
-        return Predictions(result for result, _ in self._run(_read_arguments(X, None)))
+        return Predictions(
+            result for result, *_ in self._run(_read_arguments(X, None), judges=False)
+        )
 
     @docs_from(predict)
     def predict_nbest(self, X: Iterable[Any], n: int) -> Predictions[list[tuple[Any, float]]]:
@@ -201,7 +207,10 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
     def score(
         self, X: Iterable[Any], y: Iterable[Any] | None = None, sample_weight: Any = None
     ) -> float:
-        """Return the mean total reward of the learned choices. Oracles and costs play no part.
+        """Return the mean total reward of the learned choices.
+
+        A program that yields no reward earns 1 for each choice that agrees with its oracle, or
+        pays the choice's cost.
 
         Parameters
         ----------
@@ -214,7 +223,8 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
         """
         arguments = _read_arguments(X, y)
         weights = read_weights(sample_weight, len(arguments))
-        return float(np.average([total for _, total in self._run(arguments)], weights=weights))
+        _, totals, agreements, has_rewards = zip(*self._run(arguments, judges=True), strict=True)
+        return float(np.average(totals if any(has_rewards) else agreements, weights=weights))
 
     def _training_set(
         self, X: Any, y: Any, sample_weight: Any, earlier: UserCodeModel | None
@@ -231,7 +241,9 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
                     f"{list(earlier.symbols.learner_sites) or 'one for all'}."
                 )
             symbols = earlier.symbols.copy()
-        problem = replace(self._problem(arguments, symbols), weights=weights, grow=True)
+        problem = replace(
+            self._problem(arguments, symbols), weights=weights, grow=True, judges=True
+        )
         return UserCodeTrainingSet(ProgramTask, problem)
 
     def _problem(self, arguments: list[tuple[Any, ...]], symbols: SymbolTable) -> ProgramProblem:
@@ -247,21 +259,22 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
         weights = np.ones(len(arguments), np.float32)
         return ProgramProblem(self.program, arguments, weights, symbols, int(self.max_steps))
 
-    def _run(self, arguments: list[tuple[Any, ...]]) -> list[tuple[Any, float]]:
-        """Return the result and the total reward of each call."""
+    def _run(self, arguments: list[tuple[Any, ...]], *, judges: bool) -> list[_Ending]:
         snapshot = copy(self)  # so that every part has the same model
         model = snapshot._current_model()
         is_divisible = self.n_jobs is not None and len(arguments) > 1
         if is_divisible and equal_their_copies(chain.from_iterable(model.symbols.choices)):
-            return in_processes(self, snapshot._run_from, arguments)
-        return snapshot._run_from(arguments, 0)
+            return in_processes(self, partial(snapshot._run_from, judges), arguments)
+        return snapshot._run_from(judges, arguments, 0)
 
-    def _run_from(self, arguments: list[Any], first: int) -> list[tuple[Any, float]]:
+    def _run_from(self, judges: bool, arguments: list[Any], first: int) -> list[_Ending]:
         """Likewise, for examples that errors are to number from `first`."""
         model, arguments = self._current_model(), [None] * first + arguments
-        task = ProgramTask(self._problem(arguments, model.symbols))
+        task = ProgramTask(replace(self._problem(arguments, model.symbols), judges=judges))
         model.play(task, first)
-        return [task.endings[example] for example in range(first, len(arguments))]
+        return [
+            (*task.endings[example], task.has_rewards) for example in range(first, len(arguments))
+        ]
 
 
 def _read_arguments(X: Any, y: Any) -> list[tuple[Any, ...]]:

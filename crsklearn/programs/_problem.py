@@ -25,6 +25,7 @@ class ProgramProblem:
     symbols: SymbolTable
     max_steps: int
     grow: bool = False  # whether new names are added to `symbols`
+    judges: bool = False  # whether oracles and costs are to score a program without rewards
     counts: bytearray = field(default_factory=bytearray)  # an int64 for each feature, for dropout
     counted: NDArray[np.int64] = field(init=False)  # how many steps of each example they cover
 

@@ -15,6 +15,8 @@ cdef class ProgramRun:
     cdef Choose request  # None once it has ended
     cdef object result
     cdef double total  # of its rewards
+    cdef bint has_rewards
+    cdef double agreement  # the sum of what `judge` gave for its choices
 
     # Answer the request, go on to the next or the end, and add the rewards on the way to `reward`.
     cdef int resume(self, answer, double* reward) except -1
@@ -25,6 +27,8 @@ cdef class ProgramRun:
     cdef TokenRow read(self, FeatureReader reader, features) except *
     # Write each choice's cost, times `weight`. Return whether the request has an oracle or costs.
     cdef int costs(self, float weight, float* costs) except -1
+    # Return 1 for the oracle's choice and 0 for another, or else minus the choice's cost.
+    cdef double judge(self, int index) except? -1
     cdef int ask_oracle(self, float weight, float* costs) except -1
     cdef int read_costs(self, float weight, float* costs) except -1
     cdef list by_choice(self, given, str name)

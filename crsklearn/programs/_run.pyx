@@ -76,7 +76,7 @@ cdef class ProgramRun:
                 )
             reward[0] += (<Reward>yielded).value
             self.total += (<Reward>yielded).value
-            answer = None
+            self.has_rewards, answer = True, None
         else:
             raise EndlessEpisodeError(
                 f"At {self.place()}, the program yielded more rewards in a row than the limit of "
@@ -120,6 +120,13 @@ cdef class ProgramRun:
         else:
             return False
         return True
+
+    cdef double judge(self, int index) except? -1:
+        cdef vector[float] costs
+        if self.request.oracle is not None:
+            return are_equal(self.request.choices[index], self.request.oracle)
+        find_sound_costs(self, costs)
+        return -costs[index]
 
     cdef int ask_oracle(self, float weight, float* costs) except -1:
         cdef Py_ssize_t index
@@ -241,11 +248,16 @@ cdef double count_features(ProgramRun run, FeatureReader reader) except -1:
     return total + run.read(reader, of_state() if callable(of_state) else of_state).size
 
 
-cdef int cheapest(ProgramRun run) except -1:
-    cdef vector[float] costs
-    costs.resize(len(run.request.choices))
+cdef int find_sound_costs(ProgramRun run, vector[float]& costs) except -1:
+    costs.assign(len(run.request.choices), 0)
     try:
         run.costs(1, costs.data())
     except Exception:  # a fault only to a learner that reads them, and that one will report it
-        return 0
+        pass
+    return 0
+
+
+cdef int cheapest(ProgramRun run) except -1:
+    cdef vector[float] costs
+    find_sound_costs(run, costs)
     return min_element(costs.data(), costs.data() + costs.size()) - costs.data()

@@ -8,6 +8,7 @@ N_HEADS: int
 BAND: int
 
 class ProgramTask(Task):
-    endings: dict[int, tuple[Any, float]]
+    endings: dict[int, tuple[Any, float, float]]
+    has_rewards: bool
     def __init__(self, problem: ProgramProblem) -> None: ...
     def request(self) -> tuple[str | None, tuple[Any, ...]]: ...

@@ -75,11 +75,13 @@ cdef class Site:
 cdef class ProgramTask(RewindingTask):
     """Run the program of a `ProgramProblem`."""
 
-    cdef readonly dict endings  # the return value and total reward of each finished example
+    # The return value, total reward and agreement with the oracle of each finished example.
+    cdef readonly dict endings
+    cdef readonly bint has_rewards  # whether any run has yielded one
     cdef object problem
     cdef object n_active  # for `density`, once it is asked for
     cdef const float[::1] weights
-    cdef bint grow
+    cdef bint grow, judges
     cdef dict site_ids
     cdef list choice_ids
     cdef dict known_sites  # a Site for each name
@@ -90,6 +92,7 @@ cdef class ProgramTask(RewindingTask):
     cdef bint has_ended
     cdef list requests  # by state, if there will be replays to check
     cdef vector[double] totals  # likewise: the rewards so far
+    cdef vector[double] agreements
     cdef dict paused  # the latest runs that were left for another, by the state that they stand in
     cdef dict state_keys  # a number above 0 for each state that this episode has declared
     cdef bint is_counting  # the features of the decision in hand
@@ -99,7 +102,7 @@ cdef class ProgramTask(RewindingTask):
         self.problem, self.weights, self.grow = problem, problem.weights, problem.grow
         self.site_ids, self.choice_ids = symbols.sites, symbols.choices
         self.reader = FeatureReader(symbols, problem.counts, grow=problem.grow)
-        self.n_counted = problem.counted
+        self.n_counted, self.judges = problem.counted, problem.judges
         self.endings, self.known_sites = {}, {}
         self.traits.n_examples = len(problem.arguments)
         self.traits.sites = symbols.learner_sites
@@ -124,6 +127,9 @@ cdef class ProgramTask(RewindingTask):
     cpdef str name_decision(self):
         return f"the choose at {self.run.place()}"
 
+    cdef double score(self, double rewards) noexcept nogil:
+        return rewards if self.has_rewards else self.run.agreement * self.sample_weight()
+
     cdef double sample_weight(self) noexcept nogil:
         return self.weights[self.run.example]
 
@@ -132,6 +138,7 @@ cdef class ProgramTask(RewindingTask):
             self.switch_to(self.call(example))
             self.requests, self.paused, self.state_keys = [self.run.request], {}, {}
             self.totals.assign(1, self.run.total)
+            self.agreements.assign(1, 0)
         return 0
 
     cdef int seek(self, int state) except -1 nogil:
@@ -159,7 +166,7 @@ cdef class ProgramTask(RewindingTask):
             else:
                 run = self.call(self.run.example)
             run.check_replay(request)
-            run.total = self.totals[state]
+            run.total, run.agreement = self.totals[state], self.agreements[state]
             break
         self.switch_to(run)
         return state
@@ -170,11 +177,15 @@ cdef class ProgramTask(RewindingTask):
 
     cdef void switch_to(self, ProgramRun run) noexcept:
         self.run, self.has_ended = run, run.request is None
+        self.has_rewards |= run.has_rewards
 
     cdef int advance(self, Action action, double* reward) except -1 nogil:
         cdef double earned = 0
         with gil:
+            if self.judges and not self.has_rewards:
+                self.run.agreement += self.run.judge(action.column)
             self.run.take(action.column, &earned)
+            self.has_rewards |= self.run.has_rewards
             reward[0] += earned * self.weights[self.run.example]
             self.has_ended = self.run.request is None
             if self.forks and self.is_replaying:
@@ -182,6 +193,7 @@ cdef class ProgramTask(RewindingTask):
             elif self.forks:
                 self.requests.append(self.run.request)
                 self.totals.push_back(self.run.total)
+                self.agreements.push_back(self.run.agreement)
         return 0
 
     cdef int inspect(self, Visit* visit) except -1 nogil:
@@ -206,7 +218,7 @@ cdef class ProgramTask(RewindingTask):
 
     cdef int finish(self, int state) except -1 nogil:
         with gil:
-            self.endings[self.run.example] = self.run.result, self.run.total
+            self.endings[self.run.example] = self.run.result, self.run.total, self.run.agreement
         return 0
 
     cdef int describe(self, int state, int group, Candidates candidates) except -1 nogil:

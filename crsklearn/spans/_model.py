@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from crsklearn._compact import compact_steps
 from crsklearn._estimator.fit_loop import History
 from crsklearn._estimator.fitted import Model
-from crsklearn._estimator.pipelines import fork, list_steps
+from crsklearn._estimator.pipelines import fork
 from crsklearn._input.ragged import Predictions, in_batches
 from crsklearn.spans._case import fold_case, is_in_one_case
 from crsklearn.spans._confidence import SpanConfidence
@@ -118,7 +118,5 @@ def _compact_finder(finder: SpanFinder) -> SpanFinder:
 
 
 def _compacted(model: Any) -> Any:
-    twin = fork(model)
-    *transformers, last = list_steps(twin)
-    compact_steps(transformers, last)
+    compact_steps(twin := fork(model))
     return twin

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from crsklearn._compact import trim_steps
 from crsklearn._estimator.fit_loop import EarlyStopping, History
 from crsklearn._estimator.pipelines import (
     fit_steps,
@@ -60,7 +61,7 @@ class SpanTrainer(NamedTuple):
         finder = self._fit_once(examples)
         if trial:
             finder = replace(trial, taggers=finder.taggers, classifier=finder.classifier)
-        return _after_learning(finder, examples), _history(finder.taggers[0])
+        return _finished(finder, examples, is_whole_fit=True), _history(finder.taggers[0])
 
     def fit_until_stalled(
         self, examples: Examples, share: float, patience: int
@@ -79,7 +80,7 @@ class SpanTrainer(NamedTuple):
         ]
         taggers, histories = zip(*fits, strict=True)
         finder = _judged(self._with_classifier(list(taggers), examples), validation)
-        return _after_learning(finder, examples), histories[0]
+        return _finished(finder, examples, is_whole_fit=True), histories[0]
 
     def partial_fit(
         self, earlier: SpanFinder | None, examples: Examples
@@ -96,7 +97,7 @@ class SpanTrainer(NamedTuple):
         ]
         classifier = _partial_fit(fork(earlier.classifier), _by_span(examples))
         finder = SpanFinder(taggers, classifier, earlier.override_ratio, confidence)
-        return _after_learning(finder, examples), _history(taggers[0])
+        return _finished(finder, examples, is_whole_fit=False), _history(taggers[0])
 
     def _fit_once(self, examples: Examples) -> SpanFinder:
         taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
@@ -132,7 +133,9 @@ def _calibrated(finder: SpanFinder, examples: Examples) -> SpanConfidence:
     return earlier.extended(list(found.values()), _outcomes(found, unseen)) if found else earlier
 
 
-def _after_learning(finder: SpanFinder, examples: Examples) -> SpanFinder:
+def _finished(finder: SpanFinder, examples: Examples, *, is_whole_fit: bool) -> SpanFinder:
+    for model in *finder.taggers, finder.classifier:
+        trim_steps(model, is_whole_fit=is_whole_fit)
     return replace(finder, confidence=finder.confidence.after_learning(_fingerprints(examples)))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.policy import LinearPolicy
+from crsklearn._estimator.training import WORTHLESS
 from crsklearn._input.constraints import read_constraints
 from crsklearn._labelling.counts import CorpusCounts
 from crsklearn._labelling.model import LabellingModel
@@ -64,13 +65,24 @@ class TaggerModel(LabellingModel):
         is_rare = (scores.argmax(axis=1, keepdims=True) != self.background) & (self.background >= 0)
         return probabilities(scores, np.where(is_rare, self.rare_temperature, self.temperature_))
 
+    def trimmed(self, *, is_whole_fit: bool = True) -> Self:
+        """Keep what `partial_fit` needs, but not a warm start: the features that have weights."""
+        if not (isinstance(self.policy, LinearPolicy) and self.fit_score):
+            return self
+        model = self._with_used(self.policy.trim(WORTHLESS) if is_whole_fit else self.policy)
+        return replace(model, policy=model.linear_policy("fit").with_new_average())
+
     def restricted_to(self, policy: LinearPolicy) -> Self:
-        model = replace(self, policy=policy, counts=None, calibration=None, weight_unit=None)
+        return replace(self, counts=None, calibration=None, weight_unit=None)._with_used(policy)
+
+    def _with_used(self, policy: LinearPolicy) -> Self:
         if not self.encoder.is_named:
-            return model
-        keep, joined = policy.used_inputs(), self.joined
+            return replace(self, policy=policy)
+        keep, joined, counts = policy.used_inputs(), self.joined, self.counts
         if joined is not None:
             keep |= joined > 0
             joined = joined[keep]
+        if counts is not None:
+            counts = replace(counts, feature_counts=counts.feature_counts[keep])
         policy, encoder = policy.take(np.flatnonzero(keep)), self.encoder.select(keep)
-        return replace(model, policy=policy, encoder=encoder, joined=joined)
+        return replace(self, policy=policy, encoder=encoder, joined=joined, counts=counts)

@@ -72,6 +72,11 @@ class TaggerTrainingSet(TrainingSet[TaggerModel]):
         """Undo `initial_policy`."""
         return policy
 
+    def finish(self, model: TaggerModel) -> TaggerModel:
+        if model.joined is None or not isinstance(model.policy, LinearPolicy):
+            return model  # whose keys name only labels
+        return replace(model, policy=model.policy.in_key_order())
+
     def make_model(self, trained: EngineModel, holdout: Holdout) -> TaggerModel:
         earlier = self.earlier
         sample = (earlier and earlier.calibration) or CalibrationSample.empty()

@@ -5,6 +5,7 @@ from crsklearn._engine.model.keys import KeyTable
 
 FIRST_BAG: int
 UNSEEN: int
+NOTHING: int
 
 def combine(
     table: KeyTable,

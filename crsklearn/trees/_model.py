@@ -3,9 +3,10 @@
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crsklearn._documents.readers.base import Reader
 from crsklearn._documents.source import Source
@@ -15,6 +16,7 @@ from crsklearn._engine.decoding.interrupts import check_stop_flag
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.training import EngineModel
 from crsklearn._input.ragged import Predictions, in_batches
+from crsklearn.trees._feature_table import FeatureTable, Numbers, value_parts
 
 #: Documents, each with its index in `X`.
 Numbered = Sequence[tuple[int, Any]]
@@ -90,6 +92,11 @@ class Method:
     #: What its confidences rest on. No weight depends on it.
     confidence: Any
 
+    if TYPE_CHECKING:
+
+        @property
+        def table(self) -> FeatureTable: ...
+
     @property
     def makes_records(self) -> bool:
         """Tell whether its targets are values, of which some may be left out, or documents."""
@@ -105,9 +112,12 @@ class Method:
     def find(self, model: EngineModel, sources: list[Source]) -> Iterator[Found]:
         raise NotImplementedError
 
-    def restricted_to(self, policy: LinearPolicy) -> Self:
-        """Keep only the features that `policy` has weights for."""
+    def with_table(self, table: FeatureTable) -> Self:
         raise NotImplementedError
+
+    def value_parts(self, head: int, keys: Numbers) -> NDArray[np.bool_]:
+        """Flag the parts of a head's own keys that are values of the `table`."""
+        return np.zeros(keys.shape, bool)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -117,9 +127,8 @@ class TreeModel(EngineModel):
     explained_: float
     untraced_: list[UntracedValue]
     method: Method
-    #: Whether a fit still makes the features that the weights are for. If not, a warm start has to
-    #: repeat their epochs.
-    can_resume: bool = True
+    #: A checksum of the method as training made it. A warm start needs the same again.
+    origin: int
 
     def predict(
         self, documents: Numbered, least: float, on_error: str, *, extracts: bool
@@ -143,9 +152,29 @@ class TreeModel(EngineModel):
         sources = (self._read(document, index, on_error) for index, document in documents)
         return in_batches(sources, self.method.batch_leaves, lambda source: len(source.texts))
 
+    def trimmed(self) -> Self:
+        model = super().trimmed()
+        if not isinstance(model.policy, LinearPolicy):
+            return model
+        return model._with_features(model.policy, model.policy.used_inputs())
+
     def restricted_to(self, policy: LinearPolicy) -> Self:
-        used = policy.take(np.flatnonzero(policy.used_inputs()))
-        return replace(self, policy=used, method=self.method.restricted_to(policy))
+        table, heads = self.method.table, []
+        for weights, (keys, is_value) in zip(policy.heads, self._keys(policy), strict=True):
+            heads.append(weights.keep_keys(~table.name_private(keys, is_value)))
+        features = table.features.to_array().view(np.int32)
+        keep = policy.used_inputs() & ~table.name_private(features, value_parts(features))
+        return replace(self._with_features(replace(policy, heads=heads), keep), untraced_=[])
+
+    def _with_features(self, policy: LinearPolicy, keep: NDArray[np.bool_]) -> Self:
+        named = [keys[is_value] for keys, is_value in self._keys(policy)]
+        method = self.method.with_table(self.method.table.select(keep, named))
+        return replace(self, policy=policy.take(np.flatnonzero(keep)), method=method)
+
+    def _keys(self, policy: LinearPolicy) -> Iterator[tuple[Numbers, NDArray[np.bool_]]]:
+        for head, weights in enumerate(policy.heads):
+            keys = weights.keys.to_array().view(np.int32)
+            yield keys, self.method.value_parts(head, keys)
 
     def _read(self, document: Any, index: int, on_error: str) -> Source:
         check_stop_flag()

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -22,8 +21,7 @@ from crsklearn._estimator.docstrings import inherit_docs
 from crsklearn._estimator.explainer import Explainer
 from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
-from crsklearn._estimator.state import to_state
-from crsklearn._estimator.stored import State, same_state
+from crsklearn._estimator.stored import State
 from crsklearn._estimator.training import TrainingSet
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
@@ -79,6 +77,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         the rest, which cannot be learned.
     untraced_ : list of named tuples
         Those other values, each with its `document` (an index), its `path` and its `value`.
+        `compact` empties the list.
     history_ : list of dict
         For each epoch its number ("epoch"), the mean "loss" of a decision, the score while
         training ("train_score") and, under `early_stopping`, the "validation_score". A score is the
@@ -146,7 +145,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         self
         """
         trainee, earlier = self, self._model_to_resume()
-        if earlier and not earlier.can_resume:
+        if earlier and not earlier.origin:  # its features can no longer be made
             trainee = copy(self).set_params(
                 warm_start=False, max_iter=self.max_iter + earlier.n_iter_
             )
@@ -255,10 +254,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         with _collector_paused():
             pairs = read_pairs(X, y, sample_weight, self.source_format, self.schema)
             data = prepare(pairs, self.method, collapsed=self.collapsed)
-        before = earlier and replace(earlier.method, confidence=None)
-        if before and not same_state(
-            to_state(before), to_state(replace(data.method, confidence=None))
-        ):
+        data.earlier = earlier
+        if earlier and earlier.origin != data.origin:
             raise ValueError(
                 "warm_start needs the same examples and parameters as before: these give other "
                 "labels, operations or features than the fitted weights are for."

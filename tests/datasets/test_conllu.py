@@ -201,3 +201,13 @@ def test_sentences_that_no_longer_fit_their_lines_are_refused(read, written):
     X[1].pop()
     with pytest.raises(ValueError, match="sequence 1: it was read with 2 words"):
         written(X)
+
+
+def test_comments_are_kept_by_a_copy_and_not_dropped_silently(tmp_path):
+    text = "# id = 1\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+    (path := tmp_path / "a.conllu").write_text(text)
+    (sentence,), y = read_conllu(path)
+    write_conllu(path, [sentence.copy()], y)
+    assert path.read_text() == text
+    with pytest.warns(UserWarning, match="without the comments"):
+        write_conllu(path, [[word | {"upos": "X"} for word in sentence]], y)

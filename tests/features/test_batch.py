@@ -45,7 +45,7 @@ def test_columns_are_matched_by_name(batch):
         got, expected = encoder.encode(batch, grow=grow), encoder.encode(DICTS, grow=False)
         n_features = encoder.n_features
         assert_array_equal(got.to_csr(n_features).toarray(), expected.to_csr(n_features).toarray())
-    assert encoder.feature_names() == ["c", "other", "a", "b"]
+    assert encoder.feature_names() == ["other", "c", "a", "b"]
 
 
 def test_unused_columns_are_not_learned():

@@ -81,14 +81,15 @@ def test_agrees_with_the_reference(train, test):
         [[pair for pair in flatten(token) if pair[0] in seen] for token in sequence]
         for sequence in test
     ]
-    assert encoder.feature_names() == seen
+    assert sorted(encoder.feature_names()) == sorted(seen)
 
 
 def test_names_with_equal_hashes_stay_apart():
     # Among this many names, some pairs share all 32 bits of their hashes.
     names = [f"{i:0{7 + i % 40}}" for i in range(300_000)]
     encoder = fitted([[names]])
-    assert_array_equal(encoder.encode([[names]], grow=False).indices, np.arange(len(names)))
+    known = encoder.feature_names()
+    assert [known[at] for at in encoder.encode([[names]], grow=False).indices] == names
     assert len(encoder.encode([[[f"-{name}" for name in names]]], grow=False).indices) == 0
 
 
@@ -120,12 +121,13 @@ def test_spellings_of_one_feature(token):
 
 
 def test_sets_are_read_in_a_fixed_order():
-    assert fitted([[set("qwerty")]]).feature_names() == sorted("qwerty")
+    encoder = fitted(X := [[set("qwerty")]])
+    assert decode(encoder, encoder.encode(X, grow=False)) == [[[(c, 1) for c in sorted("qwerty")]]]
 
 
 def test_awkward_text():
     names = ["", "\0", "a\0b", "\n", "\ud800", "\ud83d\ude00", "😀"]
-    assert fitted([[[*names, b"\xff"]]]).feature_names() == [*names, "\\xff"]
+    assert set(fitted([[[*names, b"\xff"]]]).feature_names()) == {*names, "\\xff"}
 
 
 def test_no_utf8_copy_is_left_in_the_input():
@@ -139,9 +141,9 @@ def test_dense_blocks():
     X = [[{"w": "x"}, {"e": np.array([1, 2])}], [{"f": {"g": np.array([3.0])}}]]
     encoder = fitted(X)
     tokens = encoder.encode(X, grow=False)
-    assert encoder.feature_names() == ["w:x", "e[0]", "e[1]", "f:g[0]"]
+    assert encoder.feature_names() == ["e[0]", "e[1]", "f:g[0]", "w:x"]
     assert_array_equal(tokens.dense, [[0, 0, 0], [1, 2, 0], [0, 0, 3]])
-    assert_array_equal(tokens.to_csr(4).toarray(), [[1, 0, 0, 0], [0, 1, 2, 0], [0, 0, 0, 3]])
+    assert_array_equal(tokens.to_csr(4).toarray(), [[0, 0, 0, 1], [1, 2, 0, 0], [0, 0, 3, 0]])
     other = encoder.encode([[{"new": np.ones(5), "e": np.arange(4.0)[::2]}]], grow=False)
     assert decode(encoder, other) == [[[("e[1]", 2)]]]
     with pytest.raises(ValueError, match=r"token 0, key 'e'.* 3 values here and had 2"):

@@ -54,7 +54,7 @@ def test_unnamed_columns_cannot_be_selected():
 )
 def test_features_of(X, keys, names):
     encoder = fitted(X)
-    assert np.array(encoder.feature_names())[encoder.features_of(keys)].tolist() == names
+    assert sorted(np.array(encoder.feature_names())[encoder.features_of(keys)]) == sorted(names)
 
 
 @pytest.mark.parametrize("shards", [[X[1:], [[]], X[:1]], [[np.eye(2)], [[]], [np.ones((1, 2))]]])

@@ -171,7 +171,7 @@ def test_a_refused_partial_fit_changes_nothing():
 
 def test_everything_can_be_turned_off():
     features = TokenFeatures(window=0, affixes=0, shapes=False, positions=False).fit([["A"]])
-    assert list(features.get_feature_names_out()) == ["bias", "text[0]:A", "lower[0]:a"]
+    assert sorted(features.get_feature_names_out()) == ["bias", "lower[0]:a", "text[0]:A"]
     features = TokenFeatures(conjunctions=False).fit([[("a", "b")]])
     assert not any("|" in name for name in features.get_feature_names_out())
 

@@ -74,6 +74,7 @@ def test_sums_follow_the_model_as_it_changes():
     ]:
         change()
         assert_same_as_features(model, X)
+    features = model[0]  # which `compact` has replaced
     sums = features._fitted_model.extractor._sums
     assert len(sums) == 1
     tagger.fit(features.transform(words), labels)

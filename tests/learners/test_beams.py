@@ -120,8 +120,9 @@ def test_rewinding_a_tree_keeps_its_reward_true(collapsed):
     pages, records = make_shop_pages(12)
     records = [as_xml("product", record) for record in records]
     model = TreeTransformer(collapsed=collapsed, beam_size=3, max_iter=1, random_state=0)
-    data = model.fit(pages[:6], records[:6])._training_set(pages[:6], records[:6], None, None)
-    rewards = model._fitted_model.play(data.task).rewards
+    fitted = model.fit(pages[:6], records[:6])._fitted_model
+    data = model._training_set(pages[:6], records[:6], None, fitted)
+    rewards = data.initial_policy(fitted.policy).play(data.task, np.arange(6), 3).rewards
     expected = [
         structure_f1([record], model.predict([page]))
         for page, record in zip(pages[:6], records, strict=False)

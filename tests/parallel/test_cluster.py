@@ -2,7 +2,9 @@
 
 import itertools
 import os
+import signal
 import time
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -13,13 +15,14 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 from crsklearn import LeftToRightTagger
+from crsklearn._parallel.shards import Shard, ShardedTraining
 from crsklearn.learners import CRank
 from crsklearn.metrics import span_f1_scorer
 from tests.parallel.cases import for_every_estimator, same_model, sentences
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
+@contextmanager
+def local_client(folder):
     with (
         LocalCluster(
             n_workers=2,
@@ -28,10 +31,16 @@ def client(tmp_path_factory):
             dashboard_address=None,
             # Without a dashboard, the scheduler would still answer HTTP on a fixed port.
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            local_directory=str(tmp_path_factory.mktemp("dask")),
+            local_directory=str(folder),
         ) as cluster,
         Client(cluster) as client,
     ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with local_client(tmp_path_factory.mktemp("dask")) as client:
         yield client
 
 
@@ -49,6 +58,25 @@ def test_a_cluster_gives_the_model_of_one_process(estimator, data, client):
         assert (n_tasks_run(client) > before).all()
         assert same_model(model, expected)
         assert model.set_params(n_jobs=2).predict(data(1)[0]) == expected.predict(data(1)[0])
+
+
+@pytest.mark.parametrize("is_between_epochs", [True, False])
+def test_a_fit_survives_the_end_of_a_worker(tmp_path, monkeypatch, is_between_epochs):
+    tagger = LeftToRightTagger(n_shards=2, max_iter=3, random_state=0)
+    expected, calls = clone(tagger).fit(*sentences(0)), itertools.count()
+    owner, name = (ShardedTraining, "epoch") if is_between_epochs else (Shard, "local_ids")
+    original = getattr(owner, name)
+
+    def end_a_worker_once(*arguments):
+        if next(calls) == (2 if is_between_epochs else 45):
+            os.kill(processes.pop(), signal.SIGTERM)
+        return original(*arguments)
+
+    monkeypatch.setattr(owner, name, end_a_worker_once)
+    with local_client(tmp_path) as client, parallel_config(backend="dask"):
+        processes = list(client.run(os.getpid).values())
+        assert same_model(tagger.fit(*sentences(0)), expected)
+    assert len(processes) == 1
 
 
 def test_replicas_leave_the_workers_when_the_fit_ends(client):

@@ -37,16 +37,16 @@ def test_files_teach_what_their_contents_do(tagger, n_shards):
     tagger = clone(tagger).set_params(max_iter=5, random_state=0)
     plain = clone(tagger).fit(*joined(map(sentences, SEEDS)))
     tagger.set_params(n_shards=n_shards).fit_files(iter(SEEDS), sentences)
-    found, expected = tagger.__getstate__(), plain.__getstate__()
-    assert (
-        tagger._fitted_model.encoder.feature_names() == plain._fitted_model.encoder.feature_names()
-    )
+    streamed = clone(plain)  # which numbers features file by file too
+    for seed in SEEDS:
+        streamed.partial_fit(*sentences(seed))
+    found, expected = tagger.__getstate__(), streamed.__getstate__()
+    one, other = tagger._fitted_model, streamed._fitted_model
+    assert one.encoder.feature_names() == other.encoder.feature_names()
     for name in "_labels", "_counts", "_allowed", "_joined", "classes_":
         assert same_state(found[name], expected[name]), name
     assert tagger._fitted_model.weight_unit == pytest.approx(plain._fitted_model.weight_unit)
-    np.testing.assert_array_equal(
-        tagger._fitted_model.calibration.fingerprints, plain._fitted_model.calibration.fingerprints
-    )
+    np.testing.assert_array_equal(one.calibration.fingerprints, other.calibration.fingerprints)
     assert tagger.score(*sentences(0)) > plain.score(*sentences(0)) - 0.07
     scores = [model.history_[-1]["train_score"] for model in (tagger, plain)]
     assert scores[0] == pytest.approx(scores[1], abs=0.07)

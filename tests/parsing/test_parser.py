@@ -9,6 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 
 from crsklearn import DependencyParser, metrics
+from crsklearn.parsing._words import read_words
 from tests.parsing.treebanks import clauses, is_projective, is_tree
 from tests.stored.damage import forge
 
@@ -152,6 +153,38 @@ def test_warm_start_adds_words_and_relations(parser):
     assert parser.n_iter_ == 20
     assert parser.score(*calls) == 1
     assert parser.score(X_new, y_new) > 0.9
+
+
+def with_columns(X, **changes):
+    tags = {"NOUN": "NN", "VERB": "VB"}
+    return [
+        [{"form": w, "lemma": w[:3], "upos": t, "xpos": tags.get(t, t)} | changes for w, t in words]
+        for words in X
+    ]
+
+
+COLUMNS_X = [
+    [("Dogs", "NOUN"), ("chase", "VERB"), ("cats", "NOUN")],
+    [("Run", "VERB"), ("home", "NOUN")],
+]
+COLUMNS_Y = [[(2, "nsubj"), (0, "root"), (2, "obj")], [(0, "root"), (1, "obl")]]
+
+
+@pytest.mark.parametrize("blank", [["lemma"], ["lemma", "xpos"], ["upos"]])
+def test_blank_columns_are_filled_in_with_what_is_usual(blank):
+    parser = DependencyParser(random_state=0).fit(with_columns(COLUMNS_X * 5), COLUMNS_Y * 5)
+    X = with_columns(COLUMNS_X, **dict.fromkeys(blank, "_"))
+    with pytest.warns(UserWarning, match=f"lack {', '.join(blank)}"):
+        found = parser._fitted_model.encoder.encode(read_words(X), grow=False)
+    whole = parser._fitted_model.encoder.encode(read_words(with_columns(COLUMNS_X)), grow=False)
+    assert found.tolist() == whole.tolist()
+
+
+@pytest.mark.parametrize("column", ["upos", "xpos"])
+def test_another_tag_set_is_refused(column):
+    parser = DependencyParser(random_state=0).fit(with_columns(COLUMNS_X), COLUMNS_Y)
+    with pytest.raises(ValueError, match=f"'{column}' that this parser does not know.*'S'"):
+        parser.predict(with_columns(COLUMNS_X, **{column: "S"}))
 
 
 def test_early_stopping():

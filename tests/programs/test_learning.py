@@ -287,6 +287,33 @@ def test_replays_do_not_evaluate_lazy_features():
     assert described == [*range(5)]
 
 
+@pytest.mark.parametrize("beam_size", [1, 2])
+@pytest.mark.parametrize(("by_cost", "expected"), [(False, [2, 1]), (True, [0, -3])])
+def test_a_program_without_rewards_is_scored_by_its_oracle(beam_size, by_cost, expected):
+    def program(words, labels):
+        for word, label in zip(words, labels, strict=True):
+            advice = {"cost": [3 * (c != label) for c in "ab"]} if by_cost else {"oracle": label}
+            yield choose("ab", features=[word], **advice)
+
+    model = fit(program, ["xy"] * 20, ["ab"] * 20, beam_size=beam_size, early_stopping=True)
+    assert [model.score(["xy"], [labels]) for labels in ("ab", "aa")] == expected
+    assert model.history_[-1]["validation_score"] == expected[0]
+
+
+@pytest.mark.parametrize(("before", "after", "wage"), [(0, 30, 0), (25, 60, 0), (0, 40, 0.1)])
+def test_a_reward_that_comes_long_after_its_choice_is_learned(before, after, wage):
+    def program(x):
+        for step in range(before + 1 + after):
+            if step == before:
+                answer = yield choose("ab", features=[x])
+            else:
+                yield reward(wage * (yield choose([0, 1], features=["pad"])))
+        yield reward(answer == x)
+        return answer
+
+    assert fit(program, ["a", "b"] * 3).predict(["a", "b"]) == ["a", "b"]
+
+
 def test_sample_weight_settles_a_conflict():
     def program(x, y=None):
         return (yield choose("ab", oracle=y))

@@ -93,7 +93,7 @@ def test_a_goal_that_was_passed_over_teaches_too(kind):
 @pytest.mark.parametrize("learner", [CRank(), CRank(supervision="rollout")])
 def test_the_problem_is_asked_once_about_each_node(kind, learner, monkeypatch):
     # That check plays further episodes, and each episode asks anew.
-    monkeypatch.setattr("crsklearn._estimator.trainer.warn_if_worse", lambda *arguments: None)
+    monkeypatch.setattr("crsklearn._estimator.trainer.is_worse", lambda *arguments: None)
     calls = Counter()
 
     class Counted(Spell):

@@ -106,7 +106,7 @@ def test_what_cannot_go_on_says_why():
     "data", [entities, noisy_chain, lambda n, seed: noisy_chain(n, 40, 0.1, seed)]
 )
 def test_compact_shrinks_the_model_and_keeps_its_accuracy(tagger, data):
-    model = tagger(max_iter=10, random_state=0).fit(*data(200, seed=0))
+    model = tagger(max_iter=10, random_state=0).fit(*data(250, seed=0))
     X, y = data(300, seed=1)
     size, before = len(pickle.dumps(model)), model.score(X, y)
     model = reloaded(model.compact().compact())

@@ -40,7 +40,8 @@ def test_rewards_add_up_to_the_score(name, collapsed):
     data = BuildingSet(
         read_pairs(X, y, None, model.source_format, model.schema), collapsed=model.collapsed
     )
-    rewards = model._fitted_model.policy.play(data.task, np.arange(len(X)), 1).rewards
+    data.earlier = model._fitted_model
+    rewards = data.initial_policy(data.earlier.policy).play(data.task, np.arange(len(X)), 1).rewards
     scores = [
         metrics.structure_f1([true], [predicted], attributes=True)
         for true, predicted in zip(y, model.predict(X), strict=True)

@@ -144,7 +144,7 @@ cdef int play_all(Actor actor, const int64_t[::1] examples, double[:, ::1] table
         actor.reward = actor.loss = actor.n_decisions = 0
         actor.queue, actor.queue_end = &examples[index], &examples[0] + examples.shape[0]
         actor.play(examples[index])
-        table[0, index] = actor.reward
+        table[0, index] = actor.env.task.score(actor.reward)
         table[1, index] = actor.loss
         table[2, index] = actor.n_decisions
     return 0

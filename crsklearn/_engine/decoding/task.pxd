@@ -77,6 +77,8 @@ cdef class Task:
     # Once an episode has ended, offer the `index`th set of candidates that it has shown how to
     # rank, and write their costs. Return whether there are so many sets.
     cdef int look_back(self, int index, Candidates candidates) except -1 nogil
+    # Return what the finished episode scores. By default that is its rewards.
+    cdef double score(self, double rewards) noexcept nogil
     # Return the sample weight of this episode's example, by which its rewards are multiplied.
     cdef double sample_weight(self) noexcept nogil
     # Return what a learner that explores should take for the latest step's reward: by default,

@@ -38,6 +38,9 @@ cdef class Task:
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         raise NotImplementedError
 
+    cdef double score(self, double rewards) noexcept nogil:
+        return rewards
+
     cdef double sample_weight(self) noexcept nogil:
         return 1
 

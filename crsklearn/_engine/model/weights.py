@@ -53,11 +53,15 @@ class Weights(WeightMatrix):
     def to_state(self) -> dict[str, Any]:
         arrays = {"starts": self._starts, "cells": self._cells, "columns": self._columns}
         progress = {} if self._progress is None else {"progress": self._progress}
+        if progress and np.may_share_memory(progress["progress"].get("current"), self._cells):
+            progress["progress"] = progress["progress"] | {"current": None}  # stored only once
         return {"width": self.width, "keys": self.keys.to_state(), **arrays, **progress}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Weights:
         state = aligned(state)
+        if "progress" in state and state["progress"]["current"] is None:
+            state = state | {"progress": state["progress"] | {"current": state["cells"][:-PADDING]}}
         return cls(**state | {"keys": KeyTable.from_state(state["keys"])})
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -72,6 +76,10 @@ class Weights(WeightMatrix):
         if not self._progress_fits:
             raise ValueError("This model is damaged: its training state does not fit its weights.")
         return self._progress
+
+    @property
+    def n_cells(self) -> int:
+        return len(self._cells) - PADDING
 
     def is_zero(self) -> bool:
         return not self._cells.any()
@@ -137,20 +145,48 @@ class Weights(WeightMatrix):
         table, sizes = KeyTable(np.ascontiguousarray(keys)), np.full(len(keys), self.width)
         return Weights.from_rows(self.width, table, sizes, cells, progress=moved)
 
+    def spread(self, is_own: NDArray[np.bool_]) -> Weights:
+        """Undo `take`: the input features that `is_own` does not flag get empty rows."""
+        rows, progress = np.append(is_own, np.ones(len(self.keys), bool)), self.progress()
+
+        def widened(by_row: NDArray[Any]) -> NDArray[Any]:
+            wide = np.zeros(len(rows), by_row.dtype)
+            wide[rows] = by_row
+            return wide
+
+        progress = progress | {name: widened(progress[name]) for name in ("squares", "scales")}
+        sizes, cells = widened(np.diff(self._starts)), self._cells[:-PADDING]
+        return Weights.from_rows(
+            self.width, self.keys, sizes, cells, self._columns, progress=progress
+        )
+
+    def keep_keys(self, keep: NDArray[np.bool_]) -> Weights:
+        rows = np.flatnonzero(np.append(np.ones(self.n_inputs, bool), keep))
+        return self._take_rows(rows, KeyTable(self.keys.to_array()[keep]))
+
+    def in_key_order(self) -> Weights:
+        """Sort the keyed features, which are in the order in which training met them."""
+        keys = self.keys.to_array()
+        return self.renumber(keys, order_keys(keys))
+
+    def trim(self, negligible: float) -> Weights:
+        """Drop features as `prune` does, but keep the progress of the others."""
+        rows, _ = self._places()
+        matters = _matter(np.bincount(rows, self._importance(rows), self.n_features), negligible)
+        keys = KeyTable(self.keys.to_array()[matters[self.n_inputs :]])
+        kept = self._take_rows(np.flatnonzero(matters), keys)
+        return kept.spread(matters[: self.n_inputs]) if self.n_inputs else kept
+
     def prune(self, negligible: float) -> Weights:
         """Drop the progress, and the features that together have a `negligible` importance.
 
-        Then drop single weights likewise, if many go. A weight's importance is its square at the
-        feature's usual magnitude, times the root of the feature's squared gradients, which tells
-        how often it took part in a close decision.
+        Then drop single weights likewise, if many go.
         """
         if self._progress is None:
             return self
-        progress, width, n_rows = self.progress(), self.width, self.n_features
+        width, n_rows = self.width, self.n_features
         cells, (rows, columns) = self._cells[:-PADDING], self._places()
-
-        by_row = np.square(progress["scales"], dtype=float) * np.sqrt(progress["squares"] + 1)
-        importance = np.square(cells, dtype=float) * by_row[rows]
+        importance = self._importance(rows)
         matters = _matter(np.bincount(rows, importance, n_rows), negligible)
         is_full = np.diff(self._starts) == width
 
@@ -171,6 +207,15 @@ class Weights(WeightMatrix):
         keys = KeyTable(self.keys.to_array()[is_listed[self.n_inputs :]])
         columns = columns[kept & has_sparse_rows]
         return Weights.from_rows(width, keys, sizes[is_listed], cells[kept], columns)
+
+    def _importance(self, rows: Ids) -> NDArray[np.float64]:
+        """Give each weight's square at its feature's usual magnitude, times how often it mattered.
+
+        The root of a feature's squared gradients tells how often it took part in a close decision.
+        """
+        progress = self.progress()
+        by_row = np.square(progress["scales"], dtype=float) * np.sqrt(progress["squares"] + 1)
+        return np.asarray(np.square(self._cells[:-PADDING], dtype=float) * by_row[rows])
 
     def _places(self) -> tuple[Ids, Ids]:
         """Return the row and the column of each cell."""
@@ -207,6 +252,11 @@ class Weights(WeightMatrix):
             )
         except (AttributeError, LookupError, TypeError, ValueError):
             return False
+
+
+def order_keys(keys: Keys) -> NDArray[np.intp]:
+    high, low = np.ascontiguousarray(keys[:, [1, 0, 3, 2]]).view("<u8").T  # fewer passes
+    return np.lexsort((low, high))
 
 
 def _matter(importance: NDArray[Any], negligible: float) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """The input features of a source's leaves."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,10 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._documents.source import Source
-from crsklearn.trees._combine import UNSEEN, combine
-from crsklearn.trees._feature_table import FeatureTable, compile_templates
+from crsklearn.trees._combine import FIRST_BAG, UNSEEN, combine
+from crsklearn.trees._feature_table import (
+    STEPS,
+    FeatureTable,
+    Numbers,
+    compile_templates,
+    value_parts,
+)
 from crsklearn.trees.build import _settings as settings
-from crsklearn.trees.build._leaf_features import COLUMNS, LeafDescriptions
+from crsklearn.trees.build._leaf_features import BAGS, COLUMNS, LeafDescriptions
 from crsklearn.trees.build._markup import MarkupProfile
 
 # A template combines up to three values. "<" and ">" step to the text before and after the leaf.
@@ -68,6 +75,10 @@ SUMMARY = ("path", "node", "pattern", "word1", "char1", "char-1", "ups")
 
 _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
 _SUMMARY = [COLUMNS.index(column) for column in SUMMARY]
+#: The columns and bags that quote a text's words, and what shows a text to be no caption.
+_QUOTING_COLUMNS = [at for at, name in enumerate(COLUMNS) if re.match("text|word|caption", name)]
+_QUOTING_BAGS = [bag for bag, name in BAGS.items() if name in ("word", "sibling", "document_has")]
+_CODE = re.compile(r"[\d@]")
 
 
 class LeafFeatures(NamedTuple):
@@ -108,6 +119,27 @@ class LeafEncoder:
         leaves = np.column_stack([found.leaf_nodes, values.take(_SUMMARY, 1)])
         nodes[:, 2] = numbers.take(nodes[:, 2])
         return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate, found.leaf_paths)
+
+    def private_values(self, ids: Sequence[Numbers], of_useful: Numbers) -> Numbers:
+        """List the values that quote words of one source, unless they could caption a value.
+
+        `ids` has the features of each source, and `of_useful` those of the leaves that give values.
+        """
+        keys = self.table.features.to_array().view(np.int32)
+        is_value, is_bag = value_parts(keys), keys[:, 0] >= FIRST_BAG
+        steps, columns = np.moveaxis(_TEMPLATES[keys[:, 0] * ~is_bag], 2, 0)
+        is_quote = np.isin(columns, _QUOTING_COLUMNS)
+        is_quote[is_bag] = np.isin(keys[is_bag, :1] - FIRST_BAG, _QUOTING_BAGS)
+        values = np.where(is_value[:, 1:], keys[:, 1:], -1)
+        n_sources = np.zeros(len(self.table.values) + 1, np.int32)
+        for own in ids:
+            n_sources[values[own]] += 1  # once, however often it is listed
+        is_before = (steps == STEPS.index("<")) | (columns == COLUMNS.index("caption"))
+        useful = np.unique(of_useful)
+        before = np.unique(values[useful][is_before[useful] & ~is_bag[useful, None]])
+        captions = [n for n in before[before >= 0] if not _CODE.search(self.table.value(n))]
+        n_sources[captions] = n_sources[values[~is_quote]] = 0
+        return np.flatnonzero(n_sources[:-1] == 1).astype(np.int32)
 
     def learn_boilerplate(
         self, sources: Sequence[Source], leaves: NDArray[np.int32], matters: NDArray[np.bool_]

@@ -13,16 +13,11 @@ from crsklearn._estimator.explainer import DecisionText, Line, Scene, as_text, o
 from crsklearn.trees._explainer import TreeExplainer, list_source
 from crsklearn.trees.build._encoder import TEMPLATES
 from crsklearn.trees.build._leaf_features import BAGS
-from crsklearn.trees.build._method import Building
+from crsklearn.trees.build._method import Building, templates_of
 from crsklearn.trees.build.schema._schema import Move
 from crsklearn.trees.build.task import _task, _templates, _tree
 from crsklearn.trees.build.task._builder import CHOOSE_OPERATION, CHOOSE_ROOT, STOP
 from crsklearn.trees.build.task._grammar import PUT_NOTHING, PUT_TEXT
-
-_TEMPLATES = {
-    _task.LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD,
-    _task.STAYING: _templates.START,
-}
 
 
 class BuildingExplainer(TreeExplainer):
@@ -37,7 +32,7 @@ class BuildingExplainer(TreeExplainer):
 
     def name_key(self, head: int, key: Key) -> str:
         kind, *values = np.array(key, np.uint32).view(np.int32).tolist()
-        parts = _templates.parse(_TEMPLATES.get(head, _templates.LEAF)[kind])
+        parts = _templates.parse(templates_of(head)[kind])
         return " ".join(
             f"{part.removesuffix('_tag')}={self._name_part(part, value)}"
             for (part, _), value in zip(parts, values, strict=False)
@@ -69,7 +64,7 @@ class BuildingExplainer(TreeExplainer):
             return super().bands(head, keys)
         tag_of_label = np.array([self.tags.index(label.tag) for label in self.schema.labels])
         tags = np.zeros(len(keys), np.int64)
-        for kind, template in _TEMPLATES[head].items():
+        for kind, template in templates_of(head).items():
             rows = keys[:, 0] == kind
             for column, (part, _) in enumerate(_templates.parse(template), 1):
                 if part in ("in_tag", "in_label"):

@@ -7,13 +7,13 @@ from itertools import islice, starmap
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crsklearn._documents.source import Source
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.values.operations import Constant
-from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.training import EngineModel
-from crsklearn.trees._feature_table import FeatureTable
+from crsklearn.trees._feature_table import FeatureTable, Numbers
 from crsklearn.trees._model import Found, Method, ValueKey
 from crsklearn.trees.build import _settings as settings
 from crsklearn.trees.build._assembly import Assembler
@@ -29,8 +29,14 @@ from crsklearn.trees.build.schema._extraction import Extraction
 from crsklearn.trees.build.schema._schema import Schema
 from crsklearn.trees.build.schema._scopes import Scopes
 from crsklearn.trees.build.schema._spacing import Spacing
+from crsklearn.trees.build.task import _templates
 from crsklearn.trees.build.task._problem import Restrictions, TreeProblem, encode_sources
-from crsklearn.trees.build.task._task import TreeTask
+from crsklearn.trees.build.task._task import LOCAL_MOVES, PARTS, STAYING, TreeTask
+
+
+def templates_of(head: int) -> dict[int, str]:
+    by_head = {LOCAL_MOVES: _templates.ELEMENT | _templates.CHILD, STAYING: _templates.START}
+    return by_head.get(head, _templates.LEAF)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +99,14 @@ class Building(Method):
             chosen = choices.of(items, first_leaf, columns)
             yield source, items, *self.confidence.weigh(*parts, chosen), assembler
 
-    def restricted_to(self, policy: LinearPolicy) -> Self:
-        keys = [weights.keys.to_array() for weights in policy.heads]
-        table = self.table.select(policy.used_inputs(), keys)
+    def value_parts(self, head: int, keys: Numbers) -> NDArray[np.bool_]:
+        is_value = np.zeros(keys.shape, bool)
+        for kind, template in templates_of(head).items():
+            for column, (part, _) in enumerate(_templates.parse(template), 1):
+                is_value[keys[:, 0] == kind, column] = part in PARTS["strings"]
+        return is_value
+
+    def with_table(self, table: FeatureTable) -> Self:
         return replace(self, encoder=replace(self.encoder, table=table))
 
     def encode(self, sources: Sequence[Source], *, grow: bool, skips: bool = False) -> TreeProblem:

@@ -14,6 +14,7 @@ from crsklearn._engine.policy import ExampleIds, untrained_environment
 from crsklearn._estimator.limits import check_width
 from crsklearn._estimator.training import Holdout
 from crsklearn._parallel.shards import Shard
+from crsklearn.features._matrices import count_ids
 from crsklearn.trees._model import TreeModel, ValueKey
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._training import KEYS_ADVICE, TreeTrainingSet
@@ -98,13 +99,19 @@ class BuildingSet(TreeTrainingSet):
             confidence=ValueConfidence.induce(examples, schema),
         )
 
-        self.problem = self.method.encode(sources, grow=True)
+        self.problem = self._renumbered(self.method.encode(sources, grow=True))
         self.best_rewards = self._weights = weights
         truth = self._encode_targets(np.arange(len(examples)), self.problem)
         self.task = self._task_maker(self.problem, truth)()
         matters = (np.diff(truth.first_applications) > 0) | (truth.unlabelled > 0)
         matters[self.problem.first_leaves[:-1]] = True  # the root is chosen there
         self.method.encoder.learn_boilerplate(sources, self.problem.leaves, matters)
+        if len(examples) > 1:
+            ids, bounds = self.problem.indices, self.problem.indptr
+            by_source = np.split(ids, bounds[self.problem.first_leaves[1:-1]])
+            useful = ids[np.repeat(matters, np.diff(bounds))]
+            private = self.method.encoder.private_values(by_source, useful)
+            self.method = self.method.with_table(replace(self.method.table, private=private))
         if is_record:
             with_kinds = extraction.with_kinds(examples, self.problem.paths)
             self.method = replace(self.method, extraction=with_kinds)
@@ -132,6 +139,14 @@ class BuildingSet(TreeTrainingSet):
             [each.source for each in self.examples], self.problem, self.task
         )
         return list(map(self.method.target_format.write, roots))
+
+    def _renumbered(self, problem: TreeProblem) -> TreeProblem:
+        counts = count_ids(problem.indices, len(self.method.table.features))
+        table, of_values, of_features = self.method.table.by_frequency(counts)
+        self.method = self.method.with_table(table)
+        for values in problem.leaves[:, 1:], problem.nodes[:, 2]:
+            values[:] = of_values[values]
+        return problem._replace(indices=of_features[problem.indices])
 
     def _judge(self, model: TreeModel) -> Iterator[tuple[Evidence, bool, float]]:
         """Give the evidence, the outcome and the weight of values from some examples and copies."""

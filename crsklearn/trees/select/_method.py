@@ -13,7 +13,6 @@ from crsklearn._documents.source import EMPTY, Selector, Source
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.values.conversion import with_convention_of
 from crsklearn._documents.values.operations import Operation
-from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.fitted import check_range
 from crsklearn._estimator.training import EngineModel
 from crsklearn._input.ragged import offsets_of
@@ -98,8 +97,8 @@ class Selecting(Method):
         best = max((sure for sure, read in rated if read), default=float(self._has_only_constants))
         return [(sure if read else min(sure, best), read) for sure, read in rated], support
 
-    def restricted_to(self, policy: LinearPolicy) -> Self:
-        return replace(self, table=self.table.select(policy.used_inputs()))
+    def with_table(self, table: FeatureTable) -> Self:
+        return replace(self, table=table)
 
     def encode(self, source: Source, *, grow: bool = False) -> EncodedPage:
         candidates = CandidateTexts(source, self._extra_leaves, self.candidate_kinds)

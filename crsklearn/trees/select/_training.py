@@ -149,15 +149,17 @@ class SelectingSet(TreeTrainingSet):
                 n_pages[each] += 1  # once, however often it is listed
             n_layouts[np.concatenate(features)] += 1
         keep = n_pages > 1
-        numbers = (np.cumsum(keep) - 1).astype(np.int32)
+        table, _, moved = self.method.table.by_frequency(n_pages)
+        order = np.argsort(moved)
+        numbers = (np.cumsum(keep[order]) - 1).astype(np.int32)[moved]
         for index, page in enumerate(self._pages):
             is_kept = keep[page.features]
             self._pages[index] = page._replace(
                 first_features=offsets_of(is_kept)[page.first_features],
                 features=numbers[page.features[is_kept]],
             )
-        self.method = replace(self.method, table=self.method.table.select(keep))
-        return n_layouts[keep]
+        self.method = replace(self.method, table=table.select(keep[order]))
+        return n_layouts[order][keep[order]]
 
 
 def _check_size(fields: Sequence[Field], n_rules: int = 0) -> None:
