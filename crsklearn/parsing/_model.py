@@ -32,7 +32,7 @@ class ParserModel(EngineModel):
     @property
     def negligible(self) -> float:
         """Its features overlap so much that rare ones add little, but a beam makes use of them."""
-        return 0.032 if self.beam_size == 1 else 0.004
+        return 0.032 if self.beam_size == 1 else 0.01
 
     def make_task(self, X: Any) -> tuple[ParsingTask, NDArray[np.int64]]:
         """Return the task of parsing `X`, and where each sentence starts among its words."""

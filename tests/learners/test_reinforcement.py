@@ -206,6 +206,7 @@ def test_a_fit_that_makes_the_policy_worse_warns(how):
         ConvergenceWarning, match=r"earns 1 an example, and earned 5 .*PolicyGradient"
     ):
         model.fit([0] * 20)
+    assert model.score([0]) == (1 if how == "from nothing" else 5)
 
 
 @pytest.mark.parametrize("later", [(OLPOMDP(), 20), (PolicyGradient(), 3)], ids=repr)
