@@ -35,6 +35,11 @@ def tag(words, labels=None):
         yield choose("ab", features={"word": word}, oracle=labels and labels[t])
 
 
+def pick(words):
+    for word in words:
+        yield choose([word, "-"], features=["any"], oracle=word)
+
+
 def pages(method):
     text = "".join(f"<p>{word}</p>" for word in SECRET)
     X = [f"<h1>Item {n}</h1>{text}" for n in range(3)]
@@ -50,6 +55,7 @@ MODELS = {
     "parser": lambda: DependencyParser().fit([SECRET], [list(enumerate(LABELS))]),
     "graph": lambda: GraphLabeler().fit([(DICTS, np.eye(60))], [LABELS]),
     "program": lambda: ProgramEstimator(tag).fit([SECRET], [LABELS]),
+    "choices": lambda: ProgramEstimator(pick).fit([SECRET]),
     "building": lambda: pages("building"),
     "selecting": lambda: pages("selecting"),
 }

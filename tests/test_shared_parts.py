@@ -40,3 +40,9 @@ def test_a_pipeline_whose_refit_failed_refuses_or_is_right(features, tagger):
         tagger.predict(features.transform(X)[:5])
     features.fit([["Zoe", "runs"], *reversed(X)])
     assert model.predict(X) == before
+
+
+def test_a_warm_start_may_fit_the_transformer_on_other_data():
+    model = make_pipeline(TokenFeatures(), LeftToRightTagger(warm_start=True, random_state=0))
+    model.fit(X[:20], TITLES[:20]).fit(X[20:], TITLES[20:])
+    assert model.predict(X[20:]) == compact(model).predict(X[20:]) == TITLES[20:]

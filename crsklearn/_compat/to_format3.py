@@ -28,7 +28,7 @@ def _encoder(state: State) -> State:
     keys = [text[start:end] for start, end in pairwise(offsets)]
     width = state["width"] if state["kind"] == "unnamed columns" else None
     blocks = list(zip(keys, state["block_widths"], strict=True))
-    return state | {"kind": state["kind"] or None, "width": width, "blocks": blocks}
+    return state | {"kind": state["kind"] or None, "width": width, "blocks": blocks, "source": None}
 
 
 def _tagger(state: State) -> State:
@@ -193,5 +193,5 @@ STEPS = {
     ],
     "TokenFeatures": [converted("_extractor", _extractor)],
     "TreeTransformer": [added(method="auto"), if_fitted(_tree)],
-    "UserCodeEstimator": [converted("_symbols", _symbols)],
+    "UserCodeEstimator": [converted("_symbols", _symbols), if_fitted(added(_is_judged=False))],
 }

@@ -37,10 +37,10 @@ def is_worse(
 
 def _warn(how: str) -> None:
     warnings.warn(
-        f"Learning from rewards has made the model worse: {how}. It keeps any weights from "
-        "before. Try a lower learning_rate, more epochs, or features that tell the choices apart. "
-        "Of the learners, PolicyGradient() needs the least tuning, and CRank() is better where the "
-        "right choices are known.",
+        f"Learning from rewards has made the model worse: {how}. It goes back to any earlier "
+        "weights. Try a lower learning_rate, more epochs, or features that tell the "
+        "choices apart. Of the learners, PolicyGradient() needs the least tuning, and CRank() is "
+        "better where the right choices are known.",
         ConvergenceWarning,
         stacklevel=3,
     )

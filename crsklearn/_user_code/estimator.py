@@ -11,12 +11,14 @@ from crsklearn._engine.policy import ExampleIds, LinearPolicy
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.training import EngineModel, Holdout, TrainingSet
 from crsklearn._user_code.shards import UserCodeShard
-from crsklearn._user_code.symbols import SymbolTable, forget_unused
+from crsklearn._user_code.symbols import SymbolTable, forget_unused, sort_choices
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class UserCodeModel(EngineModel):
     symbols: SymbolTable
+    #: Whether the code yields no rewards, so that its oracle scores it.
+    is_judged: bool = False
 
     def restricted_to(self, policy: LinearPolicy) -> Self:
         policy, symbols = forget_unused(policy, self.symbols)
@@ -32,8 +34,10 @@ class UserCodeTrainingSet(TrainingSet[UserCodeModel]):
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> UserCodeModel:
         model = UserCodeModel(**vars(trained), symbols=self._problem.symbols)
-        policy = trained.policy
-        return model.restricted_to(policy) if isinstance(policy, LinearPolicy) else model
+        if not isinstance(trained.policy, LinearPolicy):
+            return model
+        policy, symbols = sort_choices(trained.policy, model.symbols)
+        return replace(model, symbols=symbols).restricted_to(policy)
 
     def shard(self, examples: ExampleIds) -> UserCodeShard:
         self.made_shards.append(

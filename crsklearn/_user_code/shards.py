@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.task import Task
-from crsklearn._engine.model.weights import Ids, Keys, Weights
 from crsklearn._engine.policy import ExampleIds, LinearPolicy
 from crsklearn._parallel.shards import Shard, ShardJob
-from crsklearn._user_code.symbols import BAND, FEATURE, SITE, SymbolTable
+from crsklearn._user_code.symbols import SymbolTable, renumber
 from crsklearn.features._encoder import merge_block_widths
 
 
@@ -72,7 +71,7 @@ class UserCodeShard(Shard):
         counts[features] += result.counts
         problem.counts[:], problem.counted = counts.tobytes(), result.counted
         self.has_solved |= result.has_solved
-        heads = [_renumber(weights, sites, choices, features) for weights in policy.heads]
+        heads = [renumber(weights, sites, choices, features) for weights in policy.heads]
         return replace(policy, heads=heads)
 
 
@@ -108,24 +107,3 @@ def _merge(
         choices.append([known.setdefault(choice, len(known)) for choice in met])
     everything = np.arange(len(other.vocabulary), dtype=np.int64)
     return sites, choices, symbols.vocabulary.adopt(other.vocabulary, everything)
-
-
-def _renumber(
-    weights: Weights, sites: list[int], choices: list[list[int]], features: NDArray[Any]
-) -> Weights:
-    keys = weights.keys.to_array()
-    old_sites = keys[:, SITE].copy()
-    keys[:, FEATURE] = np.append(0, features + 1)[keys[:, FEATURE]]
-    keys[:, SITE] = np.array(sites or [0])[old_sites]
-    if weights.width == 1 or all(ids == list(range(len(ids))) for ids in choices):
-        return weights.renumber(keys)
-
-    def move(rows: Ids, columns: Ids) -> tuple[Keys, Ids]:
-        """Give each choice's weights the band and column of its new id."""
-        firsts, moved = np.cumsum([0, *map(len, choices)]), keys[rows]
-        ids = np.array([id for of_site in choices for id in of_site], np.int64)
-        ids = ids[firsts[old_sites[rows]] + moved[:, BAND] * weights.width + columns]
-        moved[:, BAND], columns = np.divmod(ids, weights.width)
-        return moved, columns
-
-    return weights.renumber_cells(move)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.decisions import Key
-from crsklearn._engine.model.weights import order_keys
+from crsklearn._engine.model.weights import Ids, Keys, Weights, order_keys
 from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.explainer import BIAS
 from crsklearn.features._numbering import sort_names
@@ -77,6 +77,40 @@ def forget_unused(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPol
     smaller.vocabulary = Vocabulary()
     smaller.vocabulary.adopt(symbols.vocabulary, used[1:].astype(np.int64) - 1)
     return replace(policy, heads=heads), smaller
+
+
+def sort_choices(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPolicy, SymbolTable]:
+    """Sort the choices that can hold text, which are numbered in the order of the examples."""
+
+    def text(choice: Hashable) -> str:
+        return repr(choice) if isinstance(choice, str | bytes | tuple) else ""
+
+    ids = [dict(zip(sorted(met, key=text), count())) for met in symbols.choices]
+    moves = [[new[each] for each in met] for met, new in zip(symbols.choices, ids, strict=True)]
+    sites, features = list(range(len(ids))), np.arange(len(symbols.vocabulary))
+    heads = [renumber(weights, sites, moves, features) for weights in policy.heads]
+    return replace(policy, heads=heads), replace(symbols, choices=ids)
+
+
+def renumber(
+    weights: Weights, sites: list[int], choices: list[list[int]], features: NDArray[Any]
+) -> Weights:
+    keys = weights.keys.to_array()
+    old_sites = keys[:, SITE].copy()
+    keys[:, FEATURE] = np.append(0, features + 1)[keys[:, FEATURE]]
+    keys[:, SITE] = np.array(sites or [0])[old_sites]
+    if weights.width == 1 or all(ids == list(range(len(ids))) for ids in choices):
+        return weights.renumber(keys)
+
+    def move(rows: Ids, columns: Ids) -> tuple[Keys, Ids]:
+        """Give each choice's weights the band and column of its new id."""
+        firsts, moved = np.cumsum([0, *map(len, choices)]), keys[rows]
+        ids = np.array([id for of_site in choices for id in of_site], np.int64)
+        ids = ids[firsts[old_sites[rows]] + moved[:, BAND] * weights.width + columns]
+        moved[:, BAND], columns = np.divmod(ids, weights.width)
+        return moved, columns
+
+    return weights.renumber_cells(move)
 
 
 def _without_order(policy: LinearPolicy, symbols: SymbolTable) -> tuple[LinearPolicy, SymbolTable]:

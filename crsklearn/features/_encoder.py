@@ -48,6 +48,8 @@ class Encoder:
     _width: int | None = None
     _vocabulary: Vocabulary = field(default_factory=Vocabulary)
     _blocks: dict[bytes, int] = field(default_factory=dict)  # the width of each dense block
+    #: The checksum of the names of the latest batch that it learned from, if that was one.
+    _source: int | None = None
     #: A cache, which any growth empties.
     _block_ids: dict[bytes, NDArray[np.int32]] = field(default_factory=dict, init=False)
 
@@ -91,7 +93,7 @@ class Encoder:
             raise ValueError("Unnamed columns keep their positions, so none can be dropped.")
         if keep.shape != (self.n_features,):
             raise ValueError(f"The mask must have an entry for each of {self.n_features} features.")
-        twin = Encoder(self._kind, _blocks=dict(self._blocks))
+        twin = Encoder(self._kind, _blocks=dict(self._blocks), _source=self._source)
         twin._vocabulary.adopt(self._vocabulary, np.flatnonzero(keep).astype(np.int64))
         return twin
 
@@ -165,11 +167,12 @@ class Encoder:
 
     def _checked(self, batch: B) -> B:
         """Refuse a batch that cannot have features which this model has learned from."""
-        if batch._is_filtered and not self._vocabulary.is_within(batch._names):
+        is_other = batch._is_filtered and self._source not in (None, batch._names.checksum())
+        if is_other and not self._vocabulary.is_within(batch._names):
             raise ValueError(
                 "The transformer before this estimator lacks features that the estimator has "
                 "learned from. It was fitted again or on other data, as in a Pipeline whose `fit` "
-                "has failed or is still running. Fit both together, or pass `fit_transform(X)`."
+                "has failed or is still running. Fit both together again."
             )
         return batch
 
@@ -177,7 +180,7 @@ class Encoder:
         tokens, names = batch._tokens, batch._names
         if grow and len(tokens.dense):
             used = tokens.used_features(len(names))
-            self._kind = NAMED
+            self._kind, self._source = NAMED, names.checksum()
             if used.all() and not len(self._vocabulary):
                 self._vocabulary = names.copy()
             else:
@@ -217,7 +220,9 @@ class Encoder:
         return (dense, ids) if known.all() else (dense.compress(known, axis=1), ids[known])
 
     def copy(self) -> Encoder:
-        return Encoder(self._kind, self._width, self._vocabulary.fork(), dict(self._blocks))
+        return Encoder(
+            self._kind, self._width, self._vocabulary.fork(), dict(self._blocks), self._source
+        )
 
     def check_stored(self) -> None:
         if self._kind not in (NAMED, COLUMNS, None) or self.is_named != (self._width is None):

@@ -15,6 +15,7 @@ cdef class Vocabulary:
     cdef Py_ssize_t size  # fewer than `names` has, if a fork has added to those
     cdef HashTable table
     cdef dict stored  # its state, where that exists anyway
+    cdef tuple summed  # its size and its checksum then
     cdef object matches  # what `ids_in` remembers
     cdef object __weakref__
 

@@ -137,6 +137,12 @@ cdef class Vocabulary:
             found[i - first] = hash_name(self.names.start(i), self.names.length(i))
         return np.asarray(found)
 
+    def checksum(self):
+        """Sum up the names, in whatever order. That is remembered until it grows."""
+        if self.summed is None or self.summed[0] != self.size:
+            self.summed = self.size, int(self.hashes(0).sum(dtype=np.uint64))
+        return self.summed[1]
+
     def reorder_last(self, const int64_t[::1] order not None):
         """Add the last names again in this `order` of their ids. It must just have added them."""
         cdef Py_ssize_t i, first = self.size - order.shape[0]

@@ -2,7 +2,7 @@
 """CRank's work at each decision: find the costs, rank the candidates by them, and move on."""
 
 cimport cython
-from libc.math cimport INFINITY, NAN, fabs
+from libc.math cimport INFINITY, NAN, fabs, sqrt
 from libc.stdint cimport UINT16_MAX, int64_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
@@ -64,10 +64,10 @@ cdef class Rollouts:
         cdef int reach = self.farthest if self._looks_far() else self.horizon
         for index in range(self.tried.size() if self.tried.size() > 1 else 0):
             self._roll_out(state, candidates.action(self.tried[index]), index, reach)
-        # Late rewards mostly differ by chance, unless they outweigh the early ones.
-        if spread(self.late_returns) > rounding and (
-            spread(self.returns) <= rounding or self.peaks[1] > self.peaks[0]
-        ):
+        # Late rewards often differ by chance, which adds up as the root of their number.
+        cdef double early = spread(self.returns), late = spread(self.late_returns)
+        cdef bint is_large = late > early + 2 * sqrt(self.length) * self.peaks[1]
+        if late > rounding and (early <= rounding or self.peaks[1] > self.peaks[0] or is_large):
             self.vigilance = 1
             for index in range(self.tried.size()):
                 self.returns[index] += self.late_returns[index]

@@ -1,11 +1,11 @@
 """What the parser sees of a word, as numbers."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -90,12 +90,13 @@ class WordEncoder:
         self.check_columns(words, [name for name in self.required if name not in guessed])
         for name in given:
             known = set(self.vocabularies["pos"]) if name == tags[0] else self.lexicon.values(name)
-            _check_tags(name, words.columns[name], known)
-        words, counts = self.lexicon.fill(words, guessed)
-        blank = [name for name, n in counts.items() if 2 * n > len(words.offsets) - 1]
-        if blank and (blank != ["feats"] or words.offsets[-1] > _FEW_WORDS):
+            _check_tags(name, words, known)
+        words, counts = self.lexicon.fill(words, self.required)
+        # A short sentence may well have no features.
+        is_plain = words.offsets[-1] <= _FEW_WORDS or 2 * counts["feats"] < len(words.offsets)
+        if blank := [name for name in counts if name != "feats" or not is_plain]:
             warnings.warn(
-                f"Most sentences lack {', '.join(blank)}, so the parser takes what is usual for "
+                f"Some sentences lack {', '.join(blank)}, so the parser takes what is usual for "
                 "each word. It is more accurate with the columns that it was fitted on.",
                 UserWarning,
                 stacklevel=6,
@@ -141,15 +142,19 @@ def nearest_attribute(attribute: str, columns: Sequence[str]) -> str | None:
     return None
 
 
-def _check_tags(column: str, cells: list[str], known: set[str]) -> None:
-    counts = Counter(cells)
-    del counts[BLANK]
-    unknown = Counter({tag: n for tag, n in counts.items() if known and tag not in known})
-    if unknown.total() > max(counts.total() / 2, 2):
-        raise ValueError(
-            f"Most words in X have a {column!r} that this parser does not know, such as "
-            f"{sorted(unknown)[:5]}. It was fitted on another tag set: {sorted(known)!r:.80}."
-        )
+def _check_tags(column: str, words: Words, known: set[str]) -> None:
+    """Refuse another tag set in most of the input, or clearly in one sentence."""
+    cells = words.columns[column]
+    if not (others := set(cells) - known - {BLANK}) or not known:
+        return
+    for start, end in (0, len(cells)), *pairwise(words.offsets.tolist()):
+        unknown = [tag for tag in cells[start:end] if tag in others]
+        is_clear = len(unknown if end - start == len(cells) else set(unknown)) > 2
+        if is_clear and 2 * len(unknown) > end - start:
+            raise ValueError(
+                f"Words in X have a {column!r} that this parser does not know, such as "
+                f"{sorted(set(unknown))[:5]}. Its own tags are like {sorted(known)[:8]}."
+            )
 
 
 def _distinct(values: Any) -> tuple[list[Any], NDArray[np.intp]]:

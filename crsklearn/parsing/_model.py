@@ -31,8 +31,8 @@ class ParserModel(EngineModel):
 
     @property
     def negligible(self) -> float:
-        """Its features overlap so much that rare ones add little, but a beam makes use of them."""
-        return 0.032 if self.beam_size == 1 else 0.01
+        """Its features overlap so much that the rare ones add little."""
+        return 0.01
 
     def make_task(self, X: Any) -> tuple[ParsingTask, NDArray[np.int64]]:
         """Return the task of parsing `X`, and where each sentence starts among its words."""
@@ -78,7 +78,8 @@ class ParserTrainingSet(TrainingSet[ParserModel]):
         if not self.encoder.columns:
             raise ValueError("X has nothing to learn from: all its columns are None or '_'.")
         self.encoder.check_columns(words, self.encoder.required)
-        self.encoder = replace(self.encoder, lexicon=self.encoder.lexicon.extended(words))
+        if not earlier or self.encoder.lexicon.readings:  # one batch would not know all tags
+            self.encoder = replace(self.encoder, lexicon=self.encoder.lexicon.extended(words))
         encoded = self.encoder.encode(words, grow=True)
         n_weighted = np.concatenate([[0], np.cumsum(weights > 0)])[words.offsets]
         spans = sentence_spans(words.offsets)[np.diff(n_weighted) > 0]

@@ -18,6 +18,7 @@ from crsklearn._estimator.by_choice_site import ChoiceSiteEstimator
 from crsklearn._estimator.callbacks import NoTargets
 from crsklearn._estimator.docstrings import docs_from, inherit_docs
 from crsklearn._estimator.params import check_integer, store_params
+from crsklearn._estimator.training import EngineModel, Holdout
 from crsklearn._input.ragged import Predictions
 from crsklearn._input.weights import relative_weights
 from crsklearn._parallel.prediction import in_processes
@@ -34,6 +35,14 @@ _Ending = tuple[Any, float, float, bool]
 
 
 @inherit_docs
+class _ProgramTrainingSet(UserCodeTrainingSet):
+    task: ProgramTask
+
+    def make_model(self, trained: EngineModel, holdout: Holdout) -> UserCodeModel:
+        is_judged = self._problem.judges and not self.task.has_rewards
+        return replace(super().make_model(trained, holdout), is_judged=is_judged)
+
+
 class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
     """Learn to make the choices of a program.
 
@@ -209,8 +218,8 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
     ) -> float:
         """Return the mean total reward of the learned choices.
 
-        A program that yields no reward earns 1 for each choice that agrees with its oracle, or
-        pays the choice's cost.
+        A program that yields no reward, here or in `fit`, earns 1 for each choice that agrees
+        with its oracle, or pays the choice's cost.
 
         Parameters
         ----------
@@ -241,10 +250,9 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
                     f"{list(earlier.symbols.learner_sites) or 'one for all'}."
                 )
             symbols = earlier.symbols.copy()
-        problem = replace(
-            self._problem(arguments, symbols), weights=weights, grow=True, judges=True
-        )
-        return UserCodeTrainingSet(ProgramTask, problem)
+        problem = replace(self._problem(arguments, symbols), weights=weights, grow=True)
+        problem.judges = earlier is None or earlier.is_judged
+        return _ProgramTrainingSet(ProgramTask, problem)
 
     def _problem(self, arguments: list[tuple[Any, ...]], symbols: SymbolTable) -> ProgramProblem:
         """Return the problem for prediction, which has equal weights and learns no new names."""
@@ -270,7 +278,9 @@ class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
     def _run_from(self, judges: bool, arguments: list[Any], first: int) -> list[_Ending]:
         """Likewise, for examples that errors are to number from `first`."""
         model, arguments = self._current_model(), [None] * first + arguments
-        task = ProgramTask(replace(self._problem(arguments, model.symbols), judges=judges))
+        task = ProgramTask(
+            replace(self._problem(arguments, model.symbols), judges=judges and model.is_judged)
+        )
         model.play(task, first)
         return [
             (*task.endings[example], task.has_rewards) for example in range(first, len(arguments))

@@ -128,7 +128,9 @@ cdef class ProgramTask(RewindingTask):
         return f"the choose at {self.run.place()}"
 
     cdef double score(self, double rewards) noexcept nogil:
-        return rewards if self.has_rewards else self.run.agreement * self.sample_weight()
+        if self.judges and not self.has_rewards:
+            return self.run.agreement * self.sample_weight()
+        return rewards
 
     cdef double sample_weight(self) noexcept nogil:
         return self.weights[self.run.example]

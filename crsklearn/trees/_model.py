@@ -152,6 +152,11 @@ class TreeModel(EngineModel):
         sources = (self._read(document, index, on_error) for index, document in documents)
         return in_batches(sources, self.method.batch_leaves, lambda source: len(source.texts))
 
+    @property
+    def negligible(self) -> float:
+        """After a few examples, any weight may decide a value. A large model is trimmed already."""
+        return 0.0
+
     def trimmed(self) -> Self:
         model = super().trimmed()
         if not isinstance(model.policy, LinearPolicy):

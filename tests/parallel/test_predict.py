@@ -94,7 +94,8 @@ def test_a_part_may_lack_a_column_that_the_whole_has():
     X, y = [[("Dogs", "NOUN"), ("bark", "VERB")]] * 20, [[(2, "nsubj"), (0, "root")]] * 20
     parser = DependencyParser(max_iter=1, random_state=0).fit(X, y)
     X = X + [[("Dogs", "_"), ("bark", "_")]] * 20
-    assert parser.predict(X) == parser.set_params(n_jobs=2).predict(X)
+    with pytest.warns(UserWarning, match="Some sentences lack upos"):
+        assert parser.predict(X) == parser.set_params(n_jobs=2).predict(X)
 
 
 SENTINELS = [object(), object()]

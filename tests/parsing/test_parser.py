@@ -193,7 +193,10 @@ def test_early_stopping():
     assert max(epoch["validation_score"] for epoch in parser.history_) == 1
 
 
-def test_a_compact_model_is_small_and_loads_read_only(parser, tmp_path):
+def test_a_compact_model_is_small_and_loads_read_only(tmp_path):
+    # As in a real treebank, most words are rare.
+    (X, y), rng = clauses(600, crossing=0.3), np.random.default_rng(0)
+    parser = fit(convert(X, lambda word: word | {"form": f"{word['form']}{rng.integers(500)}"}), y)
     small = copy.deepcopy(parser).compact()
     assert len(pickle.dumps(small)) < 0.6 * len(pickle.dumps(parser))
     joblib.dump(small, tmp_path / "parser")

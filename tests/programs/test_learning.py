@@ -314,6 +314,29 @@ def test_a_reward_that_comes_long_after_its_choice_is_learned(before, after, wag
     assert fit(program, ["a", "b"] * 3).predict(["a", "b"]) == ["a", "b"]
 
 
+def test_many_small_late_rewards_outweigh_an_early_one():
+    def program(x):
+        is_patient = yield choose([False, True], features=["start"])
+        yield reward(not is_patient)
+        for step in range(70):
+            yield choose(["wait"], site="later")
+            yield reward(is_patient and step > 25)
+
+    assert fit(program, [0] * 6).score([0]) == 44
+
+
+@pytest.mark.parametrize(("if_right", "if_wrong"), [([1], []), ([], [-1])])
+def test_a_run_without_a_reward_is_not_scored_by_the_oracle_if_others_have_one(if_right, if_wrong):
+    def program(words, labels):
+        found = ""
+        for word, label in zip(words, labels, strict=True):
+            found += yield choose("ab", features=[word], oracle=label)
+        yield from map(reward, if_right if found == labels else if_wrong)
+
+    model = fit(program, ["xyx"] * 9, ["aba"] * 9)
+    assert [model.score(["xyx"], [y]) for y in ("aba", "abb")] == [sum(if_right), sum(if_wrong)]
+
+
 def test_sample_weight_settles_a_conflict():
     def program(x, y=None):
         return (yield choose("ab", oracle=y))
