@@ -34,7 +34,6 @@ from crsklearn.programs._task import ProgramTask
 _Ending = tuple[Any, float, float, bool]
 
 
-@inherit_docs
 class _ProgramTrainingSet(UserCodeTrainingSet):
     task: ProgramTask
 
@@ -43,6 +42,7 @@ class _ProgramTrainingSet(UserCodeTrainingSet):
         return replace(super().make_model(trained, holdout), is_judged=is_judged)
 
 
+@inherit_docs
 class ProgramEstimator(UserCodeEstimator, ChoiceSiteEstimator[UserCodeModel]):
     """Learn to make the choices of a program.
 
