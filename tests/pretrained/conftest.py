@@ -3,7 +3,7 @@ from importlib.util import find_spec
 import pytest
 
 if not (find_spec("torch") and find_spec("transformers")):
-    collect_ignore = ["test_vectors.py", "test_real_encoder.py"]
+    collect_ignore = ["test_architectures.py", "test_vectors.py", "test_real_encoder.py"]
 
 
 @pytest.fixture(scope="session")
