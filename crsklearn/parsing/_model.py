@@ -25,14 +25,11 @@ from crsklearn.parsing._words import read_words
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ParserModel(EngineModel):
+    negligible = 0.01  # its features overlap so much that the rare ones add little
+
     classes_: NDArray[np.object_]
     encoder: WordEncoder
     relations: Relations
-
-    @property
-    def negligible(self) -> float:
-        """Its features overlap so much that the rare ones add little."""
-        return 0.01
 
     def make_task(self, X: Any) -> tuple[ParsingTask, NDArray[np.int64]]:
         """Return the task of parsing `X`, and where each sentence starts among its words."""
@@ -48,10 +45,8 @@ class ParserModel(EngineModel):
     def restricted_to(self, policy: LinearPolicy) -> Self:
         """Forget the words that no weight names."""
         keys = [weights.keys.to_array() for weights in policy.heads]
-        templates, vocabularies = (
-            templates_for(self.encoder.columns),
-            dict(self.encoder.vocabularies),
-        )
+        templates = templates_for(self.encoder.columns)
+        vocabularies = dict(self.encoder.vocabularies)
         for name in "form", "lemma":
             kept = templates.renumber_values(keys, name, len(RESERVED))
             vocabularies[name] = Vocabulary()
