@@ -14,7 +14,10 @@ MAX_SIZE = 256 * 2**20
 # libxml2's own limit once `huge_tree` is set.
 MAX_DEPTH = 2048
 RAW, PARSED = (str, bytes, Path), (etree._Element, etree._ElementTree)
-_LOCATION = re.compile(r"(?:https?|file)://[^\s<]+|[^<\n]+\.(?:[sx]?html?|xml)", re.IGNORECASE)
+_LOCATION = re.compile(
+    r"(?:https?|file)://[^\s<]+|[^<\n]+\.(?:[sx]?html?|xml|json|pdf|txt)", re.IGNORECASE
+)
+_A_DOCUMENT = "a document is expected: a str, bytes, a pathlib.Path or an lxml element"
 
 
 def read_documents(X: Any, name: str = "X") -> list[Any]:
@@ -59,15 +62,12 @@ def too_deep(place: str, limit: int) -> ValueError:
     return ValueError(f"{place} is nested deeper than the limit of {limit:,} levels.")
 
 
-def read_markup(document: object, place: str) -> str | bytes:
+def read_markup(document: object, place: str, expected: str = _A_DOCUMENT) -> str | bytes:
     if not isinstance(document, RAW):
-        raise TypeError(
-            f"{place} is {describe_value(document)}, but a document is expected: "
-            "a str, bytes, a pathlib.Path or an lxml element."
-        )
+        raise TypeError(f"{place} is {describe_value(document)}, but {expected}.")
     if isinstance(document, str) and _LOCATION.fullmatch(document):
         raise ValueError(
-            f"{place} is {describe_value(document)}. A str is markup, and is never taken for a "
+            f"{place} is {describe_value(document)}. A str is content, and is never taken for a "
             "path or URL: pass a file as a pathlib.Path, and download a page first."
         )
     return read_content(document, place)

@@ -1,10 +1,13 @@
 """Saying in XPath where some leaves of a source stand."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from crsklearn._documents.source import Source
+
+_PLAIN_NAME = re.compile(r"[^\W\d][\w.-]*")
 
 
 class XPaths:
@@ -31,7 +34,7 @@ class XPaths:
         for other, _ in homes:
             node = source.common_ancestor(node, other)
         steps = [f"@{self._test(kind[1:])}"] if len(homes) == 1 and kind.startswith("@") else []
-        while node >= 0:
+        while node > 0 or (node == 0 and self._names[0]):  # a root may have no name
             name, parent = self._names[node], source.parents[node]
             if name == source.semantics.script:  # XPath does not reach into its data
                 steps.clear()
@@ -55,4 +58,4 @@ class XPaths:
         """Match a name without declared prefixes, which the user would have to pass along."""
         if self._source.has_namespaces:
             return f"*[local-name()='{name.rpartition(':')[2]}']"
-        return f"*[name()='{name}']" if ":" in name else name
+        return name if _PLAIN_NAME.fullmatch(name) else f"*[name()={name!r}]"

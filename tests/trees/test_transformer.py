@@ -104,7 +104,7 @@ def test_segments_are_refused_where_markup_is_expected(source_format):
         ([], [], {}, "no document"),
         (titled("a"), RECORDS, {}, "X has 1 documents, but y has 3"),
         (titled(*NAMES), None, {}, "requires y"),
-        (titled(*NAMES), RECORDS, {"source_format": "json"}, "source_format"),
+        (titled(*NAMES), RECORDS, {"source_format": "yaml"}, "source_format"),
         (titled(*NAMES), RECORDS, {"schema": "<!ELEMENT a EMPTY>"}, "describes XML targets"),
         (titled(*NAMES), BOOKS, {"schema": "<!ELEMENT book EMPTY>"}, "<name>, which the schema"),
     ],

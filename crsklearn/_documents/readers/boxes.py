@@ -1,24 +1,37 @@
 """Reading texts with their boxes, as OCR gives them, into rows."""
 
 from math import isfinite
-from typing import Any
+from operator import attrgetter
+from statistics import median
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from crsklearn._documents.input import PARSED
 from crsklearn._documents.readers.base import Reader
+from crsklearn._documents.readers.segments import SegmentsReader
 from crsklearn._documents.semantics import COLUMN, HEADING, Semantics
 from crsklearn._documents.source import Source
 from crsklearn._input.ragged import describe_value, is_sequence, to_list
 
-#: A text, and its left, top, right and bottom. The vertical axis points down.
-Box = tuple[str, float, float, float, float]
-
 #: The slopes that the rows of a scan may have, up to 3 degrees. The flattest come first.
-_SLOPES = np.array(sorted(np.linspace(-0.05, 0.05, 41), key=abs))
+_SLOPES = sorted(np.arange(-20, 21) / 400, key=abs)
+#: How far apart the middles of a row's boxes may be, as a share of their height.
+_SAME_ROW = 0.55
+#: A box's place is told in columns. What is above it is kept for each of the narrower strips.
 _N_COLUMNS, _N_STRIPS = 3, 64
 _LONGEST_HEADING = 48
+
+
+class Box(NamedTuple):
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
 
 
 class BoxesReader(Reader):
@@ -26,82 +39,75 @@ class BoxesReader(Reader):
     semantics = Semantics(
         inline=frozenset({"box"}),
         blocks=frozenset({"page", "row"}),
+        naming_attributes=frozenset({COLUMN}),
         property_attributes=frozenset({COLUMN, HEADING}),
     )
 
     @staticmethod
     def recognises(document: Any) -> bool:
-        return _is_list(document) and any(map(is_sequence, to_list(document)[:1]))
+        return SegmentsReader.recognises(document) and any(map(is_sequence, to_list(document)[:1]))
 
     def add(self, document: Any, place: str, source: Source) -> None:
-        if not _is_list(document):
-            raise TypeError(f"{place} is {describe_value(document)}, but a list of boxes is expected.")
-        add_page(source, [_read_box(item, at, place) for at, item in enumerate(document)], -1)
+        if not SegmentsReader.recognises(document):
+            got = describe_value(document)
+            raise TypeError(f"{place} is {got}, but a list of boxes is expected.")
+        boxes = [_read_box(item, number, place) for number, item in enumerate(document)]
+        add_page(source, boxes, source.add_node("", [], -1))
 
 
-def _is_list(document: Any) -> bool:
-    return not isinstance(document, PARSED) and is_sequence(document)
-
-
-def _read_box(item: Any, at: int, place: str) -> Box:
+def _read_box(item: Any, number: int, place: str) -> Box:
     try:
         text, *edges = item
-        left, top, right, bottom = map(float, edges[0] if len(edges) == 1 else edges)
-    except (TypeError, ValueError):
+        box = Box(str(text), *map(float, edges[0] if len(edges) == 1 else edges))
+    except (OverflowError, TypeError, ValueError):
         text = None
     if not isinstance(text, str) or isinstance(item, str):
+        got = describe_value(item)
         raise TypeError(
-            f"{place} has {describe_value(item)} as box {at}, "
-            "not (text, (left, top, right, bottom))."
+            f"{place} has {got} as box {number}, not (text, (left, top, right, bottom))."
         )
-    if not (left <= right and top <= bottom and isfinite(right - left + bottom - top)):
+    if not (box.left <= box.right and box.height >= 0 and isfinite(sum(box[1:]))):
         raise ValueError(
-            f"{place} has {left, top, right, bottom} as the left, top, right and bottom of box "
-            f"{at}. They must be finite, with left <= right and top <= bottom."
+            f"{place} has {box[1:]} as the left, top, right and bottom of box {number}. "
+            "They must be finite, with left <= right and top <= bottom."
         )
-    return str(text), left, top, right, bottom
+    return box
 
 
 def add_page(source: Source, boxes: list[Box], parent: int) -> None:
     page = source.add_node("page", [], parent)
-    # Sorted, so that not even a tie depends on the order of the input.
-    if not (boxes := sorted(box for box in boxes if box[0].strip())):
+    # They are sorted so that not even a tie depends on the order of the input.
+    if not (boxes := sorted(box for box in boxes if box.text.strip())):
         return
-    left, top, right, bottom = np.array([box[1:] for box in boxes]).T
-    heights = bottom - top
-    usual = float(np.median(heights)) or 1.0
-    start, width = left.min(), right.max() - left.min() or 1.0
-    left, right = (left - start) / width, (right - start) / width
-    levels = _levels((left + right) / 2 * width / usual, (top + bottom) / 2 / usual)
+    usual, start = median(box.height for box in boxes), min(box.left for box in boxes)
+    width = max(box.right for box in boxes) - start or 1.0
     above = np.full(_N_STRIPS + 1, "", object)
-    for members in _rows(levels, heights / usual):
+    for members in in_rows(boxes):
         row = source.add_node("row", [], page)
-        members.sort(key=lambda at: left[at])
-        for at in members:
-            middle, size = (left[at] + right[at]) / 2, heights[at] / usual
+        for box in members:
+            left, right = (box.left - start) / width, (box.right - start) / width
+            size = (box.height >= 0.8 * usual) + (box.height > 1.25 * usual)
             attributes = [
-                (COLUMN, str(int(middle * _N_COLUMNS) + 1)),
-                (HEADING, above[int(middle * _N_STRIPS)]),
-                ("height", "tall" if size > 1.25 else "short" if size < 0.8 else "usual"),
+                (COLUMN, str(int((left + right) / 2 * _N_COLUMNS) + 1)),
+                (HEADING, above[int((left + right) / 2 * _N_STRIPS)]),
+                ("height", ("short", "usual", "tall")[size]),
             ]
             source.add_text(" ", row)
-            source.add_text(boxes[at][0], source.add_node("box", attributes, row))
-        for at in members:
-            strips = slice(int(left[at] * _N_STRIPS), int(right[at] * _N_STRIPS) + 1)
-            above[strips] = boxes[at][0][:_LONGEST_HEADING]
+            source.add_text(box.text, source.add_node("box", attributes, row))
+            above[int(left * _N_STRIPS) : int(right * _N_STRIPS) + 1] = box.text[:_LONGEST_HEADING]
 
 
-def _levels(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Undo a scan's skew: take the slope at which the boxes line up best."""
-    spreads = [np.minimum(np.diff(np.sort(y - slope * x)), 0.5).sum() for slope in _SLOPES]
-    return y - float(_SLOPES[np.argmin(np.round(spreads, 6))]) * x
-
-
-def _rows(levels: NDArray[np.float64], heights: NDArray[np.float64]) -> list[list[int]]:
-    rows: list[list[int]] = []
-    for at in np.argsort(levels, kind="stable").tolist():
-        first = rows[-1][0] if rows else at
-        if not rows or levels[at] - levels[first] > 0.55 * min(heights[at], heights[first]):
+def in_rows(boxes: list[Box]) -> list[list[Box]]:
+    """Put boxes in reading order. A scan is skewed by the slope at which they line up best."""
+    left, top, right, bottom = np.array([box[1:] for box in boxes]).T
+    x, y, reach = (left + right) / 2, (top + bottom) / 2, np.median(bottom - top) / 2 or 1.0
+    gaps = (np.diff(np.sort(y - slope * x)) / reach for slope in _SLOPES)
+    slope = _SLOPES[np.argmin([np.minimum(each, 1).sum().round(6) for each in gaps])]
+    rows: list[list[Box]] = []
+    first = 0.0
+    for level, box in sorted(zip((y - slope * x).tolist(), boxes, strict=True)):
+        if not rows or level - first > _SAME_ROW * min(box.height, rows[-1][0].height):
             rows.append([])
-        rows[-1].append(at)
-    return rows
+            first = level
+        rows[-1].append(box)
+    return [sorted(row, key=attrgetter("left")) for row in rows]

@@ -1,4 +1,4 @@
-"""Telling HTML from XML by the names in it, so that malformed XML is still taken for XML."""
+"""Telling formats apart without parsing, so that malformed XML or JSON is still taken for such."""
 
 import re
 from collections.abc import Sequence
@@ -34,6 +34,9 @@ _LOST_IN_HTML = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _START_OF_PAGE = re.compile(r"<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
+_PDF_START = re.compile(rb"\s*%PDF-")
+JSON_START = re.compile(r'[\s\[]*+\{\s*+["}]')
+_NAME_OF_FILE = re.compile(r"\S+|.*\.[a-zA-Z]{2,4}")
 
 
 class Syntax(Enum):
@@ -45,38 +48,65 @@ class Syntax(Enum):
     """Only HTML's tags, which an XML vocabulary may use too."""
     PAGE = auto()
     XML = auto()
+    JSON = auto()
+    PDF = auto()
 
 
-def detect_markup(documents: Sequence[Any]) -> str:
-    """Tell whether to read them all as "html" or as "xml"."""
+FORMATS = {Syntax.PAGE: "HTML", Syntax.XML: "XML", Syntax.JSON: "JSON", Syntax.PDF: "PDF"}
+
+
+def detect_format(documents: Sequence[Any]) -> str:
+    """Tell by their content in which format to read them all."""
     first: dict[Syntax, str] = {}
     for index, document in enumerate(documents):
         place = describe(document, index)
         first.setdefault(_syntax_of(document, place), place)
-    if Syntax.XML in first and Syntax.PAGE in first:
+    found = {name: first[syntax] for syntax, name in FORMATS.items() if syntax in first}
+    if len(found) > 1:
+        looks = "".join(f"{place} looks like {name}. " for name, place in found.items())
+        raise ValueError(f"{looks}Pass a source_format to read them all in one way.")
+    if first.keys() - {Syntax.BLANK} != {Syntax.TEXT}:
+        return next(iter(found), "HTML").lower()
+    if all(isinstance(each, str) and _NAME_OF_FILE.fullmatch(each) for each in documents):
         raise ValueError(
-            f"{first[Syntax.PAGE]} looks like HTML. {first[Syntax.XML]} looks like XML. "
-            "Pass source_format='html' or 'xml' to read them all in one way."
+            f"{first[Syntax.TEXT]} looks like a file name, as do all others. A str is never taken "
+            "for a path or URL: pass a file as a pathlib.Path, or else source_format='text'."
         )
-    if first.keys() - {Syntax.BLANK} == {Syntax.TEXT}:
-        raise ValueError(
-            f"{first[Syntax.TEXT]} has no markup, nor has any other. A str is never taken for a "
-            "path or URL: pass a file as a pathlib.Path, and plain text as a list of segments."
-        )
-    return "xml" if Syntax.XML in first else "html"
+    return "text"
+
+
+def read_text(document: object, place: str, *expected: str) -> str:
+    """Decode a document, unless it is a PDF."""
+    if _is_pdf(content := read_markup(document, place, *expected)):
+        raise ValueError(f"{place} is a PDF, but the examples are not.")
+    return decode(content)
+
+
+def _is_pdf(content: str | bytes) -> bool:
+    return isinstance(content, bytes) and bool(_PDF_START.match(content))
 
 
 def _syntax_of(document: object, place: str) -> Syntax:
     if not isinstance(document, PARSED):
-        return _classify(decode(read_markup(document, place)))
+        content = read_markup(document, place)
+        return Syntax.PDF if _is_pdf(content) else classify(decode(content))
     tree: Any = document.getroottree() if isinstance(document, etree._Element) else document
     if isinstance(tree.parser, etree.HTMLParser):
         return Syntax.PAGE
-    return _classify(etree.tostring(document, encoding="unicode"))
+    return classify(etree.tostring(document, encoding="unicode"))
 
 
-def _classify(text: str) -> Syntax:
+def classify(text: str) -> Syntax:
     """Tell what a document looks like, without parsing it."""
+    if JSON_START.match(text):
+        return Syntax.JSON
+    syntax = _classify_markup(text)
+    # Plain text has angle brackets too, as in Ann <ann@example.org>.
+    is_text = syntax is Syntax.XML and "</" not in text and not text.lstrip().startswith("<")
+    return Syntax.TEXT if is_text else syntax
+
+
+def _classify_markup(text: str) -> Syntax:
     first = next((match for match in _FIRST_NAME.finditer(text) if match.lastindex), None)
     if first is None:
         return Syntax.TEXT if text.strip() else Syntax.BLANK

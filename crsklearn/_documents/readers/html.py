@@ -10,9 +10,10 @@ from lxml import etree
 from lxml.html.defs import empty_tags
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from crsklearn._documents.input import MAX_DEPTH, PARSED, decode, plain_copy, read_markup, too_deep
+from crsklearn._documents.input import MAX_DEPTH, PARSED, plain_copy, too_deep
 from crsklearn._documents.readers.base import Reader
 from crsklearn._documents.readers.cents import join_raised_cents
+from crsklearn._documents.readers.detection import JSON_START, read_text
 from crsklearn._documents.readers.tables import describe_cells
 from crsklearn._documents.readers.walks import add_html
 from crsklearn._documents.semantics import HTML
@@ -65,7 +66,9 @@ class HtmlReader(Reader):
                 element.tag = local_name(str(element.tag))  # or it would be written as XML
             text = etree.tostring(root, encoding="unicode", method="html")
         else:
-            text = decode(read_markup(document, place))
+            text = read_text(document, place)
+            if JSON_START.match(text) and text.rstrip().endswith(("}", "]")):
+                raise ValueError(f"{place} looks like JSON, but HTML is expected.")
         add_html(source, parse_html(text, place, self.as_seen), place, self.as_seen)
         if self.as_seen:
             join_raised_cents(source)

@@ -1,4 +1,4 @@
-"""Adding the trees that lexbor and lxml have parsed to a source."""
+"""Adding the trees that lexbor, lxml and json have parsed to a source."""
 
 import json
 import re
@@ -8,7 +8,7 @@ cimport cython
 from crsklearn._documents.source cimport Source
 
 from crsklearn._documents.input import MAX_DEPTH, too_deep
-from crsklearn._documents.source import DATA, EMPTY, HIDDEN
+from crsklearn._documents.source import DATA, EMPTY, HIDDEN, TEXT
 
 cdef enum:
     DEEPEST_JSON = 100
@@ -106,33 +106,47 @@ cdef int add_script(Source source, str text, int node) except -1:
         value, _ = JSON_DECODER.raw_decode(text, JSON_START.match(text).end())
     except (RecursionError, ValueError):  # like a browser, go on without it
         return 0
-    return add_json(source, value, "json", node, DEEPEST_JSON)
+    return add_json(source, value, "json", node, DEEPEST_JSON, DATA)
 
 
-cdef int add_json(Source source, value, str key, int parent, int depth) except -1:
-    """A key is a node, and a list under it is that node repeated."""
-    cdef int node
+def add_json_document(Source source not None, value, str place, int depth):
+    """Its scalars are texts. Within a list, even an array becomes a single root."""
+    if add_json(source, [value], "", -1, depth + 2, TEXT):
+        raise too_deep(place, depth)
+
+
+cdef int add_json(Source source, value, str key, int parent, int depth, str kind) except -1:
+    """A key is a node, and a list under it is that node repeated.
+
+    A number is given as bytes. Return whether anything was left out for its depth.
+    """
+    cdef int node, is_cut = False
     if value is None or depth == 0:
-        return 0
+        return value is not None
     if type(value) is list:
         for item in <list>value:
             if type(item) is list:
-                add_json(source, item, "item", source.add_node(key, [], parent), depth - 1)
+                node = source.add_node(key, [], parent)
+                is_cut |= add_json(source, item, "item", node, depth - 1, kind)
             else:
-                add_json(source, item, key, parent, depth - 1)
+                is_cut |= add_json(source, item, key, parent, depth - 1, kind)
     elif type(value) is dict:
         kinds = value.get("@type")
         kinds = kinds if type(kinds) is list else [kinds]
         node = source.add_node(key, [("@type", k) for k in kinds if type(k) is str], parent)
         for name, item in (<dict>value).items():
-            add_json(source, item, name, node, depth - 1)
-    elif type(value) is bytes:
-        source.json_numbers.add(node := source.add_node(key, [], parent))
-        source.add_extra(DATA, value.decode(), node)
+            is_cut |= add_json(source, item, name, node, depth - 1, kind)
     else:
+        node = source.add_node(key, [], parent)
+        if type(value) is bytes:
+            source.json_numbers.add(node)
+            value = value.decode()
         text = value if type(value) is str else "true" if value else "false"
-        source.add_extra(DATA, text, source.add_node(key, [], parent))
-    return 0
+        if kind == TEXT:
+            source.add_text(text, node)
+        else:
+            source.add_extra(kind, text, node)
+    return is_cut
 
 
 def add_xml(Source source not None, root, shorten):
