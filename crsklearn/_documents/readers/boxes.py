@@ -1,5 +1,7 @@
 """Reading texts with their boxes, as OCR gives them, into rows."""
 
+import re
+from collections import Counter
 from math import isfinite
 from operator import attrgetter
 from statistics import median
@@ -19,7 +21,10 @@ _SLOPES = sorted(np.arange(-20, 21) / 400, key=abs)
 _SAME_ROW = 0.55
 #: A box's place is told in columns. What is above it is kept for each of the narrower strips.
 _N_COLUMNS, _N_STRIPS = 3, 64
-_LONGEST_HEADING = 48
+_LONGEST_HEADING, _MOST_WORDS = 48, 6
+#: The attribute that sets apart a box at the right margin, where a form has the value of a label.
+_ENDS_ROW = "ends row"
+_WORD, _NOT_DIGIT = re.compile(r"[^\W\d_]+"), re.compile(r"\D+")
 
 
 class Box(NamedTuple):
@@ -39,7 +44,7 @@ class BoxesReader(Reader):
     semantics = Semantics(
         inline=frozenset({"box"}),
         blocks=frozenset({"page", "row"}),
-        naming_attributes=frozenset({COLUMN}),
+        naming_attributes=frozenset({_ENDS_ROW}),
         property_attributes=frozenset({COLUMN, HEADING}),
     )
 
@@ -82,19 +87,29 @@ def add_page(source: Source, boxes: list[Box], parent: int) -> None:
     usual, start = median(box.height for box in boxes), min(box.left for box in boxes)
     width = max(box.right for box in boxes) - start or 1.0
     above = np.full(_N_STRIPS + 1, "", object)
+    digits = {box.text: _NOT_DIGIT.sub("", box.text) for box in boxes}
+    earlier, later = Counter[str](), Counter(digits[box.text] for box in boxes)
     for members in in_rows(boxes):
-        row = source.add_node("row", [], page)
+        row, words = source.add_node("row", [], page), list[str]()
         for box in members:
             left, right = (box.left - start) / width, (box.right - start) / width
+            column, own = int((left + right) / 2 * _N_COLUMNS) + 1, digits[box.text]
             size = (box.height >= 0.8 * usual) + (box.height > 1.25 * usual)
+            later[own] -= 1
             attributes = [
-                (COLUMN, str(int((left + right) / 2 * _N_COLUMNS) + 1)),
+                (COLUMN, str(column)),
                 (HEADING, above[int((left + right) / 2 * _N_STRIPS)]),
                 ("height", ("short", "usual", "tall")[size]),
+                (_ENDS_ROW, str(column >= _N_COLUMNS and box is members[-1] is not members[0])),
+                # Building reads in order, and cannot see that a number will come again.
+                ("same digits", own and f"{min(earlier[own], 2)} up, {min(later[own], 2)} down"),
+                *(("after word", word) for word in words[-_MOST_WORDS:]),
             ]
             source.add_text(" ", row)
             source.add_text(box.text, source.add_node("box", attributes, row))
             above[int(left * _N_STRIPS) : int(right * _N_STRIPS) + 1] = box.text[:_LONGEST_HEADING]
+            words += _WORD.findall(box.text.lower())
+            earlier[own] += 1
 
 
 def in_rows(boxes: list[Box]) -> list[list[Box]]:
