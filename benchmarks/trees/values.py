@@ -55,12 +55,45 @@ def threads(folder: Path, dev: bool) -> list[Job]:
     return jobs
 
 
-def receipt_lines(folder: Path, dev: bool) -> list[Job]:
-    def lines(part: str) -> list[Row]:
+def receipts(folder: Path, dev: bool, convert: Callable[[Any], Any] = list) -> list[Job]:
+    def read(part: str) -> list[Row]:
         rows: list[Row] = read_rows(folder / "receipts" / f"{part}.jsonl.xz")
-        return [row | {"source": [text for text, _ in row["source"]]} for row in rows]
+        return [row | {"source": convert(row["source"])} for row in rows]
 
-    return [(lines("train"), lines("dev" if dev else "test"))]
+    return [(read("train"), read("dev" if dev else "test"))]
+
+
+def receipt_lines(folder: Path, dev: bool) -> list[Job]:
+    return receipts(folder, dev, lambda boxes: [text for text, _ in boxes])
+
+
+def receipt_pdfs(folder: Path, dev: bool) -> list[Job]:
+    return receipts(folder, dev, draw_pdf)
+
+
+def draw_pdf(boxes: list[tuple[str, list[int]]]) -> bytes:
+    """Write a page on which each text fills its box. A letter of Courier is 0.6 em wide."""
+    width, height = (max(edges[side] for _, edges in boxes) for side in (2, 3))
+    content = "\n".join(
+        f"BT /F 1 Tf {(right - left) / 0.6 / len(text):.3f} 0 0 {bottom - top} "
+        f"{left} {height - 0.8 * bottom - 0.2 * top:.3f} Tm "
+        f"<{text.encode('cp1252', 'replace').hex()}> Tj ET"
+        for text, (left, top, right, bottom) in boxes
+        if text
+    )
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {width} {height}]/Contents 4 0 R"
+        "/Resources<</Font<</F 5 0 R>>>>>>",
+        f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
+        "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>",
+    ]
+    body, table = "%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"
+    for number, each in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{each}\nendobj\n"
+    return f"{body}{table}trailer<</Size 6/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF".encode()
 
 
 def products(folder: Path, dev: bool) -> list[Job]:
@@ -84,7 +117,16 @@ def other_pages(folder: Path, dev: bool) -> list[Job]:
 
 TASKS: dict[str, Callable[[Path, bool], list[Job]]] = {
     each.__name__.replace("_", "-"): each
-    for each in (same_site, redesign, threads, receipt_lines, products, other_pages)
+    for each in (
+        same_site,
+        redesign,
+        threads,
+        receipts,
+        receipt_lines,
+        receipt_pdfs,
+        products,
+        other_pages,
+    )
 }
 
 
