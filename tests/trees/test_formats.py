@@ -7,6 +7,7 @@ import random
 import runpy
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import cache
 from pathlib import Path
 
@@ -189,6 +190,7 @@ def test_an_unreadable_pdf_is_named_with_the_cause(tmp_path):
 
 def test_pdfs_are_read_in_threads():
     model, documents = fitted("pdf"), [WRITERS["pdf"](each) for each in RECORDS] * 20
+    assert copy(model).set_params(n_jobs=4).predict(documents) == RECORDS * 20
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda each: model.predict([each])[0], documents)) == RECORDS * 20
 
