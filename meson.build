@@ -33,7 +33,9 @@ modules = {
   'trees': ['_combine', '_text_features'],
   'trees/build': ['_assembly', '_leaf_features'],
   'trees/build/task': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
-  'trees/select': ['_candidate_features', '_candidates', '_groups', '_lists', '_options', '_task'],
+  'trees/select': [
+    '_candidate_features', '_candidates', '_cells', '_groups', '_hints', '_lists', '_options', '_task',
+  ],
 }
 
 # Each level takes longer to compile. Only loops over weights gain from more than 2, and code that

@@ -96,7 +96,7 @@ def _tree(state: State) -> State:
     rest = {
         name: each for name, each in state.items() if name not in ("_conversion", "_calibration")
     }
-    return rest | {"_method": method, "_origin": 0}
+    return rest | {"_method": method, "_origin": 0, "_for_other_sites": None}
 
 
 def _feature_table(old: State) -> State:
@@ -165,7 +165,10 @@ def _selecting(old: State, calibration: State) -> State:
     calibrators = [{"weights": weights} for weights in calibration["weights"]]
     layouts = calibration["layouts"] | {"is_bare": False}
     return old | {
+        "fields": [[*field, []] for field in old["fields"]],
         "rules": [[field, _operations(each), leaves] for field, each, leaves in old["rules"]],
+        "pools_copies": False,
+        "new_sites": None,
         "candidate_kinds": old["sorts"],
         "table": _feature_table(old["table"]),
         "confidence": calibration

@@ -19,7 +19,7 @@ _MOST_EXAMPLES = 500
 _ALIKE = 0.6
 #: Without their classes, even pages of different sites are much alike.
 _ALIKE_WHEN_BARE = 0.9
-_NUMBER = re.compile(r"\d+")
+_NUMBER, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d_]{2,}")
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,13 @@ def group_by_layout(sources: Sequence[Source]) -> list[int]:
 
 
 def _sketch(source: Source, is_bare: bool = False) -> NDArray[np.uint8]:
-    """A kind of element is a tag with one of its classes, or else with its parent's tag."""
+    """A kind of element is a tag with one of its classes, or else with its parent's tag.
+
+    A typeset page has its words instead.
+    """
     tags, semantics = source.tags, source.semantics
+    if semantics.is_typeset and not is_bare:
+        return _as_bits(("", word) for text in source.texts for word in _WORD.findall(text.lower()))
     above = [tags[parent] if parent >= 0 else "" for parent in source.parents]
     elements: Iterable[Any] = zip(
         tags, repeat(()) if is_bare else source.attributes, above, strict=False
@@ -83,6 +88,10 @@ def _sketch(source: Source, is_bare: bool = False) -> NDArray[np.uint8]:
         for tag, attributes, parent in set(elements)
         if tag not in semantics.implied
     }
+    return _as_bits(kinds)
+
+
+def _as_bits(kinds: Iterable[tuple[str, str]]) -> NDArray[np.uint8]:
     bits = np.zeros(_N_BITS, bool)
     bits[[bit for kind in kinds for bit in _bits(*kind)] or [0]] = True
     return np.packbits(bits)

@@ -17,6 +17,8 @@ class Semantics(NamedTuple):
     captions: frozenset[str] = frozenset()
     #: The elements that end a line even if they are empty.
     line_breaks: frozenset[str] = frozenset()
+    #: Whether its markup only says where texts stand, so that it is words that tell layouts apart.
+    is_typeset: bool = False
     #: Those that every document has, whether or not it spells them out.
     implied: frozenset[str] = frozenset()
     #: The parent that a browser gives to rows that lack it, and other parsers do not.

@@ -57,7 +57,7 @@ class LinearPolicy(Policy):
 
     @classmethod
     def at_start(cls, task: Task, earlier: LinearPolicy | None) -> LinearPolicy:
-        """Return zeros, or an `earlier` policy with room for what `task` has added."""
+        """Return the first weights, or an `earlier` policy with room for what `task` has added."""
         heads = [optimizer.snapshot() for optimizer in make_optimizers(task, earlier)]
         return replace(earlier, heads=heads) if earlier else cls(heads)
 
@@ -143,14 +143,17 @@ class LinearPolicy(Policy):
 
 
 def make_optimizers(task: Task, earlier: LinearPolicy | None = None) -> list[Optimizer]:
-    """Return weights that can learn, for each head: zeros, or those of an `earlier` policy."""
+    """Return weights that can learn, for each head: the task's first, or an `earlier` policy's."""
     optimizers = [Optimizer(*head) for head in task.traits.heads]
     if earlier is not None:
         for optimizer, weights in zip(optimizers, earlier.heads, strict=True):
             optimizer.resume(weights)
+    else:
+        for head, by_key in task.traits.initial_weights.items():
+            optimizers[head].resume(Weights.from_keys(optimizers[head].width, by_key))
     return optimizers
 
 
 def untrained_environment(task: Task) -> Environment:
-    """Return an environment in which every candidate scores 0."""
+    """Return an environment whose weights have learned nothing."""
     return Environment(task, Rows(make_optimizers(task)))

@@ -101,6 +101,10 @@ class Explainer:
 
     # An episode
 
+    def for_example(self, X: Any) -> "Explainer":
+        """Return that of the model's part which decides on `X`, which has one example."""
+        return self
+
     def make_task(self, X: Any, stages: list[Any], **constraints: Any) -> Task:
         """Return the task of predicting for `X`, which has one example.
 

@@ -124,6 +124,12 @@ class EngineTrainer(Generic[M]):
         model = self._data.calibrate(model, [fold.holdout(n_epochs) for fold in self._folds])
         return self._data.finish(model)
 
+    def train(self) -> M:
+        """Run all epochs without a report, for a model that is a part of another."""
+        for _ in range(self.n_epochs):
+            self.run_epoch()
+        return self.make_model(IterativeModel(history_=[], n_iter_=self.n_epochs))
+
     def _holdout_size(self) -> int:
         """Tell how many of this epoch's last examples are to be a holdout. They must be new."""
         is_due = self._epoch == (1 if self._training.accumulates else self.n_epochs)

@@ -123,6 +123,7 @@ def trace(
             X = transformer.transform(X)
             X = list(X) if isinstance(X, Iterator) else X
             stages += islice(X, 1)
+        explainer = explainer.for_example(X)
         task = explainer.make_task(X, stages, **constraints)
     except (TypeError, ValueError) as error:
         if hasattr(explainer.model, "policy"):

@@ -1,6 +1,7 @@
 """What the explainers of both methods share: the names of input features, and the source."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,17 @@ class TreeExplainer(Explainer):
         rows = self.keys.view("V16").ravel()
         _, firsts, places = np.unique(rows, return_index=True, return_inverse=True)
         return firsts[places].astype(np.int64)
+
+    def for_example(self, X: Any) -> Explainer:
+        if self.model.for_other_sites is None:
+            return self
+        (own,) = self.method.find(self.model, [self.read(X)])
+        if not self.model.find_elsewhere(0, read_documents(X)[0], own):
+            return self
+        twin = copy(self.estimator)
+        twin._fitted_model = self.model.for_other_sites
+        explainer: Explainer = twin._explainer(twin)
+        return explainer
 
     def read(self, X: Any) -> Source:
         source: Source = self.method.read(read_documents(X)[0], 0)

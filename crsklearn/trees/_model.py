@@ -72,6 +72,11 @@ class Found(NamedTuple):
     #: Makes the target without the given values.
     assemble: Callable[[Collection[ValueKey]], Element]
 
+    @property
+    def support(self) -> float:
+        """The number of values that are expected to be right."""
+        return sum(confidence for confidence, _ in self.values.values())
+
 
 class Converted(NamedTuple):
     target: Any
@@ -102,6 +107,9 @@ class Method:
         """Tell whether its targets are values, of which some may be left out, or documents."""
         raise NotImplementedError
 
+    def knows_layout(self, source: Source) -> bool:
+        return bool(self.confidence.layouts.count(source))
+
     def read(self, document: Any, index: int) -> Source:
         raise NotImplementedError
 
@@ -129,6 +137,8 @@ class TreeModel(EngineModel):
     method: Method
     #: A checksum of the method as training made it. A warm start needs the same again.
     origin: int
+    #: A model that selects on the pages whose layout this one does not know.
+    for_other_sites: "TreeModel | None"
 
     def predict(
         self, documents: Numbered, least: float, on_error: str, *, extracts: bool
@@ -137,16 +147,25 @@ class TreeModel(EngineModel):
         method, write = self.method, self.method.target_format.write
         converted = Predictions[Converted]()
         for sources in self.read_batches(documents, on_error):
-            if not (least or extracts):
+            if not (least or extracts or self.for_other_sites):
                 converted += (Converted(write(root)) for root in method.convert(self, sources))
                 continue
-            for found in method.find(self, sources):
+            for own in method.find(self, sources):
+                found = self.find_elsewhere(*documents[len(converted)], own) or own
                 root = found.assemble(
                     {key for key, each in found.values.items() if each[0] < least}
                 )
                 values = list(self._extract(root, found)) if extracts else []
                 converted.append(Converted(write(root), values, found.is_familiar))
         return converted
+
+    def find_elsewhere(self, index: int, document: Any, own: Found) -> Found | None:
+        """Give what the model for other sites finds, if that is better than this one's `own`."""
+        other, is_empty = self.for_other_sites, len(own.source.texts) < 2
+        if other is None or own.is_familiar or is_empty or self.method.knows_layout(own.source):
+            return None
+        (found,) = other.method.find(other, [other.method.read(document, index)])
+        return found if found.is_familiar and found.support > own.support else None
 
     def read_batches(self, documents: Numbered, on_error: str) -> Iterator[list[Source]]:
         sources = (self._read(document, index, on_error) for index, document in documents)
@@ -169,7 +188,10 @@ class TreeModel(EngineModel):
             heads.append(weights.keep_keys(~table.name_private(keys, is_value)))
         features = table.features.to_array().view(np.int32)
         keep = policy.used_inputs() & ~table.name_private(features, value_parts(features))
-        return replace(self._with_features(replace(policy, heads=heads), keep), untraced_=[])
+        model = self._with_features(replace(policy, heads=heads), keep)
+        if other := self.for_other_sites:
+            other = other.restricted_to(other.linear_policy("compact").prune(other.negligible))
+        return replace(model, untraced_=[], for_other_sites=other)
 
     def _with_features(self, policy: LinearPolicy, keep: NDArray[np.bool_]) -> Self:
         named = [keys[is_value] for keys, is_value in self._keys(policy)]

@@ -1,6 +1,6 @@
 """The examples of a tree transformer, read and checked."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,11 @@ class Pairs(NamedTuple):
     target_format: TargetFormat
     weights: NDArray[np.float64]
     dtd: dict[str, Declaration]  # by the targets' tags
+
+    def take(self, indices: list[int]) -> Self:
+        lists = {name: getattr(self, name) for name in ("documents", "sources", "targets")}
+        taken: Any = {name: [items[at] for at in indices] for name, items in lists.items()}
+        return self._replace(**taken, weights=self.weights[indices])
 
 
 def read_pairs(

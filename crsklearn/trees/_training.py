@@ -17,6 +17,7 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
     method: Method
     audit: Audit
     earlier: TreeModel | None = None
+    for_other_sites: TreeModel | None = None
 
     def make_model(self, trained: EngineModel, holdout: Holdout) -> TreeModel:
         return TreeModel(
@@ -27,6 +28,7 @@ class TreeTrainingSet(TrainingSet[TreeModel]):
             untraced_=self.audit.untraced,
             method=self.method,
             origin=self.origin,
+            for_other_sites=self.for_other_sites,
         )
 
     def finish(self, model: TreeModel) -> TreeModel:

@@ -22,6 +22,7 @@ from crsklearn._estimator.explainer import Explainer
 from crsklearn._estimator.learner import Learner
 from crsklearn._estimator.params import check_flag, check_option, check_real, store_params
 from crsklearn._estimator.stored import State
+from crsklearn._estimator.trainer import EngineTrainer
 from crsklearn._estimator.training import TrainingSet
 from crsklearn._input.ragged import Predictions
 from crsklearn._parallel.prediction import in_threads
@@ -253,7 +254,7 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     ) -> TrainingSet[TreeModel]:
         with _collector_paused():
             pairs = read_pairs(X, y, sample_weight, self.source_format, self.schema)
-            data = prepare(pairs, self.method, collapsed=self.collapsed)
+            data, for_other_sites = prepare(pairs, self.method, collapsed=self.collapsed)
         data.earlier = earlier
         if earlier and earlier.origin != data.origin:
             raise ValueError(
@@ -262,6 +263,9 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
             )
         for message in data.audit.warnings():
             warnings.warn(message, UserWarning, stacklevel=4)
+        if for_other_sites:  # its first weights are meant for the default learner
+            trainer = TreeTransformer(random_state=self.random_state)
+            data.for_other_sites = EngineTrainer(trainer, for_other_sites, None, False).train()
         return data
 
 

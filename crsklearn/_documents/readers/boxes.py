@@ -41,9 +41,11 @@ class Box(NamedTuple):
 
 class BoxesReader(Reader):
     kind = "boxes"
+    varies_by_site = True
     semantics = Semantics(
         inline=frozenset({"box"}),
         blocks=frozenset({"page", "row"}),
+        is_typeset=True,
         naming_attributes=frozenset({_ENDS_ROW}),
         property_attributes=frozenset({COLUMN, HEADING}),
     )

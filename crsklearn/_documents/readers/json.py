@@ -17,6 +17,7 @@ _MAX_DEPTH = 500  # Python's own parser may not go much deeper
 
 class JsonReader(Reader):
     kind = "json"
+    varies_by_site = True
 
     @staticmethod
     def recognises(document: Any) -> bool:

@@ -23,6 +23,7 @@ _BREAK = "\n"
 
 class PdfReader(Reader):
     kind = "pdf"
+    varies_by_site = True
     semantics = BoxesReader.semantics
 
     def add(self, document: Any, place: str, source: Source) -> None:

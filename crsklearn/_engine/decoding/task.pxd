@@ -16,6 +16,8 @@ cdef class Traits:
     cdef readonly tuple heads  # the number of input features and the width of each set of weights
     # The names of the choice sites that have learners of their own. They share `heads` evenly.
     cdef readonly tuple sites
+    # By head without inputs, the keys that do not start at 0, each with its first weight.
+    cdef readonly dict initial_weights
     cdef readonly bint always_has_costs  # if not, `costs` tells at each decision
     cdef readonly bint knows_every_state  # its costs are exact after a mistake too
     cdef readonly bint has_hindsight  # `look_back` gives costs after the episode

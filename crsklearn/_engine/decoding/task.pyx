@@ -8,7 +8,7 @@ cimport cython
 @cython.final
 cdef class Traits:
     def __cinit__(self):
-        self.sites = ()
+        self.sites, self.initial_weights = (), {}
 
 
 cdef class Task:

@@ -50,6 +50,15 @@ class Weights(WeightMatrix):
         cells = np.pad(np.asarray(cells, np.float32), (0, PADDING))
         return cls(width, keys, starts, cells, np.asarray(columns, np.uint16), **more)
 
+    @classmethod
+    def from_keys(cls, width: int, by_key: dict[tuple[int, int, int, int], float]) -> Weights:
+        """Give each key its weight in all columns, as a start for training."""
+        cells = np.repeat(np.array([*by_key.values()], np.float32), width)
+        squares, scales = (np.full(len(by_key), each, np.float32) for each in (0, 1))
+        progress = {"n_steps": 0.0, "current": cells, "squares": squares, "scales": scales}
+        keys = KeyTable(np.array([*by_key], np.uint32))
+        return cls.from_rows(width, keys, np.full(len(by_key), width), cells, progress=progress)
+
     def to_state(self) -> dict[str, Any]:
         arrays = {"starts": self._starts, "cells": self._cells, "columns": self._columns}
         progress = {} if self._progress is None else {"progress": self._progress}

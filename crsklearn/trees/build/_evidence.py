@@ -87,7 +87,7 @@ class ValueConfidence:
         unvarying = _unvarying(examples, schema)
         read = ([origin.leaf for origin, _ in _read(example)] for example in examples)
         return cls(
-            Layouts.induce(sources),
+            Layouts.induce(sources, is_bare=sources[0].semantics.is_typeset),
             Layouts.induce(sources, is_bare=True),
             _template(examples),
             unvarying,

@@ -6,6 +6,7 @@ from crsklearn.trees.select._groups import Grouping
 
 COLUMNS: tuple[str, ...]
 BAGS: dict[int, str]
+ROWS_BAG: int
 
 class CandidateDescriptions:
     values: list[str]

@@ -1,6 +1,8 @@
 # cython: boundscheck=False, cdivision=True
 """The feature values of a page's candidates, in terms that carry from one site to another."""
 
+import re
+
 import numpy as np
 
 cimport cython
@@ -10,7 +12,7 @@ from crsklearn._documents.source cimport Source
 from crsklearn._native.vector cimport vector
 from crsklearn.trees._text_features cimport magnitude, shape, words_of
 from crsklearn.trees.select._candidates cimport (
-    BLOCK, ELEMENT, LEAF, LINE, CandidateTexts, Span, Text
+    BLOCK, ELEMENT, LEAF, LINE, PIECE, RUN, CandidateTexts, Span, Text
 )
 from crsklearn.trees.select._groups cimport LONGEST_NAME, Grouping, Node
 
@@ -27,7 +29,8 @@ COLUMNS = (
 # The families of values that a candidate or a node has any number of.
 cdef enum Bag:
     WORD, TOKEN, INNER_TOKEN, PARENT_TOKEN, HEADING, WORD_BEFORE, COPY, PAGE, ANCESTOR
-    LENGTH, GROUP_LENGTH, PARENT_LINKS, TITLE_WORDS, PROSE_BEFORE, LEAD
+    LENGTH, GROUP_LENGTH, PARENT_LINKS, TITLE_WORDS, PROSE_BEFORE, LEAD, ROWS
+    TRIGRAM, SHAPE_TRIGRAM, N_DIGITS, N_WORDS, OF_TITLE, FROM_HEADING
 
 BAGS = {
     WORD: "word", TOKEN: "attribute", INNER_TOKEN: "inner_attribute", COPY: "also_in",
@@ -35,8 +38,11 @@ BAGS = {
     PAGE: "page_has",
     ANCESTOR: "within", LENGTH: "length_from", GROUP_LENGTH: "group_length_from",
     PARENT_LINKS: "parent_links_from", TITLE_WORDS: "title_words_in_group_over",
-    PROSE_BEFORE: "prose_since_h1_from", LEAD: "times_prose_since_h1_from",
+    PROSE_BEFORE: "prose_since_h1_from", LEAD: "times_prose_since_h1_from", ROWS: "rows", TRIGRAM: "trigram",
+    SHAPE_TRIGRAM: "shape_trigram", N_DIGITS: "n_digits", N_WORDS: "n_words",
+    OF_TITLE: "words_of_title", FROM_HEADING: "from_heading",
 }
+ROWS_BAG = ROWS
 
 cdef enum:
     LONGEST_TITLE = 2000
@@ -48,12 +54,15 @@ cdef enum:
     OPENING = 24  # characters, which tell that two texts start alike
     PROSE = 60  # a text of so many characters outside a link reads like prose
 
+DIGIT = re.compile(r"\d")
 cdef tuple STEPS = tuple(map(str, range(LAST_STEP + 1)))
 cdef tuple SMALL = tuple(map(str, range(65)))
-cdef dict FORM_NAMES = {LEAF: "leaf", LINE: "line", BLOCK: "block", ELEMENT: "element"}
+cdef dict FORM_NAMES = {
+    LEAF: "leaf", LINE: "line", BLOCK: "block", ELEMENT: "element", PIECE: "piece", RUN: "run"
+}
 cdef list FORMS = [
     " ".join([name for bit, name in FORM_NAMES.items() if form & bit])
-    for form in range(2 * ELEMENT)
+    for form in range(RUN + 1)
 ]
 
 
@@ -193,20 +202,21 @@ cdef class CandidateDescriptions:
 
     cdef int describe_candidates(self) except -1:
         cdef int candidate, n_parts = len(self.candidates.parts), heading_end = 0
-        cdef list parts = self.candidates.parts, heading = [], next_heading = []
+        cdef list heading = [], next_heading = []
         cdef tuple heading_tags = self.source.semantics.headings
         cdef str title = self.title, text, before
         cdef Span span
         for candidate in range(self.candidates.spans.size()):
             span, text = self.candidates.spans[candidate], self.source.texts[candidate]
-            before = whole_text(parts[span.start - 1]) if span.start else ""
+            before = whole_text(self.candidates.text_before(candidate))
             if span.start >= heading_end:
                 heading = next_heading
             self.describe_text(candidate, text)
+            self.describe_spelling(candidate, text, span)
             self.describe_markup(candidate, span)
             self.values += (
                 before,
-                whole_text(parts[span.end]) if span.end < n_parts else "",
+                whole_text(self.candidates.text_after(candidate)),
                 signed_magnitude((span.start - self.h1.start) // 2),
                 SMALL[10 * span.start // (n_parts + 1)],
             )
@@ -240,6 +250,24 @@ cdef class CandidateDescriptions:
         )
         for word in words:
             self.bag(candidate, WORD, word)
+        return 0
+
+    cdef int describe_spelling(self, int candidate, str text, Span span) except -1:
+        cdef list words = words_of(text, MOST_WORDS)
+        cdef int n_digits = sum([each.isdigit() for each in text[:100]]), n_of_title
+        for bag, spelled in ((TRIGRAM, DIGIT.sub("9", text[:24].lower())), (SHAPE_TRIGRAM, shape(text, True))):
+            spelled = f" {spelled} "
+            for trigram in dict.fromkeys([spelled[at:at + 3] for at in range(len(spelled) - 2)]):
+                self.bag(candidate, bag, trigram)
+        self.bag(candidate, N_DIGITS, SMALL[min(n_digits, 14)])
+        self.bag(candidate, N_DIGITS, share(percent(n_digits, min(len(text), 100))) + " of all")
+        self.bag(candidate, N_WORDS, magnitude(text.count(" ") + 1))
+        n_of_title = sum([word in self.candidates.title_words for word in words if word != "9"])
+        if 2 * n_of_title > len(words):
+            self.bag(candidate, OF_TITLE, "most")
+            self.bag_steps(candidate, OF_TITLE, 4.0 * n_of_title / len(self.candidates.title_words) + 1, 2)
+        if self.candidates.heading >= 0 and span.start < span.end:
+            self.bag(candidate, FROM_HEADING, signed_magnitude(span.start - self.candidates.heading))
         return 0
 
     cdef int describe_markup(self, int candidate, Span span) except -1:

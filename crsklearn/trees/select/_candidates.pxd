@@ -9,6 +9,8 @@ cpdef enum:
     LINE = 2
     BLOCK = 4
     ELEMENT = 8
+    PIECE = 16  # of a leaf
+    RUN = 32  # of lines
 
 
 # The kinds of candidate among a page's texts, a bit each. Times LINKED, they lie wholly in links.
@@ -18,6 +20,10 @@ cpdef enum:
     SEVERAL_LINES = 4
     LINKED = 8
     EVERY_KIND = 63
+    # These give further candidates, of any of those kinds.
+    WITH_PIECES = 64
+    WITH_RUNS = 128
+    WITH_LONG_ELEMENTS = 256
 
 
 cdef struct Span:
@@ -45,13 +51,21 @@ cdef class CandidateTexts:
     cdef vector[Span] spans  # by candidate
     cdef list parts  # the page's texts, and the lines of its data
     cdef vector[Text] texts
+    cdef set title_words
+    cdef int heading  # the part that is most like the title, or -1
+    cdef dict contexts  # by piece: what its leaf has before and after it
 
     # While it is being read
     cdef Source page
     cdef int kinds
 
+    cdef str text_before(self, int candidate)
+    cdef str text_after(self, int candidate)
     cdef int find_texts(self) except -1
+    cdef int find_heading(self) except -1
     cdef list find_spans(self)
+    cdef int find_runs(self, list spans) except -1
     cdef int add_texts(self, int first, int end, int form, int inner, int outer) except -1
     cdef int add_data(self, str raw, int node) except -1
-    cdef int add(self, str kind, str text, int node, Span span) except -1
+    cdef int add(self, str kind, str text, str raw, int node, Span span) except -1
+    cdef int add_pieces(self, str kind, str text, int node, Span span) except -1

@@ -18,10 +18,10 @@ from scipy.special import expit
 
 from crsklearn._calibration import Calibrator, Floats, log_odds
 from crsklearn._documents.layouts import Layouts
+from crsklearn._documents.source import Source
 from crsklearn.trees.select import _settings as settings
-from crsklearn.trees.select._evidence import Evidence
+from crsklearn.trees.select._evidence import Evidence, PageEvidence, as_inputs
 
-_SUREST = 1 - 1e-3
 
 
 class Outcome(NamedTuple):
@@ -52,7 +52,7 @@ class FieldConfidence:
                 evidence, is_known, is_right, shares = map(np.array, zip(*own, strict=True))
                 usual[field] = np.average(evidence[:, 1], weights=shares)
                 least[field] = _lowest(evidence[is_right, 1], 0)
-                inputs = _inputs(evidence, is_known, usual[field])
+                inputs = as_inputs(evidence, is_known, usual[field])
                 calibrators[field] = prior.fit(
                     inputs, is_right, shares, n_rising=inputs.shape[1] - 1
                 )
@@ -62,15 +62,15 @@ class FieldConfidence:
         self, field: int, evidence: Sequence[Evidence], is_known_layout: bool, is_read: bool
     ) -> Floats:
         """Give the confidences of a field's values, on a page of the examples' kind."""
-        inputs = _inputs(np.array(evidence), is_known_layout, self.usual_margins[field])
+        inputs = as_inputs(np.array(evidence), is_known_layout, self.usual_margins[field])
         discount = _discount(evidence[0].margin, self.least_margins[field]) if is_read else 1
         return discount * self.calibrators[field].confidences(inputs)
 
-    def of_page(self, margin: float, support: float) -> float:
+    def of_page(self, source: Source, evidence: PageEvidence) -> float:
         """Give the probability that a page is of the examples' kind."""
-        by_margin = margin / self.low_page_margin - 1 if self.low_page_margin > 0 else 0
+        by_margin = evidence.margin / self.low_page_margin - 1 if self.low_page_margin > 0 else 0
         by_margin += settings.SINGLE_FIELD / len(self.calibrators) ** 2
-        by_support = support / self.usual_support if self.usual_support else 1
+        by_support = evidence.support / self.usual_support if self.usual_support else 1
         by_support -= settings.LEAST_SUPPORT
         return float(expit(settings.BY_MARGIN * by_margin + settings.BY_SUPPORT * by_support))
 
@@ -84,11 +84,3 @@ def _lowest(margins: Any, share: float) -> float:
 def _discount(margin: float, low: float) -> float:
     enough = settings.SLACK * low
     return 1.0 if margin >= enough else float((margin / enough) ** settings.DISCOUNT_POWER)
-
-
-def _inputs(evidence: Floats, is_known_layout: Any, usual_margin: float) -> Floats:
-    probability, margin, acceptance = evidence.T
-    # A field of one value has an acceptance of 1, which must count for nothing.
-    of_acceptance = log_odds(acceptance, _SUREST) - log_odds(1, _SUREST)
-    columns = log_odds(probability, _SUREST), (margin - usual_margin) / 4, of_acceptance
-    return np.column_stack(np.broadcast_arrays(*columns, 3.0 * is_known_layout, 1.0))

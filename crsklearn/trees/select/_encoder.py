@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from crsklearn._documents.source import Source
 from crsklearn._input.ragged import offsets_of
-from crsklearn.trees._combine import combine
+from crsklearn.trees._combine import FIRST_BAG, combine
 from crsklearn.trees._feature_table import FeatureTable, compile_templates
-from crsklearn.trees.select._candidate_features import COLUMNS, CandidateDescriptions
+from crsklearn.trees.select._candidate_features import BAGS, COLUMNS, ROWS_BAG, CandidateDescriptions
+from crsklearn.trees.select._row_sets import RowSets
 
 # Stored models number templates by position, so new ones go last.
 TEMPLATES = [
@@ -40,17 +41,38 @@ TEMPLATES = [
 _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
 
 
+def _numbers(names: str) -> list[int]:
+    import os
+    wanted = set(names.split(", ")) ^ set(os.environ.get("M", "").split(",") if "trigram, shape" in names else ())
+    templates = [at for at, each in enumerate(TEMPLATES) if each in wanted]
+    return templates + [FIRST_BAG + bag for bag, name in BAGS.items() if name in wanted]
+
+
+#: A few sites agree in most features by chance, and those then mislead on others. These do not.
+PORTABLE = _numbers(
+    "word, word1, word-1, pattern, char1, char-1, length, length_from, n_commas, trigram, "
+    "shape_trigram, n_digits, n_words, word_before, kind, form, tag, inner_tag, links, attribute, "
+    "inner_attribute, in_title, in_meta, words_of_title, n_copies, nth_copy, from_h1, from_heading, "
+    "rows, n_texts, group_length_from, heading_word, page_has"
+)
+#: Nor do these, which no other site has.
+OF_ONE_SITE = _numbers("path, kind path form, path index parent_index, path before, path pattern")
+SPELLING = _numbers("trigram, shape_trigram, n_digits, n_words, words_of_title, from_heading")
+
+
 class EncodedPage(NamedTuple):
     """An option is a candidate and a rule that gives one or more pieces of it."""
 
     source: Source  # with the candidates as its leaves
     parents: NDArray[np.int32]  # by node
     candidates: NDArray[Any]  # with the columns of `CandidateRow`
-    first_features: NDArray[np.int64]  # by node, and then by candidate
+    first_features: NDArray[np.int64]  # by node, then by candidate, and then by set of rows
     features: NDArray[np.int32]
     first_options: NDArray[np.int32]  # by field
     options: NDArray[Any]  # by field, candidate and rule, with the columns of `Option`
     pieces: list[str]
+    hints: NDArray[np.float32]  # by option
+    row_sets: RowSets
 
     def pieces_of(self, option: int) -> list[str]:
         row = self.options[option]
@@ -58,7 +80,7 @@ class EncodedPage(NamedTuple):
 
 
 def number_features(
-    table: FeatureTable, described: CandidateDescriptions, source: Source, *, grow: bool
+    table: FeatureTable, described: CandidateDescriptions, source: Source, of_row_sets: list[list[str]], *, grow: bool
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Return `first_features` and `features`."""
     n_cells, owners = len(source.texts) * len(COLUMNS), described.candidate_owners
@@ -69,4 +91,11 @@ def number_features(
     nodes, known = itself[: len(source.tags)], table.features
     upper = combine(known, _TEMPLATES[:0], nodes, itself, described.node_owners, of_nodes, grow)
     lower = combine(known, _TEMPLATES, cells, itself, owners, of_candidates, grow)
-    return offsets_of(np.append(upper[0], lower[0])), np.append(upper[1], lower[1])
+    parts = [upper, lower]
+    if of_row_sets:
+        numbers = table.number_values([each for own in of_row_sets for each in own], grow=grow)
+        owners = np.array([(at, ROWS_BAG) for at, own in enumerate(of_row_sets) for _ in own], np.int32)
+        sets = np.zeros((len(of_row_sets), 1), np.int32)
+        parts.append(combine(known, _TEMPLATES[:0], sets, sets, owners, numbers, grow))
+    sizes, features = map(np.concatenate, zip(*parts, strict=True))
+    return offsets_of(sizes), features

@@ -1,26 +1,21 @@
 """The values that an episode has selected, and how clear its decisions were about each."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
-from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from crsklearn._calibration import Floats
+from crsklearn._calibration import Floats, log_odds
 from crsklearn._engine.decoding.decisions import Decisions
 from crsklearn.trees.select._encoder import EncodedPage
 from crsklearn.trees.select._fields import Field
+from crsklearn.trees.select._steps import SelectedValue, Step
 
-#: For each decision its field, the anchor of its list, and the option that it took. None is -1.
-Steps = Sequence[tuple[int, int, int]]
-
-
-class SelectedValue(NamedTuple):
-    field: int
-    text: str
-    steps: list[int]  # the decisions that took it: several if it is joined
+Steps = Sequence[Step]
+_SUREST = 1 - 1e-3
 
 
 class Evidence(NamedTuple):
@@ -28,16 +23,25 @@ class Evidence(NamedTuple):
     probability: float
     #: The best one's score above that of none. It is low where nothing looks like the examples.
     margin: float
-    #: In a list, the probability of taking it once the anchor was chosen.
+    #: In a list, the probability of taking it once the anchor was chosen. In a row, the share of
+    #: the rows that have their value in its column.
     acceptance: float = 1.0
+
+
+class PageEvidence(NamedTuple):
+    """All are low on a page of another kind."""
+
+    margin: float  # the mean of all fields
+    probability: float  # of the best option, likewise
+    support: float  # the sum of the fields' confidences
 
 
 def list_values(
     page: EncodedPage, steps: Steps, fields: Sequence[Field]
 ) -> Iterator[SelectedValue]:
     found = (
-        SelectedValue(field, text, [step])
-        for step, (field, _, taken) in enumerate(steps)
+        SelectedValue(field, text, [step], row)
+        for step, (field, _, row, _, taken) in enumerate(steps)
         if taken >= 0
         for text in page.pieces_of(taken)
     )
@@ -45,7 +49,7 @@ def list_values(
         if (separator := fields[field].separator) is None:
             yield from own
         else:
-            _, texts, taking = zip(*own, strict=True)
+            _, texts, taking, _ = zip(*own, strict=True)
             yield SelectedValue(field, separator.join(texts), [step for (step,) in taking])
 
 
@@ -55,10 +59,10 @@ class FieldOdds:
     def __init__(self, page: EncodedPage, steps: Steps, field: int, scores: list[Floats]) -> None:
         """`steps` and `scores` have an item for each decision of the episode."""
         self._page, self._steps, self._scores = page, steps, scores
-        self._own = [step for step, (each, _, _) in enumerate(steps) if each == field]
+        self._own = [step for step, each in enumerate(steps) if each.field == field]
         self._first, end = page.first_options[field : field + 2].tolist()
         self._values = page.options["value"][self._first : end]
-        self._anchor = steps[self._own[-1]][1]
+        self._anchor = steps[self._own[-1]].anchor
         #: The column of the first decision that leads to each option.
         self._columns = 1 + np.arange(end - self._first)
         if self._anchor >= 0:
@@ -70,7 +74,7 @@ class FieldOdds:
         self._anchor_share, self._margin = softmax(self._top)[1 + self._anchor], _margin(self._top)
 
     def evidence(self, value: SelectedValue, is_joined: bool) -> Evidence:
-        option = self._steps[value.steps[0]][2] - self._first
+        option = self._steps[value.steps[0]].taken - self._first
         share = self._shares[self._values[option]]
         if self._anchor < 0:
             return Evidence(share, self._margin)
@@ -96,6 +100,32 @@ class FieldOdds:
         return np.bincount(values, softmax(scores)[columns]).astype(np.float64)
 
 
+class RowOdds:
+    """The decisions on one field in the rows of a list of records."""
+
+    def __init__(self, page: EncodedPage, steps: Steps, field: int, scores: list[Floats]) -> None:
+        self._page, self._steps, self._scores = page, steps, scores
+        own = [at for at, each in enumerate(steps) if each.field == field and each.row >= 0]
+        choice = max(at for at in range(own[0]) if steps[at].anchor < 0)
+        # Sets of as many rows are mostly the same rows, a level higher or lower.
+        sizes = np.diff(page.row_sets.first_rows)
+        n_rows = sizes[steps[own[0]].anchor]
+        self._of_rows = softmax(scores[choice])[1:][sizes == n_rows].sum()
+        self._columns = page.candidates["column"][page.options["candidate"]]
+        taken = [steps[at].taken for at in own if steps[at].taken >= 0]
+        self._agreement = np.bincount(self._columns[taken]) / (n_rows + 1)
+
+    def evidence(self, value: SelectedValue, is_joined: bool) -> Evidence:
+        step, scores = self._steps[value.steps[0]], self._scores[value.steps[0]]
+        values = self._page.options["value"]
+        share = softmax(scores)[1:][values[step.options] == values[step.taken]].sum()
+        agreement = self._agreement[self._columns[step.taken]]
+        return Evidence(share * self._of_rows, _margin(scores), agreement)
+
+    def runner_up(self, right: Collection[str]) -> None:
+        """The many rows that lack a value show well enough what a wrong one is like."""
+
+
 def scores_of(decisions: Decisions, episode: int) -> list[Floats]:
     """List the scores of each decision of an episode."""
     first, end = decisions.episodes[episode : episode + 2]
@@ -104,10 +134,14 @@ def scores_of(decisions: Decisions, episode: int) -> list[Floats]:
     return np.split(scores.astype(np.float64), bounds[1:-1] - bounds[0])
 
 
-def page_margin(steps: Steps, scores: list[Floats]) -> float:
-    """Return the mean margin of all fields, which is low on a page of another kind."""
-    firsts = {field: step for step, (field, _, _) in reversed(list(enumerate(steps)))}
-    return fmean(_margin(scores[step]) for step in firsts.values())
+def weigh_page(steps: Steps, scores: list[Floats], support: float = 0) -> PageEvidence:
+    """A field in rows counts as its median row, and so does the choice of the rows."""
+    by_field = defaultdict(list)
+    for step, own in zip(steps, scores, strict=True):
+        if step.anchor < 0 or step.row >= 0:
+            by_field[step.field, step.row >= 0].append((_margin(own), softmax(own)[1:].max(initial=0)))
+    margin, probability = np.mean([np.median(each, axis=0) for each in by_field.values()], axis=0)
+    return PageEvidence(margin, probability, support)
 
 
 def weigh_values(
@@ -116,11 +150,20 @@ def weigh_values(
     found: Iterable[SelectedValue],
     fields: Sequence[Field],
     scores: list[Floats],
-) -> Iterator[tuple[FieldOdds, list[tuple[SelectedValue, Evidence]]]]:
+) -> Iterator[tuple[FieldOdds | RowOdds, list[tuple[SelectedValue, Evidence]]]]:
     """Yield the values of each field that has any, with the evidence for them."""
     for field, values in groupby(found, lambda value: value.field):
-        odds, is_joined = FieldOdds(page, steps, field, scores), bool(fields[field].separator)
+        odds = (RowOdds if fields[field].rows else FieldOdds)(page, steps, field, scores)
+        is_joined = bool(fields[field].separator)
         yield odds, [(value, odds.evidence(value, is_joined)) for value in values]
+
+
+def as_inputs(evidence: Floats, is_known_layout: Any, usual_margin: float) -> Floats:
+    probability, margin, acceptance = evidence.T
+    # A field of one value has an acceptance of 1, which must count for nothing.
+    of_acceptance = log_odds(acceptance, _SUREST) - log_odds(1, _SUREST)
+    columns = log_odds(probability, _SUREST), (margin - usual_margin) / 4, of_acceptance
+    return np.column_stack(np.broadcast_arrays(*columns, 3.0 * is_known_layout, 1.0))
 
 
 def _margin(scores: Floats) -> float:

@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from crsklearn._documents.source import TEXT
 from crsklearn._engine.decoding.decisions import Key, ScoredGroup
 from crsklearn._estimator.explainer import DecisionText, Line, Scene, as_text
 from crsklearn.trees._explainer import TreeExplainer, list_source
 from crsklearn.trees.select import _task
 from crsklearn.trees.select._candidate_features import BAGS
 from crsklearn.trees.select._encoder import TEMPLATES
+from crsklearn.trees.select._fields import Field
 from crsklearn.trees.select._method import Selecting
+from crsklearn.trees.select._hints import HINTS
 
 _COLUMNS = {
     _task.TAKE: "{}",
@@ -29,7 +32,14 @@ _KEYS = {
     _task.GAP: ["gap", "place"],
     _task.GAP_LIKENESS: ["gap", "likeness"],
     _task.REPEAT: ["repeats", "likeness"],
+    _task.FILLED: ["rows_with_column", "per_row"],
+    _task.VARIETY: ["distinct_in_column", "spread_of_lengths"],
+    _task.PLACE: ["place_in_row", "nth_in_row"],
+    _task.SHARE_OF_ROW: ["share_of_row"],
 }
+_IN_QUARTERS = {"rows_with_column", "distinct_in_column", "spread_of_lengths", "place_in_row", "share_of_row"}
+_COUNTS = {"levels_above_anchor", "per_row", "nth_in_row"}
+_ALONE = {_task.COPIES: "<other copies>", _task.CAUTION: "<left to the confidence>"}
 _WORDS = {
     "likeness": ["none", "same tags", "same name", "same tags and name", "member of the anchor"],
     "place": ["before the anchor", "among the anchor", "after the anchor"],
@@ -44,12 +54,14 @@ class SelectingExplainer(TreeExplainer):
 
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
-        self.fields, self.first_columns = self.method.fields, self.method.shape()[0]
+        self.fields, self.first_columns = self.method.fields, self.method.shape()[1]
 
     def name_key(self, head: int, key: Key) -> str:
         kind, *values = key
         if kind == _task.NOTHING:
             return "<skip>" if values[0] else "<none>"
+        if kind in (_task.HINT, *_ALONE):
+            return _ALONE.get(kind) or HINTS[values[0]]
         return " ".join(map(self._name_part, _KEYS[kind], values))
 
     def name_column(self, head: int, band: int, column: int) -> str:
@@ -70,14 +82,19 @@ class SelectingExplainer(TreeExplainer):
         return self.task
 
     def describe(self, scored: ScoredGroup) -> DecisionText:
-        field, anchor, options = self.task.snapshot(scored.subject)
+        field, anchor, row, options, _ = self.task.snapshot(scored.subject)
         name, texts = self.fields[field].name, self.page.source.texts
         candidates = self.page.options["candidate"][options].tolist()
         actions = list(map(self._name_option, options))
-        if anchor >= 0:
+        if row >= 0:
+            name = f"{name} in row {row + 1}"
+        elif anchor >= 0:
             subject = f'{name}: "{as_text(texts[candidates[0]])}"'
             return DecisionText(subject, ["skip", *actions], self.line_of[candidates[0]])
-        if self.fields[field].is_list:
+        elif rows := self.fields[field].rows:
+            name = f"the rows of {Field(rows, False, None, ()).name}"
+            actions, candidates = self._name_row_sets()
+        elif self.fields[field].is_list:
             name, groups = f"the anchor of {name}", self.page.candidates["group"]
             _, candidates, sizes = np.unique(groups, return_index=True, return_counts=True)
             pairs = zip(sizes, candidates, strict=True)
@@ -93,11 +110,22 @@ class SelectingExplainer(TreeExplainer):
     def finish(self) -> Any:
         values = self.method.list_values(self.source, self.page, self.task.output(0))
         target = []
-        for field, text, (step, *_) in values:
+        for field, text, (step, *_), _ in sorted(values, key=lambda each: each.row):
             target.append(Line(self.fields[field].name, is_markup=True, step=step))
             target.append(Line(as_text(text), depth=1, step=step))
         self.scene = Scene(self.lines, target=target, titles=("Source", "Target"))
         return self.method.target_format.write(self.method.assemble(values))
+
+    def _name_row_sets(self) -> tuple[list[str], list[int]]:
+        """Also give the first candidate of each."""
+        sets, source = self.page.row_sets, self.page.source
+        nodes, is_text = self.page.candidates["outer"], np.array(source.kinds) == TEXT
+        starts = sets.rows[sets.first_rows[:-1], 0].tolist()
+        firsts = [int(np.argmax(is_text & (nodes >= start))) for start in starts]
+        return [
+            f'{size} <{source.tags[start]}> like "{as_text(source.texts[first])}"'
+            for size, start, first in zip(np.diff(sets.first_rows), starts, firsts, strict=True)
+        ], firsts
 
     def _name_option(self, option: int) -> str:
         operation = self.method.rules[self.page.options["rule"][option]].operation
@@ -110,4 +138,6 @@ class SelectingExplainer(TreeExplainer):
             return f'{part}="{_WORDS[part][value]}"'
         if part == "gap":  # to the last candidate that was taken
             return f"gap<{2 ** (value - 1)}" if value else "gap=<none>"
-        return f"{part}={value}" if part == "levels_above_anchor" else f"{part}<{2**value}"
+        if part in _IN_QUARTERS:
+            return f"{part}={25 * value}%"
+        return f"{part}={value}" if part in _COUNTS else f"{part}<{2**value}"

@@ -20,6 +20,8 @@ cdef struct CandidateRow:
     int32_t kind
     int32_t text  # the first candidate with the same text
     int32_t name  # of `outer`: its tag and first class
+    int32_t column  # like `group`, but whatever the names above it, which may differ by row
+    int32_t is_extra  # whether it is a piece or a run
 
 
 cdef struct Node:

@@ -7,7 +7,7 @@ cimport cython
 
 from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn.trees._text_features cimport words_of
-from crsklearn.trees.select._candidates cimport BLOCK, ELEMENT, LINE, CandidateTexts, Span
+from crsklearn.trees.select._candidates cimport BLOCK, ELEMENT, LINE, PIECE, RUN, CandidateTexts, Span
 
 cdef CandidateRow BLANK_ROW
 ROW = np.dtype([(name, np.int32) for name in <object>BLANK_ROW])
@@ -19,7 +19,7 @@ cdef class Grouping:
 
     def __init__(self, CandidateTexts candidates not None):
         cdef Source source = candidates.source
-        cdef KeyTable groups = KeyTable()
+        cdef KeyTable groups = KeyTable(), columns = KeyTable()
         cdef dict kinds = {}
         cdef int index, kind, level
         cdef Span span
@@ -39,11 +39,14 @@ cdef class Grouping:
             node, kind = self.nodes[span.outer], kinds.setdefault(source.kinds[index], len(kinds))
             # A line that is only a part of its element is another thing than a part of a line.
             level = ELEMENT if span.form & ELEMENT else span.form & LINE or span.form & BLOCK
+            level |= span.form & (PIECE | RUN)
             copies = self.copies.setdefault(source.texts[index], [])
             copies.append(index)
             self.rows[index] = CandidateRow(
                 span.start, span.end, span.outer, source.nodes[index],
                 number(groups, node.path, kind, level), node.tag_path, kind, copies[0], node.name,
+                number(columns, node.tag_path, node.name, 2 * RUN * kind + level),
+                level >= PIECE,
             )
 
     cdef int name_nodes(self, Source source) except -1:

@@ -14,7 +14,7 @@ cdef struct Group:
     int size
 
 
-# A candidate that a list may take, as it stands to the list's anchor.
+# What one decision of a list is about: a candidate as it stands to the anchor, or else a row.
 cdef struct Item:
     int candidate
     int first_option
@@ -25,6 +25,8 @@ cdef struct Item:
     int nesting  # 1 if it holds a member, 2 if it is within one
     bint is_only_member
     bint is_repeat  # whether an earlier item has its text
+    int row  # or -1
+    int first_cell  # in a row, that of its first option
 
 
 @cython.final

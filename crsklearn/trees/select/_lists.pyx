@@ -49,6 +49,7 @@ cdef class ListFinder:
         cdef CandidateRow candidate, model = self.rows[members[0]]
         cdef bint is_member
         cdef Item item
+        item.row = -1
         self._seen.assign(self.n_rows, 0)
         for index in range(group.size):
             self._seen[self.rows[members[index]].text] = OF_MEMBER

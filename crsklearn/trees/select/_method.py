@@ -1,6 +1,6 @@
 """Converting pages by selecting the values of flat records."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -23,18 +23,32 @@ from crsklearn.trees.select._candidates import CandidateTexts
 from crsklearn.trees.select._confidence import FieldConfidence
 from crsklearn.trees.select._encoder import EncodedPage, number_features
 from crsklearn.trees.select._evidence import (
-    SelectedValue,
     Steps,
     list_values,
-    page_margin,
     scores_of,
+    weigh_page,
     weigh_values,
 )
 from crsklearn.trees.select._fields import Field, build_target
 from crsklearn.trees.select._groups import Grouping
 from crsklearn.trees.select._options import list_options
-from crsklearn.trees.select._rules import PAGE, FieldRule, selectors_of
-from crsklearn.trees.select._task import AWAY, SelectionTask
+from crsklearn.trees.select._rules import PAGE, FieldRule, breaks_of, selectors_of
+from crsklearn.trees.select._task import ANCHOR, AWAY, FIRST_IN_ROW, IN_ROW, LIST, SINGLE, SelectionTask
+from crsklearn.trees.select._hints import Hints
+from crsklearn.trees.select._new_sites import NewSiteConfidence
+from crsklearn.trees.select._row_sets import NO_ROW_SETS, RowSetFinder
+from crsklearn.trees.select._steps import SelectedValue
+
+#: By kind of field.
+N_COLUMNS = {SINGLE: 1, LIST: AWAY + 1, FIRST_IN_ROW: ANCHOR + 1, IN_ROW: 1}
+
+
+def list_kinds(fields: Sequence[Field]) -> list[int]:
+    kinds, rows = [], None
+    for field in fields:
+        in_row = IN_ROW if field.rows == rows else FIRST_IN_ROW
+        kinds.append(in_row if (rows := field.rows) else LIST if field.is_list else SINGLE)
+    return kinds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +58,12 @@ class Selecting(Method):
     fields: list[Field]
     rules: list[FieldRule]
     candidate_kinds: int  # those that are worth a look, as `CandidateTexts` takes them
+    #: Whether a value has the evidence of all its copies, or only that of the best.
+    pools_copies: bool
     table: FeatureTable
     confidence: FieldConfidence
+    #: What takes its place on other layouts, if the examples have few.
+    new_sites: NewSiteConfidence | None
 
     def check_stored(self) -> None:
         for rule in self.rules:
@@ -68,9 +86,10 @@ class Selecting(Method):
             task = self.task([page := self.encode(source)])
             scores = scores_of(model.policy.record(task, np.zeros(1, np.int64), model.beam_size), 0)
             values = self.list_values(source, page, steps := task.output(0))
-            is_known = self.confidence.layouts.count(source) > 0
-            rated, support = self.rate(page, steps, values, scores, is_known)
-            of_page = self.confidence.of_page(page_margin(steps, scores), support)
+            is_known = self.knows_layout(source)
+            confidence = self.confidence if is_known else self.new_sites or self.confidence
+            rated, support = self.rate(confidence, page, steps, values, scores, is_known)
+            of_page = confidence.of_page(source, weigh_page(steps, scores, support))
             found: dict[ValueKey, tuple[float, list[int]]] = {
                 (item, None): (of_page * sure, read) for item, (sure, read) in enumerate(rated)
             }
@@ -78,6 +97,7 @@ class Selecting(Method):
 
     def rate(
         self,
+        confidence: FieldConfidence | NewSiteConfidence,
         page: EncodedPage,
         steps: Steps,
         values: Iterable[SelectedValue],
@@ -88,9 +108,9 @@ class Selecting(Method):
         rated, support = list[tuple[float, list[int]]](), 0.0
         for _, weighed in weigh_values(page, steps, values, self.fields, scores):
             own, evidence = zip(*weighed, strict=True)
-            taken = (page.options["candidate"][[steps[at][2] for at in each.steps]] for each in own)
+            taken = (page.options["candidate"][[steps[at].taken for at in each.steps]] for each in own)
             read = [each[each > 0].tolist() for each in taken]  # candidate 0 gives only constants
-            sure = self.confidence.of(own[0].field, evidence, is_known_layout, any(read)).tolist()
+            sure = confidence.of(own[0].field, evidence, is_known_layout, any(read)).tolist()
             rated += zip(sure, read, strict=True)
             support += max(sure) * any(read)
         # A constant is no surer than the values that show the page to be of its kind.
@@ -104,40 +124,44 @@ class Selecting(Method):
         candidates = CandidateTexts(source, self._extra_leaves, self.candidate_kinds)
         texts, grouping = candidates.source, Grouping(candidates)
         described = CandidateDescriptions(candidates, grouping, PAGE in self._extra_leaves)
-        firsts, features = number_features(self.table, described, texts, grow=grow)
+        row_sets, of_row_sets = NO_ROW_SETS, list[list[str]]()
+        if any(field.rows for field in self.fields):
+            row_sets, of_row_sets = RowSetFinder(source).find()
+        features = number_features(self.table, described, texts, of_row_sets, grow=grow)
         rows, is_list = grouping.table, [field.is_list for field in self.fields]
         options = list_options(texts, rows, selectors_of(texts), self._rules_by_field, is_list)
-        return EncodedPage(
-            texts, np.array(texts.parents, np.int32), rows, firsts, features, *options
-        )
+        hints = Hints(candidates, grouping, [field.path[-1] for field in self.fields])
+        table = hints.table(*options[:2], np.flatnonzero(np.logical_not(is_list)))
+        parents = np.array(texts.parents, np.int32)
+        return EncodedPage(texts, parents, rows, *features, *options, table, row_sets)
 
     def task(self, pages: list[EncodedPage]) -> SelectionTask:
         return SelectionTask(pages, *self.shape())
 
-    def shape(self) -> tuple[NDArray[np.int32], NDArray[np.int32], int]:
+    def shape(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], int, bool]:
         """Give the arguments of `SelectionTask` that size its weights."""
-        first_columns = offsets_of([AWAY + 1 if field.is_list else 1 for field in self.fields])
+        kinds = list_kinds(self.fields)
+        first_columns = offsets_of([N_COLUMNS[kind] for kind in kinds])
         n_rules = np.bincount([rule.field for rule in self.rules], minlength=len(self.fields))
-        return first_columns.astype(np.int32), n_rules.astype(np.int32), len(self.table.features)
+        arrays = (np.array(each, np.int32) for each in (kinds, first_columns, n_rules))
+        return *arrays, len(self.table.features), self.pools_copies  # type: ignore[return-value]
 
     def list_values(self, source: Source, page: EncodedPage, steps: Steps) -> list[SelectedValue]:
         """Leave out a number or date that sites read differently, unless this site is known."""
         found = list_values(page, steps, self.fields)
         values = [each for each in found if not self._is_contradicted(page, each, steps)]
-        clear = [each for each in values if not self._is_ambiguous(page, steps[each.steps[0]][2])]
+        clear = [each for each in values if not self._is_ambiguous(page, steps[each.steps[0]].taken)]
         # Features of a single page are not learned, so one example does not teach its site's way.
         return values if clear == values or self.confidence.layouts.count(source) > 1 else clear
 
     def assemble(self, values: list[SelectedValue], without: Collection[ValueKey] = ()) -> Element:
-        kept = (
-            (item, *each[:2]) for item, each in enumerate(values) if (item, None) not in without
-        )
+        kept = {item: each for item, each in enumerate(values) if (item, None) not in without}
         return build_target(self.fields, kept)
 
     def _is_contradicted(self, page: EncodedPage, value: SelectedValue, steps: Steps) -> bool:
         """Tell whether it is a constant, and the page spells out only others of its category."""
         candidates = page.options["candidate"]
-        if candidates[steps[value.steps[0]][2]]:
+        if candidates[steps[value.steps[0]].taken]:
             return False
         options = range(*page.first_options[value.field : value.field + 2])
         read = {page.pieces_of(option)[0] for option in options if candidates[option]}
@@ -156,8 +180,7 @@ class Selecting(Method):
 
     @cached_property
     def _extra_leaves(self) -> frozenset[Selector]:
-        breaks = frozenset((tag, EMPTY) for tag in self.reader.semantics.line_breaks)
-        return breaks.union(*(rule.leaves for rule in self.rules))
+        return breaks_of(self.reader.semantics).union(*(rule.leaves for rule in self.rules))
 
     @cached_property
     def _rules_by_field(self) -> list[dict[Selector, tuple[tuple[int, Operation], ...]]]:

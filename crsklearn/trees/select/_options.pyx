@@ -9,6 +9,8 @@ from crsklearn.trees.select._groups cimport CandidateRow
 from crsklearn._documents.source cimport Source
 from crsklearn._documents.values.operations cimport Operation
 
+from crsklearn._documents.values.operations import Copy
+
 cdef enum:
     NONE = -1
 
@@ -31,7 +33,7 @@ def list_options(
     cdef list firsts = [0], pieces = []
     for rules, takes_several in zip(rules_by_field, is_list):
         own.clear()
-        n_values = apply_rules(candidates, selectors, rules, own, pieces)
+        n_values = apply_rules(candidates, rows, selectors, rules, takes_several, own, pieces)
         if not takes_several:
             drop_enclosing(own, n_values, rows)
         add_with_votes(own, n_values, options)
@@ -44,9 +46,18 @@ def list_options(
 
 
 cdef int apply_rules(
-    Source candidates, list selectors, dict rules, vector[Option]& options, list pieces
+    Source candidates,
+    const CandidateRow[::1] rows,
+    list selectors,
+    dict rules,
+    bint is_list,
+    vector[Option]& options,
+    list pieces,
 ) except -1:
-    """Add an option for each different result of each candidate. Return the number of values."""
+    """Add an option for each different result of each candidate. Return the number of values.
+
+    A piece or a run is only ever copied, and into a field of one value.
+    """
     cdef dict values = {}
     cdef Operation operation
     cdef int candidate, rule, value, first, index
@@ -54,6 +65,8 @@ cdef int apply_rules(
     for candidate, selector in enumerate(selectors):
         first = options.size()
         for rule, operation in <tuple>rules.get(selector, ()):
+            if rows[candidate].is_extra and (is_list or type(operation) is not Copy):
+                continue
             if not (found := operation.apply(candidates, candidate)):
                 continue
             value = values.setdefault(found, len(values))

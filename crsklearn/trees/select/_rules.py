@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
-from crsklearn._documents.source import START, TEXT, Selector, Source
+from crsklearn._documents.semantics import Semantics
+from crsklearn._documents.source import EMPTY, START, TEXT, Selector, Source
 from crsklearn._documents.values.catalogue import preference
 from crsklearn._documents.values.conversion import COPY, Stage
 from crsklearn._documents.values.joins import Join, letters_and_digits
@@ -16,7 +17,7 @@ from crsklearn._documents.values.scalars import DateText
 from crsklearn._documents.values.search import LeafSearch, Rule
 from crsklearn.trees._fixed_texts import find_fixed_texts
 from crsklearn.trees.select import _settings as settings
-from crsklearn.trees.select._candidates import EVERY_KIND, CandidateTexts
+from crsklearn.trees.select._candidates import EVERY_KIND, WITH_LONG_ELEMENTS, WITH_PIECES, WITH_RUNS, CandidateTexts
 from crsklearn.trees.select._cues import category_rules
 from crsklearn.trees.select._fields import Field, Labels
 
@@ -24,6 +25,8 @@ from crsklearn.trees.select._fields import Field, Labels
 TEXTS, PAGE = ("", TEXT), ("", START)
 #: A rule has the number of its field, and selects its candidates.
 FieldRule = Rule[int, frozenset[Selector]]
+#: By selector, the values that an operation gives, each with its page.
+Hits = dict[Selector, set[tuple[int, str]]]
 
 _MOST_PROPOSALS = 60
 _KINDS = [1 << bit for bit in range(EVERY_KIND.bit_length())]
@@ -33,8 +36,14 @@ _MOST_CONSTANTS = 40
 
 class _IndexedPage:
     def __init__(self, candidates: CandidateTexts, n_values: int) -> None:
-        self.search = LeafSearch(candidates.source, n_values)
-        self.selectors, self.kinds = selectors_of(candidates.source), candidates.list_kinds()
+        source, kinds, is_extra = candidates.source, candidates.list_kinds(), candidates.list_extras()
+        #: The selector and kind of pieces and runs, by text. No search needs what is only copied.
+        self.extras = defaultdict(list)
+        for at, selector in compress(enumerate(selectors_of(source)), is_extra):
+            self.extras[source.texts[at]].append((selector, kinds[at]))
+        source.keep(kept := [at for at, each in enumerate(is_extra) if not each])
+        self.search, self.selectors = LeafSearch(source, n_values), selectors_of(source)
+        self.kinds = [kinds[at] for at in kept]
 
     @cached_property
     def joinable(self) -> dict[str, list[int]]:
@@ -84,17 +93,18 @@ def induce_rules(
     `sources` have all their leaves, and `labels` has an item for each page and field.
     """
     promising = _promising_selectors(sources)
+    further = _further_kinds(sources, labels, fields)
     pages = [
-        _IndexedPage(CandidateTexts(source, promising), sum(len(each.texts) for each in row))
+        _IndexedPage(CandidateTexts(source, promising, EVERY_KIND | further), sum(len(each.texts) for each in row))
         for source, row in zip(sources, labels, strict=True)
     ]
     copied = (
         [leaf for each in row for text in each.texts for leaf in page.search.equal.get(text, ())]
         for page, row in zip(pages, labels, strict=True)
     )
-    rules, kinds, fixed = [], 0, find_fixed_texts([page.search.source for page in pages], copied)
+    rules, kinds, fixed = [], further, find_fixed_texts([page.search.source for page in pages], copied)
     for index, field in enumerate(fields):
-        induction = _Induction(pages, [row[index].texts for row in labels], field.is_list)
+        induction = _Induction(pages, [row[index].texts for row in labels], field)
         own = [
             Rule(index, operation, frozenset(selectors))
             for operation, selectors in induction.choose(fixed)
@@ -102,6 +112,26 @@ def induce_rules(
         rules += own
         kinds |= induction.needed_kinds([rule.operation for rule in own if TEXTS in rule.leaves])
     return rules, kinds
+
+
+def _further_kinds(
+    sources: Sequence[Source], labels: Sequence[Sequence[Labels]], fields: Sequence[Field]
+) -> int:
+    """Say which further candidates the fields of one value need."""
+    single = [index for index, field in enumerate(fields) if not field.is_list]
+    values = [{text for index in single for text in row[index].texts} for row in labels]
+    is_long = any(len(text) > settings.LONG_VALUE for own in values for text in own)
+    n_with_runs = 0
+    for source, own in zip(sources, values, strict=True):
+        if missing := {text for text in own.difference(source.texts) if " " in text}:
+            plain, more = (CandidateTexts(source, breaks_of(source.semantics), EVERY_KIND | k) for k in (0, WITH_RUNS))
+            n_with_runs += not missing.difference(plain.source.texts).isdisjoint(more.source.texts)
+    has_runs = n_with_runs >= max(2, settings.WITH_RUNS * len(sources))
+    return WITH_PIECES * bool(single) | WITH_LONG_ELEMENTS * is_long | WITH_RUNS * has_runs
+
+
+def breaks_of(semantics: Semantics) -> frozenset[Selector]:
+    return frozenset((tag, EMPTY) for tag in semantics.line_breaks)
 
 
 def _promising_selectors(sources: Sequence[Source]) -> set[Selector]:
@@ -115,9 +145,11 @@ class _Induction:
     """Finds the rules of one field. `values` has a list for each page."""
 
     def __init__(
-        self, pages: Sequence[_IndexedPage], values: Sequence[list[str]], is_list: bool
+        self, pages: Sequence[_IndexedPage], values: Sequence[list[str]], field: Field
     ) -> None:
-        self.pages, self.values, self.is_list = pages, values, is_list
+        self.pages, self.values = pages, values
+        #: Whether a page has several values, and whether one candidate may give several.
+        self.repeats, self.is_list = field.is_list or bool(field.rows), field.is_list
         self.wanted = list(self._find(values, is_thorough=True))
         self.least = max(2, settings.LEAST_SHARE * len(values))
 
@@ -130,8 +162,11 @@ class _Induction:
             [text for text in other[:1] if text not in own]
             for own, other in zip(self.values, others, strict=True)
         ]
-        decoyed = list(self._find([] if self.is_list else decoys, is_thorough=False))
-        found = {each: self._explained(each, decoyed) for each in self._proposals()}
+        decoyed = list(self._find([] if self.repeats else decoys, is_thorough=False))
+        proposals = self._proposals()
+        hits, by_chance = self._hits(proposals, self.wanted), self._hits(proposals, decoyed)
+        by_chance[COPY].pop(TEXTS, None)  # a page often lists the values of others
+        found = {each: self._explained(each, hits[each], by_chance[each]) for each in proposals}
         remaining = {(each.page, each.text) for each in self.wanted}
         for _ in range(_MOST_RULES):
             gains = {operation: reach.gain(remaining) for operation, reach in found.items()}
@@ -154,7 +189,8 @@ class _Induction:
             giving = (
                 r for r, o in product(candidates, operations) if text in o.apply(search.source, r)
             )
-            lengths[sum({kinds[candidate] for candidate in giving})] += len(text)
+            of_extras = {kind for _, kind in self.pages[page].extras.get(text, ())}
+            lengths[sum({kinds[candidate] for candidate in giving} | of_extras)] += len(text)
 
         def length_given(kept: int) -> int:
             return sum(length for kinds, length in lengths.items() if kinds & kept)
@@ -173,7 +209,7 @@ class _Induction:
             search, centres = self.pages[page].search, [0]
             for text in texts:
                 candidates = search.leaves_for(text, text, centres)
-                if is_thorough and not candidates:
+                if is_thorough and not (candidates or text in self.pages[page].extras):
                     candidates = search.convertible(text, centres, Stage.LAST)
                     candidates.update(self.pages[page].joinable.get(letters_and_digits(text), ()))
                 yield _Wanted(page, text, sorted(candidates))
@@ -211,15 +247,15 @@ class _Induction:
         candidates = self.pages[page].search.equal.get(text, ())
         return any(self.pages[page].selectors[candidate] == TEXTS for candidate in candidates)
 
-    def _explained(self, operation: Operation, decoyed: list[_Wanted]) -> _Reach:
-        hits, by_chance = self._hits(operation, self.wanted), self._hits(operation, decoyed)
+    def _explained(self, operation: Operation, hits: Hits, by_chance: Hits) -> _Reach:
         usable = set()
         for selector, found in hits.items():
             counts = Counter(page for page, _ in found)
             least = 0 if (operation, selector) == (COPY, TEXTS) else settings.LEAST_OF_LIST
             n_pages = sum(n >= least * len(self.values[page]) for page, n in counts.items())
             is_varied = operation == COPY or len({text for _, text in found}) > 1
-            if is_varied and n_pages - 2 * len(by_chance.get(selector, ())) >= self.least:
+            n_by_chance = len(by_chance.get(selector, ()))
+            if is_varied and n_pages - 2 * n_by_chance >= self.least:
                 usable.add(selector)
         n_lucky = len({page for selector in usable for page, _ in by_chance.get(selector, ())})
         return _Reach(
@@ -228,18 +264,19 @@ class _Induction:
             n_lucky / len(self.values),
         )
 
-    def _hits(
-        self, operation: Operation, wanted: list[_Wanted]
-    ) -> dict[Selector, set[tuple[int, str]]]:
-        hits = defaultdict(set)
+    def _hits(self, operations: list[Operation], wanted: list[_Wanted]) -> dict[Operation, Hits]:
+        hits: dict[Operation, Hits] = {operation: defaultdict(set) for operation in operations}
         for page, text, candidates in wanted:
-            source = self.pages[page].search.source
+            indexed, own = self.pages[page], set(self.values[page])
             # A number or a date is always converted, so that nothing else can take its place.
-            for candidate in candidates if type(text) is str or operation != COPY else ():
-                if text in (pieces := operation.apply(source, candidate)) and (
-                    len(pieces) == 1 or set(self.values[page]).issuperset(pieces)
-                ):
-                    hits[self.pages[page].selectors[candidate]].add((page, text))
+            tried = [each for each in operations if type(text) is str or each != COPY]
+            for candidate, operation in product(candidates, tried):
+                pieces = operation.apply(indexed.search.source, candidate)
+                if text in pieces and own.issuperset(pieces):
+                    hits[operation][indexed.selectors[candidate]].add((page, text))
+            if type(text) is str and not self.is_list:
+                for selector, _ in indexed.extras.get(text, ()):
+                    hits[COPY][selector].add((page, text))
         return hits
 
     def _constants(self, remaining: set[tuple[int, str]]) -> list[str]:
@@ -247,5 +284,5 @@ class _Induction:
         counts = Counter(each.text for each in self.wanted if not isinstance(each.text, DateText))
         recurring = [text for text, count in counts.items() if count > 1]
         is_choice = sum(map(counts.__getitem__, recurring)) >= settings.RECURRING * len(self.wanted)
-        is_needed = len(remaining) >= settings.UNEXPLAINED * len(self.wanted) and not self.is_list
+        is_needed = len(remaining) >= settings.UNEXPLAINED * len(self.wanted) and not self.repeats
         return recurring if is_choice and is_needed and len(recurring) <= _MOST_CONSTANTS else []

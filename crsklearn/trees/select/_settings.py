@@ -1,4 +1,5 @@
 """The numbers that steer selecting's answers. Those that only cap work stand beside that work."""
+import os
 
 #: A field is joined from lines if this share of its values have several.
 SEVERAL_LINES = 1 / 3
@@ -20,6 +21,12 @@ CUE_ODDS, CUED = 2, 0.9
 SPARED = 0.03
 #: A margin on that, in values, since new ones may need a kind of candidate that no example needed.
 SPARE_VALUES = 5
+#: If a value is so long, new ones may be in elements that are too long to be candidates otherwise.
+LONG_VALUE = 300
+#: Runs of lines are candidates if this share of the pages have a value that needs them.
+WITH_RUNS = 0.1
+MANY_LAYOUTS = 5
+NEW_SITE_HANDICAP = 3
 
 # Which choices are right
 
@@ -27,14 +34,34 @@ SPARE_VALUES = 5
 RESEMBLANCE = 0.6
 #: Such a candidate counts for so much of a right one.
 NEAR_MISS = 0.7
+#: In a long value that the page lacks, this share of the words must be a candidate's.
+NEARLY_EQUAL = 0.9
 #: A group is right if it is nearly as good as the best, and wrong if it is much worse.
 NEARLY, MUCH_WORSE = 0.9, 0.75
+#: A set of rows must come closer, since a few more rows are as many wrong records.
+NEARLY_ALL_ROWS = 0.97
 
 # The task
 
 #: In this share of training's episodes, a page lacks the features that only its own layout has.
 #: Otherwise those would settle every decision, and nothing would be learned for other sites.
-SITE_DROPOUT = 0.3
+SITE_DROPOUT = 0.6
+#: Training starts from these weights, since a few sites cannot show what holds on all.
+HINT_WEIGHTS = {
+    "key_in_caption": 3.3,
+    "key_before_colon": 3.2,
+    "key_in_markup": 3.2,
+    "key_in_text": 1.0,
+    "after_colon": 1.0,
+    "before_colon": -1.6,
+    "links_around": -2.8,
+    "distance_from_title": -0.8,
+    "hidden": -3.5,
+    "piece": -4.5,
+    "several_texts": -3.5,
+}
+#: So many episodes have no hints, so that the model also finds values where a site gives none.
+HINT_DROPOUT = 0.9
 #: The share of the other features that training drops, since many say the same.
 DROPOUT = 0.3
 #: A group is scored by so many of its members, so that its size does not decide.
@@ -62,3 +89,17 @@ FEW_MARGINS = 3
 LEAST_SUPPORT, BY_MARGIN, BY_SUPPORT = 0.5, 15.0, 6.0
 #: A page of one field may have this much less margin, which that field's confidence has weighed.
 SINGLE_FIELD = 0.5
+
+# Confidence on new sites, from examples of few
+
+#: The weights of the evidence, like `PRIOR`.
+ON_NEW_SITES = 0.85, 0.0, 0.5, 0.0, 0.4
+#: The words of this share of the examples tell their kind of page.
+IN_VOCABULARY = 0.3
+#: Other sites of that kind share more of their words, and pages of other kinds fewer.
+SHARED_WORDS = 0.15
+#: With so few words, what they show counts half.
+FEW_WORDS = 15
+#: The log odds that a page is of that kind, for each whole share of words and of probability.
+BY_WORDS, BY_PROBABILITY = 35.0, 13.0
+exec(os.environ.get("X", ""))

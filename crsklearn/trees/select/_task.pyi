@@ -4,11 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.task import Task
+from crsklearn.trees.select._steps import Step
 
 CANDIDATES: int
 CONTEXT: int
 MOST_ANCHORS: int
 UNKNOWN: int
+SINGLE: int
+LIST: int
+FIRST_IN_ROW: int
+IN_ROW: int
 TAKE: int
 ANCHOR: int
 IN_ANCHOR: int
@@ -23,16 +28,25 @@ NESTING: int
 GAP: int
 GAP_LIKENESS: int
 REPEAT: int
+HINT: int
+FILLED: int
+VARIETY: int
+PLACE: int
+SHARE_OF_ROW: int
+COPIES: int
+CAUTION: int
 
 class SelectionTask(Task):
     def __init__(
         self,
         pages: list[Any],
+        kinds: NDArray[np.int32],
         first_columns: NDArray[np.int32],
         n_rules: NDArray[np.int32],
         n_features: int,
+        pools_copies: bool,
         truths: list[Any] | None = None,
-        n_layouts: NDArray[np.int64] | None = None,
+        counts: NDArray[np.int64] | None = None,
     ) -> None: ...
-    def output(self, example: int) -> list[tuple[int, int, int]]: ...
-    def snapshot(self, state: int) -> tuple[int, int, range]: ...
+    def output(self, example: int) -> list[Step]: ...
+    def snapshot(self, state: int) -> Step: ...

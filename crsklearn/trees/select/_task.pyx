@@ -3,24 +3,28 @@
 
 A field of one value takes one decision, among all its options and none. A list first chooses the
 group of like candidates that is its anchor, or none. Then it takes or skips each candidate around
-that group.
+that group. A list of records first chooses the set of elements that are its rows, or none. Then
+each of its fields takes a decision in each row.
 """
 
 import numpy as np
 
 cimport cython
-from libc.math cimport NAN, isnan
+from libc.math cimport NAN, exp, isnan, log
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
 from crsklearn._engine.decoding.rows cimport NO_ROW
 from crsklearn._engine.decoding.task cimport Task
 from crsklearn._native.vector cimport vector
+from crsklearn.trees.select._cells cimport Cell, CellFinder
 from crsklearn.trees.select._groups cimport CandidateRow
 from crsklearn.trees.select._lists cimport MEMBER, Group, Item, ListFinder
 from crsklearn.trees.select._options cimport Option
 
 from crsklearn.trees.select import _settings as settings
+from crsklearn.trees.select._hints import HINTS
+from crsklearn.trees.select._steps import Step
 
 cpdef enum:
     CANDIDATES = 0  # the head of candidates and nodes. It has each field's columns, then the rules.
@@ -29,29 +33,41 @@ cpdef enum:
     MOST_ANCHORS = 7  # so many groups can be right for one list, with a bit each
     UNKNOWN = 128
 
-# The columns of CANDIDATES that a field has. One that is not a list has only the first.
+# The kinds of field. The first one of a list of records chooses the rows for all.
+cpdef enum:
+    SINGLE, LIST, FIRST_IN_ROW, IN_ROW
+
+# The columns of CANDIDATES that a field has: all in a list, two if it chooses rows, and else one.
 cpdef enum:
     TAKE, ANCHOR, IN_ANCHOR, BESIDE_ANCHOR, AWAY
 
 # The keyed features. `_explainer.py` names their parts.
 cpdef enum:
     NOTHING, VOTES, RESULT_LENGTH, LIKENESS, DISTANCE, NESTING, GAP, GAP_LIKENESS, REPEAT
+    HINT, FILLED, VARIETY, PLACE, SHARE_OF_ROW
+    COPIES, CAUTION  # only prediction has these, so they keep their first weights
 
 cdef enum:
     NONE = -1
 
 cdef int N_SAMPLED = settings.N_SAMPLED
-cdef double SITE_DROPOUT = settings.SITE_DROPOUT
+cdef double SITE_DROPOUT = settings.SITE_DROPOUT, HINT_DROPOUT = settings.HINT_DROPOUT
 
 
 cdef struct State:
     int parent
     int field
-    int anchor  # the group that the list has chosen, or NONE
+    int anchor  # the group or the set of rows that the list has chosen, or NONE
     int item  # the next of `items`
     int end_items
     int reached  # the end of the last candidate that the list has taken, or NONE
     int taken  # the option that led here, or NONE
+
+
+# The options of a decision that have one value.
+cdef struct Pool:
+    int best  # its column, or 0
+    double odds  # of all, as a multiple of the best one's
 
 
 @cython.final
@@ -59,33 +75,48 @@ cdef class SelectionTask(Task):
     """`first_columns` has each field's first column of CANDIDATES, and then that of the rules."""
 
     cdef list pages, truths
-    cdef const int32_t[::1] first_columns, n_rules  # by field
-    cdef const int64_t[::1] n_layouts  # by input feature
+    cdef const int32_t[::1] kinds, first_columns, n_rules  # by field
+    cdef const int64_t[::1] counts  # by input feature, or -1 for those of only one site
+    cdef bint pools_copies
     cdef list outputs
 
     # The current page
     cdef Py_ssize_t example
     cdef const int64_t[::1] first_features
-    cdef const int32_t[::1] features, parents, first_options
+    cdef const int32_t[::1] features, parents, first_options, first_rows
+    cdef const int32_t[:, ::1] row_bounds
+    cdef const float[:, ::1] hints
     cdef const CandidateRow[::1] candidates
     cdef const Option[::1] options
     cdef const uint8_t[::1] right_options
     cdef const uint8_t[:, ::1] right_groups
     cdef const int32_t[::1] sizes
     cdef bint drops_site  # whether it lacks the features that only its own layout has
-    cdef vector[int] row_of  # by node, and then by candidate
+    cdef bint drops_hints
+    cdef vector[int] row_of  # by node, then by candidate, and then by set of rows
     cdef ListFinder page
+    cdef CellFinder table
     cdef vector[Item] items
     cdef vector[State] states
     cdef vector[int] _context  # a row for each column of a decision
     cdef vector[int32_t] _ids
+    cdef vector[Pool] _pools  # by value
 
     def __init__(
-        self, list pages, first_columns, n_rules, int n_features, truths=None, n_layouts=None
+        self,
+        list pages,
+        kinds,
+        first_columns,
+        n_rules,
+        int n_features,
+        bint pools_copies,
+        truths=None,
+        counts=None,
     ):
         self.pages, self.truths, self.first_columns = pages, truths, first_columns
-        self.n_rules, self.n_layouts = n_rules, n_layouts
-        self.page, self.outputs = ListFinder(), [None] * len(pages)
+        self.kinds, self.n_rules, self.counts = kinds, n_rules, counts
+        self.pools_copies = pools_copies
+        self.page, self.table, self.outputs = ListFinder(), CellFinder(), [None] * len(pages)
         self.traits.n_examples = len(pages)
         n_fields = len(first_columns) - 1
         n_columns = int(first_columns[n_fields] + n_rules.sum())
@@ -93,33 +124,33 @@ cdef class SelectionTask(Task):
         self.traits.always_has_costs = self.traits.rewards_at_once = True
         self.traits.wants_probabilities = True
         self.traits.dropout = settings.DROPOUT
+        self.traits.initial_weights[CONTEXT] = {
+            (HINT, hint, 0, 0): settings.HINT_WEIGHTS[name] for hint, name in enumerate(HINTS)
+        } | {(COPIES, 0, 0, 0): 1, (CAUTION, 0, 0, 0): -settings.NEW_SITE_HANDICAP}
 
     def output(self, Py_ssize_t example):
-        """List the field, anchor and taken option of each decision. The last two may be -1."""
         return self.outputs[example]
 
     def snapshot(self, int state):
-        """Return a state's field, its anchor or -1, and the options of its columns from 1 on."""
-        cdef State now = self.states[state]
-        cdef Item item = self.item_of(now)
-        return now.field, now.anchor, range(item.first_option, item.first_option + item.n_options)
+        """Describe a decision that has not been taken yet."""
+        return self.describe_step(self.states[state], NONE)
 
     cpdef tuple density(self):
         n_rows = sum([len(page.candidates) for page in self.pages])
         return sum([len(page.features) for page in self.pages]) / n_rows, self.traits.heads[0][0]
 
     cpdef object input_counts(self):
-        # Those of one layout are dropped all together instead, by site dropout.
-        counts = np.asarray(self.n_layouts)
-        return np.where(counts > 1, counts, -1)
+        return np.asarray(self.counts)  # site dropout drops the others, all together
 
     cdef int start(self, Py_ssize_t example) except -1 nogil:
         with gil:
             self.load(example)
         self.drops_site = self.rows.happens(SITE_DROPOUT)
+        self.drops_hints = self.rows.happens(HINT_DROPOUT)
         self.page.index(self.parents, self.candidates)
         self.open_rows()
         self.items.clear()
+        self.table.cells.clear()
         self.states.assign(1, State(NONE, 0, NONE, 0, 0, NONE, NONE))
         return 0
 
@@ -131,9 +162,10 @@ cdef class SelectionTask(Task):
         self.first_features, self.features = page.first_features, page.features
         self.parents, self.first_options = page.parents, page.first_options
         self.candidates, self.options = page.candidates, page.options
+        self.hints, (self.first_rows, self.row_bounds) = page.hints, page.row_sets
         if self.truths is not None:
             truth = self.truths[example]
-            self.right_options, self.right_groups, self.sizes, self.reward_unit = truth
+            self.right_options, self.right_groups, self.sizes, self.reward_unit = truth[:4]
         return 0
 
     cdef int open_rows(self) except -1 nogil:
@@ -142,16 +174,15 @@ cdef class SelectionTask(Task):
         cdef const int32_t* ids
         cdef size_t size
         self.row_of.clear()
-        for index in range(n_nodes + self.candidates.shape[0]):
-            if index < n_nodes:
-                above = self.parents[index]
-            else:
+        for index in range(self.first_features.shape[0] - 1):
+            above = self.parents[index] if index < n_nodes else NONE
+            if 0 <= index - n_nodes < self.candidates.shape[0]:
                 above = self.candidates[index - n_nodes].inner
             self.row_of.push_back(NO_ROW)
             if above >= 0:
                 self.row_of[index] = self.row_of[above]
             size = self.first_features[index + 1] - self.first_features[index]
-            if size or index == 0:
+            if size or above == NONE:
                 self.row_of[index] = self.rows.open(CANDIDATES, self.row_of[index])
                 ids = &self.features[self.first_features[index]]
                 if self.drops_site:
@@ -165,7 +196,7 @@ cdef class SelectionTask(Task):
         cdef size_t index
         self._ids.clear()
         for index in range(size):
-            if self.n_layouts[ids[index]] > 1:
+            if self.counts[ids[index]] > 0:
                 self._ids.push_back(ids[index])
         return self.rows.add_inputs(self._ids.data(), NULL, self._ids.size())
 
@@ -180,9 +211,21 @@ cdef class SelectionTask(Task):
     cdef int describe(self, int state, int group, Candidates offers) except -1 nogil:
         cdef State now = self.states[state]
         offers.subject = state
-        if self.chooses_anchor(now):
+        if not self.chooses_anchor(now):
+            return self.offer_options(now, self.item_of(now), offers)
+        if self.kinds[now.field] == LIST:
             return self.offer_groups(now.field, offers)
-        return self.offer_options(now, self.item_of(now), offers)
+        return self.offer_row_sets(now.field, offers)
+
+    cdef int offer_row_sets(self, int field, Candidates offers) except -1 nogil:
+        cdef int index, n_sets = self.first_rows.shape[0] - 1
+        cdef int none = self.open_nothing(field, False), row = self.rows.open_sums(1 + n_sets)
+        cdef int first = self.row_of.size() - n_sets, column = self.first_columns[field] + ANCHOR
+        self.rows.add_term(0, none, field)
+        for index in range(n_sets):
+            self.rows.add_term(1 + index, self.row_of[first + index], column)
+        offers.offer(0, row)
+        return 0
 
     cdef int offer_groups(self, int field, Candidates offers) except -1 nogil:
         cdef int index, sample, at, column = self.first_columns[field] + ANCHOR
@@ -205,10 +248,10 @@ cdef class SelectionTask(Task):
     cdef int offer_options(self, State now, Item item, Candidates offers) except -1 nogil:
         cdef int index, row, first = self.first_columns[now.field]
         cdef int first_rule = self.first_columns[self.first_columns.shape[0] - 1]
-        cdef bint is_member = item.likeness == MEMBER
+        cdef bint is_member = item.likeness == MEMBER, is_list = self.kinds[now.field] == LIST
         cdef int zone = IN_ANCHOR if is_member else AWAY if item.height else BESIDE_ANCHOR
         cdef int none = self.open_nothing(now.field, now.anchor != NONE)
-        cdef int shared = NO_ROW if now.anchor == NONE else self.open_relation(now, item)
+        cdef int shared = self.open_relation(now, item) if is_list else NO_ROW
         # The many skipped candidates lower the weights that all of a field's options share. So a
         # member of the anchor has those only if the field has several rules to choose from.
         cdef bint has_choice = self.n_rules[now.field] > 1
@@ -219,6 +262,10 @@ cdef class SelectionTask(Task):
             self._context.push_back(self.rows.open(CONTEXT, shared))
             self.rows.add_keyed(VOTES, option.rule, bin_of(option.n_votes), 0, 1)
             self.rows.add_keyed(RESULT_LENGTH, option.rule, bin_of(option.length), 0, 1)
+            if not self.drops_hints:
+                self.add_hints(item.first_option + index)
+            if item.row != NONE:
+                self.add_cell(self.table.cells[item.first_cell + index])
         cdef int sums = self.rows.open_sums(1 + item.n_options)
         self.rows.add_term(0, none, now.field)
         for index in range(item.n_options):
@@ -228,11 +275,71 @@ cdef class SelectionTask(Task):
                 self.rows.add_term(1 + index, row, first + TAKE)
             if has_choice:
                 self.rows.add_term(1 + index, row, first_rule + option.rule)
-            if now.anchor != NONE:
+            if is_list:
                 self.rows.add_term(1 + index, row, first + zone)
             self.rows.add_term(1 + index, self._context[index], now.field)
+        if self.pools_copies and not is_list and not self.rows.happens(1):
+            return self.offer_values(now.field, item, sums, offers)
         cdef uint8_t* valid = offers.offer(0, sums)
         valid[0] = now.reached != NONE or not item.is_only_member  # it was chosen as the anchor
+        for index in range(item.n_options):
+            valid[1 + index] = self.is_offered(item, index)
+        return 0
+
+    cdef int offer_values(self, int field, Item item, int sums, Candidates offers) except -1 nogil:
+        """Offer only the best option of each value, with the probability of all.
+
+        Training needs none of this, since its loss adds up the probabilities of the right options.
+        """
+        cdef const Option* options = &self.options[0] + item.first_option
+        cdef const float* scores = self.rows.scores(sums)
+        cdef int index, row
+        cdef Pool* pool
+        for index in range(item.n_options):
+            self._pools.resize(max(self._pools.size(), <size_t>options[index].value + 1))
+            self._pools[options[index].value] = Pool(0, 0)
+        for index in range(item.n_options):
+            pool = &self._pools[options[index].value]
+            if self.is_offered(item, index) and (not pool.best or scores[1 + index] > scores[pool.best]):
+                pool.best = 1 + index
+        for index in range(item.n_options):
+            pool = &self._pools[options[index].value]
+            if self.is_offered(item, index):
+                pool.odds += exp(scores[1 + index] - scores[pool.best])
+        self._context.assign(1, self.rows.open(CONTEXT, NO_ROW))
+        self.rows.add_keyed(CAUTION, 0, 0, 0, 1)
+        for index in range(item.n_options):
+            pool, row = &self._pools[options[index].value], NO_ROW
+            if pool.best == 1 + index and pool.odds > 1:
+                row = self.rows.open(CONTEXT, NO_ROW)
+                self.rows.add_keyed(COPIES, 0, 0, 0, log(pool.odds))
+            self._context.push_back(row)
+        row = self.rows.open_sums(1 + item.n_options)
+        for index in range(1 + item.n_options):
+            self.rows.add_term(index, sums, index)
+            if self._context[index] != NO_ROW:
+                self.rows.add_term(index, self._context[index], field)
+        cdef uint8_t* valid = offers.offer(0, row)
+        for index in range(item.n_options):
+            valid[1 + index] = self._pools[options[index].value].best == 1 + index
+        return 0
+
+    cdef inline bint is_offered(self, Item item, int index) noexcept nogil:
+        return item.row == NONE or self.table.cells[item.first_cell + index].row == item.row
+
+    cdef int add_hints(self, int option) except -1 nogil:
+        cdef int hint
+        for hint in range(self.hints.shape[1]):
+            if self.hints[option, hint]:
+                self.rows.add_keyed(HINT, hint, 0, 0, self.hints[option, hint])
+        return 0
+
+    cdef int add_cell(self, Cell cell) except -1 nogil:
+        if cell.row != NONE:
+            self.rows.add_keyed(FILLED, cell.filled, cell.per_row, 0, 1)
+            self.rows.add_keyed(VARIETY, cell.distinct, cell.spread, 0, 1)
+            self.rows.add_keyed(PLACE, cell.place, cell.nth, 0, 1)
+            self.rows.add_keyed(SHARE_OF_ROW, cell.length, 0, 0, 1)
         return 0
 
     cdef int open_nothing(self, int field, bint is_item) except -1 nogil:
@@ -257,18 +364,23 @@ cdef class SelectionTask(Task):
         cdef Item item = self.item_of(now)
         cdef int index
         cdef uint8_t flags
+        cdef int n_anchors = self.page.groups.size()
         if self.chooses_anchor(now):
-            for index in range(1 + self.page.groups.size()):
+            n_anchors = n_anchors if self.kinds[now.field] == LIST else self.first_rows.shape[0] - 1
+            for index in range(1 + n_anchors):
                 flags = self.right_groups[now.field, index]
                 costs[index] = NAN if flags == UNKNOWN or not valid[index] else not flags
             return True
         costs[0] = 0
         for index in range(item.n_options):
-            costs[1 + index] = self.cost_of(now, item.first_option + index)
+            costs[1 + index] = self.cost_of(now, item.first_option + index) if valid[1 + index] else 1
             if costs[1 + index] == 0:
                 costs[0] = 1
         if now.anchor == NONE and self.right_groups[now.field, 0] == UNKNOWN:
             costs[0] = NAN
+        elif item.row != NONE:
+            for index in range(item.n_options):
+                costs[0] = NAN if costs[0] == 0 and isnan(costs[1 + index]) else costs[0]
         elif now.anchor != NONE and costs[0] == 0 and isnan(costs[1]):
             # A candidate that resembles an untraced value is better taken than lost from its list.
             costs[0], costs[1] = NAN, 0
@@ -284,28 +396,42 @@ cdef class SelectionTask(Task):
 
     cdef int step(self, int state, Action action, double* reward) except -1 nogil:
         cdef State now = self.states[state], new = now
-        cdef int first, end
         new.parent, new.taken = state, NONE
         if self.chooses_anchor(now):
-            new.anchor, new.reached, new.item = action.column - 1, NONE, self.items.size()
-            if action.column:
-                first, end = self.first_options[now.field], self.first_options[now.field + 1]
-                self.page.list_items(new.anchor, &self.options[0], first, end, self.items)
-            new.end_items = self.items.size()
+            new.anchor = action.column - 1
+            self.list_items(&new)
         elif action.column:
             new.taken = self.item_of(now).first_option + action.column - 1
             new.reached = self.candidates[self.options[new.taken].candidate].end
         if now.anchor != NONE:
             new.item += 1
+        if now.anchor != NONE and self.kinds[now.field] == LIST:
             # What lies within a candidate that is taken is not offered again.
             while new.item < new.end_items and self.start_of(self.items[new.item]) < new.reached:
                 new.item += 1
         if self.truths is not None:
             reward[0] += self.reward_unit * self.reward_of(now, action.column, new.item)
-        if new.item == new.end_items:
-            new.field, new.anchor = new.field + 1, NONE
+        while new.item == new.end_items:
+            new.field += 1
+            if new.field == self.kinds.shape[0] or self.kinds[new.field] != IN_ROW:
+                new.anchor = NONE
+                break
+            self.list_items(&new)
         self.states.push_back(new)
         return self.states.size() - 1
+
+    cdef int list_items(self, State* now) except -1 nogil:
+        cdef int first = self.first_options[now.field], end = self.first_options[now.field + 1]
+        now.reached, now.item = NONE, self.items.size()
+        if now.anchor != NONE and self.kinds[now.field] == LIST:
+            self.page.list_items(now.anchor, &self.options[0], first, end, self.items)
+        elif now.anchor != NONE:
+            self.table.list_items(
+                self.row_bounds[self.first_rows[now.anchor]:self.first_rows[now.anchor + 1]],
+                self.candidates, self.options, first, end, self.items,
+            )
+        now.end_items = self.items.size()
+        return 0
 
     cdef int reward_of(self, State now, int column, int next_item) noexcept nogil:
         """A right value earns 1, and a right anchor as much as its list.
@@ -332,20 +458,24 @@ cdef class SelectionTask(Task):
             while state > 0:
                 now = self.states[state]
                 state = now.parent
-                decisions.append((self.states[state].field, self.states[state].anchor, now.taken))
+                decisions.append(self.describe_step(self.states[state], now.taken))
             self.outputs[self.example] = decisions[::-1]
         return 0
 
+    cdef object describe_step(self, State now, int taken):
+        cdef Item item = self.item_of(now)
+        options = range(item.first_option, item.first_option + item.n_options)
+        return Step(now.field, now.anchor, item.row, options, taken)
+
     cdef inline bint chooses_anchor(self, State now) noexcept nogil:
-        cdef int width = self.first_columns[now.field + 1] - self.first_columns[now.field]
-        return width > 1 and now.anchor == NONE
+        return self.kinds[now.field] != SINGLE and now.anchor == NONE
 
     cdef inline Item item_of(self, State now) noexcept nogil:
         """Outside a list, all of a field's options are one item."""
         if now.anchor != NONE:
             return self.items[now.item]
         cdef int first = self.first_options[now.field], end = self.first_options[now.field + 1]
-        return Item(NONE, first, end - first, 0, 0, 0, 0, False, False)
+        return Item(NONE, first, end - first, 0, 0, 0, 0, False, False, NONE, 0)
 
     cdef inline int start_of(self, Item item) noexcept nogil:
         return self.candidates[item.candidate].start

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,11 +26,13 @@ from crsklearn.trees._training import KEYS_ADVICE, TreeTrainingSet
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._audit import audit_page
 from crsklearn.trees.select._confidence import FieldConfidence, Outcome
-from crsklearn.trees.select._evidence import list_values, page_margin, scores_of, weigh_values
+from crsklearn.trees.select._evidence import list_values, scores_of, weigh_page, weigh_values
 from crsklearn.trees.select._fields import Field, read_labels
 from crsklearn.trees.select._method import Selecting
+from crsklearn.trees.select._new_sites import NewSiteConfidence
 from crsklearn.trees.select._rules import induce_rules
 from crsklearn.trees.select._task import AWAY, SelectionTask
+from crsklearn.trees.select._encoder import OF_ONE_SITE, PORTABLE
 from crsklearn.trees.select._truth import find_truth
 
 _N_FOLDS = 3
@@ -53,17 +55,20 @@ class SelectingSet(TreeTrainingSet):
         self._labels = [read_labels(target, fields) for target in pairs.targets]
         rules, kinds = induce_rules(pairs.sources, self._labels, fields)
         _check_size(fields, len(rules))
+        self._has_few_layouts = len(set(layouts)) < settings.MANY_LAYOUTS
         self.method = Selecting(
+            new_sites=NewSiteConfidence.induce(pairs.sources) if self._has_few_layouts else None,
             reader=pairs.reader,
             target_format=pairs.target_format,
             fields=fields,
             rules=rules,
             candidate_kinds=kinds,
+            pools_copies=True,
             table=FeatureTable(),
             confidence=FieldConfidence.fit(Layouts.induce(pairs.sources), [[]] * len(fields), []),
         )
         self._pages = [self.method.encode(source, grow=True) for source in pairs.sources]
-        self._n_layouts = self._drop_rare_features()
+        self._counts = self._drop_rare_features()
         self._truths = [
             find_truth(page, fields, labels, weight)
             for page, labels, weight in zip(self._pages, self._labels, pairs.weights, strict=True)
@@ -74,13 +79,9 @@ class SelectingSet(TreeTrainingSet):
         self.folds = [fold for fold in _make_folds(self._layouts) if 0 < len(fold) < len(layouts)]
 
         run(Expert(untrained_environment(self.task)), everything)
-        self.audit, outcomes = Audit(pairs), list[bool]()
+        self.audit = Audit(pairs)
         for index, (page, labels) in enumerate(zip(self._pages, self._labels, strict=True)):
-            outcomes += audit_page(
-                self.audit, self.method, index, page, labels, self.task.output(index)
-            )
-        #: The share of the values that the oracle gives back whole, and with their own white space.
-        self.verbatim = sum(outcomes) / max(len(outcomes), 1)
+            audit_page(self.audit, self.method, index, page, labels, self.task.output(index))
 
     def calibrate(self, model: TreeModel, holdouts: list[Holdout]) -> TreeModel:
         outcomes: list[list[Outcome]] = [[] for _ in self.method.fields]
@@ -92,16 +93,21 @@ class SelectingSet(TreeTrainingSet):
                 scores, steps = scores_of(decisions, episode), self.task.output(index)
                 page, is_known = self._pages[index], self._layouts[index] in known
                 if any(each.texts for each in self._labels[index]):
-                    margins.append(page_margin(steps, scores))
+                    margins.append(weigh_page(steps, scores).margin)
                     values = list_values(page, steps, self.method.fields)
                     episodes.append((page, steps, values, scores, is_known))
                 for field, outcome in self._judge(index, scores, is_known):
                     outcomes[field].append(outcome)
         confidence = FieldConfidence.fit(self.method.confidence.layouts, outcomes, margins)
         method = replace(self.method, confidence=confidence)
-        usual = float(np.median([method.rate(*each)[1] for each in episodes] or [0]))
+        usual = float(np.median([method.rate(confidence, *each)[1] for each in episodes] or [0]))
         confidence = replace(confidence, usual_support=usual)
         return replace(model, method=replace(method, confidence=confidence))
+
+    def only_for_other_sites(self) -> Self:
+        """Spare the further fits, if their confidences would be for the examples' sites alone."""
+        self.folds = [] if self._has_few_layouts else self.folds
+        return self
 
     def shard(self, examples: ExampleIds) -> Shard:
         return Shard(examples, self._task_maker(examples))
@@ -110,7 +116,7 @@ class SelectingSet(TreeTrainingSet):
         unneeded: dict[str, Any] = {"source": None, "pieces": []}
         pages = [self._pages[index]._replace(**unneeded) for index in examples]
         truths = [self._truths[index] for index in examples]
-        return partial(SelectionTask, pages, *self.method.shape(), truths, self._n_layouts)
+        return partial(SelectionTask, pages, *self.method.shape(), truths, self._counts)
 
     def _judge(
         self, index: int, scores: list[Floats], is_known_layout: bool
@@ -124,7 +130,7 @@ class SelectingSet(TreeTrainingSet):
         of_layout = 1.0 if is_known_layout else float(n_alike) ** settings.LAYOUT_POWER
         for odds, weighed in weigh_values(page, steps, found, fields, scores):
             field = weighed[0][0].field
-            texts, _, is_partial = self._labels[index][field]
+            texts, *_, is_partial = self._labels[index][field]
             separator = fields[field].separator
             wanted = Counter(texts if separator is None else [separator.join(texts)])
             weight = len(weighed) ** settings.ITEM_POWER * of_layout
@@ -148,7 +154,11 @@ class SelectingSet(TreeTrainingSet):
             for each in features:
                 n_pages[each] += 1  # once, however often it is listed
             n_layouts[np.concatenate(features)] += 1
-        keep = n_pages > 1
+        keep, is_local = n_pages > 1, n_layouts == 1
+        templates = self.method.table.features.to_array()[:, 0]
+        if self._has_few_layouts:
+            is_local = np.isin(templates, OF_ONE_SITE)
+            keep &= is_local | np.isin(templates, PORTABLE)
         table, _, moved = self.method.table.by_frequency(n_pages)
         order = np.argsort(moved)
         numbers = (np.cumsum(keep[order]) - 1).astype(np.int32)[moved]
@@ -159,7 +169,8 @@ class SelectingSet(TreeTrainingSet):
                 features=numbers[page.features[is_kept]],
             )
         self.method = replace(self.method, table=table.select(keep[order]))
-        return n_layouts[order][keep[order]]
+        counts = np.where(is_local, -1, np.where(n_layouts > 1, n_layouts, n_pages))
+        return counts[order][keep[order]]
 
 
 def _check_size(fields: Sequence[Field], n_rules: int = 0) -> None:

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._encoder import EncodedPage
 from crsklearn.trees.select._fields import Field, Labels
-from crsklearn.trees.select._task import MOST_ANCHORS, UNKNOWN
+from crsklearn.trees.select._row_truth import LabelledRows
+from crsklearn.trees.select._task import IN_ROW, MOST_ANCHORS, UNKNOWN
+from crsklearn.trees.select._method import list_kinds
 
 _WORD = re.compile(r"\w+")
 
@@ -27,23 +29,27 @@ class Truth(NamedTuple):
     groups: NDArray[np.uint8]
     sizes: NDArray[np.int32]  # by field, how many of its values some option gives
     weight: float
+    chooses: NDArray[np.bool_]  # by field, whether it chooses its anchor itself
 
     def best_reward(self) -> float:
-        has_anchor = (self.groups[:, 1:] % UNKNOWN).any(axis=1)
+        has_anchor = (self.groups[:, 1:] % UNKNOWN).any(axis=1) & self.chooses
         return self.weight * int(self.sizes @ (1 + has_anchor))
 
 
 def find_truth(
     page: EncodedPage, fields: Sequence[Field], labels: Sequence[Labels], weight: float
 ) -> Truth:
-    n_groups = int(page.candidates["group"].max()) + 1
+    n_groups = max(int(page.candidates["group"].max()) + 1, len(page.row_sets.first_rows))
     truth = Truth(
         np.zeros(len(page.options), np.uint8),
         np.zeros((len(fields), 1 + n_groups), np.uint8),
         np.zeros(len(fields), np.int32),
         weight,
+        np.array(list_kinds(fields)) != IN_ROW,
     )
-    for index, (field, (texts, _, is_partial)) in enumerate(zip(fields, labels, strict=True)):
+    for index, (field, (texts, *_, is_partial)) in enumerate(zip(fields, labels, strict=True)):
+        if field.rows:
+            continue
         first, end = page.first_options[index : index + 2]
         rows = page.options[first:end]
         results = [page.pieces[at : at + n] for at, n in rows[["first_piece", "n_pieces"]].tolist()]
@@ -64,6 +70,9 @@ def find_truth(
             options[right] = 1
         else:
             options[:] = groups[:] = UNKNOWN
+    for path in dict.fromkeys(field.rows for field in fields if field.rows):
+        own = {index: labels[index] for index, field in enumerate(fields) if field.rows == path}
+        LabelledRows(page, own).flag(*truth[:3])
     return truth
 
 

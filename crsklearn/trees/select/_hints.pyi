@@ -1,0 +1,18 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn.trees.select._candidates import CandidateTexts
+from crsklearn.trees.select._groups import Grouping
+
+HINTS: tuple[str, ...]
+
+class Hints:
+    def __init__(
+        self, candidates: CandidateTexts, grouping: Grouping, keys: Iterable[str]
+    ) -> None: ...
+    def table(
+        self, first_options: NDArray[np.int32], options: Any, fields: Iterable[int]
+    ) -> NDArray[np.float32]: ...

@@ -1,0 +1,144 @@
+# cython: boundscheck=False, cdivision=True
+"""Hints: what speaks for a value on any site, so that a model need not learn it from examples.
+
+Each is a number that the task weighs. `_settings.py` has the weights that training starts from.
+"""
+
+import re
+
+import numpy as np
+
+cimport cython
+from libc.math cimport log, sqrt
+from libc.stdint cimport int32_t
+
+from crsklearn._documents.source cimport Source
+from crsklearn._native.vector cimport vector
+from crsklearn.trees.select._candidates cimport PIECE, CandidateTexts, Span, Text
+from crsklearn.trees.select._groups cimport LONGEST_NAME, Grouping
+from crsklearn.trees.select._options cimport Option
+
+from crsklearn._documents.source import TEXT
+
+# A caption is the short text before a candidate, and a key is the name of its field.
+HINTS = (
+    "key_in_caption", "key_before_colon", "key_in_markup", "key_in_text", "after_colon",
+    "before_colon", "links_around", "distance_from_title", "hidden", "piece", "several_texts",
+)
+
+cdef enum:
+    KEY_IN_CAPTION, KEY_BEFORE_COLON, KEY_IN_MARKUP, KEY_IN_TEXT, AFTER_COLON, BEFORE_COLON
+    LINKS_AROUND, DISTANCE_FROM_TITLE, HIDDEN, IS_PIECE, SEVERAL_TEXTS
+
+cdef enum:
+    AROUND = 4  # texts on each side
+    USUAL_DISTANCE = 10  # of a value from the title, in texts
+
+cdef tuple COLONS = (":", "\N{FULLWIDTH COLON}")
+WORD = re.compile(r"\d+|[A-Z]?[a-z]+|[^\W\d_]+")
+
+
+@cython.final
+cdef class KeyLikeness:
+    """How like a text each field's key is: the cosine of their words' trigrams."""
+
+    cdef dict fields  # by trigram, those whose keys have it
+    cdef list sizes  # by field
+    cdef dict known  # by text
+
+    def __init__(self, keys):
+        self.fields, self.sizes, self.known = {}, [], {}
+        for field, key in enumerate(keys):
+            self.sizes.append(len(own := trigrams(key)))
+            for trigram in own:
+                self.fields.setdefault(trigram, []).append(field)
+
+    cdef double of(self, str text, int field) except -1:
+        cdef dict found = self.known.get(text)
+        if found is None:
+            found = self.known[text] = {}
+            for trigram in (own := trigrams(text)):
+                for each in self.fields.get(trigram, ()):
+                    found[each] = found.get(each, 0) + 1 / sqrt(len(own) * self.sizes[each])
+        return found.get(field, 0) if found else 0
+
+
+@cython.final
+cdef class Hints:
+    cdef CandidateTexts candidates
+    cdef Grouping grouping
+    cdef Source source
+    cdef KeyLikeness likeness
+    cdef vector[int] n_links  # by part: how many before it are links
+
+    def __init__(self, CandidateTexts candidates not None, Grouping grouping not None, keys):
+        cdef Text text
+        self.candidates, self.source, self.grouping = candidates, candidates.source, grouping
+        self.likeness = KeyLikeness(keys)
+        self.n_links.push_back(0)
+        for text in candidates.texts:
+            self.n_links.resize(text.part + 1, self.n_links.back())
+            self.n_links.push_back(self.n_links.back() + text.is_linked)
+        self.n_links.resize(len(candidates.parts) + 1, self.n_links.back())
+
+    def table(self, const int32_t[::1] first_options, const Option[::1] options, fields):
+        """Give each option of these `fields` its `HINTS`. Those of the others are 0."""
+        cdef float[:, ::1] hints = np.zeros((len(options), len(HINTS)), np.float32)
+        cdef int field, option
+        for field in fields:
+            for option in range(first_options[field], first_options[field + 1]):
+                if options[option].candidate:
+                    self.describe(options[option].candidate, field, &hints[option, 0])
+        return np.asarray(hints)
+
+    cdef int describe(self, int candidate, int field, float* hints) except -1:
+        cdef Span span = self.candidates.spans[candidate]
+        cdef str text = self.source.texts[candidate], kind = self.source.kinds[candidate]
+        cdef int inner = self.source.nodes[candidate], node
+        cdef double in_markup = self.likeness.of(kind, field)
+        for node in (inner, span.outer, self.grouping.nodes[span.outer].parent):
+            for token in <tuple>self.grouping.tokens[node]:
+                in_markup = max(in_markup, self.likeness.of(token, field))
+        hints[KEY_IN_MARKUP] = in_markup ** 2
+        hints[IS_PIECE], hints[SEVERAL_TEXTS] = span.form == PIECE, span.end - span.start > 1
+        hints[HIDDEN] = kind != TEXT or self.source.tags[inner] in ("title", "option")
+        if kind != TEXT:
+            return 0
+        caption, hints[AFTER_COLON] = self.caption_of(candidate)
+        hints[KEY_IN_CAPTION] = self.likeness.of(caption, field)
+        hints[KEY_BEFORE_COLON] = hints[KEY_IN_CAPTION] * hints[AFTER_COLON]
+        hints[KEY_IN_TEXT] = self.likeness.of(text, field) if len(text) <= LONGEST_NAME else 0
+        after = self.candidates.text_after(candidate)
+        hints[BEFORE_COLON] = text.endswith(COLONS) or after.startswith(COLONS)
+        cdef int first = max(span.start - AROUND, 0)
+        cdef int end = min(span.start + AROUND + 1, self.n_links.size() - 1)
+        hints[LINKS_AROUND] = <double>(self.n_links[end] - self.n_links[first]) / (end - first)
+        if self.candidates.heading >= 0:
+            distance = abs(span.start - self.candidates.heading)
+            hints[DISTANCE_FROM_TITLE] = log((1.0 + distance) / USUAL_DISTANCE)
+        return 0
+
+    cdef tuple caption_of(self, int candidate):
+        """Also tell whether a colon follows it. A link is no caption, but the item of a menu."""
+        cdef Span span = self.candidates.spans[candidate]
+        cdef str caption = self.candidates.text_before(candidate)
+        cdef int part = span.start - 1
+        if span.form == PIECE and self.candidates.contexts[candidate][0]:
+            part += 1
+        has_colon = caption.endswith(COLONS) or self.source.texts[candidate].startswith(COLONS)
+        if len(caption) == 1 and not caption.isalnum() and part > 0:
+            part -= 1
+            caption = self.candidates.parts[part]
+        if part < 0 or len(caption) > LONGEST_NAME or self.n_links[part + 1] > self.n_links[part]:
+            caption = ""
+        return caption, has_colon
+
+
+cdef set trigrams(str text):
+    cdef set found = set()
+    cdef str word
+    for word in WORD.findall(text):
+        word = f" {word.lower()} "
+        for at in range(len(word) - 2):
+            found.add(word[at:at + 3])
+    return found

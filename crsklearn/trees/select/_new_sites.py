@@ -1,0 +1,57 @@
+"""Confidences on a new site, where the examples have too few sites to measure those on.
+
+A value's confidence then follows its probability. Whether the page is of the examples' kind shows
+in those of all its fields, and in the words that it shares with the examples.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from crsklearn._calibration import Calibrator, Floats
+from crsklearn._documents.source import TEXT, Source
+from crsklearn.trees.select import _settings as settings
+from crsklearn.trees.select._evidence import Evidence, PageEvidence, as_inputs
+
+#: Short words are mostly common to all topics, except in scripts that have a sign for a syllable.
+_TELLING_WORD = re.compile(r"[^\W\d_\u2e80-\U0003ffff]{6,}|[\u2e80-\ud7ff]{2,}")
+#: Longer texts are about the page's own subject, and not about its kind.
+_LONGEST_TEXT = 60
+
+
+@dataclass(frozen=True)
+class NewSiteConfidence:
+    #: The hashes of the words that many examples have.
+    vocabulary: NDArray[np.uint32]
+
+    @classmethod
+    def induce(cls, sources: Sequence[Source]) -> Self:
+        counts = Counter(word for source in sources for word in _words(source))
+        least = max(2, settings.IN_VOCABULARY * len(sources))
+        return cls(np.array(sorted(word for word, n in counts.items() if n >= least), np.uint32))
+
+    def of(self, field: int, evidence: Sequence[Evidence], is_known: bool, is_read: bool) -> Floats:
+        inputs = as_inputs(np.array(evidence), False, 0)
+        return Calibrator(np.array(settings.ON_NEW_SITES)).confidences(inputs)
+
+    def of_page(self, source: Source, evidence: PageEvidence) -> float:
+        words = _words(source)
+        n_shared = len(words.intersection(self.vocabulary.tolist()))
+        n_words = sqrt(len(words) * len(self.vocabulary))
+        by_words = (n_shared - settings.SHARED_WORDS * n_words) / (n_words + settings.FEW_WORDS)
+        by_values = evidence.probability - 0.5
+        return float(expit(settings.BY_WORDS * by_words + settings.BY_PROBABILITY * by_values))
+
+
+def _words(source: Source) -> set[int]:
+    pairs = zip(source.texts, source.kinds, strict=True)
+    texts = " ".join(text for text, kind in pairs if kind == TEXT and len(text) < _LONGEST_TEXT)
+    return {crc32(word.encode()) for word in _TELLING_WORD.findall(texts.lower())}
