@@ -234,7 +234,7 @@ def adverts(n_sites, n_pages):
 )
 def test_a_tree_is_refused_exactly_where_its_weights_end(n_sites, collapsed, message, monkeypatch):
     pairs = read_pairs(*adverts(n_sites, 4 // n_sites))
-    widest = max(width for _, width in prepare(pairs, collapsed=collapsed).task.traits.heads)
+    widest = max(width for _, width in prepare(pairs, collapsed=collapsed)[0].task.traits.heads)
     monkeypatch.setattr(limits, "MAX_WIDTH", widest)
     prepare(read_pairs(*adverts(n_sites, 4 // n_sites)), collapsed=collapsed)
     monkeypatch.setattr(limits, "MAX_WIDTH", widest - 1)
@@ -250,14 +250,14 @@ def test_fields_are_refused_before_their_rules_are_sought():
 
 
 def test_fields_that_are_too_many_to_build_are_selected(monkeypatch):
-    X, y = adverts(3, 4)
+    X, y = adverts(5, 4)
     y = [{name: job[name] for name in ("title", "firm")} for job in y]
     for number, job in enumerate(y):
         job["code"] = f"not on page {number}"
     monkeypatch.setattr(limits, "MAX_WIDTH", 6)
     with pytest.raises(ValueError, match="distinct tags or keys"):
         BuildingSet(read_pairs(X, y))
-    data = prepare(read_pairs(X, y), collapsed=False)
+    data, _ = prepare(read_pairs(X, y), collapsed=False)
     assert isinstance(data, SelectingSet)
     assert data.verbatim < 0.9  # so building was tried
 

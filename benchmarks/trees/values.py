@@ -5,6 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -24,12 +25,39 @@ DEVELOPMENT_KINDS = ("auto", "book", "job")
 _NAMES = re.compile(r"""\b(class|id)=(["'])(.*?)\2""")
 
 
-def same_site(folder: Path, dev: bool) -> list[Job]:
-    by_site = defaultdict(list)
+def read_sites(folder: Path, dev: bool) -> dict[str, list[list[Row]]]:
+    """Give the pages of each site, by its kind."""
+    by_site, by_kind = defaultdict(list), defaultdict(list)
     for row in read_rows(folder / "few-sites" / "test.jsonl.xz"):
-        if not dev or row["site"].startswith(DEVELOPMENT_KINDS):
-            by_site[row["site"]].append(row)
-    return [(rows[:N_PAGES], rows[N_PAGES:]) for rows in by_site.values()]
+        by_site[row["site"]].append(row)
+    for site, rows in by_site.items():
+        if not dev or site.startswith(DEVELOPMENT_KINDS):
+            by_kind[site.partition("-")[0]].append(rows)
+    return by_kind
+
+
+def same_site(folder: Path, dev: bool) -> list[Job]:
+    sites = chain(*read_sites(folder, dev).values())
+    return [(rows[:N_PAGES], rows[N_PAGES:]) for rows in sites]
+
+
+def one_site(folder: Path, dev: bool, n_sites: int = 1) -> list[Job]:
+    kinds = (sites for sites in read_sites(folder, dev).values() if len(sites) > n_sites)
+    turns = (sites[at:] + sites[:at] for sites in kinds for at in range(len(sites)))
+    return [([*chain(*sites[:n_sites])], [*chain(*sites[n_sites:])]) for sites in turns]
+
+
+def two_sites(folder: Path, dev: bool) -> list[Job]:
+    return one_site(folder, dev, 2)
+
+
+def other_kinds(folder: Path, dev: bool) -> list[Job]:
+    jobs = []
+    for kind, sites in read_sites(folder, dev).items():
+        others = chain(*(each for name, each in read_sites(folder, False).items() if name != kind))
+        test = [{"source": rows[0]["source"], "target": {}} for rows in others]
+        jobs += [(rows, test) for rows in sites]
+    return jobs
 
 
 def redesign(folder: Path, dev: bool) -> list[Job]:
@@ -55,12 +83,26 @@ def threads(folder: Path, dev: bool) -> list[Job]:
     return jobs
 
 
+def forums(folder: Path, dev: bool) -> list[Job]:
+    rows = read_rows(folder / "forums" / f"{'train' if dev else 'test'}.jsonl.xz")
+    for row in rows:
+        posts = [{key: post[key] for key in ("date", "text")} for post in row["target"]["rows"]]
+        row["target"] = {"rows": posts}
+    return [([r for i, r in enumerate(rows) if i % 3 != fold], rows[fold::3]) for fold in range(3)]
+
+
 def receipts(folder: Path, dev: bool, convert: Callable[[Any], Any] = list) -> list[Job]:
     def read(part: str) -> list[Row]:
         rows: list[Row] = read_rows(folder / "receipts" / f"{part}.jsonl.xz")
         return [row | {"source": convert(row["source"])} for row in rows]
 
     return [(read("train"), read("dev" if dev else "test"))]
+
+
+def new_shops(folder: Path, dev: bool) -> list[Job]:
+    ((train, test),) = receipts(folder, dev)
+    known = {row["site"] for row in train}
+    return [(train, [row for row in test if row["site"] not in known])]
 
 
 def receipt_lines(folder: Path, dev: bool) -> list[Job]:
@@ -118,14 +160,8 @@ def other_pages(folder: Path, dev: bool) -> list[Job]:
 TASKS: dict[str, Callable[[Path, bool], list[Job]]] = {
     each.__name__.replace("_", "-"): each
     for each in (
-        same_site,
-        redesign,
-        threads,
-        receipts,
-        receipt_lines,
-        receipt_pdfs,
-        products,
-        other_pages,
+        *(same_site, redesign, one_site, two_sites, other_kinds, products, other_pages),
+        *(threads, forums, receipts, new_shops, receipt_lines, receipt_pdfs),
     )
 }
 
@@ -171,11 +207,14 @@ def main() -> None:
     parser = data_parser("trees.values", __doc__, "records")
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--seeds", type=int, default=3, help="runs to average (default: 3)")
+    parser.add_argument("--examples", type=int, help="learn from only so many, evenly spaced")
     args = parser.parse_args()
     warnings.simplefilter("ignore")  # some values of the targets are not in their pages
     print_header("task", "F1", "precision", "right at 0.9 or more", "wrong values")
     for name in args.tasks:
         jobs = TASKS[name](args.data / "records", args.dev)
+        if size := args.examples:
+            jobs = [(train[:: max(len(train) // size, 1)][:size], test) for train, test in jobs]
         runs = [count(jobs, seed) for seed in range(args.seeds)]
         figures = (
             (200 * n["right"] / max(n["true"] + n["found"], 1) for n in runs),

@@ -26,6 +26,8 @@ class Semantics(NamedTuple):
     #: The most important one comes first.
     headings: tuple[str, ...] = ()
     title: str | None = None
+    #: The elements whose texts are not shown among the others.
+    unshown: frozenset[str] = frozenset()
     link: str | None = None
     #: Its children stand for data, and not for markup.
     script: str | None = None
@@ -61,6 +63,7 @@ HTML = Semantics(
     row_group="tbody",
     headings=("h1", "h2", "h3", "h4", "h5", "h6"),
     title="title",
+    unshown=_names("option title"),
     link="a",
     script="script",
     summary=("meta", "content"),

@@ -10,10 +10,13 @@ from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._training import TreeTrainingSet
 from crsklearn.trees.build._training import BuildingSet
 from crsklearn.trees.select._fields import NotFlatError, find_fields
+from crsklearn.trees.select._settings import MANY_LAYOUTS
 from crsklearn.trees.select._training import SelectingSet
 
-#: Building cannot learn so many layouts at once, nor a few with hardly two pages of one.
-_MANY_LAYOUTS, _FEW_LAYOUTS = 10, 3
+#: With so many layouts, and hardly two pages of one, building has too little to learn any from.
+_FEWEST_SCATTERED = 3
+#: More layouts make building worse. For each, it must give back this much more of the values.
+_MARGIN = 0.01
 #: More pages of a layout teach next to nothing about other sites.
 _PAGES_FOR_OTHER_SITES = 20
 
@@ -23,33 +26,37 @@ def prepare(
 ) -> tuple[TreeTrainingSet, TreeTrainingSet | None]:
     """Give what the model learns from, and what a second one for other sites does, if any.
 
-    Building knows more ways to make a value, but only for layouts of which it has several pages.
+    Building knows more ways to make a value, but learns them only from several pages of a layout.
     """
     if method == "selecting":
         return SelectingSet(pairs, find_fields(pairs), group_by_layout(pairs.sources)), None
-    if method == "building" or collapsed or pairs.dtd or not pairs.reader.varies_by_site:
+    is_for_building = method == "building" or collapsed or pairs.dtd or len(pairs.sources) < 2
+    if is_for_building or not pairs.reader.varies_by_site:
         return BuildingSet(pairs, collapsed=collapsed), None
-    layouts, selecting = group_by_layout(pairs.sources), None
+    layouts = group_by_layout(pairs.sources)
     n_layouts = len(set(layouts))
-    is_scattered = n_layouts >= (_FEW_LAYOUTS if 2 * n_layouts > len(layouts) else _MANY_LAYOUTS)
+    is_scattered = 2 * n_layouts > len(layouts) and n_layouts >= _FEWEST_SCATTERED
     try:
         fields = find_fields(pairs)
     except NotFlatError as error:
-        if is_scattered and n_layouts > _FEW_LAYOUTS + 1 and pairs.target_format.is_record:
+        if is_scattered and n_layouts >= MANY_LAYOUTS and pairs.target_format.is_record:
             message = f"The pages have many layouts, but the model is only for these. {error}"
             warnings.warn(message, UserWarning, stacklevel=5)
         return BuildingSet(pairs), None
-    if is_scattered or (pairs.reader.semantics.is_typeset and len(layouts) > 1):
+    if is_scattered or pairs.reader.semantics.is_typeset:
         return SelectingSet(pairs, fields, layouts), None
-    if len(few := _first_of_each(layouts)) > 1:
+    if n_layouts < MANY_LAYOUTS:
+        few, selecting = _first_of_each(layouts), None
         with suppress(TooManyChoicesError):
             selecting = SelectingSet(pairs.take(few), fields, [layouts[at] for at in few])
-    try:
-        return BuildingSet(pairs), selecting and selecting.only_for_other_sites()
-    except TooManyChoicesError:  # selecting takes more fields
-        if selecting is None:
-            raise
-        return SelectingSet(pairs, fields, layouts), None
+            selecting.folds = []  # they would only measure confidences for the examples' sites
+        return BuildingSet(pairs), selecting
+    selecting = SelectingSet(pairs, fields, layouts)
+    if (needed := selecting.verbatim + _MARGIN * n_layouts) < 1:
+        with suppress(TooManyChoicesError):  # selecting takes more fields
+            if (building := BuildingSet(pairs)).audit.explained > needed:
+                return building, selecting
+    return selecting, None
 
 
 def _first_of_each(layouts: list[int]) -> list[int]:

@@ -38,7 +38,7 @@ _LIKELIER_RIGHT = 0.5
 
 @inherit_docs
 class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_output_keys=None):
-    """Learn from examples to convert HTML, XML or text segments into XML or records.
+    """Learn from examples to convert pages and other documents into records or XML.
 
     It has two methods. Building reads a source's leaves in order, and decides which values to take
     and where each goes. Selecting picks each field's value among all that a page offers, and so
@@ -47,10 +47,12 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     Parameters
     ----------
     method : {"auto", "building", "selecting"}, default="auto"
-        Selecting needs flat records and two or more documents, and takes neither `schema` nor
-        `collapsed`. "auto" selects if it can and the pages are HTML of three or more layouts.
-    source_format : {"auto", "html", "xml", "segments"}, default="auto"
-        How to read the sources. "auto" is settled from the documents given to `fit`.
+        Selecting needs two or more documents, and records whose fields are values, lists of values
+        or lists of flat records. It takes neither `schema` nor `collapsed`. Where it can, "auto"
+        selects on pages of other layouts than the examples', and on all if those have many.
+    source_format : str, default="auto"
+        How to read the sources: "html", "xml", "json", "pdf", "boxes", "text" or "segments".
+        "auto" is settled from the documents given to `fit`.
     schema : str, bytes, Path or lxml DTD, default=None
         A DTD for the targets, which says what may nest, repeat and come first. A str is its text.
         None learns all that from the examples.
@@ -70,8 +72,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
     Attributes
     ----------
     method_ : {"building", "selecting"}
-        How it converts.
-    source_format_ : {"html", "xml", "segments"}
+        How it converts documents like the examples.
+    source_format_ : str
         How sources are read.
     explained_ : float
         The share of the targets' values that could be traced to their sources. `fit` warns of
@@ -133,7 +135,8 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         Parameters
         ----------
         X : iterable of documents
-            Each is markup (str, bytes, Path or lxml element) or a list of text segments. A str
+            Each is a file's content (str or bytes) or its Path, an lxml element, a dict or a list
+            of dicts, a list of texts, or a list of ``(text, (left, top, right, bottom))``. A str
             is never taken for a path or a URL.
         y : iterable of targets
             All XML (str, bytes, Path or lxml element), or all JSON-like dicts and lists. In

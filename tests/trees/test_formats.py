@@ -94,9 +94,7 @@ def expected(kind):
 def test_each_format_is_recognised_learned_and_stored(kind, method):
     model, document = fitted(kind, method), WRITERS[kind](NEW)
     assert model.source_format_ == kind
-    if method == "building":  # selecting may take a number out of a longer stretch
-        assert found(kind, document) == expected(kind)
-    assert found(kind, document, method)[0] == expected(kind)[0]
+    assert found(kind, document, method) == expected(kind)
     assert pickle.loads(pickle.dumps(model)).predict([document]) == [NEW]
 
 

@@ -45,8 +45,10 @@ def test_it_selects_from_xml_and_segments_too(write):
 @pytest.mark.parametrize(
     ("y", "cause"),
     [
-        ([{"a": "x"}, {"rows": [{"a": "x"}, {"a": "y"}]}], "in target 1, 'rows' is a list of rec"),
-        ([[["x"], ["y"]]] * 2, "in target 0, 'item' is a list of records or lists"),
+        ([{"rows": [{"a": ["x", "y"]}, {"a": "y"}]}] * 2, "'rows/a' is a list in a list"),
+        ([{"r": [{"s": [{"a": "x"}, {"a": "y"}]}] * 2}] * 2, "'r/s' is a list in a list"),
+        ([[["x"], ["y"]]] * 2, "'item/item' is a list in a list"),
+        (["<r><p><a>x</a></p><p><a>y</a></p></r>"] * 2, "'p' repeats in XML"),
         ([{"a": "x"}, {"a": {"b": "y"}}], "'a' holds a value in one place, and fields in another"),
         ([{}, {}], "no target has a value"),
         (["<r><a k='1'>x</a></r>"] * 2, "in target 0, 'a' has attributes"),

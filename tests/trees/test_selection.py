@@ -187,10 +187,10 @@ def test_lists_that_look_cut_short_are_named():
         fit(TRAIN[0], y)
 
 
-def test_lists_of_records_from_many_sites_are_said_to_hold_only_for_those():
+def test_nested_lists_from_many_sites_are_said_to_hold_only_for_those():
     X, y = adverts(range(6))
-    y = [{"duties": [{"text": duty} for duty in job["duties"]]} for job in y]
-    with pytest.warns(UserWarning, match="only for these.* 'duties' is a list of records"):
+    y = [{"duties": [{"words": duty.split(" ", 1)} for duty in job["duties"]]} for job in y]
+    with pytest.warns(UserWarning, match="only for these.* 'duties/words' is a list in a list"):
         model = TreeTransformer(max_iter=1).fit(X, y)
     assert model.method_ == "building"
 
@@ -220,10 +220,10 @@ def test_unlabelled_values_teach_nothing_wrong():
     [
         (*adverts(range(2), n_pages=5), {}),
         (*adverts(range(5)), {"collapsed": True}),
-        (TRAIN[0][:5], [{"rows": [{"a": d} for d in job["duties"]]} for job in TRAIN[1][:5]], {}),
+        (TRAIN[0][:5], [{"rows": [[d] for d in job["duties"]]} for job in TRAIN[1][:5]], {}),
         (TRAIN[0][:5], [f"<a><b>{job['title']}</b><new/></a>" for job in TRAIN[1][:5]], {}),
     ],
-    ids=["two sites", "collapsed", "list of records", "empty element"],
+    ids=["two sites", "collapsed", "list of lists", "empty element"],
 )
 @pytest.mark.filterwarnings("ignore:.*could not be traced", "ignore:.*many layouts")
 def test_everything_else_is_built(X, y, params):

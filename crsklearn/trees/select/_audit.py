@@ -19,13 +19,17 @@ def audit_page(
     page: EncodedPage,
     labels: Sequence[Labels],
     steps: Steps,
-) -> None:
+) -> Iterator[bool]:
+    """Also yield, for each of the example's values, whether it comes back exactly."""
     taken: defaultdict[int, list[int]] = defaultdict(list)
     for field, *_, option in steps:
         taken[field] += [option] * (option >= 0)
+    given = Counter(value[:2] for value in list_values(page, steps, method.fields))
     anchors = {step.field: step.anchor for step in steps}
     for field, (texts, elements, _, is_partial) in enumerate(labels):
         name, options = method.fields[field].name, taken[field]
+        for text, count in Counter(each.text().strip() for each in set(elements)).items():
+            yield from (nth < given[field, text] for nth in range(count))
         pieces, missing = Counter(piece for each in options for piece in page.pieces_of(each)), []
         for text, element in zip(texts, elements, strict=True):
             pieces[text] -= 1
@@ -35,7 +39,7 @@ def audit_page(
             audit.check_date(index, name, page.source, candidate, method.rules[rule].operation)
         if missing:
             audit.note_untraced(index, missing)
-        elif not is_partial and method.fields[field][1:3] == (True, None):
+        elif not is_partial and method.fields[field].is_list and not method.fields[field].separator:
             audit.check_list(index, name, *_count_members(page, anchors[field], options))
 
 

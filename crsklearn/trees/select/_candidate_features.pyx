@@ -12,7 +12,7 @@ from crsklearn._documents.source cimport Source
 from crsklearn._native.vector cimport vector
 from crsklearn.trees._text_features cimport magnitude, shape, words_of
 from crsklearn.trees.select._candidates cimport (
-    BLOCK, ELEMENT, LEAF, LINE, PIECE, RUN, CandidateTexts, Span, Text
+    BLOCK, ELEMENT, LEAF, LINE, PIECE, RUN, WITH_PIECES, CandidateTexts, Span, Text
 )
 from crsklearn.trees.select._groups cimport LONGEST_NAME, Grouping, Node
 
@@ -30,7 +30,7 @@ COLUMNS = (
 cdef enum Bag:
     WORD, TOKEN, INNER_TOKEN, PARENT_TOKEN, HEADING, WORD_BEFORE, COPY, PAGE, ANCESTOR
     LENGTH, GROUP_LENGTH, PARENT_LINKS, TITLE_WORDS, PROSE_BEFORE, LEAD, ROWS
-    TRIGRAM, SHAPE_TRIGRAM, N_DIGITS, N_WORDS, OF_TITLE, FROM_HEADING
+    TRIGRAM, SHAPE_TRIGRAM, N_DIGITS, DIGITS, N_WORDS, OF_TITLE, IS_HEADING, FROM_HEADING
 
 BAGS = {
     WORD: "word", TOKEN: "attribute", INNER_TOKEN: "inner_attribute", COPY: "also_in",
@@ -40,7 +40,8 @@ BAGS = {
     PARENT_LINKS: "parent_links_from", TITLE_WORDS: "title_words_in_group_over",
     PROSE_BEFORE: "prose_since_h1_from", LEAD: "times_prose_since_h1_from", ROWS: "rows", TRIGRAM: "trigram",
     SHAPE_TRIGRAM: "shape_trigram", N_DIGITS: "n_digits", N_WORDS: "n_words",
-    OF_TITLE: "words_of_title", FROM_HEADING: "from_heading",
+    DIGITS: "digits", OF_TITLE: "words_of_title", IS_HEADING: "heading",
+    FROM_HEADING: "from_heading",
 }
 ROWS_BAG = ROWS
 
@@ -212,7 +213,9 @@ cdef class CandidateDescriptions:
             if span.start >= heading_end:
                 heading = next_heading
             self.describe_text(candidate, text)
-            self.describe_spelling(candidate, text, span)
+            if self.candidates.kinds & WITH_PIECES:
+                self.describe_spelling(candidate, text)
+                self.describe_as_heading(candidate, text, span)
             self.describe_markup(candidate, span)
             self.values += (
                 before,
@@ -252,22 +255,39 @@ cdef class CandidateDescriptions:
             self.bag(candidate, WORD, word)
         return 0
 
-    cdef int describe_spelling(self, int candidate, str text, Span span) except -1:
-        cdef list words = words_of(text, MOST_WORDS)
-        cdef int n_digits = sum([each.isdigit() for each in text[:100]]), n_of_title
-        for bag, spelled in ((TRIGRAM, DIGIT.sub("9", text[:24].lower())), (SHAPE_TRIGRAM, shape(text, True))):
-            spelled = f" {spelled} "
-            for trigram in dict.fromkeys([spelled[at:at + 3] for at in range(len(spelled) - 2)]):
-                self.bag(candidate, bag, trigram)
+    cdef int describe_spelling(self, int candidate, str text) except -1:
+        cdef int n_digits = 0
+        cdef Py_UCS4 character
+        for character in text[:100]:
+            n_digits += character.isdigit()
+        start = text[:OPENING].lower()
+        self.bag_trigrams(candidate, TRIGRAM, DIGIT.sub("9", start) if n_digits else start)
+        self.bag_trigrams(candidate, SHAPE_TRIGRAM, shape(text, True))
         self.bag(candidate, N_DIGITS, SMALL[min(n_digits, 14)])
-        self.bag(candidate, N_DIGITS, share(percent(n_digits, min(len(text), 100))) + " of all")
-        self.bag(candidate, N_WORDS, magnitude(text.count(" ") + 1))
-        n_of_title = sum([word in self.candidates.title_words for word in words if word != "9"])
+        self.bag(candidate, DIGITS, share(percent(n_digits, min(len(text), 100))))
+        return self.bag(candidate, N_WORDS, magnitude(text.count(" ") + 1))
+
+    cdef int bag_trigrams(self, int candidate, Bag bag, str text) except -1:
+        cdef Py_ssize_t at
+        text = f" {text} "
+        for trigram in dict.fromkeys([text[at:at + 3] for at in range(len(text) - 2)]):
+            self.bag(candidate, bag, trigram)
+        return 0
+
+    cdef int describe_as_heading(self, int candidate, str text, Span span) except -1:
+        cdef list words = words_of(text, MOST_WORDS)
+        cdef set title = self.candidates.title_words
+        cdef int heading = self.candidates.heading
+        cdef int n_of_title = sum([word in title for word in words if word != "9"])
         if 2 * n_of_title > len(words):
-            self.bag(candidate, OF_TITLE, "most")
-            self.bag_steps(candidate, OF_TITLE, 4.0 * n_of_title / len(self.candidates.title_words) + 1, 2)
-        if self.candidates.heading >= 0 and span.start < span.end:
-            self.bag(candidate, FROM_HEADING, signed_magnitude(span.start - self.candidates.heading))
+            self.bag_steps(candidate, OF_TITLE, 1 + 4.0 * n_of_title / len(title), 1)
+        if self.source.tags[span.outer] in self.source.semantics.headings:
+            self.bag(candidate, IS_HEADING, "any")
+        if heading >= 0 and span.start < span.end:
+            self.bag(candidate, FROM_HEADING, signed_magnitude(span.start - heading))
+        if span.start == heading == span.end - 1:  # twice, to outvote the many spellings
+            self.bag(candidate, IS_HEADING, "main")
+            self.bag(candidate, IS_HEADING, "main")
         return 0
 
     cdef int describe_markup(self, int candidate, Span span) except -1:

@@ -21,7 +21,7 @@ cpdef enum:
     LINKED = 8
     EVERY_KIND = 63
     # These give further candidates, of any of those kinds.
-    WITH_PIECES = 64
+    WITH_PIECES = 64  # for fields of one value, which also need the heading and spellings
     WITH_RUNS = 128
     WITH_LONG_ELEMENTS = 256
 
@@ -62,7 +62,7 @@ cdef class CandidateTexts:
     cdef str text_before(self, int candidate)
     cdef str text_after(self, int candidate)
     cdef int find_texts(self) except -1
-    cdef int find_heading(self) except -1
+    cdef int find_heading(self) except -2
     cdef list find_spans(self)
     cdef int find_runs(self, list spans) except -1
     cdef int add_texts(self, int first, int end, int form, int inner, int outer) except -1

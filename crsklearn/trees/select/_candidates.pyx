@@ -27,8 +27,8 @@ CODE_IN_ATTRIBUTE = re.compile(r"(?<![^\W_])[^\W_]*\d{4}[^\W_]*")
 cdef class CandidateTexts:
     """A page's texts, lines, blocks and small elements, its attributes, and its scripts' data.
 
-    Pieces of those, runs of lines and long elements may be candidates too.
-    They are in the page's order, each before those within it. The first stands for the page.
+    Pieces of those, runs of lines and long elements may be candidates too. All are in the page's
+    order, each before those within it. The first stands for the page.
     `extra_leaves` leaves out what a `Source` would, and `kinds` says which kinds of candidate to
     keep. The raw text of a candidate has a line for each of its texts.
     """
@@ -54,7 +54,7 @@ cdef class CandidateTexts:
             elif kind != EMPTY:
                 text = page.texts[leaf]
                 self.add(kind, text, text, node, Span(at, at, LEAF, 0, node, 0))
-        self.find_heading()
+        self.heading = self.find_heading() if kinds & WITH_PIECES else -1
         self.page = None
 
     def list_kinds(self):
@@ -102,24 +102,26 @@ cdef class CandidateTexts:
                 opens |= LINE | BLOCK if page.tags[node] in block_tags else LINE
         return 0
 
-    cdef int find_heading(self) except -1:
+    cdef int find_heading(self) except -2:
+        """Find the text that is most like the title, or else the first of the highest headings."""
         cdef tuple headings = self.page.semantics.headings[:2]
         cdef set words
         cdef double likeness, best = 0
         cdef Text text
-        self.title_words, self.heading, title = set(), -1, self.page.semantics.title
+        cdef int found = -1
+        self.title_words, title = set(), self.page.semantics.title
         for text in self.texts:
-            if not self.title_words:
-                if self.page.tags[text.node] == title:
-                    self.title_words = set(words_of(self.parts[text.part], 20))
-                continue
             words = set(words_of(self.parts[text.part], 20))
-            if n_shared := len(words & self.title_words):
-                likeness = n_shared ** 3.0 / len(words) ** 2
-                likeness *= 1.5 if self.page.tags[self.page.block_of(text.leaf)] in headings else 1
-                if likeness > best:
-                    best, self.heading = likeness, text.part
-        return 0
+            tag = self.page.tags[self.page.block_of(text.leaf)]
+            if tag == title:
+                self.title_words = self.title_words or words
+                continue
+            likeness = len(words & self.title_words) ** 3.0 / max(len(words), 1) ** 2
+            if tag in headings:
+                likeness = 1.5 * likeness + 0.01 / (1 + headings.index(tag))
+            if likeness > best:
+                best, found = likeness, text.part
+        return found
 
     cdef list find_spans(self):
         """For each text, map the end of each candidate from it on to its form and elements."""

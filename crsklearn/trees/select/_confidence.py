@@ -5,7 +5,7 @@ field, a calibrator corrects them by how they held on pages that a model had not
 know how a lower margin than any of those pages had would hold, so such a margin is discounted.
 
 All of a page's confidences also fall with the probability that it is of another kind. That shows in
-a low mean margin of its fields, and in little support: the sum of the fields' confidences. A
+a low mean margin of its fields, and in little support: the mean of the fields' confidences. A
 constant gives no support, so it cannot stand alone.
 """
 
@@ -16,12 +16,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
-from crsklearn._calibration import Calibrator, Floats, log_odds
+from crsklearn._calibration import Calibrator, Floats
 from crsklearn._documents.layouts import Layouts
 from crsklearn._documents.source import Source
 from crsklearn.trees.select import _settings as settings
-from crsklearn.trees.select._evidence import Evidence, PageEvidence, as_inputs
-
+from crsklearn.trees.select._evidence import Evidence, as_inputs
 
 
 class Outcome(NamedTuple):
@@ -66,11 +65,11 @@ class FieldConfidence:
         discount = _discount(evidence[0].margin, self.least_margins[field]) if is_read else 1
         return discount * self.calibrators[field].confidences(inputs)
 
-    def of_page(self, source: Source, evidence: PageEvidence) -> float:
+    def of_page(self, source: Source, margin: float, support: float) -> float:
         """Give the probability that a page is of the examples' kind."""
-        by_margin = evidence.margin / self.low_page_margin - 1 if self.low_page_margin > 0 else 0
+        by_margin = margin / self.low_page_margin - 1 if self.low_page_margin > 0 else 0
         by_margin += settings.SINGLE_FIELD / len(self.calibrators) ** 2
-        by_support = evidence.support / self.usual_support if self.usual_support else 1
+        by_support = support / self.usual_support if self.usual_support else 1
         by_support -= settings.LEAST_SUPPORT
         return float(expit(settings.BY_MARGIN * by_margin + settings.BY_SUPPORT * by_support))
 
@@ -83,4 +82,6 @@ def _lowest(margins: Any, share: float) -> float:
 
 def _discount(margin: float, low: float) -> float:
     enough = settings.SLACK * low
-    return 1.0 if margin >= enough else float((margin / enough) ** settings.DISCOUNT_POWER)
+    if margin >= min(enough, low):
+        return 1.0
+    return float((margin / enough) ** settings.DISCOUNT_POWER) if margin > 0 else 0.0

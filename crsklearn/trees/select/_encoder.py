@@ -9,7 +9,12 @@ from crsklearn._documents.source import Source
 from crsklearn._input.ragged import offsets_of
 from crsklearn.trees._combine import FIRST_BAG, combine
 from crsklearn.trees._feature_table import FeatureTable, compile_templates
-from crsklearn.trees.select._candidate_features import BAGS, COLUMNS, ROWS_BAG, CandidateDescriptions
+from crsklearn.trees.select._candidate_features import (
+    BAGS,
+    COLUMNS,
+    ROWS_BAG,
+    CandidateDescriptions,
+)
 from crsklearn.trees.select._row_sets import RowSets
 
 # Stored models number templates by position, so new ones go last.
@@ -42,22 +47,21 @@ _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
 
 
 def _numbers(names: str) -> list[int]:
-    import os
-    wanted = set(names.split(", ")) ^ set(os.environ.get("M", "").split(",") if "trigram, shape" in names else ())
+    """List the templates and bags of these names, as the keys of features number them."""
+    wanted = names.split(", ")
     templates = [at for at, each in enumerate(TEMPLATES) if each in wanted]
     return templates + [FIRST_BAG + bag for bag, name in BAGS.items() if name in wanted]
 
 
-#: A few sites agree in most features by chance, and those then mislead on others. These do not.
+#: What a few sites share by chance misleads on others. Only these features are worth that risk.
 PORTABLE = _numbers(
     "word, word1, word-1, pattern, char1, char-1, length, length_from, n_commas, trigram, "
-    "shape_trigram, n_digits, n_words, word_before, kind, form, tag, inner_tag, links, attribute, "
-    "inner_attribute, in_title, in_meta, words_of_title, n_copies, nth_copy, from_h1, from_heading, "
-    "rows, n_texts, group_length_from, heading_word, page_has"
+    "shape_trigram, n_digits, digits, n_words, word_before, kind, form, tag, inner_tag, links, "
+    "attribute, inner_attribute, in_title, words_of_title, heading, from_heading, heading_word, "
+    "n_texts, group_length_from, title_words_in_group_over, rows, page_has"
 )
-#: Nor do these, which no other site has.
+#: These cannot mislead, since no other site has them.
 OF_ONE_SITE = _numbers("path, kind path form, path index parent_index, path before, path pattern")
-SPELLING = _numbers("trigram, shape_trigram, n_digits, n_words, words_of_title, from_heading")
 
 
 class EncodedPage(NamedTuple):
@@ -80,7 +84,12 @@ class EncodedPage(NamedTuple):
 
 
 def number_features(
-    table: FeatureTable, described: CandidateDescriptions, source: Source, of_row_sets: list[list[str]], *, grow: bool
+    table: FeatureTable,
+    described: CandidateDescriptions,
+    source: Source,
+    of_row_sets: list[list[str]],
+    *,
+    grow: bool,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Return `first_features` and `features`."""
     n_cells, owners = len(source.texts) * len(COLUMNS), described.candidate_owners
@@ -94,7 +103,9 @@ def number_features(
     parts = [upper, lower]
     if of_row_sets:
         numbers = table.number_values([each for own in of_row_sets for each in own], grow=grow)
-        owners = np.array([(at, ROWS_BAG) for at, own in enumerate(of_row_sets) for _ in own], np.int32)
+        owners = np.array(
+            [(at, ROWS_BAG) for at, own in enumerate(of_row_sets) for _ in own], np.int32
+        )
         sets = np.zeros((len(of_row_sets), 1), np.int32)
         parts.append(combine(known, _TEMPLATES[:0], sets, sets, owners, numbers, grow))
     sizes, features = map(np.concatenate, zip(*parts, strict=True))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,20 +29,12 @@ class Evidence(NamedTuple):
     acceptance: float = 1.0
 
 
-class PageEvidence(NamedTuple):
-    """All are low on a page of another kind."""
-
-    margin: float  # the mean of all fields
-    probability: float  # of the best option, likewise
-    support: float  # the sum of the fields' confidences
-
-
 def list_values(
     page: EncodedPage, steps: Steps, fields: Sequence[Field]
 ) -> Iterator[SelectedValue]:
     found = (
         SelectedValue(field, text, [step], row)
-        for step, (field, _, row, _, taken) in enumerate(steps)
+        for step, (field, _, row, *_, taken) in enumerate(steps)
         if taken >= 0
         for text in page.pieces_of(taken)
     )
@@ -89,8 +82,9 @@ class FieldOdds:
         is_right = [any(text in right for text in self._page.pieces_of(each)) for each in options]
         scores = self._top.copy()
         scores[self._columns[is_right]] = -np.inf
-        if (best := scores.argmax()) == 0:
+        if _margin(scores) <= -self._steps[self._own[0]].handicap:
             return None
+        best = 1 + scores[1:].argmax()
         share = self._share_out(scores)[self._values[self._columns == best][0]]
         return Evidence(share, _margin(scores))
 
@@ -126,22 +120,22 @@ class RowOdds:
         """The many rows that lack a value show well enough what a wrong one is like."""
 
 
-def scores_of(decisions: Decisions, episode: int) -> list[Floats]:
-    """List the scores of each decision of an episode."""
+def scores_of(decisions: Decisions, episode: int, steps: Steps) -> list[Floats]:
+    """List the scores of each decision of an episode, without any handicap."""
     first, end = decisions.episodes[episode : episode + 2]
     bounds = decisions.bounds[first : end + 1]
-    scores = np.nan_to_num(decisions.scores[bounds[0] : bounds[-1]], neginf=-np.inf)
-    return np.split(scores.astype(np.float64), bounds[1:-1] - bounds[0])
+    scores = np.nan_to_num(decisions.scores[bounds[0] : bounds[-1]], neginf=-np.inf).astype(float)
+    scores[bounds[:-1] - bounds[0]] += [step.handicap for step in steps]
+    return np.split(scores, bounds[1:-1] - bounds[0])
 
 
-def weigh_page(steps: Steps, scores: list[Floats], support: float = 0) -> PageEvidence:
-    """A field in rows counts as its median row, and so does the choice of the rows."""
-    by_field = defaultdict(list)
+def page_margin(steps: Steps, scores: list[Floats]) -> float:
+    """Return the mean margin of all fields, which is low on a page of another kind."""
+    margins = defaultdict(list)
     for step, own in zip(steps, scores, strict=True):
         if step.anchor < 0 or step.row >= 0:
-            by_field[step.field, step.row >= 0].append((_margin(own), softmax(own)[1:].max(initial=0)))
-    margin, probability = np.mean([np.median(each, axis=0) for each in by_field.values()], axis=0)
-    return PageEvidence(margin, probability, support)
+            margins[step.field, step.row >= 0].append(max(_margin(own), 0))
+    return fmean(map(median, margins.values()))
 
 
 def weigh_values(
@@ -167,4 +161,4 @@ def as_inputs(evidence: Floats, is_known_layout: Any, usual_margin: float) -> Fl
 
 
 def _margin(scores: Floats) -> float:
-    return float(scores.max() - scores[0])
+    return float(scores[1:].max(initial=-np.inf) - scores[0])

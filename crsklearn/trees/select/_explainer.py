@@ -12,8 +12,8 @@ from crsklearn.trees.select import _task
 from crsklearn.trees.select._candidate_features import BAGS
 from crsklearn.trees.select._encoder import TEMPLATES
 from crsklearn.trees.select._fields import Field
-from crsklearn.trees.select._method import Selecting
 from crsklearn.trees.select._hints import HINTS
+from crsklearn.trees.select._method import Selecting
 
 _COLUMNS = {
     _task.TAKE: "{}",
@@ -37,7 +37,13 @@ _KEYS = {
     _task.PLACE: ["place_in_row", "nth_in_row"],
     _task.SHARE_OF_ROW: ["share_of_row"],
 }
-_IN_QUARTERS = {"rows_with_column", "distinct_in_column", "spread_of_lengths", "place_in_row", "share_of_row"}
+_IN_QUARTERS = {
+    "rows_with_column",
+    "distinct_in_column",
+    "spread_of_lengths",
+    "place_in_row",
+    "share_of_row",
+}
 _COUNTS = {"levels_above_anchor", "per_row", "nth_in_row"}
 _ALONE = {_task.COPIES: "<other copies>", _task.CAUTION: "<left to the confidence>"}
 _WORDS = {
@@ -54,7 +60,7 @@ class SelectingExplainer(TreeExplainer):
 
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
-        self.fields, self.first_columns = self.method.fields, self.method.shape()[1]
+        self.fields, self.first_columns = self.method.fields, self.method.shape().first_columns
 
     def name_key(self, head: int, key: Key) -> str:
         kind, *values = key
@@ -82,7 +88,7 @@ class SelectingExplainer(TreeExplainer):
         return self.task
 
     def describe(self, scored: ScoredGroup) -> DecisionText:
-        field, anchor, row, options, _ = self.task.snapshot(scored.subject)
+        field, anchor, row, options, *_ = self.task.snapshot(scored.subject)
         name, texts = self.fields[field].name, self.page.source.texts
         candidates = self.page.options["candidate"][options].tolist()
         actions = list(map(self._name_option, options))

@@ -8,16 +8,20 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from crsklearn._documents.targets.element import Element, Unlabelled
+from crsklearn._documents.targets.json_writer import ITEM
 from crsklearn._documents.targets.reading import name_tag
 from crsklearn._documents.values.scalars import DateText, NumberText
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._steps import SelectedValue
+from crsklearn.trees.select._task import ANCHOR, AWAY, FIRST_IN_ROW, IN_ROW, LIST, SINGLE
 
 #: The tags from a target's root down to an element.
 Path = tuple[str, ...]
 #: An element with its path, and the row that it is in.
 Placed = tuple[Path, Element, Element | None]
+#: By kind of field, its columns of the task's weights.
+N_COLUMNS = {SINGLE: 1, LIST: AWAY + 1, FIRST_IN_ROW: ANCHOR + 1, IN_ROW: 1}
 _LINE_BREAK = re.compile(r"\s*\n\s*")
 
 
@@ -46,7 +50,18 @@ class Labels(NamedTuple):
 
 class NotFlatError(ValueError):
     def __init__(self, cause: str) -> None:
-        super().__init__(f"Selecting needs values, lists of values or lists of flat records, but {cause}.")
+        super().__init__(
+            f"Selecting needs values, lists of values or lists of flat records, but {cause}."
+        )
+
+
+def list_kinds(fields: Sequence[Field]) -> list[int]:
+    """Give the kind of each, as the task knows it."""
+    kinds, rows = [], None
+    for field in fields:
+        in_row = IN_ROW if field.rows == rows else FIRST_IN_ROW
+        kinds.append(in_row if (rows := field.rows) else LIST if field.is_list else SINGLE)
+    return kinds
 
 
 def find_fields(pairs: Pairs) -> list[Field]:
@@ -54,8 +69,10 @@ def find_fields(pairs: Pairs) -> list[Field]:
     is_record, found = pairs.target_format.is_record, []
     row_paths = {path for target in pairs.targets for path in _row_paths(target, (target.tag,))}
     for path in sorted(row_paths):
-        if not is_record or any(path[:size] in row_paths for size in range(len(path))):
-            raise NotFlatError(f"{_name(path)!r} is a list of records in {'a list' if is_record else 'XML'}")
+        if not is_record:
+            raise NotFlatError(f"{_name(path)!r} repeats in XML, and holds other elements")
+        if _rows_of(path, row_paths):
+            raise NotFlatError(f"{_name(path)!r} is a list in a list")
     for document, target in zip(pairs.documents, pairs.targets, strict=True):
         found.append(list(_elements(target, (target.tag,), row_paths, f"in target {document},")))
     paths = _in_order(found, is_record)
@@ -66,7 +83,9 @@ def find_fields(pairs: Pairs) -> list[Field]:
         raise NotFlatError(f"{_name(path)!r} holds a value in one place, and fields in another")
     texts, lists = defaultdict[Path, list[str]](list), set[Path]()
     for elements in found:
-        lists.update(path for (path, _), n in Counter(each[::2] for each in elements).items() if n > 1)
+        lists.update(
+            path for (path, _), n in Counter(each[::2] for each in elements).items() if n > 1
+        )
         for path, element, _ in elements:
             if not isinstance(element, Unlabelled):
                 texts[path] += _texts(element)
@@ -75,8 +94,8 @@ def find_fields(pairs: Pairs) -> list[Field]:
         raise NotFlatError(f"{_name(path)!r} is empty in every target that has it")
     by_rows = defaultdict(list)
     for path in paths:
-        rows = next((path[:size] for size in range(len(path)) if path[:size] in row_paths), ())
-        if rows and path in lists:
+        rows = _rows_of(path, row_paths)
+        if rows and (path in lists or path[-1] == ITEM):
             raise NotFlatError(f"{_name(path)!r} is a list in a list")
         separator = None if rows or path in lists else _separator(texts[path])
         by_rows[rows or path].append(Field(path, path in lists or bool(separator), separator, rows))
@@ -131,6 +150,10 @@ def _row_paths(element: Element, path: Path) -> Iterator[Path]:
         if not all(isinstance(each, str) for each in child.children):
             yield from [(*path, child.tag)] * (counts[child.tag] > 1)
             yield from _row_paths(child, (*path, child.tag))
+
+
+def _rows_of(path: Path, row_paths: set[Path]) -> Path:
+    return next((path[:size] for size in range(len(path)) if path[:size] in row_paths), ())
 
 
 def _elements(

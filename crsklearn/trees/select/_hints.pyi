@@ -8,6 +8,7 @@ from crsklearn.trees.select._candidates import CandidateTexts
 from crsklearn.trees.select._groups import Grouping
 
 HINTS: tuple[str, ...]
+N_OF_FORM: int
 
 class Hints:
     def __init__(

@@ -22,15 +22,18 @@ from crsklearn._documents.source import TEXT
 
 # A caption is the short text before a candidate, and a key is the name of its field.
 HINTS = (
-    "key_in_caption", "key_before_colon", "key_in_markup", "key_in_text", "after_colon",
-    "before_colon", "links_around", "distance_from_title", "hidden", "piece", "several_texts",
+    "hidden", "piece", "several_texts", "key_in_caption", "key_before_colon", "key_in_markup",
+    "key_in_text", "after_colon", "before_colon", "links_around", "distance_from_title",
 )
+#: The first so many are about the form of the value itself. The others depend on its site.
+N_OF_FORM = KEY_IN_CAPTION
 
 cdef enum:
-    KEY_IN_CAPTION, KEY_BEFORE_COLON, KEY_IN_MARKUP, KEY_IN_TEXT, AFTER_COLON, BEFORE_COLON
-    LINKS_AROUND, DISTANCE_FROM_TITLE, HIDDEN, IS_PIECE, SEVERAL_TEXTS
+    HIDDEN, IS_PIECE, SEVERAL_TEXTS, KEY_IN_CAPTION, KEY_BEFORE_COLON, KEY_IN_MARKUP
+    KEY_IN_TEXT, AFTER_COLON, BEFORE_COLON, LINKS_AROUND, DISTANCE_FROM_TITLE
 
 cdef enum:
+    LONGEST_REST = 20  # what a rule may leave of a text, such as a unit, without making a piece
     AROUND = 4  # texts on each side
     USUAL_DISTANCE = 10  # of a value from the title, in texts
 
@@ -88,28 +91,28 @@ cdef class Hints:
         for field in fields:
             for option in range(first_options[field], first_options[field + 1]):
                 if options[option].candidate:
-                    self.describe(options[option].candidate, field, &hints[option, 0])
+                    self.describe(options[option], field, &hints[option, 0])
         return np.asarray(hints)
 
-    cdef int describe(self, int candidate, int field, float* hints) except -1:
+    cdef int describe(self, Option option, int field, float* hints) except -1:
+        cdef int candidate = option.candidate
         cdef Span span = self.candidates.spans[candidate]
         cdef str text = self.source.texts[candidate], kind = self.source.kinds[candidate]
-        cdef int inner = self.source.nodes[candidate], node
-        cdef double in_markup = self.likeness.of(kind, field)
-        for node in (inner, span.outer, self.grouping.nodes[span.outer].parent):
-            for token in <tuple>self.grouping.tokens[node]:
-                in_markup = max(in_markup, self.likeness.of(token, field))
-        hints[KEY_IN_MARKUP] = in_markup ** 2
-        hints[IS_PIECE], hints[SEVERAL_TEXTS] = span.form == PIECE, span.end - span.start > 1
-        hints[HIDDEN] = kind != TEXT or self.source.tags[inner] in ("title", "option")
+        cdef int inner = self.source.nodes[candidate]
+        hints[IS_PIECE] = span.form == PIECE or len(text) > option.length + LONGEST_REST
+        hints[SEVERAL_TEXTS] = span.end - span.start > 1
+        hints[HIDDEN] = kind != TEXT or self.source.tags[inner] in self.source.semantics.unshown
         if kind != TEXT:
+            hints[KEY_IN_MARKUP] = self.key_in_markup(candidate, field)
             return 0
         caption, hints[AFTER_COLON] = self.caption_of(candidate)
-        hints[KEY_IN_CAPTION] = self.likeness.of(caption, field)
-        hints[KEY_BEFORE_COLON] = hints[KEY_IN_CAPTION] * hints[AFTER_COLON]
-        hints[KEY_IN_TEXT] = self.likeness.of(text, field) if len(text) <= LONGEST_NAME else 0
         after = self.candidates.text_after(candidate)
         hints[BEFORE_COLON] = text.endswith(COLONS) or after.startswith(COLONS)
+        if not text.endswith(COLONS):  # or else it is itself a caption
+            hints[KEY_IN_MARKUP] = self.key_in_markup(candidate, field)
+            hints[KEY_IN_CAPTION] = self.likeness.of(caption, field)
+            hints[KEY_BEFORE_COLON] = hints[KEY_IN_CAPTION] * hints[AFTER_COLON]
+            hints[KEY_IN_TEXT] = self.likeness.of(text, field) if len(text) <= LONGEST_NAME else 0
         cdef int first = max(span.start - AROUND, 0)
         cdef int end = min(span.start + AROUND + 1, self.n_links.size() - 1)
         hints[LINKS_AROUND] = <double>(self.n_links[end] - self.n_links[first]) / (end - first)
@@ -117,6 +120,15 @@ cdef class Hints:
             distance = abs(span.start - self.candidates.heading)
             hints[DISTANCE_FROM_TITLE] = log((1.0 + distance) / USUAL_DISTANCE)
         return 0
+
+    cdef double key_in_markup(self, int candidate, int field) except -1:
+        """Classes have many words, so only a close likeness counts for much."""
+        cdef int node, outer = self.candidates.spans[candidate].outer
+        cdef double best = self.likeness.of(self.source.kinds[candidate], field)
+        for node in (self.source.nodes[candidate], outer, self.grouping.nodes[outer].parent):
+            for token in <tuple>self.grouping.tokens[node]:
+                best = max(best, self.likeness.of(token, field))
+        return best * best
 
     cdef tuple caption_of(self, int candidate):
         """Also tell whether a colon follows it. A link is no caption, but the item of a menu."""

@@ -1,15 +1,15 @@
 """Converting pages by selecting the values of flat records."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._calibration import Floats
-from crsklearn._documents.source import EMPTY, Selector, Source
+from crsklearn._documents.source import Selector, Source
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.values.conversion import with_convention_of
 from crsklearn._documents.values.operations import Operation
@@ -25,30 +25,29 @@ from crsklearn.trees.select._encoder import EncodedPage, number_features
 from crsklearn.trees.select._evidence import (
     Steps,
     list_values,
+    page_margin,
     scores_of,
-    weigh_page,
     weigh_values,
 )
-from crsklearn.trees.select._fields import Field, build_target
+from crsklearn.trees.select._fields import N_COLUMNS, Field, build_target, list_kinds
 from crsklearn.trees.select._groups import Grouping
-from crsklearn.trees.select._options import list_options
-from crsklearn.trees.select._rules import PAGE, FieldRule, breaks_of, selectors_of
-from crsklearn.trees.select._task import ANCHOR, AWAY, FIRST_IN_ROW, IN_ROW, LIST, SINGLE, SelectionTask
 from crsklearn.trees.select._hints import Hints
 from crsklearn.trees.select._new_sites import NewSiteConfidence
+from crsklearn.trees.select._options import list_options
 from crsklearn.trees.select._row_sets import NO_ROW_SETS, RowSetFinder
+from crsklearn.trees.select._rules import PAGE, FieldRule, breaks_of, selectors_of
 from crsklearn.trees.select._steps import SelectedValue
-
-#: By kind of field.
-N_COLUMNS = {SINGLE: 1, LIST: AWAY + 1, FIRST_IN_ROW: ANCHOR + 1, IN_ROW: 1}
+from crsklearn.trees.select._task import SelectionTask
 
 
-def list_kinds(fields: Sequence[Field]) -> list[int]:
-    kinds, rows = [], None
-    for field in fields:
-        in_row = IN_ROW if field.rows == rows else FIRST_IN_ROW
-        kinds.append(in_row if (rows := field.rows) else LIST if field.is_list else SINGLE)
-    return kinds
+class TaskShape(NamedTuple):
+    """The arguments of `SelectionTask` that do not depend on its pages."""
+
+    kinds: NDArray[np.int32]  # by field, like the next two
+    first_columns: NDArray[np.int32]
+    n_rules: NDArray[np.int32]
+    n_features: int
+    pools_copies: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,12 +83,13 @@ class Selecting(Method):
     def find(self, model: EngineModel, sources: list[Source]) -> Iterator[Found]:
         for source in sources:
             task = self.task([page := self.encode(source)])
-            scores = scores_of(model.policy.record(task, np.zeros(1, np.int64), model.beam_size), 0)
+            decisions = model.policy.record(task, np.zeros(1, np.int64), model.beam_size)
             values = self.list_values(source, page, steps := task.output(0))
+            scores = scores_of(decisions, 0, steps)
             is_known = self.knows_layout(source)
             confidence = self.confidence if is_known else self.new_sites or self.confidence
             rated, support = self.rate(confidence, page, steps, values, scores, is_known)
-            of_page = confidence.of_page(source, weigh_page(steps, scores, support))
+            of_page = confidence.of_page(source, page_margin(steps, scores), support)
             found: dict[ValueKey, tuple[float, list[int]]] = {
                 (item, None): (of_page * sure, read) for item, (sure, read) in enumerate(rated)
             }
@@ -108,11 +108,13 @@ class Selecting(Method):
         rated, support = list[tuple[float, list[int]]](), 0.0
         for _, weighed in weigh_values(page, steps, values, self.fields, scores):
             own, evidence = zip(*weighed, strict=True)
-            taken = (page.options["candidate"][[steps[at].taken for at in each.steps]] for each in own)
+            taken = (
+                page.options["candidate"][[steps[at].taken for at in each.steps]] for each in own
+            )
             read = [each[each > 0].tolist() for each in taken]  # candidate 0 gives only constants
             sure = confidence.of(own[0].field, evidence, is_known_layout, any(read)).tolist()
             rated += zip(sure, read, strict=True)
-            support += max(sure) * any(read)
+            support += max(sure) * any(read) / len(self.fields)
         # A constant is no surer than the values that show the page to be of its kind.
         best = max((sure for sure, read in rated if read), default=float(self._has_only_constants))
         return [(sure if read else min(sure, best), read) for sure, read in rated], support
@@ -131,26 +133,27 @@ class Selecting(Method):
         rows, is_list = grouping.table, [field.is_list for field in self.fields]
         options = list_options(texts, rows, selectors_of(texts), self._rules_by_field, is_list)
         hints = Hints(candidates, grouping, [field.path[-1] for field in self.fields])
-        table = hints.table(*options[:2], np.flatnonzero(np.logical_not(is_list)))
+        table = hints.table(*options[:2], [at for at, each in enumerate(is_list) if not each])
         parents = np.array(texts.parents, np.int32)
         return EncodedPage(texts, parents, rows, *features, *options, table, row_sets)
 
     def task(self, pages: list[EncodedPage]) -> SelectionTask:
         return SelectionTask(pages, *self.shape())
 
-    def shape(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], int, bool]:
-        """Give the arguments of `SelectionTask` that size its weights."""
+    def shape(self) -> TaskShape:
         kinds = list_kinds(self.fields)
         first_columns = offsets_of([N_COLUMNS[kind] for kind in kinds])
         n_rules = np.bincount([rule.field for rule in self.rules], minlength=len(self.fields))
-        arrays = (np.array(each, np.int32) for each in (kinds, first_columns, n_rules))
-        return *arrays, len(self.table.features), self.pools_copies  # type: ignore[return-value]
+        arrays = np.array(kinds, np.int32), first_columns.astype(np.int32), n_rules.astype(np.int32)
+        return TaskShape(*arrays, len(self.table.features), self.pools_copies)
 
     def list_values(self, source: Source, page: EncodedPage, steps: Steps) -> list[SelectedValue]:
         """Leave out a number or date that sites read differently, unless this site is known."""
         found = list_values(page, steps, self.fields)
         values = [each for each in found if not self._is_contradicted(page, each, steps)]
-        clear = [each for each in values if not self._is_ambiguous(page, steps[each.steps[0]].taken)]
+        clear = [
+            each for each in values if not self._is_ambiguous(page, steps[each.steps[0]].taken)
+        ]
         # Features of a single page are not learned, so one example does not teach its site's way.
         return values if clear == values or self.confidence.layouts.count(source) > 1 else clear
 

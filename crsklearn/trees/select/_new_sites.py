@@ -19,7 +19,7 @@ from scipy.special import expit
 from crsklearn._calibration import Calibrator, Floats
 from crsklearn._documents.source import TEXT, Source
 from crsklearn.trees.select import _settings as settings
-from crsklearn.trees.select._evidence import Evidence, PageEvidence, as_inputs
+from crsklearn.trees.select._evidence import Evidence, as_inputs
 
 #: Short words are mostly common to all topics, except in scripts that have a sign for a syllable.
 _TELLING_WORD = re.compile(r"[^\W\d_\u2e80-\U0003ffff]{6,}|[\u2e80-\ud7ff]{2,}")
@@ -39,16 +39,18 @@ class NewSiteConfidence:
         return cls(np.array(sorted(word for word, n in counts.items() if n >= least), np.uint32))
 
     def of(self, field: int, evidence: Sequence[Evidence], is_known: bool, is_read: bool) -> Floats:
-        inputs = as_inputs(np.array(evidence), False, 0)
+        rows = np.array(evidence)
+        rows[:, 1] = rows[:, 1].clip(max=settings.AMPLE_MARGIN)
+        inputs = as_inputs(rows, False, settings.AMPLE_MARGIN)
         return Calibrator(np.array(settings.ON_NEW_SITES)).confidences(inputs)
 
-    def of_page(self, source: Source, evidence: PageEvidence) -> float:
+    def of_page(self, source: Source, margin: float, support: float) -> float:
         words = _words(source)
         n_shared = len(words.intersection(self.vocabulary.tolist()))
         n_words = sqrt(len(words) * len(self.vocabulary))
         by_words = (n_shared - settings.SHARED_WORDS * n_words) / (n_words + settings.FEW_WORDS)
-        by_values = evidence.probability - 0.5
-        return float(expit(settings.BY_WORDS * by_words + settings.BY_PROBABILITY * by_values))
+        by_values = support - settings.SUPPORT_ON_NEW_SITES
+        return float(expit(settings.BY_WORDS * by_words + settings.BY_VALUES * by_values))
 
 
 def _words(source: Source) -> set[int]:

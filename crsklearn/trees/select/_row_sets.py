@@ -35,7 +35,10 @@ class RowSetFinder:
 
     def __init__(self, source: Source) -> None:
         self._source, self._ends = source, source.subtree_ends()
-        lengths = [len(text) * (kind == TEXT) for text, kind in zip(source.texts, source.kinds, strict=True)]
+        lengths = [
+            len(text) * (kind == TEXT)
+            for text, kind in zip(source.texts, source.kinds, strict=True)
+        ]
         own = np.bincount(source.nodes, lengths, len(source.tags))
         is_linked = np.zeros(len(own), bool)
         for node, tag in enumerate(source.tags):
@@ -68,7 +71,7 @@ class RowSetFinder:
         return found
 
     def _extents(self, members: list[int]) -> Iterator[tuple[tuple[int, int], ...]]:
-        """A row ends where the next starts within it. It may also take in the siblings up to that."""
+        """A row ends where the next starts within it. It may take in the siblings up to that."""
         ends, parents = self._ends, self._source.parents
         following = [*members[1:], len(ends)]
         yield (own := tuple((a, min(ends[a], b)) for a, b in zip(members, following, strict=True)))
@@ -79,7 +82,10 @@ class RowSetFinder:
             n_siblings, node = n_siblings + 1, ends[node]
         for _ in range(n_siblings):
             node = ends[node] if node < ends[parents[members[0]]] else node
-        if self._table(wide := tuple(pairwise([*members, node])))[:, 2].sum() > self._table(own)[:, 2].sum():
+        if (
+            self._table(wide := tuple(pairwise([*members, node])))[:, 2].sum()
+            > self._table(own)[:, 2].sum()
+        ):
             yield wide
 
     def _table(self, rows: tuple[tuple[int, int], ...]) -> NDArray[np.int32]:
@@ -91,8 +97,13 @@ class RowSetFinder:
         n_linked = np.diff(self._linked_before[rows[:, :2]]).sum()
         n_unlinked = max(self._before[-1] - self._linked_before[-1], 1)
         sample = rows[:: len(rows) // _N_SAMPLED + 1, :2].tolist()
-        shapes = [set(zip(source.tags[a:b], map(_first_class, source.attributes[a:b]), strict=True)) for a, b in sample]
-        n_shared = sum(2 * n > len(shapes) + 1 for n in Counter(x for each in shapes for x in each).values())
+        shapes = [
+            set(zip(source.tags[a:b], map(_first_class, source.attributes[a:b]), strict=True))
+            for a, b in sample
+        ]
+        n_shared = sum(
+            2 * n > len(shapes) + 1 for n in Counter(x for each in shapes for x in each).values()
+        )
         yield f"tag {source.tags[first]}"
         yield f"with siblings {end > self._ends[first]}"
         yield from _steps("number", len(rows), 3)

@@ -32,7 +32,9 @@ class LabelledRows:
             for row, text in zip(rows, texts, strict=True):
                 self._rows[row][field] = found[text]
 
-    def flag(self, options: NDArray[np.uint8], groups: NDArray[np.uint8], sizes: NDArray[np.int32]) -> None:
+    def flag(
+        self, options: NDArray[np.uint8], groups: NDArray[np.uint8], sizes: NDArray[np.int32]
+    ) -> None:
         """Fill in these parts of a `Truth`."""
         fields, n_sets = list(self._options), len(self._page.row_sets.first_rows) - 1
         aligned = [self._align(number) for number in range(n_sets)]

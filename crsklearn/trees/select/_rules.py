@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, product
+from statistics import fmean
 from typing import NamedTuple
 
 from crsklearn._documents.semantics import Semantics
@@ -17,7 +18,13 @@ from crsklearn._documents.values.scalars import DateText
 from crsklearn._documents.values.search import LeafSearch, Rule
 from crsklearn.trees._fixed_texts import find_fixed_texts
 from crsklearn.trees.select import _settings as settings
-from crsklearn.trees.select._candidates import EVERY_KIND, WITH_LONG_ELEMENTS, WITH_PIECES, WITH_RUNS, CandidateTexts
+from crsklearn.trees.select._candidates import (
+    EVERY_KIND,
+    WITH_LONG_ELEMENTS,
+    WITH_PIECES,
+    WITH_RUNS,
+    CandidateTexts,
+)
 from crsklearn.trees.select._cues import category_rules
 from crsklearn.trees.select._fields import Field, Labels
 
@@ -25,8 +32,8 @@ from crsklearn.trees.select._fields import Field, Labels
 TEXTS, PAGE = ("", TEXT), ("", START)
 #: A rule has the number of its field, and selects its candidates.
 FieldRule = Rule[int, frozenset[Selector]]
-#: By selector, the values that an operation gives, each with its page.
-Hits = dict[Selector, set[tuple[int, str]]]
+#: By selector, the pages and values that an operation gives, each with its candidate's length.
+Hits = dict[Selector, dict[tuple[int, str], int]]
 
 _MOST_PROPOSALS = 60
 _KINDS = [1 << bit for bit in range(EVERY_KIND.bit_length())]
@@ -36,7 +43,11 @@ _MOST_CONSTANTS = 40
 
 class _IndexedPage:
     def __init__(self, candidates: CandidateTexts, n_values: int) -> None:
-        source, kinds, is_extra = candidates.source, candidates.list_kinds(), candidates.list_extras()
+        source, kinds, is_extra = (
+            candidates.source,
+            candidates.list_kinds(),
+            candidates.list_extras(),
+        )
         #: The selector and kind of pieces and runs, by text. No search needs what is only copied.
         self.extras = defaultdict(list)
         for at, selector in compress(enumerate(selectors_of(source)), is_extra):
@@ -68,6 +79,7 @@ class _Reach(NamedTuple):
 
     selectors: set[Selector]
     values: set[tuple[int, str]]  # that it gives from those, each with its page
+    length: float  # the mean, of the candidates that give them
     chance: float  # the share of pages to which it gives another page's value
 
     def gain(self, remaining: set[tuple[int, str]]) -> float:
@@ -95,14 +107,21 @@ def induce_rules(
     promising = _promising_selectors(sources)
     further = _further_kinds(sources, labels, fields)
     pages = [
-        _IndexedPage(CandidateTexts(source, promising, EVERY_KIND | further), sum(len(each.texts) for each in row))
+        _IndexedPage(
+            CandidateTexts(source, promising, EVERY_KIND | further),
+            sum(len(each.texts) for each in row),
+        )
         for source, row in zip(sources, labels, strict=True)
     ]
     copied = (
         [leaf for each in row for text in each.texts for leaf in page.search.equal.get(text, ())]
         for page, row in zip(pages, labels, strict=True)
     )
-    rules, kinds, fixed = [], further, find_fixed_texts([page.search.source for page in pages], copied)
+    rules, kinds, fixed = (
+        [],
+        further,
+        find_fixed_texts([page.search.source for page in pages], copied),
+    )
     for index, field in enumerate(fields):
         induction = _Induction(pages, [row[index].texts for row in labels], field)
         own = [
@@ -124,7 +143,10 @@ def _further_kinds(
     n_with_runs = 0
     for source, own in zip(sources, values, strict=True):
         if missing := {text for text in own.difference(source.texts) if " " in text}:
-            plain, more = (CandidateTexts(source, breaks_of(source.semantics), EVERY_KIND | k) for k in (0, WITH_RUNS))
+            plain, more = (
+                CandidateTexts(source, breaks_of(source.semantics), EVERY_KIND | k)
+                for k in (0, WITH_RUNS)
+            )
             n_with_runs += not missing.difference(plain.source.texts).isdisjoint(more.source.texts)
     has_runs = n_with_runs >= max(2, settings.WITH_RUNS * len(sources))
     return WITH_PIECES * bool(single) | WITH_LONG_ELEMENTS * is_long | WITH_RUNS * has_runs
@@ -171,7 +193,15 @@ class _Induction:
         for _ in range(_MOST_RULES):
             gains = {operation: reach.gain(remaining) for operation, reach in found.items()}
             # A copy needs no other evidence, so it goes first.
-            best = max(gains, key=lambda o: (o == COPY and gains[o] > 0, gains[o], preference(o)))
+            best = max(
+                gains,
+                key=lambda o: (
+                    o == COPY and gains[o] > 0,
+                    gains[o],
+                    preference(o),
+                    -found[o].length,
+                ),
+            )
             if gains[best] < max(settings.LEAST_GAIN, settings.LEAST_SHARE * len(self.values)):
                 break
             remaining -= found[best].values
@@ -258,14 +288,12 @@ class _Induction:
             if is_varied and n_pages - 2 * n_by_chance >= self.least:
                 usable.add(selector)
         n_lucky = len({page for selector in usable for page, _ in by_chance.get(selector, ())})
-        return _Reach(
-            usable,
-            {each for selector in usable for each in hits[selector]},
-            n_lucky / len(self.values),
-        )
+        lengths = {each: n for selector in sorted(usable) for each, n in hits[selector].items()}
+        length = fmean(lengths.values() or [0])
+        return _Reach(usable, set(lengths), length, n_lucky / len(self.values))
 
     def _hits(self, operations: list[Operation], wanted: list[_Wanted]) -> dict[Operation, Hits]:
-        hits: dict[Operation, Hits] = {operation: defaultdict(set) for operation in operations}
+        hits: dict[Operation, Hits] = {operation: defaultdict(dict) for operation in operations}
         for page, text, candidates in wanted:
             indexed, own = self.pages[page], set(self.values[page])
             # A number or a date is always converted, so that nothing else can take its place.
@@ -273,10 +301,11 @@ class _Induction:
             for candidate, operation in product(candidates, tried):
                 pieces = operation.apply(indexed.search.source, candidate)
                 if text in pieces and own.issuperset(pieces):
-                    hits[operation][indexed.selectors[candidate]].add((page, text))
+                    length = len(indexed.search.source.texts[candidate])
+                    hits[operation][indexed.selectors[candidate]][page, text] = length
             if type(text) is str and not self.is_list:
                 for selector, _ in indexed.extras.get(text, ()):
-                    hits[COPY][selector].add((page, text))
+                    hits[COPY][selector][page, text] = len(text)
         return hits
 
     def _constants(self, remaining: set[tuple[int, str]]) -> list[str]:

@@ -1,8 +1,16 @@
 """The numbers that steer selecting's answers. Those that only cap work stand beside that work."""
-import os
 
 #: A field is joined from lines if this share of its values have several.
 SEVERAL_LINES = 1 / 3
+#: Fewer layouts show too little of what sites share, and of how sure a model is on a new one.
+MANY_LAYOUTS = 5
+
+# Candidates
+
+#: If a value is so long, new ones may be in elements that are too long to be candidates otherwise.
+LONG_VALUE = 300
+#: Runs of lines are candidates if this share of the pages have a value that needs them.
+WITH_RUNS = 0.1
 
 # Rules
 
@@ -21,12 +29,6 @@ CUE_ODDS, CUED = 2, 0.9
 SPARED = 0.03
 #: A margin on that, in values, since new ones may need a kind of candidate that no example needed.
 SPARE_VALUES = 5
-#: If a value is so long, new ones may be in elements that are too long to be candidates otherwise.
-LONG_VALUE = 300
-#: Runs of lines are candidates if this share of the pages have a value that needs them.
-WITH_RUNS = 0.1
-MANY_LAYOUTS = 5
-NEW_SITE_HANDICAP = 3
 
 # Which choices are right
 
@@ -55,15 +57,17 @@ HINT_WEIGHTS = {
     "after_colon": 1.0,
     "before_colon": -1.6,
     "links_around": -2.8,
-    "distance_from_title": -0.8,
+    "distance_from_title": -0.6,
     "hidden": -3.5,
     "piece": -4.5,
     "several_texts": -3.5,
 }
-#: So many episodes have no hints, so that the model also finds values where a site gives none.
+#: So many episodes lack the hints of their site, so that a model also finds values without them.
 HINT_DROPOUT = 0.9
 #: The share of the other features that training drops, since many say the same.
 DROPOUT = 0.3
+#: Values score lower on a new site, so "none" must win by this much. The confidence does the rest.
+HANDICAP = 3.0
 #: A group is scored by so many of its members, so that its size does not decide.
 N_SAMPLED = 5
 #: A list reaches so many levels above the element that holds its anchor group.
@@ -72,7 +76,7 @@ HIGHEST = 6
 # Confidence
 
 #: The weights of the evidence, for a field of which nothing is known. Data must pull them away.
-PRIOR = 0.5, 0.0, 0.5, 0.0, 0.0
+PRIOR = 0.5, 0.0, 0.5, 0.0, 0.7
 #: Confidences allow for this share of pages that lack a field, even if no example does.
 LACKING = 0.03
 #: Pages of one layout mostly share their mistakes, so each counts as their number to this power.
@@ -81,7 +85,7 @@ LAYOUT_POWER = -0.75
 ITEM_POWER = -0.25
 #: A margin is doubted from a little below the lowest few of the examples, and a fifth of the
 #: confidence remains at half of those.
-LOW_SHARE, SLACK, DISCOUNT_POWER = 0.05, 0.85, 3
+LOW_SHARE, SLACK, DISCOUNT_POWER = 0.1, 0.85, 3
 #: The lowest of so many margins is halved.
 FEW_MARGINS = 3
 #: A page is as likely of the examples' kind as not if its margin is that of their lowest few, and
@@ -93,13 +97,16 @@ SINGLE_FIELD = 0.5
 # Confidence on new sites, from examples of few
 
 #: The weights of the evidence, like `PRIOR`.
-ON_NEW_SITES = 0.85, 0.0, 0.5, 0.0, 0.4
+ON_NEW_SITES = 0.85, 3.0, 0.5, 0.0, 0.5
+#: A greater margin says no more.
+AMPLE_MARGIN = 3.5
+#: A page is as likely of the examples' kind as not if its fields' confidences have this mean.
+SUPPORT_ON_NEW_SITES = 0.55
 #: The words of this share of the examples tell their kind of page.
 IN_VOCABULARY = 0.3
 #: Other sites of that kind share more of their words, and pages of other kinds fewer.
 SHARED_WORDS = 0.15
 #: With so few words, what they show counts half.
 FEW_WORDS = 15
-#: The log odds that a page is of that kind, for each whole share of words and of probability.
-BY_WORDS, BY_PROBABILITY = 35.0, 13.0
-exec(os.environ.get("X", ""))
+#: The log odds that a page is of that kind, for each whole share of words and of that mean.
+BY_WORDS, BY_VALUES = 40.0, 12.0

@@ -10,6 +10,7 @@ class Step(NamedTuple):
     anchor: int  # the group or the set of rows that its list has chosen
     row: int
     options: range  # those of its columns from 1 on, unless it chooses an anchor
+    handicap: float  # what has been taken off the score of "none"
     taken: int
 
 

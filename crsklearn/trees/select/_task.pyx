@@ -22,8 +22,9 @@ from crsklearn.trees.select._groups cimport CandidateRow
 from crsklearn.trees.select._lists cimport MEMBER, Group, Item, ListFinder
 from crsklearn.trees.select._options cimport Option
 
+from crsklearn._engine.model.weights import Weights
 from crsklearn.trees.select import _settings as settings
-from crsklearn.trees.select._hints import HINTS
+from crsklearn.trees.select._hints import HINTS, N_OF_FORM
 from crsklearn.trees.select._steps import Step
 
 cpdef enum:
@@ -50,7 +51,7 @@ cpdef enum:
 cdef enum:
     NONE = -1
 
-cdef int N_SAMPLED = settings.N_SAMPLED
+cdef int N_SAMPLED = settings.N_SAMPLED, FEWEST_HINTS = N_OF_FORM
 cdef double SITE_DROPOUT = settings.SITE_DROPOUT, HINT_DROPOUT = settings.HINT_DROPOUT
 
 
@@ -77,7 +78,7 @@ cdef class SelectionTask(Task):
     cdef list pages, truths
     cdef const int32_t[::1] kinds, first_columns, n_rules  # by field
     cdef const int64_t[::1] counts  # by input feature, or -1 for those of only one site
-    cdef bint pools_copies
+    cdef bint pools_copies, has_final_weights
     cdef list outputs
 
     # The current page
@@ -92,7 +93,7 @@ cdef class SelectionTask(Task):
     cdef const uint8_t[:, ::1] right_groups
     cdef const int32_t[::1] sizes
     cdef bint drops_site  # whether it lacks the features that only its own layout has
-    cdef bint drops_hints
+    cdef int n_hints  # that it uses
     cdef vector[int] row_of  # by node, then by candidate, and then by set of rows
     cdef ListFinder page
     cdef CellFinder table
@@ -126,7 +127,7 @@ cdef class SelectionTask(Task):
         self.traits.dropout = settings.DROPOUT
         self.traits.initial_weights[CONTEXT] = {
             (HINT, hint, 0, 0): settings.HINT_WEIGHTS[name] for hint, name in enumerate(HINTS)
-        } | {(COPIES, 0, 0, 0): 1, (CAUTION, 0, 0, 0): -settings.NEW_SITE_HANDICAP}
+        } | {(COPIES, 0, 0, 0): 1, (CAUTION, 0, 0, 0): -settings.HANDICAP}
 
     def output(self, Py_ssize_t example):
         return self.outputs[example]
@@ -146,7 +147,7 @@ cdef class SelectionTask(Task):
         with gil:
             self.load(example)
         self.drops_site = self.rows.happens(SITE_DROPOUT)
-        self.drops_hints = self.rows.happens(HINT_DROPOUT)
+        self.n_hints = FEWEST_HINTS if self.rows.happens(HINT_DROPOUT) else self.hints.shape[1]
         self.page.index(self.parents, self.candidates)
         self.open_rows()
         self.items.clear()
@@ -159,6 +160,7 @@ cdef class SelectionTask(Task):
 
     cdef int load(self, Py_ssize_t example) except -1:
         page, self.example = self.pages[example], example
+        self.has_final_weights = isinstance(self.rows.policy[CONTEXT], Weights)
         self.first_features, self.features = page.first_features, page.features
         self.parents, self.first_options = page.parents, page.first_options
         self.candidates, self.options = page.candidates, page.options
@@ -262,8 +264,7 @@ cdef class SelectionTask(Task):
             self._context.push_back(self.rows.open(CONTEXT, shared))
             self.rows.add_keyed(VOTES, option.rule, bin_of(option.n_votes), 0, 1)
             self.rows.add_keyed(RESULT_LENGTH, option.rule, bin_of(option.length), 0, 1)
-            if not self.drops_hints:
-                self.add_hints(item.first_option + index)
+            self.add_hints(item.first_option + index)
             if item.row != NONE:
                 self.add_cell(self.table.cells[item.first_cell + index])
         cdef int sums = self.rows.open_sums(1 + item.n_options)
@@ -278,7 +279,7 @@ cdef class SelectionTask(Task):
             if is_list:
                 self.rows.add_term(1 + index, row, first + zone)
             self.rows.add_term(1 + index, self._context[index], now.field)
-        if self.pools_copies and not is_list and not self.rows.happens(1):
+        if self.offers_values(now):
             return self.offer_values(now.field, item, sums, offers)
         cdef uint8_t* valid = offers.offer(0, sums)
         valid[0] = now.reached != NONE or not item.is_only_member  # it was chosen as the anchor
@@ -329,7 +330,7 @@ cdef class SelectionTask(Task):
 
     cdef int add_hints(self, int option) except -1 nogil:
         cdef int hint
-        for hint in range(self.hints.shape[1]):
+        for hint in range(self.n_hints):
             if self.hints[option, hint]:
                 self.rows.add_keyed(HINT, hint, 0, 0, self.hints[option, hint])
         return 0
@@ -465,7 +466,12 @@ cdef class SelectionTask(Task):
     cdef object describe_step(self, State now, int taken):
         cdef Item item = self.item_of(now)
         options = range(item.first_option, item.first_option + item.n_options)
-        return Step(now.field, now.anchor, item.row, options, taken)
+        handicap = settings.HANDICAP * self.offers_values(now)
+        return Step(now.field, now.anchor, item.row, options, handicap, taken)
+
+    cdef inline bint offers_values(self, State now) noexcept nogil:
+        cdef bint is_single = self.kinds[now.field] != LIST and not self.chooses_anchor(now)
+        return is_single and self.pools_copies and self.has_final_weights
 
     cdef inline bint chooses_anchor(self, State now) noexcept nogil:
         return self.kinds[now.field] != SINGLE and now.anchor == NONE

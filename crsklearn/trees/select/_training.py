@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,13 +26,13 @@ from crsklearn.trees._training import KEYS_ADVICE, TreeTrainingSet
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._audit import audit_page
 from crsklearn.trees.select._confidence import FieldConfidence, Outcome
-from crsklearn.trees.select._evidence import list_values, scores_of, weigh_page, weigh_values
-from crsklearn.trees.select._fields import Field, read_labels
+from crsklearn.trees.select._encoder import OF_ONE_SITE, PORTABLE
+from crsklearn.trees.select._evidence import list_values, page_margin, scores_of, weigh_values
+from crsklearn.trees.select._fields import N_COLUMNS, Field, list_kinds, read_labels
 from crsklearn.trees.select._method import Selecting
 from crsklearn.trees.select._new_sites import NewSiteConfidence
 from crsklearn.trees.select._rules import induce_rules
 from crsklearn.trees.select._task import AWAY, SelectionTask
-from crsklearn.trees.select._encoder import OF_ONE_SITE, PORTABLE
 from crsklearn.trees.select._truth import find_truth
 
 _N_FOLDS = 3
@@ -55,9 +55,9 @@ class SelectingSet(TreeTrainingSet):
         self._labels = [read_labels(target, fields) for target in pairs.targets]
         rules, kinds = induce_rules(pairs.sources, self._labels, fields)
         _check_size(fields, len(rules))
-        self._has_few_layouts = len(set(layouts)) < settings.MANY_LAYOUTS
+        has_few_layouts = len(set(layouts)) < settings.MANY_LAYOUTS
         self.method = Selecting(
-            new_sites=NewSiteConfidence.induce(pairs.sources) if self._has_few_layouts else None,
+            new_sites=NewSiteConfidence.induce(pairs.sources) if has_few_layouts else None,
             reader=pairs.reader,
             target_format=pairs.target_format,
             fields=fields,
@@ -79,9 +79,13 @@ class SelectingSet(TreeTrainingSet):
         self.folds = [fold for fold in _make_folds(self._layouts) if 0 < len(fold) < len(layouts)]
 
         run(Expert(untrained_environment(self.task)), everything)
-        self.audit = Audit(pairs)
+        self.audit, outcomes = Audit(pairs), list[bool]()
         for index, (page, labels) in enumerate(zip(self._pages, self._labels, strict=True)):
-            audit_page(self.audit, self.method, index, page, labels, self.task.output(index))
+            outcomes += audit_page(
+                self.audit, self.method, index, page, labels, self.task.output(index)
+            )
+        #: The share of the values that the oracle gives back whole, and with their own white space.
+        self.verbatim = sum(outcomes) / max(len(outcomes), 1)
 
     def calibrate(self, model: TreeModel, holdouts: list[Holdout]) -> TreeModel:
         outcomes: list[list[Outcome]] = [[] for _ in self.method.fields]
@@ -90,10 +94,11 @@ class SelectingSet(TreeTrainingSet):
             known = set(np.delete(self._layouts, unseen).tolist())
             decisions = policy.record(self.task, unseen, model.beam_size)
             for episode, index in enumerate(unseen.tolist()):
-                scores, steps = scores_of(decisions, episode), self.task.output(index)
+                steps = self.task.output(index)
+                scores = scores_of(decisions, episode, steps)
                 page, is_known = self._pages[index], self._layouts[index] in known
                 if any(each.texts for each in self._labels[index]):
-                    margins.append(weigh_page(steps, scores).margin)
+                    margins.append(page_margin(steps, scores))
                     values = list_values(page, steps, self.method.fields)
                     episodes.append((page, steps, values, scores, is_known))
                 for field, outcome in self._judge(index, scores, is_known):
@@ -103,11 +108,6 @@ class SelectingSet(TreeTrainingSet):
         usual = float(np.median([method.rate(confidence, *each)[1] for each in episodes] or [0]))
         confidence = replace(confidence, usual_support=usual)
         return replace(model, method=replace(method, confidence=confidence))
-
-    def only_for_other_sites(self) -> Self:
-        """Spare the further fits, if their confidences would be for the examples' sites alone."""
-        self.folds = [] if self._has_few_layouts else self.folds
-        return self
 
     def shard(self, examples: ExampleIds) -> Shard:
         return Shard(examples, self._task_maker(examples))
@@ -147,7 +147,10 @@ class SelectingSet(TreeTrainingSet):
                 )
 
     def _drop_rare_features(self) -> NDArray[np.int64]:
-        """Drop the features of only one page, which are most. Count the layouts of the others."""
+        """Drop the features of only one page, which are most. Count the others, for dropout.
+
+        Site dropout takes those with a count of -1.
+        """
         n_pages, n_layouts = np.zeros((2, len(self.method.table.features)), np.int64)
         for _, alike in groupby(np.argsort(self._layouts), self._layouts.__getitem__):
             features = [self._pages[index].features for index in alike]
@@ -156,7 +159,7 @@ class SelectingSet(TreeTrainingSet):
             n_layouts[np.concatenate(features)] += 1
         keep, is_local = n_pages > 1, n_layouts == 1
         templates = self.method.table.features.to_array()[:, 0]
-        if self._has_few_layouts:
+        if self.method.new_sites:
             is_local = np.isin(templates, OF_ONE_SITE)
             keep &= is_local | np.isin(templates, PORTABLE)
         table, _, moved = self.method.table.by_frequency(n_pages)
@@ -176,7 +179,7 @@ class SelectingSet(TreeTrainingSet):
 def _check_size(fields: Sequence[Field], n_rules: int = 0) -> None:
     """Refuse what `SelectionTask` has no columns for. Until `n_rules` is known, it is 0."""
     n_lists = sum(field.is_list for field in fields)
-    n_columns = len(fields) + AWAY * n_lists + n_rules
+    n_columns = sum(N_COLUMNS[kind] for kind in list_kinds(fields)) + n_rules
     check_width(
         n_columns,
         f"y has {len(fields):,} fields, of which {n_lists:,} are lists. They count as "

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._encoder import EncodedPage
-from crsklearn.trees.select._fields import Field, Labels
+from crsklearn.trees.select._fields import Field, Labels, list_kinds
 from crsklearn.trees.select._row_truth import LabelledRows
 from crsklearn.trees.select._task import IN_ROW, MOST_ANCHORS, UNKNOWN
-from crsklearn.trees.select._method import list_kinds
 
 _WORD = re.compile(r"\w+")
 
