@@ -56,8 +56,6 @@ def learn_and_convert(args: argparse.Namespace) -> None:
     warnings.filterwarnings("ignore", ".* could not be traced")
     for document, path, value in model.fit(pages, records).untraced_:
         print(f"{pages[document]}: {path} is not in the page: {value!r:.60}", file=sys.stderr)
-    if model.method_ != "selecting":
-        raise ValueError("These examples cannot teach other sites. docs/sites.md says which can.")
 
     # Each page is converted by a model that has seen no page of its site.
     with warnings.catch_warnings(action="ignore"):  # the fit above has given them

@@ -16,7 +16,8 @@ from sklearn.exceptions import NotFittedError
 
 import crsklearn
 from crsklearn.inspection import trace
-from tests.stored.recipes import COMPOSITES, RECIPES, can_compact, fitted, train_further
+from tests.stored.outputs import can_compact, train_further
+from tests.stored.recipes import COMPOSITES, RECIPES, fitted
 
 PACKAGE = str(Path(crsklearn.__file__).parent)
 NAMES = [*RECIPES, "sites"]

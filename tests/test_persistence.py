@@ -20,7 +20,8 @@ from crsklearn._estimator.stored import checksum, same_state
 from crsklearn.datasets import make_shop_pages
 from tests.fresh import run_fresh
 from tests.stored.damage import damage, forge, restore
-from tests.stored.recipes import RECIPES, can_compact, fitted, outputs, tag, train_further
+from tests.stored.outputs import can_compact, outputs, train_further
+from tests.stored.recipes import RECIPES, fitted, tag
 from tests.toys import communities, entities
 
 each_recipe = pytest.mark.parametrize("name", RECIPES)
@@ -35,7 +36,7 @@ def public_classes(*modules):
 def test_pickles_load_in_another_process():
     pairs = [fitted(name)[:2] for name in RECIPES]
     code = (
-        "import pickle; from tests.stored.recipes import outputs;"
+        "import pickle; from tests.stored.outputs import outputs;"
         "result = [outputs(*pair) for pair in pickle.loads(stored)]"
     )
     assert run_fresh(code, stored=pickle.dumps(pairs)) == [outputs(*pair) for pair in pairs]

@@ -16,15 +16,8 @@ from crsklearn import learners
 from crsklearn._compat.migrations import FORMAT_VERSION
 from crsklearn.features import PretrainedVectors
 from tests.public import CLASSES
-from tests.stored.recipes import (
-    COMPOSITES,
-    RECIPES,
-    can_compact,
-    extracted,
-    outputs,
-    summary,
-    train_further,
-)
+from tests.stored.outputs import can_compact, extracted, outputs, summary, train_further
+from tests.stored.recipes import COMPOSITES, RECIPES
 from tests.stored.write import CONTENTS
 
 STORED = Path(__file__).parent / "stored"

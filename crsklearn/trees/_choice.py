@@ -43,9 +43,9 @@ def prepare(
             message = f"The pages have many layouts, but the model is only for these. {error}"
             warnings.warn(message, UserWarning, stacklevel=5)
         return BuildingSet(pairs), None
-    if is_scattered or pairs.reader.semantics.is_typeset:
+    if (is_scattered and n_layouts >= MANY_LAYOUTS) or pairs.reader.semantics.is_typeset:
         return SelectingSet(pairs, fields, layouts), None
-    if n_layouts < MANY_LAYOUTS:
+    if n_layouts < MANY_LAYOUTS and not is_scattered:
         few, selecting = _first_of_each(layouts), None
         with suppress(TooManyChoicesError):
             selecting = SelectingSet(pairs.take(few), fields, [layouts[at] for at in few])

@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from crsklearn import compact
 from crsklearn._compat.migrations import FORMAT_VERSION
 from tests.stored import recipes
+from tests.stored.outputs import can_compact, extracted, outputs, summary
 
 FOLDER = Path(__file__).parent / f"format-{FORMAT_VERSION}"
 
@@ -24,14 +25,14 @@ def with_outputs(models, X, y):
     return {
         "X": X,
         "y": y,
-        "models": [(each, recipes.outputs(each, X)) for each in models],
-        "extracted": [recipes.extracted(each, X) for each in models],
+        "models": [(each, outputs(each, X)) for each in models],
+        "extracted": [extracted(each, X) for each in models],
     }
 
 
 def models(name):
     model, X, y = recipes.fitted(name)
-    can_shrink = recipes.can_compact(model) or isinstance(model, Pipeline)
+    can_shrink = can_compact(model) or isinstance(model, Pipeline)
     return with_outputs([model, *([compact(deepcopy(model))] if can_shrink else [])], X, y)
 
 
@@ -44,7 +45,7 @@ def stored_again(name):
 
 def others(_):
     objects = recipes.other_objects()
-    return {name: (value, recipes.summary(name, value)) for name, value in objects.items()}
+    return {name: (value, summary(name, value)) for name, value in objects.items()}
 
 
 #: What makes the content of each file. The models that are stored again keep parts of format 1.

@@ -23,7 +23,7 @@ def fit(makers):
         for i, each in enumerate(makers)
     ]
     y = [{"name": f"Lamp {i}", "by": each} for i, each in enumerate(makers)]
-    return TreeTransformer(min_confidence=0.0, random_state=0).fit(X, y)
+    return TreeTransformer(method="building", min_confidence=0.0, random_state=0).fit(X, y)
 
 
 def mended(model):

@@ -38,8 +38,8 @@ BAGS = {
     PAGE: "page_has",
     ANCESTOR: "within", LENGTH: "length_from", GROUP_LENGTH: "group_length_from",
     PARENT_LINKS: "parent_links_from", TITLE_WORDS: "title_words_in_group_over",
-    PROSE_BEFORE: "prose_since_h1_from", LEAD: "times_prose_since_h1_from", ROWS: "rows", TRIGRAM: "trigram",
-    SHAPE_TRIGRAM: "shape_trigram", N_DIGITS: "n_digits", N_WORDS: "n_words",
+    PROSE_BEFORE: "prose_since_h1_from", LEAD: "times_prose_since_h1_from", ROWS: "rows",
+    TRIGRAM: "trigram", SHAPE_TRIGRAM: "shape_trigram", N_DIGITS: "n_digits", N_WORDS: "n_words",
     DIGITS: "digits", OF_TITLE: "words_of_title", IS_HEADING: "heading",
     FROM_HEADING: "from_heading",
 }

@@ -107,7 +107,7 @@ class RowOdds:
         self._of_rows = softmax(scores[choice])[1:][sizes == n_rows].sum()
         self._columns = page.candidates["column"][page.options["candidate"]]
         taken = [steps[at].taken for at in own if steps[at].taken >= 0]
-        self._agreement = np.bincount(self._columns[taken]) / (n_rows + 1)
+        self._agreement = np.bincount(self._columns[taken]) / n_rows
 
     def evidence(self, value: SelectedValue, is_joined: bool) -> Evidence:
         step, scores = self._steps[value.steps[0]], self._scores[value.steps[0]]

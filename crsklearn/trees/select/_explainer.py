@@ -1,5 +1,6 @@
 """The weights and decisions of selecting, in words."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from crsklearn.trees.select._encoder import TEMPLATES
 from crsklearn.trees.select._fields import Field
 from crsklearn.trees.select._hints import HINTS
 from crsklearn.trees.select._method import Selecting
+from crsklearn.trees.select._row_sets import RowHints
 
 _COLUMNS = {
     _task.TAKE: "{}",
@@ -23,7 +25,6 @@ _COLUMNS = {
     _task.AWAY: "{}: away from the anchor",
 }
 _KEYS = {
-    _task.NOTHING: ["is_item"],
     _task.VOTES: ["rule", "equal_results"],
     _task.RESULT_LENGTH: ["rule", "result_length"],
     _task.LIKENESS: ["likeness", "place"],
@@ -45,7 +46,13 @@ _IN_QUARTERS = {
     "share_of_row",
 }
 _COUNTS = {"levels_above_anchor", "per_row", "nth_in_row"}
-_ALONE = {_task.COPIES: "<other copies>", _task.CAUTION: "<left to the confidence>"}
+_NAMED: dict[int, Sequence[str]] = {
+    _task.NOTHING: ["<none>", "<skip>"],
+    _task.COPIES: ["<other copies>"],
+    _task.HANDICAP: ["<handicap of none>"],
+    _task.HINT: HINTS,
+    _task.ROW_HINT: RowHints._fields,
+}
 _WORDS = {
     "likeness": ["none", "same tags", "same name", "same tags and name", "member of the anchor"],
     "place": ["before the anchor", "among the anchor", "after the anchor"],
@@ -64,10 +71,8 @@ class SelectingExplainer(TreeExplainer):
 
     def name_key(self, head: int, key: Key) -> str:
         kind, *values = key
-        if kind == _task.NOTHING:
-            return "<skip>" if values[0] else "<none>"
-        if kind in (_task.HINT, *_ALONE):
-            return _ALONE.get(kind) or HINTS[values[0]]
+        if kind in _NAMED:
+            return _NAMED[kind][values[0]]
         return " ".join(map(self._name_part, _KEYS[kind], values))
 
     def name_column(self, head: int, band: int, column: int) -> str:

@@ -117,7 +117,7 @@ def read_labels(target: Element, fields: Sequence[Field]) -> list[Labels]:
         ]
         above = (each for size in range(len(path)) for each, _ in by_path[path[: size + 1]])
         is_partial = any(isinstance(each, Unlabelled) for each in above)
-        texts, elements, rows = ([each[column] for each in values] for column in range(3))
+        texts, elements, rows = map(list, zip(*values, strict=True)) if values else ([], [], [])
         found.append(Labels(texts, elements, rows, is_partial))
     return found
 

@@ -7,7 +7,9 @@ cimport cython
 
 from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn.trees._text_features cimport words_of
-from crsklearn.trees.select._candidates cimport BLOCK, ELEMENT, LINE, PIECE, RUN, CandidateTexts, Span
+from crsklearn.trees.select._candidates cimport (
+    BLOCK, ELEMENT, LINE, PIECE, RUN, CandidateTexts, Span
+)
 
 cdef CandidateRow BLANK_ROW
 ROW = np.dtype([(name, np.int32) for name in <object>BLANK_ROW])

@@ -129,13 +129,13 @@ class Selecting(Method):
         row_sets, of_row_sets = NO_ROW_SETS, list[list[str]]()
         if any(field.rows for field in self.fields):
             row_sets, of_row_sets = RowSetFinder(source).find()
-        features = number_features(self.table, described, texts, of_row_sets, grow=grow)
+        firsts, features = number_features(self.table, described, texts, of_row_sets, grow=grow)
         rows, is_list = grouping.table, [field.is_list for field in self.fields]
         options = list_options(texts, rows, selectors_of(texts), self._rules_by_field, is_list)
         hints = Hints(candidates, grouping, [field.path[-1] for field in self.fields])
         table = hints.table(*options[:2], [at for at, each in enumerate(is_list) if not each])
         parents = np.array(texts.parents, np.int32)
-        return EncodedPage(texts, parents, rows, *features, *options, table, row_sets)
+        return EncodedPage(texts, parents, rows, firsts, features, *options, table, row_sets)
 
     def task(self, pages: list[EncodedPage]) -> SelectionTask:
         return SelectionTask(pages, *self.shape())

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import prod, sqrt
 from typing import Self
 from zlib import crc32
 
@@ -47,8 +47,9 @@ class NewSiteConfidence:
     def of_page(self, source: Source, margin: float, support: float) -> float:
         words = _words(source)
         n_shared = len(words.intersection(self.vocabulary.tolist()))
-        n_words = sqrt(len(words) * len(self.vocabulary))
-        by_words = (n_shared - settings.SHARED_WORDS * n_words) / (n_words + settings.FEW_WORDS)
+        sizes = len(words), len(self.vocabulary)
+        by_words = n_shared / max(sqrt(prod(sizes)), 1) - settings.SHARED_WORDS
+        by_words *= min(sizes) / (min(sizes) + settings.FEW_WORDS)
         by_values = support - settings.SUPPORT_ON_NEW_SITES
         return float(expit(settings.BY_WORDS * by_words + settings.BY_VALUES * by_values))
 

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from crsklearn._documents.source import Source
 
+class Pools: ...
+
 def list_options(
     candidates: Source,
     rows: Any,

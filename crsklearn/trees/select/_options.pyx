@@ -2,6 +2,8 @@
 
 import numpy as np
 
+cimport cython
+from libc.math cimport exp
 from libc.string cimport memcpy
 
 from crsklearn._native.vector cimport vector
@@ -16,6 +18,23 @@ cdef enum:
 
 cdef Option BLANK_OPTION
 OPTION = np.dtype([(name, np.int32) for name in <object>BLANK_OPTION])
+
+
+@cython.final
+cdef class Pools:
+    cdef int add(self, int value, int option, double score) except -1 nogil:
+        self._places.resize(max(self._places.size(), <size_t>value + 1))
+        cdef size_t place = self._places[value]
+        cdef Pool* pool = &self.pools[place] if place < self.pools.size() else NULL
+        if pool == NULL or pool.value != value:
+            self._places[value] = self.pools.size()
+            self.pools.push_back(Pool(value, option, score, 1))
+        elif score > pool.score:
+            pool.odds = 1 + pool.odds * exp(pool.score - score)
+            pool.best, pool.score = option, score
+        else:
+            pool.odds += exp(score - pool.score)
+        return 0
 
 
 def list_options(

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
+from math import log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -14,20 +15,36 @@ from crsklearn._input.ragged import offsets_of
 
 #: Those with the most text are on offer.
 _MOST_SETS = 64
-_DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d_]+")
 _N_SAMPLED = 5
+_DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d_]+")
+
+#: For each row its first node, and the first after it.
+Bounds = tuple[tuple[int, int], ...]
+
+
+class RowHints(NamedTuple):
+    """What speaks for a set on any site."""
+
+    share_of_text: float  # of the page, without links
+    likeness_of_rows: float  # the share of a row's kinds of element that most rows have
+    shared_elements: float  # the logarithm of their number
+    number_of_rows: float  # likewise
 
 
 class RowSets(NamedTuple):
     first_rows: NDArray[np.int32]  # by set
-    #: For each row its first node, the first after it, and the length of its texts.
-    rows: NDArray[np.int32]
+    rows: NDArray[np.int32]  # their bounds, and the length of their texts
+    hints: NDArray[np.float32]  # by set
 
     def rows_of(self, number: int) -> NDArray[np.int32]:
         return self.rows[self.first_rows[number] : self.first_rows[number + 1]]
 
 
-NO_ROW_SETS = RowSets(np.zeros(1, np.int32), np.zeros((0, 3), np.int32))
+NO_ROW_SETS = RowSets(
+    np.zeros(1, np.int32),
+    np.zeros((0, 3), np.int32),
+    np.zeros((0, len(RowHints._fields)), np.float32),
+)
 
 
 class RowSetFinder:
@@ -35,93 +52,97 @@ class RowSetFinder:
 
     def __init__(self, source: Source) -> None:
         self._source, self._ends = source, source.subtree_ends()
-        lengths = [
-            len(text) * (kind == TEXT)
-            for text, kind in zip(source.texts, source.kinds, strict=True)
-        ]
+        lengths = np.array(list(map(len, source.texts))) * (np.array(source.kinds) == TEXT)
         own = np.bincount(source.nodes, lengths, len(source.tags))
         is_linked = np.zeros(len(own), bool)
         for node, tag in enumerate(source.tags):
             if tag == source.semantics.link:
                 is_linked[node : self._ends[node]] = True
-        #: By node, the length of the texts before it, and of those in links.
-        self._before, self._linked_before = (offsets_of(each) for each in (own, own * is_linked))
-        self._sets: dict[tuple[tuple[int, int], ...], list[str]] = defaultdict(list)
-        for (reason, *_), members in self._alike().items():
-            for rows in self._extents(members) if len(members) > 1 else ():
-                self._sets[rows].append(reason)
+        #: By node, the length of the texts before it, and of those that are no links.
+        self._before, self._unlinked_before = offsets_of(own), offsets_of(own * ~is_linked)
 
     def find(self) -> tuple[RowSets, list[list[str]]]:
         """Also give each set's feature values."""
-        tables = {rows: self._table(rows) for rows in self._sets}
-        kept = sorted(tables, key=lambda rows: -tables[rows][:, 2].sum())[:_MOST_SETS]
-        firsts = offsets_of(list(map(len, kept))).astype(np.int32)
-        found = RowSets(firsts, np.concatenate([NO_ROW_SETS.rows, *map(tables.get, kept)]))
-        return found, [sorted({*self._describe(tables[rows]), *self._sets[rows]}) for rows in kept]
+        reasons = defaultdict[Bounds, set[str]](set)
+        for (reason, *_), members in self._alike().items():
+            for bounds in self._extents(members) if len(members) > 1 else ():
+                reasons[bounds].add(reason)
+        kept = sorted(reasons, key=lambda bounds: -self._lengths(bounds).sum())[:_MOST_SETS]
+        if not kept:
+            return NO_ROW_SETS, []
+        rows = np.concatenate([np.column_stack([each, self._lengths(each)]) for each in kept])
+        firsts, hints = offsets_of(list(map(len, kept))), list(map(self._hints, kept))
+        values = [
+            sorted({*self._describe(bounds, own), *reasons[bounds]})
+            for bounds, own in zip(kept, hints, strict=True)
+        ]
+        found = RowSets(firsts.astype(np.int32), rows.astype(np.int32), np.array(hints, np.float32))
+        return found, values
 
     def _alike(self) -> dict[tuple[str, str, Hashable], list[int]]:
         source, found = self._source, defaultdict[tuple[str, str, Hashable], list[int]](list)
         for node in np.flatnonzero(self._before[self._ends] > self._before[:-1]).tolist():
-            tag = source.tags[node]
-            found["one parent", tag, source.parents[node]].append(node)
-            for name, value in source.attributes[node]:
-                if name in source.semantics.naming_attributes:
-                    for word in dict.fromkeys(_DIGITS.sub("0", value).split()):
-                        found[f"one {name}", tag, word].append(node)
+            found["one parent", source.tags[node], source.parents[node]].append(node)
+            for name, value in self._names(node):
+                for word in dict.fromkeys(_DIGITS.sub("0", value).split()):
+                    found[f"one {name}", source.tags[node], word].append(node)
         return found
 
-    def _extents(self, members: list[int]) -> Iterator[tuple[tuple[int, int], ...]]:
+    def _extents(self, members: list[int]) -> Iterator[Bounds]:
         """A row ends where the next starts within it. It may take in the siblings up to that."""
         ends, parents = self._ends, self._source.parents
-        following = [*members[1:], len(ends)]
-        yield (own := tuple((a, min(ends[a], b)) for a, b in zip(members, following, strict=True)))
+        own = tuple((a, min(ends[a], b)) for a, b in pairwise([*members, len(ends)]))
+        yield own
         if len({parents[each] for each in members}) > 1:
             return
-        n_siblings, node = 0, members[-2]
-        while node < members[-1]:
-            n_siblings, node = n_siblings + 1, ends[node]
-        for _ in range(n_siblings):
-            node = ends[node] if node < ends[parents[members[0]]] else node
-        if (
-            self._table(wide := tuple(pairwise([*members, node])))[:, 2].sum()
-            > self._table(own)[:, 2].sum()
-        ):
+        # The last row has as many siblings as the one before.
+        node, end = members[-2:]
+        while node < members[-1] and end < ends[parents[node]]:
+            node, end = ends[node], ends[end]
+        wide = tuple(pairwise([*members, end]))
+        if self._lengths(wide).sum() > self._lengths(own).sum():
             yield wide
 
-    def _table(self, rows: tuple[tuple[int, int], ...]) -> NDArray[np.int32]:
-        bounds = np.array(rows)
-        return np.column_stack([bounds, np.diff(self._before[bounds])]).astype(np.int32)
-
-    def _describe(self, rows: NDArray[np.int32]) -> Iterator[str]:
-        source, (first, end, _), lengths = self._source, rows[0].tolist(), rows[:, 2]
-        n_linked = np.diff(self._linked_before[rows[:, :2]]).sum()
-        n_unlinked = max(self._before[-1] - self._linked_before[-1], 1)
-        sample = rows[:: len(rows) // _N_SAMPLED + 1, :2].tolist()
-        shapes = [
-            set(zip(source.tags[a:b], map(_first_class, source.attributes[a:b]), strict=True))
-            for a, b in sample
-        ]
-        n_shared = sum(
-            2 * n > len(shapes) + 1 for n in Counter(x for each in shapes for x in each).values()
+    def _hints(self, bounds: Bounds) -> RowHints:
+        sample = bounds[:: len(bounds) // _N_SAMPLED + 1]
+        kinds = [set(map(self._kind, range(*each))) for each in sample]
+        counts = Counter(kind for own in kinds for kind in own)
+        n_shared = sum(2 * count > len(kinds) + 1 for count in counts.values())
+        share = np.diff(self._unlinked_before[np.array(bounds)]).sum() / max(
+            self._unlinked_before[-1], 1
         )
+        return RowHints(
+            share, n_shared * len(kinds) / counts.total(), log1p(n_shared), log1p(len(bounds))
+        )
+
+    def _describe(self, bounds: Bounds, hints: RowHints) -> Iterator[str]:
+        source, (first, end), lengths = self._source, bounds[0], self._lengths(bounds)
+        n_unlinked = hints.share_of_text * self._unlinked_before[-1]
         yield f"tag {source.tags[first]}"
         yield f"with siblings {end > self._ends[first]}"
-        yield from _steps("number", len(rows), 3)
+        yield from _steps("number", len(bounds), 3)
         yield from _steps("length", np.median(lengths), 10)
-        yield from _steps("elements", np.median(rows[:, 1] - rows[:, 0]), 2)
-        yield from _steps("shared elements", n_shared, 2)
-        yield from _shares("text", (lengths.sum() - n_linked) / n_unlinked)
-        yield from _shares("links", n_linked / lengths.sum())
-        yield from _shares("likeness", n_shared / np.mean(list(map(len, shapes))))
-        yield from _shares("shortest", lengths.min() / np.median(lengths))
+        yield from _steps("elements", np.median(np.diff(bounds)), 2)
+        yield from _steps("shared elements", np.expm1(hints.shared_elements) + 0.5, 2)
+        yield from _shares("text", hints.share_of_text)
+        yield from _shares("links", 1 - n_unlinked / max(lengths.sum(), 1))
+        yield from _shares("likeness", hints.likeness_of_rows)
+        yield from _shares("shortest", lengths.min() / max(np.median(lengths), 1))
         for prefix, node in ("word", first), ("parent's word", source.parents[first]):
-            for name, value in source.attributes[node]:
-                if name in source.semantics.naming_attributes:
-                    yield from (f"{prefix} {word}" for word in _WORD.findall(value.lower()))
+            for _, value in self._names(node):
+                yield from (f"{prefix} {word}" for word in _WORD.findall(value.lower()))
 
+    def _lengths(self, bounds: Bounds) -> NDArray[np.int64]:
+        starts, ends = self._before[np.array(bounds).T]
+        return np.asarray(ends - starts)
 
-def _first_class(attributes: tuple[tuple[str, str], ...]) -> str:
-    return _DIGITS.sub("", dict(attributes).get("class", "").partition(" ")[0])
+    def _names(self, node: int) -> list[tuple[str, str]]:
+        naming = self._source.semantics.naming_attributes
+        return [pair for pair in self._source.attributes[node] if pair[0] in naming]
+
+    def _kind(self, node: int) -> tuple[str, str]:
+        first_class = dict(self._source.attributes[node]).get("class", "").partition(" ")[0]
+        return self._source.tags[node], _DIGITS.sub("", first_class)
 
 
 def _steps(name: str, amount: float, least: int) -> Iterator[str]:

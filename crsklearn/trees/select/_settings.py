@@ -62,6 +62,8 @@ HINT_WEIGHTS = {
     "piece": -4.5,
     "several_texts": -3.5,
 }
+#: The same for `RowHints`.
+ROW_HINT_WEIGHTS = 3.0, 2.0, 1.0, 0.5
 #: So many episodes lack the hints of their site, so that a model also finds values without them.
 HINT_DROPOUT = 0.9
 #: The share of the other features that training drops, since many say the same.
@@ -97,7 +99,7 @@ SINGLE_FIELD = 0.5
 # Confidence on new sites, from examples of few
 
 #: The weights of the evidence, like `PRIOR`.
-ON_NEW_SITES = 0.85, 3.0, 0.5, 0.0, 0.5
+ON_NEW_SITES = 0.85, 3.0, 0.2, 0.0, 0.5
 #: A greater margin says no more.
 AMPLE_MARGIN = 3.5
 #: A page is as likely of the examples' kind as not if its fields' confidences have this mean.
@@ -106,7 +108,7 @@ SUPPORT_ON_NEW_SITES = 0.55
 IN_VOCABULARY = 0.3
 #: Other sites of that kind share more of their words, and pages of other kinds fewer.
 SHARED_WORDS = 0.15
-#: With so few words, what they show counts half.
-FEW_WORDS = 15
+#: With so few words in the page or the vocabulary, what they show counts half.
+FEW_WORDS = 60
 #: The log odds that a page is of that kind, for each whole share of words and of that mean.
-BY_WORDS, BY_VALUES = 40.0, 12.0
+BY_WORDS, BY_VALUES = 55.0, 12.0

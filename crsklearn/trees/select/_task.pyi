@@ -29,12 +29,13 @@ GAP: int
 GAP_LIKENESS: int
 REPEAT: int
 HINT: int
+ROW_HINT: int
 FILLED: int
 VARIETY: int
 PLACE: int
 SHARE_OF_ROW: int
 COPIES: int
-CAUTION: int
+HANDICAP: int
 
 class SelectionTask(Task):
     def __init__(

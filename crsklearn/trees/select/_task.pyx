@@ -10,7 +10,7 @@ each of its fields takes a decision in each row.
 import numpy as np
 
 cimport cython
-from libc.math cimport NAN, exp, isnan, log
+from libc.math cimport NAN, isnan, log
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from crsklearn._engine.decoding.candidates cimport Action, Candidates
@@ -20,7 +20,7 @@ from crsklearn._native.vector cimport vector
 from crsklearn.trees.select._cells cimport Cell, CellFinder
 from crsklearn.trees.select._groups cimport CandidateRow
 from crsklearn.trees.select._lists cimport MEMBER, Group, Item, ListFinder
-from crsklearn.trees.select._options cimport Option
+from crsklearn.trees.select._options cimport Option, Pools
 
 from crsklearn._engine.model.weights import Weights
 from crsklearn.trees.select import _settings as settings
@@ -45,8 +45,8 @@ cpdef enum:
 # The keyed features. `_explainer.py` names their parts.
 cpdef enum:
     NOTHING, VOTES, RESULT_LENGTH, LIKENESS, DISTANCE, NESTING, GAP, GAP_LIKENESS, REPEAT
-    HINT, FILLED, VARIETY, PLACE, SHARE_OF_ROW
-    COPIES, CAUTION  # only prediction has these, so they keep their first weights
+    HINT, ROW_HINT, FILLED, VARIETY, PLACE, SHARE_OF_ROW
+    COPIES, HANDICAP  # only prediction has these, so they keep their first weights
 
 cdef enum:
     NONE = -1
@@ -65,12 +65,6 @@ cdef struct State:
     int taken  # the option that led here, or NONE
 
 
-# The options of a decision that have one value.
-cdef struct Pool:
-    int best  # its column, or 0
-    double odds  # of all, as a multiple of the best one's
-
-
 @cython.final
 cdef class SelectionTask(Task):
     """`first_columns` has each field's first column of CANDIDATES, and then that of the rules."""
@@ -86,7 +80,7 @@ cdef class SelectionTask(Task):
     cdef const int64_t[::1] first_features
     cdef const int32_t[::1] features, parents, first_options, first_rows
     cdef const int32_t[:, ::1] row_bounds
-    cdef const float[:, ::1] hints
+    cdef const float[:, ::1] hints, row_hints
     cdef const CandidateRow[::1] candidates
     cdef const Option[::1] options
     cdef const uint8_t[::1] right_options
@@ -97,11 +91,11 @@ cdef class SelectionTask(Task):
     cdef vector[int] row_of  # by node, then by candidate, and then by set of rows
     cdef ListFinder page
     cdef CellFinder table
+    cdef Pools pools
     cdef vector[Item] items
     cdef vector[State] states
     cdef vector[int] _context  # a row for each column of a decision
     cdef vector[int32_t] _ids
-    cdef vector[Pool] _pools  # by value
 
     def __init__(
         self,
@@ -117,7 +111,8 @@ cdef class SelectionTask(Task):
         self.pages, self.truths, self.first_columns = pages, truths, first_columns
         self.kinds, self.n_rules, self.counts = kinds, n_rules, counts
         self.pools_copies = pools_copies
-        self.page, self.table, self.outputs = ListFinder(), CellFinder(), [None] * len(pages)
+        self.page, self.table, self.pools = ListFinder(), CellFinder(), Pools()
+        self.outputs = [None] * len(pages)
         self.traits.n_examples = len(pages)
         n_fields = len(first_columns) - 1
         n_columns = int(first_columns[n_fields] + n_rules.sum())
@@ -126,8 +121,11 @@ cdef class SelectionTask(Task):
         self.traits.wants_probabilities = True
         self.traits.dropout = settings.DROPOUT
         self.traits.initial_weights[CONTEXT] = {
-            (HINT, hint, 0, 0): settings.HINT_WEIGHTS[name] for hint, name in enumerate(HINTS)
-        } | {(COPIES, 0, 0, 0): 1, (CAUTION, 0, 0, 0): -settings.HANDICAP}
+            (COPIES, 0, 0, 0): 1,
+            (HANDICAP, 0, 0, 0): -settings.HANDICAP,
+            **{(HINT, at, 0, 0): settings.HINT_WEIGHTS[name] for at, name in enumerate(HINTS)},
+            **{(ROW_HINT, at, 0, 0): each for at, each in enumerate(settings.ROW_HINT_WEIGHTS)},
+        }
 
     def output(self, Py_ssize_t example):
         return self.outputs[example]
@@ -164,7 +162,7 @@ cdef class SelectionTask(Task):
         self.first_features, self.features = page.first_features, page.features
         self.parents, self.first_options = page.parents, page.first_options
         self.candidates, self.options = page.candidates, page.options
-        self.hints, (self.first_rows, self.row_bounds) = page.hints, page.row_sets
+        self.hints, (self.first_rows, self.row_bounds, self.row_hints) = page.hints, page.row_sets
         if self.truths is not None:
             truth = self.truths[example]
             self.right_options, self.right_groups, self.sizes, self.reward_unit = truth[:4]
@@ -220,12 +218,18 @@ cdef class SelectionTask(Task):
         return self.offer_row_sets(now.field, offers)
 
     cdef int offer_row_sets(self, int field, Candidates offers) except -1 nogil:
-        cdef int index, n_sets = self.first_rows.shape[0] - 1
-        cdef int none = self.open_nothing(field, False), row = self.rows.open_sums(1 + n_sets)
+        cdef int index, hint, n_sets = self.row_hints.shape[0]
         cdef int first = self.row_of.size() - n_sets, column = self.first_columns[field] + ANCHOR
-        self.rows.add_term(0, none, field)
+        self._context.assign(1, self.open_nothing(field, False))
+        for index in range(n_sets):
+            self._context.push_back(self.rows.open(CONTEXT, NO_ROW))
+            for hint in range(self.row_hints.shape[1] if self.n_hints > FEWEST_HINTS else 0):
+                self.rows.add_keyed(ROW_HINT, hint, 0, 0, self.row_hints[index, hint])
+        cdef int row = self.rows.open_sums(1 + n_sets)
+        self.rows.add_term(0, self._context[0], field)
         for index in range(n_sets):
             self.rows.add_term(1 + index, self.row_of[first + index], column)
+            self.rows.add_term(1 + index, self._context[1 + index], field)
         offers.offer(0, row)
         return 0
 
@@ -293,28 +297,19 @@ cdef class SelectionTask(Task):
         Training needs none of this, since its loss adds up the probabilities of the right options.
         """
         cdef const Option* options = &self.options[0] + item.first_option
-        cdef const float* scores = self.rows.scores(sums)
+        cdef const float* scores = self.rows.scores(sums) + 1
         cdef int index, row
-        cdef Pool* pool
+        self.pools.clear()
         for index in range(item.n_options):
-            self._pools.resize(max(self._pools.size(), <size_t>options[index].value + 1))
-            self._pools[options[index].value] = Pool(0, 0)
-        for index in range(item.n_options):
-            pool = &self._pools[options[index].value]
-            if self.is_offered(item, index) and (not pool.best or scores[1 + index] > scores[pool.best]):
-                pool.best = 1 + index
-        for index in range(item.n_options):
-            pool = &self._pools[options[index].value]
             if self.is_offered(item, index):
-                pool.odds += exp(scores[1 + index] - scores[pool.best])
-        self._context.assign(1, self.rows.open(CONTEXT, NO_ROW))
-        self.rows.add_keyed(CAUTION, 0, 0, 0, 1)
-        for index in range(item.n_options):
-            pool, row = &self._pools[options[index].value], NO_ROW
-            if pool.best == 1 + index and pool.odds > 1:
-                row = self.rows.open(CONTEXT, NO_ROW)
-                self.rows.add_keyed(COPIES, 0, 0, 0, log(pool.odds))
-            self._context.push_back(row)
+                self.pools.add(options[index].value, index, scores[index])
+        self._context.assign(1 + item.n_options, NO_ROW)
+        self._context[0] = self.rows.open(CONTEXT, NO_ROW)
+        self.rows.add_keyed(HANDICAP, 0, 0, 0, 1)
+        for index in range(self.pools.pools.size()):
+            if self.pools.pools[index].odds > 1:
+                self._context[1 + self.pools.pools[index].best] = self.rows.open(CONTEXT, NO_ROW)
+                self.rows.add_keyed(COPIES, 0, 0, 0, log(self.pools.pools[index].odds))
         row = self.rows.open_sums(1 + item.n_options)
         for index in range(1 + item.n_options):
             self.rows.add_term(index, sums, index)
@@ -322,7 +317,9 @@ cdef class SelectionTask(Task):
                 self.rows.add_term(index, self._context[index], field)
         cdef uint8_t* valid = offers.offer(0, row)
         for index in range(item.n_options):
-            valid[1 + index] = self._pools[options[index].value].best == 1 + index
+            valid[1 + index] = False
+        for index in range(self.pools.pools.size()):
+            valid[1 + self.pools.pools[index].best] = True
         return 0
 
     cdef inline bint is_offered(self, Item item, int index) noexcept nogil:
@@ -374,7 +371,9 @@ cdef class SelectionTask(Task):
             return True
         costs[0] = 0
         for index in range(item.n_options):
-            costs[1 + index] = self.cost_of(now, item.first_option + index) if valid[1 + index] else 1
+            costs[1 + index] = self.cost_of(now, item.first_option + index)
+            if not valid[1 + index]:
+                costs[1 + index] = 1
             if costs[1 + index] == 0:
                 costs[0] = 1
         if now.anchor == NONE and self.right_groups[now.field, 0] == UNKNOWN:
