@@ -15,7 +15,8 @@ MAX_SIZE = 256 * 2**20
 MAX_DEPTH = 2048
 RAW, PARSED = (str, bytes, Path), (etree._Element, etree._ElementTree)
 _LOCATION = re.compile(
-    r"(?:https?|file)://[^\s<]+|[^<\n]+\.(?:[sx]?html?|xml|json|pdf|txt)", re.IGNORECASE
+    r"(?:https?|file)://[^\s<]+|[^<\n]+\.(?:[sx]?html?|xml)|[^<\s]+\.(?:json|pdf|txt)",
+    re.IGNORECASE,
 )
 _A_DOCUMENT = "a document is expected: a str, bytes, a pathlib.Path or an lxml element"
 

@@ -9,7 +9,7 @@ from crsklearn._estimator.limits import TooManyChoicesError
 from crsklearn.trees._pairs import Pairs
 from crsklearn.trees._training import TreeTrainingSet
 from crsklearn.trees.build._training import BuildingSet
-from crsklearn.trees.select._fields import NotFlatError, find_fields
+from crsklearn.trees.select._fields import Field, NotFlatError, find_fields
 from crsklearn.trees.select._settings import MANY_LAYOUTS
 from crsklearn.trees.select._training import SelectingSet
 
@@ -43,14 +43,16 @@ def prepare(
             message = f"The pages have many layouts, but the model is only for these. {error}"
             warnings.warn(message, UserWarning, stacklevel=5)
         return BuildingSet(pairs), None
-    if (is_scattered and n_layouts >= MANY_LAYOUTS) or pairs.reader.semantics.is_typeset:
+    if pairs.reader.semantics.is_typeset:
+        # No markup holds the rows of its tables together, which building does not need.
+        selecting = SelectingSet(pairs, fields, layouts)
+        has_rows = any(field.rows for field in fields)
+        return (BuildingSet(pairs), selecting) if has_rows else (selecting, None)
+    if is_scattered and n_layouts >= MANY_LAYOUTS:
         return SelectingSet(pairs, fields, layouts), None
     if n_layouts < MANY_LAYOUTS and not is_scattered:
-        few, selecting = _first_of_each(layouts), None
-        with suppress(TooManyChoicesError):
-            selecting = SelectingSet(pairs.take(few), fields, [layouts[at] for at in few])
-            selecting.folds = []  # they would only measure confidences for the examples' sites
-        return BuildingSet(pairs), selecting
+        other = _for_other_sites(pairs, fields, layouts)
+        return BuildingSet(pairs), other
     selecting = SelectingSet(pairs, fields, layouts)
     if (needed := selecting.verbatim + _MARGIN * n_layouts) < 1:
         with suppress(TooManyChoicesError):  # selecting takes more fields
@@ -59,9 +61,15 @@ def prepare(
     return selecting, None
 
 
-def _first_of_each(layouts: list[int]) -> list[int]:
+def _for_other_sites(pairs: Pairs, fields: list[Field], layouts: list[int]) -> SelectingSet | None:
     kept, seen = [], Counter[int]()
     for index, layout in enumerate(layouts):
         seen[layout] += 1
-        kept += [index] * (seen[layout] <= _PAGES_FOR_OTHER_SITES)
-    return kept
+        if seen[layout] <= _PAGES_FOR_OTHER_SITES:
+            kept.append(index)
+    try:
+        selecting = SelectingSet(pairs.take(kept), fields, [layouts[at] for at in kept])
+    except TooManyChoicesError:
+        return None
+    selecting.folds = []  # they would only measure confidences for the examples' sites
+    return selecting

@@ -98,12 +98,32 @@ def test_each_format_is_recognised_learned_and_stored(kind, method):
     assert pickle.loads(pickle.dumps(model)).predict([document]) == [NEW]
 
 
+def test_rows_go_on_over_the_pages_of_a_pdf():
+    def invoice(size, per_page=9):
+        items = [{"item": f"{SHOPS[n]} voucher", "sum": size + 3.25 * n} for n in range(size)]
+        pages = []
+        for first in range(0, size, per_page):
+            pages.append([("Description", 0, 0), ("Amount", 400, 0)])
+            for n, each in enumerate(items[first : first + per_page], 1):
+                pages[-1] += [(each["item"], 0, 20 * n), (f"{each['sum']:.2f}", 400, 20 * n)]
+        return draw(*pages), items
+
+    model = TreeTransformer(random_state=0).fit(*zip(*map(invoice, range(2, 7)), strict=True))
+    document, items = invoice(6, per_page=4)
+    assert model.predict([document]) == [items]
+
+
 @pytest.mark.parametrize("kind", WRITERS)
 def test_another_format_is_refused(kind):
     others = [write(NEW) for other, write in WRITERS.items() if other != kind]
-    others += [json.dumps(NEW)] * (kind != "json") + ["in/new one.pdf", "https://a.example/1", None]
+    others += [json.dumps(NEW)] * (kind != "json") + ["in/new.pdf", "https://a.example/1", None]
     for document in others:
-        if (kind, document) != ("html", WRITERS["text"](NEW)):  # a page needs no tag
+        # A page needs no tag, and any string is a text.
+        is_text = kind == "text" and document in (WRITERS["html"](NEW), json.dumps(NEW))
+        if not is_text and (kind, document) != (
+            "html",
+            WRITERS["text"](NEW),
+        ):
             with pytest.raises((TypeError, ValueError), match="Document 0 of X"):
                 fitted(kind).predict([document])
 

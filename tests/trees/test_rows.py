@@ -48,8 +48,8 @@ def thread(site, size=None, n_lines=2):
     own = "".join(r.choices("bcdfgklm", k=5))
     posts = [
         {
-            "user": r.choice(_USERS),
-            "day": date(2021, r.randrange(1, 13), r.randrange(1, 29)),
+            "author": r.choice(_USERS),
+            "date": date(2021, r.randrange(1, 13), r.randrange(1, 29)),
             "text": [" ".join(r.choices(_WORDS, k=r.randrange(5, 12))) for _ in range(n_lines)],
         }
         for _ in range(size or r.randrange(3, 8))
@@ -60,8 +60,8 @@ def thread(site, size=None, n_lines=2):
             c=own,
             n=n,
             odd=("even", "odd")[n % 2],
-            user=f"<a class={own}-author href=/u>{post['user']}</a> ",
-            day=f"<time class={own}-date>{post['day']:%B %d, %Y}</time> ",
+            user=f"<a class={own}-author href=/u>{post['author']}</a> ",
+            day=f"<time class={own}-date>{post['date']:%B %d, %Y}</time> ",
             text=f"<div class={own}-body><p>{'<p>'.join(post['text'])}</div><a href=/q>Quote</a>",
         )
         for n, post in enumerate(posts)
@@ -103,8 +103,8 @@ def test_one_labelled_site_teaches_the_rows_of_others():
     examples = [thread(0, size=size, n_lines=size % 3 + 1) for size in range(3, 11)]
     model = TreeTransformer(random_state=0).fit(*zip(*examples, strict=True))
     X, y = threads([101, 103])
-    found = [post.get("day") for each in model.predict(X) for post in each["posts"]]
-    assert found == [post["day"] for each in y for post in each["posts"]]
+    found = [post.get("date") for each in model.predict(X) for post in each["posts"]]
+    assert found == [post["date"] for each in y for post in each["posts"]]
 
 
 def test_a_few_labelled_rows_of_each_page_will_do():
@@ -119,8 +119,52 @@ def test_the_list_may_be_the_whole_target():
 
 def test_a_row_that_lacks_a_value_does_not_take_that_of_the_next():
     page, record = thread(100, size=5)
-    page = page.replace(f"{record['posts'][1].pop('day'):%B %d, %Y}", "")
+    page = page.replace(f"{record['posts'][1].pop('date'):%B %d, %Y}", "")
     assert fitted().predict([page]) == [record]
+
+
+def shop(
+    items, row="<li class=hit><h3 class=t>{name}</h3><b class=c>${price}</b>", around="<ul>{}</ul>"
+):
+    return "<h1 class=top>Shop</h1>" + around.format("".join(row.format(**each) for each in items))
+
+
+def goods(size):
+    r = Random(size)
+    names = (" ".join(r.sample(_WORDS, 2)).title() for _ in range(size))
+    return [{"name": name, "price": r.randrange(5, 90) + 0.25} for name in names]
+
+
+@cache
+def of_one_shop():
+    y = list(map(goods, range(3, 11)))
+    return TreeTransformer(random_state=0).fit(map(shop, y), y)
+
+
+def test_the_cards_of_a_grid_are_the_rows_and_not_its_lines():
+    items, card = goods(12), "<div><h3 class=name>{name}</h3><b class=price>${price}</b></div>"
+    lines = ("".join(card.format(**each) for each in items[at : at + 2]) for at in range(0, 12, 2))
+    assert of_one_shop().predict(["".join(map("<section>{}</section>".format, lines))]) == [items]
+
+
+def test_a_column_that_other_rows_pass_over_does_not_stand_in():
+    items, row = (
+        goods(12),
+        "<tr><td class=name>{name}<td class=price>${price}<td class=s>Post $3.95",
+    )
+    page = shop(items, row, "<table>{}</table>").replace(f"${items[1].pop('price')}", "Sold out")
+    assert of_one_shop().predict([page]) == [items]
+
+
+def test_a_bare_number_is_no_price_if_the_examples_all_have_a_currency():
+    items = goods(12)
+    page = shop(items, "<p><a class=name>{name}</a> <i class=rating>{price}</i>", "<main>{}</main>")
+    assert not any("price" in each for each in of_one_shop().predict([page])[0])
+
+
+def test_a_list_of_another_kind_gives_nothing():
+    page = shop(goods(12), "<p><a>{name}</a> <i>${price}</i> an hour", "<main>{}</main>")
+    assert of_one_shop().predict([page.replace("Shop", "Jobs")]) == [[]]
 
 
 def test_a_long_value_is_taken_whole():
@@ -150,7 +194,7 @@ def test_the_trace_chooses_the_rows_and_then_each_value():
     followed = trace(fitted(), page)
     assert followed.output == record
     subjects = [each.subject for each in followed.decisions]
-    assert subjects[:3] == ["title", "the rows of posts", "posts/user in row 1"]
+    assert subjects[:3] == ["title", "the rows of posts", "posts/author in row 1"]
     assert followed.decisions[1].chosen.action.startswith("3 <li>")
     assert "rows=" in str(top_features(fitted()))
 

@@ -47,7 +47,7 @@ class BoxesReader(Reader):
         blocks=frozenset({"page", "row"}),
         is_typeset=True,
         naming_attributes=frozenset({_ENDS_ROW}),
-        property_attributes=frozenset({COLUMN, HEADING}),
+        property_attributes=frozenset({COLUMN}),
     )
 
     @staticmethod
@@ -102,7 +102,7 @@ def add_page(source: Source, boxes: list[Box], parent: int) -> None:
                 (COLUMN, str(column)),
                 (HEADING, above[int((left + right) / 2 * _N_STRIPS)]),
                 ("height", ("short", "usual", "tall")[size]),
-                (_ENDS_ROW, str(column >= _N_COLUMNS and box is members[-1] is not members[0])),
+                (_ENDS_ROW, str(column >= _N_COLUMNS and len(members) > 1 and box is members[-1])),
                 # Building reads in order, and cannot see that a number will come again.
                 ("same digits", own and f"{min(earlier[own], 2)} up, {min(later[own], 2)} down"),
                 *(("after word", word) for word in words[-_MOST_WORDS:]),

@@ -29,12 +29,12 @@ class JsonReader(Reader):
         expected = "JSON is expected: a dict, a list of dicts, a str, bytes or a Path"
         text = "" if is_parsed else read_markup(document, place, expected)
         try:
-            text = json.dumps(document, default=_from_numpy) if is_parsed else text
+            text = json.dumps(document, default=_as_json) if is_parsed else text
             value = json.loads(
                 text.encode(errors="surrogatepass") if isinstance(text, str) else text,
                 parse_int=str.encode,
                 parse_float=_without_exponent,
-                parse_constant=lambda name: None if name == "NaN" else name,
+                parse_constant=lambda name: None,
                 object_pairs_hook=_without_repeats,
             )
         except RecursionError:
@@ -46,7 +46,9 @@ class JsonReader(Reader):
         add_json_document(source, value, place, _MAX_DEPTH)
 
 
-def _from_numpy(value: object) -> Any:
+def _as_json(value: object) -> Any:
+    if isinstance(value, Decimal):
+        return float(value)
     if not isinstance(value, np.generic | np.ndarray):
         raise TypeError(f"it holds {value!r:.40}, and JSON has no {type(value).__name__}")
     return value.tolist()

@@ -128,6 +128,8 @@ cdef int add_json(Source source, value, str key, int parent, int depth, str kind
             if type(item) is list:
                 node = source.add_node(key, [], parent)
                 is_cut |= add_json(source, item, "item", node, depth - 1, kind)
+            elif item is None and kind == TEXT:  # so that later items keep their positions
+                source.add_node(key, [], parent)
             else:
                 is_cut |= add_json(source, item, key, parent, depth - 1, kind)
     elif type(value) is dict:

@@ -52,6 +52,10 @@ class Number(Conversion):
     stage = Stage.ALWAYS
     convention_at, can_follow_page = 1, True
 
+    @property
+    def has_unit(self) -> bool:
+        return bool(self.arguments[5])
+
     def apply(self, source: Source, leaf: int) -> tuple[str, ...]:
         _, _, canonical, index, *_, follows_page = self.arguments
         if index in (0, -1) and source.nodes[leaf] in source.json_numbers:

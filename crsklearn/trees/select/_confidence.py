@@ -18,7 +18,6 @@ from scipy.special import expit
 
 from crsklearn._calibration import Calibrator, Floats
 from crsklearn._documents.layouts import Layouts
-from crsklearn._documents.source import Source
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._evidence import Evidence, as_inputs
 
@@ -65,7 +64,7 @@ class FieldConfidence:
         discount = _discount(evidence[0].margin, self.least_margins[field]) if is_read else 1
         return discount * self.calibrators[field].confidences(inputs)
 
-    def of_page(self, source: Source, margin: float, support: float) -> float:
+    def of_page(self, margin: float, support: float) -> float:
         """Give the probability that a page is of the examples' kind."""
         by_margin = margin / self.low_page_margin - 1 if self.low_page_margin > 0 else 0
         by_margin += settings.SINGLE_FIELD / len(self.calibrators) ** 2

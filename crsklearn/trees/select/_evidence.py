@@ -1,6 +1,6 @@
 """The values that an episode has selected, and how clear its decisions were about each."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean, median
@@ -107,14 +107,18 @@ class RowOdds:
         self._of_rows = softmax(scores[choice])[1:][sizes == n_rows].sum()
         self._columns = page.candidates["column"][page.options["candidate"]]
         taken = [steps[at].taken for at in own if steps[at].taken >= 0]
-        self._agreement = np.bincount(self._columns[taken]) / n_rows
+        self._n_taken, self._n_rows = Counter(self._columns[taken].tolist()), n_rows
+        offered = (self._columns[steps[at].options][scores[at][1:] > -np.inf] for at in own)
+        self._n_offered = Counter(column for each in offered for column in set(each.tolist()))
 
     def evidence(self, value: SelectedValue, is_joined: bool) -> Evidence:
         step, scores = self._steps[value.steps[0]], self._scores[value.steps[0]]
         values = self._page.options["value"]
         share = softmax(scores)[1:][values[step.options] == values[step.taken]].sum()
-        agreement = self._agreement[self._columns[step.taken]]
-        return Evidence(share * self._of_rows, _margin(scores), agreement)
+        n_taken = self._n_taken[column := self._columns[step.taken]]
+        # A column that most rows have passed over is no better where the usual one is missing.
+        share *= self._of_rows * min(2 * n_taken / self._n_offered[column], 1) ** 4
+        return Evidence(share, _margin(scores), n_taken / self._n_rows)
 
     def runner_up(self, right: Collection[str]) -> None:
         """The many rows that lack a value show well enough what a wrong one is like."""

@@ -12,7 +12,11 @@ N_OF_FORM: int
 
 class Hints:
     def __init__(
-        self, candidates: CandidateTexts, grouping: Grouping, keys: Iterable[str]
+        self,
+        candidates: CandidateTexts,
+        grouping: Grouping,
+        keys: Iterable[str],
+        has_unit: list[bool],
     ) -> None: ...
     def table(
         self, first_options: NDArray[np.int32], options: Any, fields: Iterable[int]

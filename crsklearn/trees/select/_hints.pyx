@@ -22,22 +22,25 @@ from crsklearn._documents.source import TEXT
 
 # A caption is the short text before a candidate, and a key is the name of its field.
 HINTS = (
-    "hidden", "piece", "several_texts", "key_in_caption", "key_before_colon", "key_in_markup",
-    "key_in_text", "after_colon", "before_colon", "links_around", "distance_from_title",
+    "hidden", "piece", "several_texts", "without_unit", "key_in_caption", "key_before_colon",
+    "key_in_markup", "key_in_text", "after_colon", "before_colon", "links_around",
+    "distance_from_title",
 )
 #: The first so many are about the form of the value itself. The others depend on its site.
 N_OF_FORM = KEY_IN_CAPTION
 
 cdef enum:
-    HIDDEN, IS_PIECE, SEVERAL_TEXTS, KEY_IN_CAPTION, KEY_BEFORE_COLON, KEY_IN_MARKUP
-    KEY_IN_TEXT, AFTER_COLON, BEFORE_COLON, LINKS_AROUND, DISTANCE_FROM_TITLE
+    HIDDEN, IS_PIECE, SEVERAL_TEXTS, WITHOUT_UNIT, KEY_IN_CAPTION, KEY_BEFORE_COLON
+    KEY_IN_MARKUP, KEY_IN_TEXT, AFTER_COLON, BEFORE_COLON, LINKS_AROUND, DISTANCE_FROM_TITLE
 
 cdef enum:
     LONGEST_REST = 20  # what a rule may leave of a text, such as a unit, without making a piece
+    UNIT = 3  # characters
     AROUND = 4  # texts on each side
     USUAL_DISTANCE = 10  # of a value from the title, in texts
 
 cdef tuple COLONS = (":", "\N{FULLWIDTH COLON}")
+BARE_NUMBER = re.compile(r"[\d., ]+")
 WORD = re.compile(r"\d+|[A-Z]?[a-z]+|[^\W\d_]+")
 
 
@@ -72,12 +75,15 @@ cdef class Hints:
     cdef Grouping grouping
     cdef Source source
     cdef KeyLikeness likeness
+    cdef list has_unit  # by rule: whether the examples' numbers have one, such as a currency
     cdef vector[int] n_links  # by part: how many before it are links
 
-    def __init__(self, CandidateTexts candidates not None, Grouping grouping not None, keys):
+    def __init__(
+        self, CandidateTexts candidates not None, Grouping grouping not None, keys, list has_unit
+    ):
         cdef Text text
         self.candidates, self.source, self.grouping = candidates, candidates.source, grouping
-        self.likeness = KeyLikeness(keys)
+        self.likeness, self.has_unit = KeyLikeness(keys), has_unit
         self.n_links.push_back(0)
         for text in candidates.texts:
             self.n_links.resize(text.part + 1, self.n_links.back())
@@ -107,6 +113,10 @@ cdef class Hints:
             return 0
         caption, hints[AFTER_COLON] = self.caption_of(candidate)
         after = self.candidates.text_after(candidate)
+        if self.has_unit[option.rule] and BARE_NUMBER.fullmatch(text):
+            # A unit may stand in a short text of its own.
+            before = self.candidates.text_before(candidate)
+            hints[WITHOUT_UNIT] = not (0 < len(before) <= UNIT or 0 < len(after) <= UNIT)
         hints[BEFORE_COLON] = text.endswith(COLONS) or after.startswith(COLONS)
         if not text.endswith(COLONS):  # or else it is itself a caption
             hints[KEY_IN_MARKUP] = self.key_in_markup(candidate, field)

@@ -12,6 +12,7 @@ from crsklearn._calibration import Floats
 from crsklearn._documents.source import Selector, Source
 from crsklearn._documents.targets.element import Element
 from crsklearn._documents.values.conversion import with_convention_of
+from crsklearn._documents.values.numbers import Number
 from crsklearn._documents.values.operations import Operation
 from crsklearn._estimator.fitted import check_range
 from crsklearn._estimator.training import EngineModel
@@ -32,7 +33,7 @@ from crsklearn.trees.select._evidence import (
 from crsklearn.trees.select._fields import N_COLUMNS, Field, build_target, list_kinds
 from crsklearn.trees.select._groups import Grouping
 from crsklearn.trees.select._hints import Hints
-from crsklearn.trees.select._new_sites import NewSiteConfidence
+from crsklearn.trees.select._new_sites import NewSiteConfidence, share_named
 from crsklearn.trees.select._options import list_options
 from crsklearn.trees.select._row_sets import NO_ROW_SETS, RowSetFinder
 from crsklearn.trees.select._rules import PAGE, FieldRule, breaks_of, selectors_of
@@ -87,9 +88,13 @@ class Selecting(Method):
             values = self.list_values(source, page, steps := task.output(0))
             scores = scores_of(decisions, 0, steps)
             is_known = self.knows_layout(source)
-            confidence = self.confidence if is_known else self.new_sites or self.confidence
+            new_sites = None if is_known else self.new_sites
+            confidence = new_sites or self.confidence
             rated, support = self.rate(confidence, page, steps, values, scores, is_known)
-            of_page = confidence.of_page(source, page_margin(steps, scores), support)
+            if new_sites:
+                of_page = new_sites.of_page(source, support, share_named(page, steps, self.fields))
+            else:
+                of_page = self.confidence.of_page(page_margin(steps, scores), support)
             found: dict[ValueKey, tuple[float, list[int]]] = {
                 (item, None): (of_page * sure, read) for item, (sure, read) in enumerate(rated)
             }
@@ -132,7 +137,8 @@ class Selecting(Method):
         firsts, features = number_features(self.table, described, texts, of_row_sets, grow=grow)
         rows, is_list = grouping.table, [field.is_list for field in self.fields]
         options = list_options(texts, rows, selectors_of(texts), self._rules_by_field, is_list)
-        hints = Hints(candidates, grouping, [field.path[-1] for field in self.fields])
+        has_unit = [isinstance(each, Number) and each.has_unit for _, each, _ in self.rules]
+        hints = Hints(candidates, grouping, [field.path[-1] for field in self.fields], has_unit)
         table = hints.table(*options[:2], [at for at, each in enumerate(is_list) if not each])
         parents = np.array(texts.parents, np.int32)
         return EncodedPage(texts, parents, rows, firsts, features, *options, table, row_sets)

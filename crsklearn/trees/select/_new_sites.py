@@ -1,7 +1,8 @@
 """Confidences on a new site, where the examples have too few sites to measure those on.
 
 A value's confidence then follows its probability. Whether the page is of the examples' kind shows
-in those of all its fields, and in the words that it shares with the examples.
+in those of all its fields, and in the words that it shares with the examples. A page with few words
+must instead call some of its values what the examples do.
 """
 
 import re
@@ -19,12 +20,16 @@ from scipy.special import expit
 from crsklearn._calibration import Calibrator, Floats
 from crsklearn._documents.source import TEXT, Source
 from crsklearn.trees.select import _settings as settings
-from crsklearn.trees.select._evidence import Evidence, as_inputs
+from crsklearn.trees.select._encoder import EncodedPage
+from crsklearn.trees.select._evidence import Evidence, Steps, as_inputs
+from crsklearn.trees.select._fields import Field
+from crsklearn.trees.select._hints import HINTS
 
 #: Short words are mostly common to all topics, except in scripts that have a sign for a syllable.
 _TELLING_WORD = re.compile(r"[^\W\d_\u2e80-\U0003ffff]{6,}|[\u2e80-\ud7ff]{2,}")
 #: Longer texts are about the page's own subject, and not about its kind.
 _LONGEST_TEXT = 60
+_NAMING = [HINTS.index(name) for name in ("key_in_caption", "key_in_markup")]
 
 
 @dataclass(frozen=True)
@@ -44,14 +49,26 @@ class NewSiteConfidence:
         inputs = as_inputs(rows, False, settings.AMPLE_MARGIN)
         return Calibrator(np.array(settings.ON_NEW_SITES)).confidences(inputs)
 
-    def of_page(self, source: Source, margin: float, support: float) -> float:
+    def of_page(self, source: Source, support: float, named: float | None) -> float:
+        """`named` is as `share_named` gives it."""
         words = _words(source)
         n_shared = len(words.intersection(self.vocabulary.tolist()))
         sizes = len(words), len(self.vocabulary)
         by_words = n_shared / max(sqrt(prod(sizes)), 1) - settings.SHARED_WORDS
-        by_words *= min(sizes) / (min(sizes) + settings.FEW_WORDS)
-        by_values = support - settings.SUPPORT_ON_NEW_SITES
-        return float(expit(settings.BY_WORDS * by_words + settings.BY_VALUES * by_values))
+        by_names = 0 if named is None else min(named - settings.NAMED, 0)
+        trust = min(sizes) / (min(sizes) + settings.FEW_WORDS)
+        by_text = (
+            settings.BY_WORDS * by_words * trust + settings.BY_NAMES * by_names * (1 - trust) ** 4
+        )
+        return float(
+            expit(by_text + settings.BY_VALUES * (support - settings.SUPPORT_ON_NEW_SITES))
+        )
+
+
+def share_named(page: EncodedPage, steps: Steps, fields: Sequence[Field]) -> float | None:
+    """Tell how like their keys the captions or classes of the single values are, if any may be."""
+    taken = [step.taken for step in steps if step.taken >= 0 and not fields[step.field].is_list]
+    return float(page.hints[taken][:, _NAMING].max(axis=1).mean()) if taken else None
 
 
 def _words(source: Source) -> set[int]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
-from math import log1p
+from math import isclose, log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from crsklearn._input.ragged import offsets_of
 
 #: Those with the most text are on offer.
 _MOST_SETS = 64
-_N_SAMPLED = 5
+_N_SAMPLED = 6
 _DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d_]+")
 
 #: For each row its first node, and the first after it.
@@ -29,6 +29,7 @@ class RowHints(NamedTuple):
     likeness_of_rows: float  # the share of a row's kinds of element that most rows have
     shared_elements: float  # the logarithm of their number
     number_of_rows: float  # likewise
+    holds_rows: bool = False  # whether more and smaller rows, as much alike, have the same text
 
 
 class RowSets(NamedTuple):
@@ -48,7 +49,10 @@ NO_ROW_SETS = RowSets(
 
 
 class RowSetFinder:
-    """Elements are alike if they share a tag, and a parent, a class or an id but for its digits."""
+    """Elements are alike if they share a tag, and a parent, a class or an id but for its digits.
+
+    So are those under the same tags, as on several pages, and nameless ones that start alike.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source, self._ends = source, source.subtree_ends()
@@ -72,6 +76,7 @@ class RowSetFinder:
             return NO_ROW_SETS, []
         rows = np.concatenate([np.column_stack([each, self._lengths(each)]) for each in kept])
         firsts, hints = offsets_of(list(map(len, kept))), list(map(self._hints, kept))
+        hints = [own._replace(holds_rows=any(_holds(own, each) for each in hints)) for own in hints]
         values = [
             sorted({*self._describe(bounds, own), *reasons[bounds]})
             for bounds, own in zip(kept, hints, strict=True)
@@ -81,11 +86,17 @@ class RowSetFinder:
 
     def _alike(self) -> dict[tuple[str, str, Hashable], list[int]]:
         source, found = self._source, defaultdict[tuple[str, str, Hashable], list[int]](list)
+        paths, numbers = {-1: -1}, dict[tuple[str, int], int]()
         for node in np.flatnonzero(self._before[self._ends] > self._before[:-1]).tolist():
-            found["one parent", source.tags[node], source.parents[node]].append(node)
+            tag, parent = source.tags[node], source.parents[node]
+            paths[node] = numbers.setdefault((tag, paths[parent]), len(numbers))
+            found["one parent", tag, parent].append(node)
+            found["one path", tag, paths[parent]].append(node)
+            if not self._names(node) and node + 1 < self._ends[node]:
+                found["one first child", tag, source.tags[node + 1]].append(node)
             for name, value in self._names(node):
                 for word in dict.fromkeys(_DIGITS.sub("0", value).split()):
-                    found[f"one {name}", source.tags[node], word].append(node)
+                    found[f"one {name}", tag, word].append(node)
         return found
 
     def _extents(self, members: list[int]) -> Iterator[Bounds]:
@@ -104,7 +115,7 @@ class RowSetFinder:
             yield wide
 
     def _hints(self, bounds: Bounds) -> RowHints:
-        sample = bounds[:: len(bounds) // _N_SAMPLED + 1]
+        sample = bounds[max(len(bounds) - _N_SAMPLED, 0) // 2 :][:_N_SAMPLED]
         kinds = [set(map(self._kind, range(*each))) for each in sample]
         counts = Counter(kind for own in kinds for kind in own)
         n_shared = sum(2 * count > len(kinds) + 1 for count in counts.values())
@@ -143,6 +154,15 @@ class RowSetFinder:
     def _kind(self, node: int) -> tuple[str, str]:
         first_class = dict(self._source.attributes[node]).get("class", "").partition(" ")[0]
         return self._source.tags[node], _DIGITS.sub("", first_class)
+
+
+def _holds(outer: RowHints, inner: RowHints) -> bool:
+    """Tell a grid's lines from its cards. A record's own fields are not alike."""
+    has_same_text = isclose(outer.share_of_text, inner.share_of_text, rel_tol=0.02)
+    is_finer = inner.number_of_rows > outer.number_of_rows + 0.3
+    return (
+        has_same_text and is_finer and inner.likeness_of_rows > 0.9 and inner.shared_elements > 1.3
+    )
 
 
 def _steps(name: str, amount: float, least: int) -> Iterator[str]:

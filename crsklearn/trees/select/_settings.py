@@ -59,11 +59,12 @@ HINT_WEIGHTS = {
     "links_around": -2.8,
     "distance_from_title": -0.6,
     "hidden": -3.5,
+    "without_unit": -7.0,
     "piece": -4.5,
     "several_texts": -3.5,
 }
 #: The same for `RowHints`.
-ROW_HINT_WEIGHTS = 3.0, 2.0, 1.0, 0.5
+ROW_HINT_WEIGHTS = 3.0, 2.0, 1.0, 0.5, -5.0
 #: So many episodes lack the hints of their site, so that a model also finds values without them.
 HINT_DROPOUT = 0.9
 #: The share of the other features that training drops, since many say the same.
@@ -110,5 +111,7 @@ IN_VOCABULARY = 0.3
 SHARED_WORDS = 0.15
 #: With so few words in the page or the vocabulary, what they show counts half.
 FEW_WORDS = 60
+#: As far as words are lacking, this share of the values must stand by a name like their key.
+NAMED, BY_NAMES = 0.25, 30.0
 #: The log odds that a page is of that kind, for each whole share of words and of that mean.
 BY_WORDS, BY_VALUES = 55.0, 12.0
