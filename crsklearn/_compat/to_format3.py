@@ -14,6 +14,8 @@ _WORD_ATTRIBUTES = "form", "lemma", "pos", "tag", "kind", "agreement", "ending"
 _TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "rivals"
 _NEW_TRAITS = "tags", "parts", "unused", "numbers", "caption"
 _LINE_START = r"(?<![\n\r\f\u2029])"
+#: It has no say until `partial_fit` has fitted it anew.
+_RESCORER = np.zeros(17)
 #: The values under which the new arguments of conversions change nothing.
 _NEW_ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "Number": ("", 0, False),
@@ -55,11 +57,15 @@ def _spans(state: State) -> State:
     old, scores = dict(state), state["validation_scores_"]
     of_offsets, of_label = (calibration := old.pop("_calibration"))["weights"]
     calibrators = {"of_offsets": {"weights": of_offsets}, "of_label": {"weights": of_label}}
+    sample = {"evidence": np.zeros((0, len(_RESCORER))), "is_right": np.zeros(0, bool)}
+    sample["fingerprints"] = calibration["fingerprints"]
     finder = {
+        "kind": "relabelling",
         "taggers": [old.pop("tagger_"), *old.pop("outer_taggers_")],
         "classifier": old.pop("_classifier"),
         "override_ratio": old.pop("_trust"),
-        "confidence": calibration | calibrators,
+        "rescorer": {"calibrator": {"weights": _RESCORER}, "chooses": False, **sample},
+        **calibrators,
     }
     # The pattern for lines finds the same, but no longer tries each of many blank ones.
     breaks = [_LINE_START * each.startswith(r"[\n\r") + each for each in old.pop("_breaks")]

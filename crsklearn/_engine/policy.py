@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._engine.decoding.beam import BeamSearch, NBestSearch, Replay
-from crsklearn._engine.decoding.decisions import DecisionHook, Decisions
+from crsklearn._engine.decoding.decisions import DecisionHook, Decisions, Paths
 from crsklearn._engine.decoding.episodes import Actor, Environment, Outcomes, run
 from crsklearn._engine.decoding.recording import BeamRecorder, Recorder, Tracer, winning_actions
 from crsklearn._engine.decoding.rows import Rows
@@ -94,6 +94,13 @@ class LinearPolicy(Policy):
         for place, scores in enumerate(search.scores()):
             run(Replay(self.environment(task), search, place), examples)
             yield scores
+
+    def best_paths(self, task: Task, beam_size: int, n: int) -> Paths:
+        """List up to `n` paths of each example, best first, from the search that `play` makes."""
+        env, normalises = self.environment(task), not self.scores_paths
+        search = NBestSearch(env, beam_size, normalises, n, self.max_lag, fills_up=False)
+        run(search, np.arange(task.traits.n_examples, dtype=np.int64))
+        return Paths(*search.paths_found())
 
     def _search(self, kind: type[B], env: Environment, beam_size: int) -> B:
         return kind(env, beam_size, not self.scores_paths, max_lag=self.max_lag)

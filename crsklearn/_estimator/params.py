@@ -20,6 +20,10 @@ class DefaultComponent:
     def _default_component(self) -> Any:
         raise NotImplementedError
 
+    def _default_components(self) -> dict[str, Any]:
+        """An estimator with a second such parameter adds it here."""
+        return {self._component: self._default_component()}
+
     def _resolve_component(self) -> Any:
         component = getattr(self, self._component)
         return self._default_component() if component is None else component
@@ -27,16 +31,17 @@ class DefaultComponent:
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Get the parameters, with those of the default component where none is given."""
         params: dict[str, Any] = super().get_params(deep=deep)  # type: ignore[misc]
-        if deep and params[self._component] is None:
-            for name, value in self._default_component().get_params().items():
-                params[f"{self._component}__{name}"] = value
+        for own, default in self._default_components().items() if deep else ():
+            if params[own] is None:
+                params |= {f"{own}__{name}": each for name, each in default.get_params().items()}
         return params
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters, creating the default component if one of its own is among them."""
-        component = params.get(self._component, getattr(self, self._component))
-        if component is None and any(key.startswith(f"{self._component}__") for key in params):
-            params[self._component] = self._default_component()
+        """Set parameters, creating a default component if one of its own is among them."""
+        for own in {key.partition("__")[0] for key in params if "__" in key}:
+            is_default = own in (defaults := self._default_components())
+            if is_default and params.get(own, getattr(self, own)) is None:
+                params[own] = defaults[own]
         super().set_params(**params)  # type: ignore[misc]
         return self
 

@@ -11,8 +11,8 @@ from crsklearn._input.spans import Span
 from crsklearn.spans._sequences import Document, Splitter
 
 _MOST_SHOWN = 3
-#: A long text is held out in blocks of so many sequences.
-_BLOCK = 50
+#: A long text is held out and rescored in blocks of so many sequences.
+BLOCK = 50
 
 
 class LabelledSequence(NamedTuple):
@@ -96,10 +96,16 @@ def make_examples(
         yield LabelledSequence(index, splitter.words(document, first, end), _in_layers(own), weight)
 
 
+def name_blocks(examples: Examples) -> list[tuple[int, int]]:
+    """Give each sequence its text, and its block within that."""
+    texts = groupby(examples, lambda each: each.text_index)
+    return [(index, at // BLOCK) for index, own in texts for at, _ in enumerate(own)]
+
+
 def in_blocks(examples: Examples, seed: int) -> list[list[int]]:
     """Group the indices of sequences that may repeat each other's names, and shuffle the groups."""
     texts = [[*own] for _, own in groupby(range(len(examples)), lambda at: examples[at].text_index)]
-    blocks = [text[at : at + _BLOCK] for text in texts for at in range(0, len(text), _BLOCK)]
+    blocks = [text[at : at + BLOCK] for text in texts for at in range(0, len(text), BLOCK)]
     return [blocks[at] for at in np.random.default_rng(seed).permutation(len(blocks))]
 
 

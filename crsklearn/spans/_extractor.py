@@ -216,7 +216,7 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         list of lists of (start, end, label)
             The spans of each text, sorted.
         """
-        found = self._extract(X, with_evidence=False)
+        found = self.extract(X)
         return Predictions([span[:3] for span in spans] for spans in found)
 
     @docs_from(predict)
@@ -228,7 +228,10 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         list of lists
             An `ExtractedSpan` for each span of each text.
         """
-        return self._extract(X, with_evidence=True)
+        model = self._current_model()
+        check_real(self, "min_confidence", 0, 1, "[]")
+        least, found = self.min_confidence, in_threads(self, model.extract, read_texts(X))
+        return Predictions([span for span in spans if span.confidence >= least] for spans in found)
 
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
         """Return the F1 over exact spans, without blanks at their ends, with a weight a text."""
@@ -252,14 +255,6 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
     def _default_component(self) -> Pipeline:
         tagger = LeftToRightTagger(beam_size=12, learner=CRank(dropout=0.2))
         return make_pipeline(TokenFeatures(positions=False), tagger)
-
-    def _extract(self, X: Any, *, with_evidence: bool) -> Predictions[list[ExtractedSpan]]:
-        model = self._current_model()
-        check_real(self, "min_confidence", 0, 1, "[]")
-        least = self.min_confidence
-        extract = partial(model.extract, with_evidence=with_evidence or least > 0)
-        found = in_threads(self, extract, read_texts(X))
-        return Predictions([span for span in spans if span.confidence >= least] for spans in found)
 
     def _trainer(self) -> SpanTrainer:
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))

@@ -23,7 +23,7 @@ from crsklearn._input.spans import Span, find_spans
 from crsklearn._labelling.targets import TaggerMixin
 from crsklearn.features import TokenFeatures
 from crsklearn.learners import CRank
-from crsklearn.spans._examples import Examples, LabelledSequence, in_blocks
+from crsklearn.spans._examples import Examples, LabelledSequence, in_blocks, name_blocks
 from crsklearn.spans._finder import SpanFinder
 from crsklearn.spans._training import SpanTrainer, fit_innermost
 from crsklearn.taggers._estimators import LeftToRightTagger
@@ -40,7 +40,8 @@ def complete(examples: Examples, trainer: SpanTrainer, earlier: SpanFinder | Non
     partial = [at for at, each in enumerate(examples) if each.is_partial]
     found: dict[int, list[Span]] = {at: [] for at in partial}
     if partial and earlier:
-        for span in earlier.find([examples[at].words for at in partial], with_evidence=False):
+        own = [examples[at] for at in partial]
+        for span in earlier.find([each.words for each in own], name_blocks(own)):
             found[partial[span.sequence]] += [span[1:4]] * (span.layer == 0)
     elif partial:
         found |= _find_missing(examples, _teacher(trainer.tagger, trainer.seed), trainer.seed)

@@ -1,19 +1,18 @@
 """A fitted span extractor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, groupby
 from typing import Any, NamedTuple, Self
 
 from numpy.typing import NDArray
 
-from crsklearn._compact import compact_steps
 from crsklearn._estimator.fit_loop import History
 from crsklearn._estimator.fitted import Model
-from crsklearn._estimator.pipelines import fork
 from crsklearn._input.ragged import Predictions, in_batches
 from crsklearn.spans._case import fold_case, is_in_one_case
-from crsklearn.spans._confidence import SpanConfidence
-from crsklearn.spans._finder import SpanFinder, TaggedSpan
+from crsklearn.spans._examples import BLOCK
+from crsklearn.spans._finder import FoundSpan, SpanFinder
 from crsklearn.spans._sequences import Document, Splitter
 
 #: Prediction holds the features of about so many tokens at once.
@@ -50,7 +49,7 @@ class ExtractedSpan(NamedTuple):
 
 
 class _Sequence(NamedTuple):
-    text_index: int
+    block: tuple[int, int]  # the index of its text, and its part of that
     document: Document
     first: int
     words: list[str]
@@ -65,35 +64,32 @@ class SpanModel(Model):
     #: For sequences in one case, if the examples have both. It reads them in lower case.
     caseless: SpanFinder | None
 
-    def extract(self, texts: list[str], *, with_evidence: bool) -> Predictions[list[ExtractedSpan]]:
-        """Confidences mean something only with `with_evidence`, which takes longer."""
+    def extract(self, texts: list[str]) -> Predictions[list[ExtractedSpan]]:
         extracted: list[list[ExtractedSpan]] = [[] for _ in texts]
         labels = {str(label): label for label in self.classes_.tolist()}
-        for batch in in_batches(self._sequences(texts), _BATCH_TOKENS, lambda s: len(s.words)):
-            for (index, (text, starts, ends), first, _), each, confidence in self._find(
-                batch, with_evidence
-            ):
+        blocks = (list(own) for _, own in groupby(self._sequences(texts), lambda each: each.block))
+        for batch in in_batches(blocks, _BATCH_TOKENS, lambda own: sum(len(s.words) for s in own)):
+            for ((index, _), (text, starts, ends), first, _), each in self._find(chain(*batch)):
                 start = int(starts[first + each.start])
                 raw = text[start : ends[first + each.end - 1]]
                 if covered := raw.strip():  # a space may be a token
                     start += raw.index(covered)
                     span = start, start + len(covered), labels[each.kind]
-                    extracted[index].append(ExtractedSpan(*span, covered, confidence))
+                    extracted[index].append(ExtractedSpan(*span, covered, each.confidence))
         return Predictions(sorted({span[:3]: span for span in own}.values()) for own in extracted)
 
     def compacted(self) -> Self:
-        caseless = _compact_finder(self.caseless) if self.caseless else None
-        return replace(self, finder=_compact_finder(self.finder), caseless=caseless)
+        caseless = self.caseless.compacted() if self.caseless else None
+        return replace(self, finder=self.finder.compacted(), caseless=caseless)
 
     def _sequences(self, texts: list[str]) -> Iterator[_Sequence]:
         for index, text in enumerate(texts):
             document = self.splitter.read(text, index)
-            for first, end in self.splitter.sequences(document):
-                yield _Sequence(index, document, first, self.splitter.words(document, first, end))
+            for at, (first, end) in enumerate(self.splitter.sequences(document)):
+                words = self.splitter.words(document, first, end)
+                yield _Sequence((index, at // BLOCK), document, first, words)
 
-    def _find(
-        self, batch: list[_Sequence], with_evidence: bool
-    ) -> Iterator[tuple[_Sequence, TaggedSpan, float]]:
+    def _find(self, batch: Iterable[_Sequence]) -> Iterator[tuple[_Sequence, FoundSpan]]:
         as_written, folded = [], []
         for each in batch:
             if self.caseless and is_in_one_case(each.words):
@@ -102,21 +98,5 @@ class SpanModel(Model):
                 as_written.append(each)
         for finder, own in (self.finder, as_written), (self.caseless, folded):
             if finder and own:
-                found = finder.find([each.words for each in own], with_evidence=with_evidence)
-                confidences = finder.confidence.confidences(list(found.values())).tolist()
-                for span, confidence in zip(found, confidences, strict=True):
-                    yield own[span.sequence], span, confidence
-
-
-def _compact_finder(finder: SpanFinder) -> SpanFinder:
-    return replace(
-        finder,
-        taggers=list(map(_compacted, finder.taggers)),
-        classifier=_compacted(finder.classifier),
-        confidence=SpanConfidence(finder.confidence.of_offsets, finder.confidence.of_label),
-    )
-
-
-def _compacted(model: Any) -> Any:
-    compact_steps(twin := fork(model))
-    return twin
+                for span in finder.find([s.words for s in own], [s.block for s in own]):
+                    yield own[span.sequence], span

@@ -1,8 +1,7 @@
-"""Fitting the taggers of a span extractor, and calibrating their confidences."""
+"""Fitting the taggers of a span extractor, and its rescorer."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, compress, zip_longest
+from itertools import chain, zip_longest
 from numbers import Integral
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from crsklearn._calibration import Floats
 from crsklearn._compact import trim_steps
 from crsklearn._estimator.fit_loop import EarlyStopping, History
 from crsklearn._estimator.pipelines import (
@@ -22,17 +22,14 @@ from crsklearn._estimator.pipelines import (
 )
 from crsklearn._input.spans import mark_spans
 from crsklearn.metrics import span_f1
-from crsklearn.spans._confidence import SpanConfidence
-from crsklearn.spans._examples import Examples, LabelledSequence, in_blocks
-from crsklearn.spans._finder import SpanFinder, TaggedSpan
-from crsklearn.spans._kinds import describe_span, make_classifier
+from crsklearn.spans._candidates import Candidate, propose
+from crsklearn.spans._classifier import NONE, describe_span, make_classifier
+from crsklearn.spans._examples import Examples, LabelledSequence, in_blocks, name_blocks
+from crsklearn.spans._finder import SpanFinder, weigh_with
+from crsklearn.spans._rescorer import Rescorer
+from crsklearn.spans._swaps import with_swaps
 from crsklearn.taggers._base import mark_converged
 
-#: The values of `SpanFinder.override_ratio` that are tried. The first wins a tie.
-_NEVER_OVERRIDE, _USUAL_RATIO = 1e9, 4.0
-_RATIOS = _NEVER_OVERRIDE, 10.0, _USUAL_RATIO, 2.0
-#: The trial fit learns from half of the examples. Each half is cut to about so many tokens.
-_TRIAL_TOKENS = 50_000
 _MOST_EPOCHS = 50
 
 
@@ -53,59 +50,75 @@ class SpanTrainer(NamedTuple):
     seed: int
 
     def fit(self, examples: Examples) -> tuple[SpanFinder, History]:
-        """Learn from all examples, and judge by a further fit on half of them."""
-        seen, unseen = (_first_tokens(half) for half in _split(examples, 0.5, self.seed))
-        trial = None
-        if unseen and any(example.layers for example in seen):
-            trial = _judged(self._fit_once(seen), unseen)
-        finder = self._fit_once(examples)
-        if trial:
-            finder = replace(trial, taggers=finder.taggers, classifier=finder.classifier)
-        return _finished(finder, examples, is_whole_fit=True), _history(finder.taggers[0])
+        """Learn from all examples, and how to rescore from further fits on each half."""
+        taggers = self._fit_taggers(examples)
+        return self._with_rescorer(taggers, examples), _history(taggers[0])
 
     def fit_until_stalled(
         self, examples: Examples, share: float, patience: int
     ) -> tuple[SpanFinder, History]:
         """Hold out a `share` of the examples, and keep each tagger's best epoch on those."""
         _require(list_steps(self.tagger)[-1:], "early_stopping")
-        examples, validation = _split(examples, share, self.seed)
-        if not all(any(each.layers for each in part) for part in (examples, validation)):
+        kept, validation = _split(examples, share, self.seed)
+        if not all(any(each.layers for each in part) for part in (kept, validation)):
             raise ValueError(
                 "early_stopping needs spans both in the texts that it holds out and in the "
                 "others. Give more texts, or another validation_fraction."
             )
         fits = [
             _stop_early(clone(self.tagger), labelled, _layer(validation, layer), patience)
-            for layer, labelled in enumerate(_by_layer(examples))
+            for layer, labelled in enumerate(_by_layer(kept))
         ]
         taggers, histories = zip(*fits, strict=True)
-        finder = _judged(self._with_classifier(list(taggers), examples), validation)
-        return _finished(finder, examples, is_whole_fit=True), histories[0]
+        return self._with_rescorer(list(taggers), examples), histories[0]
 
     def partial_fit(
         self, earlier: SpanFinder | None, examples: Examples
     ) -> tuple[SpanFinder, History]:
         """Go on, on copies. A deeper nesting than before gets a new tagger."""
         _require(list_steps(self.tagger), "partial_fit")
-        confidence = _calibrated(earlier, examples) if earlier else SpanConfidence()
-        earlier = earlier or SpanFinder([], make_classifier(self.seed), _USUAL_RATIO)
+        earlier = earlier or SpanFinder([], make_classifier(self.seed), Rescorer())
+        rescorer, candidates = earlier.rescorer, propose(earlier.taggers, _words(examples))
+        if candidates:
+            is_new = rescorer.are_new(_fingerprints(examples)) & [not e.is_pseudo for e in examples]
+            rescorer = rescorer.extended(*_judged(earlier.classifier, examples, candidates, is_new))
         layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]
         layers += _by_layer(examples)[len(layers) :]
         taggers = [
             _partial_fit(clone(self.tagger) if tagger is None else fork(tagger), labelled)
             for tagger, labelled in zip_longest(earlier.taggers, layers)
         ]
-        classifier = _partial_fit(fork(earlier.classifier), _by_span(examples))
-        finder = SpanFinder(taggers, classifier, earlier.override_ratio, confidence)
+        classifier = _partial_fit(fork(earlier.classifier), _by_span(examples, candidates))
+        finder = SpanFinder(taggers, classifier, rescorer)
         return _finished(finder, examples, is_whole_fit=False), _history(taggers[0])
 
-    def _fit_once(self, examples: Examples) -> SpanFinder:
-        taggers = [_fit(clone(self.tagger), each) for each in _by_layer(examples)]
-        return self._with_classifier(taggers, examples)
+    def _fit_taggers(self, examples: Examples) -> list[Any]:
+        layers = _by_layer(with_swaps(examples, self.seed))
+        return [_fit(clone(self.tagger), each) for each in layers]
 
-    def _with_classifier(self, taggers: list[Any], examples: Examples) -> SpanFinder:
-        classifier = _fit(make_classifier(self.seed), _by_span(examples))
-        return SpanFinder(taggers, classifier, _NEVER_OVERRIDE)
+    def _with_rescorer(self, taggers: list[Any], examples: Examples) -> SpanFinder:
+        """Each half of the texts gets its candidates, and an opinion of them, from the other."""
+        blocks = in_blocks(examples, self.seed)
+        halves = [[examples[at] for at in sorted(chain(*blocks[first::2]))] for first in (0, 1)]
+        turns = [
+            (own, other)
+            for own, other in (halves, halves[::-1])
+            if own and any(e.layers for e in other)
+        ]
+        candidates = [propose(self._fit_taggers(other), _words(own)) for own, other in turns]
+        labelled = [_by_span(own, found) for (own, _), found in zip(turns, candidates, strict=True)]
+        rescorer = Rescorer()
+        if len(turns) < 2:
+            labelled = [_by_span(examples, [])]
+        else:
+            classifiers = [_fit(make_classifier(self.seed), each) for each in labelled[::-1]]
+            evidence, is_right = zip(*map(_judged, classifiers, halves, candidates), strict=True)
+            rescorer = rescorer.extended(np.vstack(evidence), np.concatenate(is_right))
+        if all(each.is_partial for each in examples):  # so it has seen no span that is surely false
+            rescorer = replace(rescorer, chooses=False)
+        both = TaggerData(*(list(chain(*column)) for column in zip(*labelled, strict=True)))
+        finder = SpanFinder(taggers, _fit(make_classifier(self.seed), both), rescorer)
+        return _finished(finder, examples, is_whole_fit=True)
 
 
 def fit_innermost(tagger: Any, examples: Examples) -> Any:
@@ -125,18 +138,27 @@ def _split(examples: Examples, share: float, seed: int) -> tuple[list[LabelledSe
     return kept + pseudo, held_out
 
 
-def _calibrated(finder: SpanFinder, examples: Examples) -> SpanConfidence:
-    """Go on with those examples that the finder has not learned from."""
-    earlier, true = finder.confidence, [each for each in examples if not each.is_pseudo]
-    unseen = list(compress(true, earlier.are_new(_fingerprints(true))))
-    found = finder.find([example.words for example in unseen], with_evidence=True)
-    return earlier.extended(list(found.values()), _outcomes(found, unseen)) if found else earlier
+def _judged(
+    classifier: Any, examples: Examples, candidates: list[Candidate], is_new: Any = True
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Give the evidence and the outcome of each option in those examples that can judge it."""
+    options, evidence = weigh_with(classifier, _words(examples), name_blocks(examples), candidates)
+    truth = {(at, *span) for at, each in enumerate(examples) for span in chain(*each.layers)}
+    is_right = np.array([(*each.place[:3], kind) in truth for each, kind in options], bool)
+    is_true = np.array([not each.is_pseudo for each in examples])
+    can_judge = (is_true | (not is_true.any())) & is_new
+    counts = can_judge[np.array([each.sequence for each, _ in options], np.intp)]
+    return evidence[counts], is_right[counts]
+
+
+def _words(examples: Examples) -> list[list[str]]:
+    return [example.words for example in examples]
 
 
 def _finished(finder: SpanFinder, examples: Examples, *, is_whole_fit: bool) -> SpanFinder:
     for model in *finder.taggers, finder.classifier:
         trim_steps(model, is_whole_fit=is_whole_fit)
-    return replace(finder, confidence=finder.confidence.after_learning(_fingerprints(examples)))
+    return replace(finder, rescorer=finder.rescorer.after_learning(_fingerprints(examples)))
 
 
 def _fingerprints(examples: Examples) -> NDArray[np.uint32]:
@@ -146,34 +168,6 @@ def _fingerprints(examples: Examples) -> NDArray[np.uint32]:
 
 def _history(tagger: Any) -> History:
     return list(getattr(list_steps(tagger)[-1], "history_", ()))
-
-
-def _judged(finder: SpanFinder, unseen: Examples) -> SpanFinder:
-    """Find the `override_ratio` that gets the most spans right, and calibrate under it."""
-    words = [example.words for example in unseen]
-    tagged = finder.tag(words, with_evidence=True)
-    probabilities = finder.classify(words, tagged)
-    found = {
-        ratio: replace(finder, override_ratio=ratio).relabel(tagged, probabilities)
-        for ratio in _RATIOS
-    }
-    outcomes = {ratio: _outcomes(found[ratio], unseen) for ratio in _RATIOS}
-    best = max(_RATIOS, key=lambda ratio: outcomes[ratio][:, 1].sum())
-    confidence = SpanConfidence().extended(list(found[best].values()), outcomes[best])
-    return replace(finder, override_ratio=best, confidence=confidence)
-
-
-def _outcomes(found: Iterable[TaggedSpan], examples: Examples) -> NDArray[np.bool_]:
-    """Tell for each span whether its offsets are right, and whether its label is too."""
-    truth = {(index, *span) for index, each in enumerate(examples) for span in chain(*each.layers)}
-    places = {span[:3] for span in truth}
-    outcomes = [(each[:3] in places, each[:4] in truth) for each in found]
-    return np.array(outcomes, bool).reshape(-1, 2)
-
-
-def _first_tokens(examples: list[LabelledSequence]) -> list[LabelledSequence]:
-    totals = np.cumsum([len(example.words) for example in examples])
-    return examples[: np.searchsorted(totals, _TRIAL_TOKENS) + 1]
 
 
 def _by_layer(examples: Examples) -> list[TaggerData]:
@@ -188,15 +182,21 @@ def _layer(examples: Examples, layer: int) -> TaggerData:
     return TaggerData([each.words for each in own], labels, [each.weight for each in own])
 
 
-def _by_span(examples: Examples) -> TaggerData:
-    labelled = TaggerData([], [], [])
-    for _, words, layers, weight, *_ in examples:
-        for layer, spans in enumerate(layers):
-            for start, end, kind in spans:
-                labelled.X.append(describe_span(words, start, end, layer))
-                labelled.y.append([kind])
-                labelled.weights.append(weight)
-    return labelled
+def _by_span(examples: Examples, candidates: list[Candidate]) -> TaggerData:
+    """List the true spans with their kinds, and the candidates that are none."""
+    kinds = {
+        (at, start, end, layer): kind
+        for at, example in enumerate(examples)
+        for layer, spans in enumerate(example.layers)
+        for start, end, kind in spans
+    }
+    taken = {place[:3] for place in kinds}
+    false = (each for each in candidates if not examples[each.sequence].is_partial)
+    kinds |= {each.place: NONE for each in false if each.place[:3] not in taken}
+    X = [describe_span(examples[at].words, *rest) for at, *rest in kinds]
+    return TaggerData(
+        X, [[kind] for kind in kinds.values()], [examples[at].weight for at, *_ in kinds]
+    )
 
 
 def _fit(tagger: Any, labelled: TaggerData) -> Any:

@@ -9,7 +9,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from crsklearn._engine.decoding.decisions import Paths
 from crsklearn._engine.decoding.task import Task
+from crsklearn._engine.policy import LinearPolicy
 from crsklearn._estimator.base import EngineEstimator
 from crsklearn._estimator.params import check_integer
 from crsklearn._estimator.trainer import EngineTrainer
@@ -62,6 +64,7 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
     _model_type = TaggerModel
     _explainer = TaggingExplainer
     _has_auto_epochs = True
+    _labels_in_order = False
     _task_type: ClassVar[Callable[..., LabellingTask]]
 
     @fit_docs
@@ -216,6 +219,20 @@ def mark_converged(tagger: Any) -> None:
     if isinstance(tagger, BaseTagger):
         model = tagger._fitted_model
         tagger._fitted_model = replace(model, fit_score=model.history_[-1]["train_score"])
+
+
+def best_labellings(tagger: Any, X: Any, n: int) -> tuple[Paths, list[Any]] | None:
+    """Give up to `n` paths of each sequence, and the labels that their columns stand for.
+
+    Only a beam that labels from left to right, once, has such paths.
+    """
+    if not (isinstance(tagger, BaseTagger) and tagger._labels_in_order):
+        return None
+    model = tagger._current_model()
+    if model.beam_size == 1 or not isinstance(model.policy, LinearPolicy):
+        return None
+    task = tagger._make_task(model, model.problem(model.with_word_scores(X), None, None))
+    return model.policy.best_paths(task, model.beam_size, n), model.labels
 
 
 def at_temperature(tagger: Any, temperature: float) -> Any:

@@ -37,6 +37,7 @@ class LeftToRightTagger(BaseTagger):
     [['B-LOC', 'I-LOC', 'O']]
     """
 
+    _labels_in_order = True
     _task_type = PassesTask
 
     def __init__(

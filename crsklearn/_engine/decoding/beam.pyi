@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import Any
 
 from crsklearn._engine.decoding.episodes import Actor, Environment
 
@@ -15,8 +16,15 @@ class BeamSearch(Actor):
 
 class NBestSearch(BeamSearch):
     def __init__(
-        self, env: Environment, width: int, normalises: bool, n: int, max_lag: float
+        self,
+        env: Environment,
+        width: int,
+        normalises: bool,
+        n: int,
+        max_lag: float,
+        fills_up: bool = True,
     ) -> None: ...
+    def paths_found(self) -> tuple[Any, Any, Any, Any]: ...
     def scores(self) -> list[dict[int, float]]: ...
 
 class Replay(Actor):

@@ -1,8 +1,11 @@
 """Beam search over any task, with equal states merged."""
 
+import numpy as np
+
 cimport cython
 from libc.limits cimport INT_MAX
 from libc.math cimport INFINITY, exp, fabs, log
+from libc.stdint cimport int32_t, int64_t
 from libcpp.algorithm cimport find, pop_heap, push_heap
 from libcpp.utility cimport pair
 
@@ -227,20 +230,23 @@ cdef class NBestSearch(BeamSearch):
     Paths that were merged away are remembered as rivals of the one that went on. Any rival can
     take its place in a complete path, which then scores less by as much as the rival did.
     Paths that lag are kept too. If one of them would beat what `max_lag` leaves as the best, they
-    only fill up the list.
+    only fill up the list. Without `fills_up`, it lists only the paths that `max_lag` leaves.
     """
 
     cdef size_t n
     cdef double max_lag
+    cdef bint fills_up
     cdef vector[vector[Found]] found  # by example, best first
     cdef vector[Action] actions
     cdef vector[int] next_rival  # by path; -1 ends a list
     cdef vector[Ending] endings
     cdef vector[pair[double, int]] queue  # a heap: the best score with an ending, and minus it
 
-    def __init__(self, Environment env, size_t width, bint normalises, size_t n, double max_lag):
+    def __init__(
+        self, Environment env, size_t width, bint normalises, size_t n, max_lag, bint fills_up=True
+    ):
         super().__init__(env, width, normalises)
-        self.n, self.max_lag, self.merges_all = n, max_lag, True
+        self.n, self.max_lag, self.merges_all, self.fills_up = n, max_lag, True, fills_up
         self.found.resize(env.task.traits.n_examples)
 
     def scores(self):
@@ -254,11 +260,31 @@ cdef class NBestSearch(BeamSearch):
                 places[place][example] = self.found[example][place].score
         return places
 
+    def paths_found(self):
+        """Return the example and score of each path, where its columns start, and all of those."""
+        cdef size_t example, index, size = 0
+        cdef Found found
+        for example in range(self.found.size()):
+            size += self.found[example].size()
+        cdef int64_t[::1] examples = np.empty(size, np.int64), firsts = np.empty(size, np.int64)
+        cdef double[::1] scores = np.empty(size)
+        cdef int32_t[::1] columns = np.empty(self.actions.size(), np.int32)
+        index = 0
+        for example in range(self.found.size()):
+            for found in self.found[example]:
+                examples[index], scores[index], firsts[index] = example, found.score, found.first
+                index += 1
+        for index in range(self.actions.size()):
+            columns[index] = self.actions[index].column
+        return tuple(map(np.asarray, (examples, scores, firsts, columns)))
+
     cdef int play(self, Py_ssize_t example) except -1 nogil:
         cdef double predicted, ceiling = INFINITY
         self.found[example].clear()
         predicted = self.best_score(example, self.max_lag)
-        if self.max_lag < INFINITY and self.best_score(example, INFINITY) != predicted:
+        if not self.fills_up or self.max_lag == INFINITY:
+            return self.collect(self.found[example], INFINITY)
+        if self.best_score(example, INFINITY) != predicted:
             self.best_score(example, self.max_lag)
             self.collect(self.found[example], INFINITY)
             ceiling = self.found[example].back().score - ROUNDING
@@ -274,6 +300,9 @@ cdef class NBestSearch(BeamSearch):
         for path in self.beam:
             self.propose(path, -1, 0)
         while not self.queue.empty() and found.size() < self.n:
+            if not (self.fills_up or found.empty()):
+                if self.queue[0].first < found[0].score - self.max_lag:
+                    break
             if ceiling == INFINITY or self.queue[0].first < ceiling:
                 found.push_back(Found(self.queue[0].first, self.actions.size()))
             self.complete_best()

@@ -38,6 +38,15 @@ class DecisionPoint(Protocol):
 DecisionHook = Callable[[DecisionPoint, int, int], None]
 
 
+class Paths(NamedTuple):
+    """Some complete paths, each as the columns that its decisions have taken."""
+
+    examples: NDArray[np.int64]
+    scores: NDArray[np.float64]
+    firsts: NDArray[np.int64]  # where each starts in `columns`
+    columns: NDArray[np.int32]
+
+
 class Decisions(NamedTuple):
     """The decisions of some episodes, end to end."""
 

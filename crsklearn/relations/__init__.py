@@ -1,0 +1,1 @@
+"""Relations between the spans of a text."""

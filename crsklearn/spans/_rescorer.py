@@ -1,0 +1,76 @@
+"""The one model that chooses among the candidates, and says how sure it is of each.
+
+It is a logistic regression, fitted on candidates from texts that the taggers had not seen.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crsklearn._calibration import Calibrator, Fingerprints, Floats, are_new
+from crsklearn.spans._evidence import Evidence, Option, can_coexist
+
+#: The weights before any candidate is known.
+_PRIOR = Calibrator(
+    np.array(
+        Evidence(0.2, 0.4, 0, 0, 0, 2, 0, False, False, -0.5, -0.5, 0, 1, 0.3, 0.3, 0.5, -0.8),
+        float,
+    )
+)
+#: The best F1 comes from keeping what is half as likely as that F1.
+_LEAST_CONFIDENCE = 0.35
+#: Until so many candidates have been right, it cannot choose better than the taggers do.
+_FEWEST_RIGHT = 100
+_SAMPLE_SIZE, _N_FINGERPRINTS = 4000, 20_000
+
+
+@dataclass(frozen=True)
+class Rescorer:
+    calibrator: Calibrator = _PRIOR
+    chooses: bool = False
+    #: For further training, the latest candidates that were met before their texts were learned.
+    evidence: Floats = field(default_factory=lambda: np.empty((0, len(Evidence._fields))))
+    is_right: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, bool))
+    fingerprints: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint32))
+
+    def choose(self, options: list[Option], evidence: Floats) -> list[tuple[Option, float]]:
+        """Take the surest first, and each other one that can stand beside those."""
+        confidences = self.calibrator.confidences(evidence)
+        is_kept = confidences >= _LEAST_CONFIDENCE
+        if not self.chooses:
+            is_kept = np.array([each.kind == each.candidate.tagged for each in options], bool)
+        order = np.argsort(-confidences, kind="stable")
+        chosen, by_token = [], defaultdict[tuple[int, int], list[Option]](list)
+        for at in order[is_kept[order]].tolist():
+            own, kind = option = options[at]
+            near = [by_token[own.sequence, token] for token in range(own.start, own.end)]
+            if all(
+                can_coexist(own, other)
+                and (other.start, other.end, label) != (own.start, own.end, kind)
+                for taken in near
+                for other, label in taken
+            ):
+                chosen.append((option, float(confidences[at])))
+                for taken in near:
+                    taken.append(option)
+        return chosen
+
+    def extended(self, evidence: Floats, is_right: NDArray[np.bool_]) -> Self:
+        evidence, is_right = (
+            np.vstack([self.evidence, evidence]),
+            np.append(self.is_right, is_right),
+        )
+        calibrator = _PRIOR.fit(evidence, is_right, n_rising=2)
+        chooses = self.chooses or bool(is_right.sum() >= _FEWEST_RIGHT)
+        sample = evidence[-_SAMPLE_SIZE:].copy(), is_right[-_SAMPLE_SIZE:].copy()
+        return type(self)(calibrator, chooses, *sample, self.fingerprints)
+
+    def are_new(self, fingerprints: Fingerprints) -> NDArray[np.bool_]:
+        return are_new(fingerprints, self.fingerprints, _N_FINGERPRINTS)
+
+    def after_learning(self, fingerprints: Fingerprints) -> Self:
+        lowest = np.union1d(self.fingerprints, fingerprints)[:_N_FINGERPRINTS].copy()
+        return replace(self, fingerprints=lowest)
