@@ -44,7 +44,8 @@ def read_related(
 
 def indexed(links: Iterable[Link], spans: Iterable[Span]) -> list[Relation]:
     at = {span: index for index, span in enumerate(spans)}
-    return sorted({(at[head], at[tail], label) for head, tail, label in links})
+    found = {(at[head], at[tail], label) for head, tail, label in links}
+    return sorted(found, key=lambda each: (*each[:2], str(each[2])))
 
 
 def _parts(target: Any, owner: str) -> tuple[list[Any] | None, Iterable[Any]]:

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from crsklearn._input.relations import Relation
 from crsklearn._input.spans import Span
-from crsklearn.datasets._offsets import SEVERAL, AnnotatedText, Notes
+from crsklearn.datasets._offsets import LOOSE, SEVERAL, AnnotatedText, Notes, spans_by_id
 
 Record = dict[str, Any]
 
@@ -23,6 +24,7 @@ class Task(NamedTuple):
     fields: dict[str, str]
     #: The regions that lie in one field, under a name that may be the field's.
     regions: dict[str, list[Record]]
+    links: list[tuple[str, str, str]] | None = None  # between the ids of regions
 
 
 def is_task(record: Record) -> bool:
@@ -33,7 +35,7 @@ def is_minimal(record: Record) -> bool:
     return "annotation_id" in record and bool(_regions(record))
 
 
-def read_task(record: Record, place: str, notes: Notes) -> Iterator[Task]:
+def read_task(record: Record, place: str, notes: Notes, relations: bool) -> Iterator[Task]:
     """Of several annotations, take the ground truth or else the newest."""
     try:
         listed = record.get("annotations") or record.get("completions") or []
@@ -51,8 +53,34 @@ def read_task(record: Record, place: str, notes: Notes) -> Iterator[Task]:
     notes["Regions left out, as they have no labels"] += len(unread)
     task = Task(place, _strings(record["data"]), {})
     for each in labelled:
-        task.regions.setdefault(str(each.get("to_name")), []).append(each["value"])
+        value = each["value"]
+        value = value | {"id": each.get("id")} if isinstance(value, dict) else value
+        task.regions.setdefault(str(each.get("to_name")), []).append(value)
+    if relations:
+        task = task._replace(links=list(_links(_best(done)["result"], labelled, place, notes)))
     yield task
+
+
+def _links(
+    results: list[Record], labelled: list[Record], place: str, notes: Notes
+) -> Iterator[tuple[str, str, str]]:
+    known = {str(each["id"]) for each in results if "id" in each}
+    fields = {str(each.get("id")): str(each.get("to_name")) for each in labelled}
+    for each in (each for each in results if each.get("type") == "relation"):
+        head, tail = str(each.get("from_id")), str(each.get("to_id"))
+        labels, direction = each.get("labels") or [""], each.get("direction") or "right"
+        owner = f"{place}: the relation from {head!r} to {tail!r}"
+        if missing := [name for name in (head, tail) if name not in known]:
+            raise ValueError(f"{owner} lacks an end, as no region has the id {missing[0]!r}.")
+        if direction not in ("right", "left", "bi"):
+            raise ValueError(f"{owner} goes {direction!r:.40}, not 'right', 'left' or 'bi'.")
+        if not (isinstance(labels, list) and all(isinstance(label, str) for label in labels)):
+            raise ValueError(f"{owner} has the labels {labels!r:.60}, not a list of strings.")
+        if head not in fields or fields[head] != fields.get(tail):
+            notes[LOOSE] += 1
+            continue
+        yield from ((head, tail, label) for label in labels if direction != "left")
+        yield from ((tail, head, label) for label in labels if direction != "right")
 
 
 def read_minimal(records: Sequence[tuple[str, Record]], notes: Notes) -> Iterator[Task]:
@@ -89,10 +117,19 @@ def annotated_texts(tasks: Sequence[Task]) -> Iterator[AnnotatedText]:
                     f"{task.place}: {field!r} has the address {text!r:.80}, not the text. Put the "
                     "content of that file in its place."
                 )
-            yield AnnotatedText.of(task.place, text, own)
+            annotated = AnnotatedText.of(task.place, text, own)
+            if task.links is not None:
+                ends = spans_by_id(task.place, own)
+                arrows = [
+                    (ends[a], ends.get(b, []), kind) for a, b, kind in task.links if a in ends
+                ]
+                annotated = annotated._replace(arrows=arrows)
+            yield annotated
 
 
-def as_task(text: str, spans: Sequence[Span], confidences: dict[Span, float]) -> Record:
+def as_task(
+    text: str, spans: Sequence[Span], relations: Sequence[Relation], confidences: dict[Span, float]
+) -> Record:
     """Use the names of its template for named entities. It counts characters as Python does."""
     results = [
         {
@@ -105,6 +142,13 @@ def as_task(text: str, spans: Sequence[Span], confidences: dict[Span, float]) ->
         | ({"score": confidences[a, b, label]} if (a, b, label) in confidences else {})
         for number, (a, b, label) in enumerate(spans)
     ]
+    # It keeps only one relation from a region to another, so that one has all their labels.
+    pairs = defaultdict[tuple[int, int], list[str]](list)
+    for head, tail, label in relations:
+        pairs[head, tail] += [str(label)] if label != "" else []
+    for (head, tail), labels in pairs.items():
+        ends = {"from_id": f"span{head}", "to_id": f"span{tail}"}
+        results.append({**ends, "type": "relation", "direction": "right", "labels": labels})
     # Sorting by the task's score then brings up the texts that most need a look.
     score = {"score": min(confidences.values())} if confidences else {}
     prediction = {"model_version": "crsklearn", "result": results} | score

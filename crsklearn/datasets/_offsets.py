@@ -9,12 +9,15 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from crsklearn._input.spans import Span, as_span, trimmed
+from crsklearn._input.spans import Span, as_span
 from crsklearn._input.tokens import GRAPHEME, LETTER
 
 #: Counts what a reader has left out or changed, by a phrase that says so.
 Notes = Counter[str]
 SEVERAL = "Annotations left out, as their texts have another"
+LOOSE = "Relations left out, as they do not join two spans of one text"
+#: A relation as a file has it. An end is a span for each of its labels, of which it may have none.
+Arrow = tuple[list[Span], list[Span], Any]
 
 
 class AnnotatedText(NamedTuple):
@@ -28,6 +31,7 @@ class AnnotatedText(NamedTuple):
     is_partial: bool = False  # whether it may have other spans
     #: Whether the tool would have written the same if nobody had opened the text.
     may_be_unopened: bool = False
+    arrows: list[Arrow] | None = None  # if they are asked for, and the file has a place for them
 
     @classmethod
     def of(cls, place: str, text: str, listed: Iterable[Any]) -> Self:
@@ -49,6 +53,14 @@ class AnnotatedText(NamedTuple):
                 annotated.spans.append(span)
                 annotated.quotes.append(quote if isinstance(quote, str) else None)
         return annotated
+
+
+def spans_by_id(place: str, listed: Iterable[Any]) -> dict[str, list[Span]]:
+    found: dict[str, list[Span]] = {}
+    for each in listed:
+        if isinstance(each, dict) and "id" in each:
+            found.setdefault(str(each["id"]), []).extend(AnnotatedText.of(place, "", [each]).spans)
+    return found
 
 
 class OffsetScheme(NamedTuple):
@@ -125,7 +137,7 @@ def _convert(document: AnnotatedText, ranked: list[OffsetScheme]) -> list[Span]:
     # Quotes settle it for each text, as where a tool changed its scheme within a project.
     for scheme in ranked if any(document.quotes) else ranked[:1]:
         if None not in (spans := scheme.convert(document)):
-            return trimmed(filter(None, spans), document.text)
+            return list(filter(None, spans))
     place, text, given, quotes, *_ = document
     at = ranked[0].convert(document).index(None)
     (start, end, _), quote = given[at], quotes[at]

@@ -17,6 +17,7 @@ from crsklearn.datasets._label_studio import (
     read_task,
 )
 from crsklearn.datasets._offsets import SEVERAL, UTF16, AnnotatedText, Notes, OffsetScheme
+from crsklearn.datasets._span_relations import read_arrows
 from crsklearn.datasets._text import line_error, read_members, read_text
 
 _SPAN_KEYS = ["spans", "label", "entities", "labels", "annotations", "ents"]
@@ -27,20 +28,22 @@ _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 
 
 def read_json(
-    path: Path, encoding: str | None, notes: Notes
+    path: Path, encoding: str | None, notes: Notes, relations: bool
 ) -> tuple[list[AnnotatedText], OffsetScheme, bool]:
     """Also return how the tool that seems to have written it counts, and whether that is sure."""
     is_zip = path.suffix.lower() == ".zip"
     files = read_members(path, encoding) if is_zip else {path: read_text(path, encoding)}
     records = [pair for file in files.items() for pair in _records(*file)]
     if any(is_minimal(record) and not _has_own_keys(record) for _, record in records):
+        if relations:
+            raise ValueError(f"{path} is Label Studio's JSON-MIN, without relations. Export JSON.")
         tasks = list(read_minimal(records, notes))
         return list(annotated_texts(tasks)), OffsetScheme(), False
 
     tasks, found = [], dict[str, AnnotatedText]()
     for number, (place, record) in enumerate(records):
         if is_task(record):
-            tasks += read_task(record, place, notes)
+            tasks += read_task(record, place, notes, relations)
             continue
         if record.get("answer") in ("reject", "ignore") and not _is_doccano(record):
             notes["Texts left out, as their answer is not 'accept'"] += 1
@@ -48,11 +51,14 @@ def read_json(
                 found[key] = _without(found[key], _rejected(record, place).__contains__)
             continue
         new = AnnotatedText.of(place, _text_of(record, place), _spans_of(record, place))
+        if relations and (given := record.get("relations")) is not None:
+            new = new._replace(arrows=read_arrows(given, _spans_of(record, place), place))
         if _is_doccano(record):  # whose zip file has all texts once for each annotator
             key = f"{record['id'] if len(files) > 1 else number} {new.text}"
             old = found.setdefault(key, new._replace(spans=[]))
             notes[SEVERAL] += bool(old.spans and new.spans)
-            found[key] = max(new, old, key=lambda e: len(e.spans))._replace(may_be_unopened=True)
+            fullest = max(new, old, key=lambda each: (len(each.spans), len(each.arrows or ())))
+            found[key] = fullest._replace(may_be_unopened=True)
         else:
             key = f"#{new.text}" if "_input_hash" in record else str(number)
             found[key] = _after_pass(found.get(key), new, record.get("_view_id"))
@@ -83,6 +89,10 @@ def _after_pass(old: AnnotatedText | None, new: AnnotatedText, view: Any) -> Ann
 
     old, is_partial = _without(old, is_outdated), old.is_partial and new.is_partial
     spans, quotes = old.spans + new.spans, old.quotes + new.quotes
+    if old.arrows is not None:
+        redone = {label for _, _, label in new.arrows or ()}
+        kept = [arrow for arrow in old.arrows if arrow[2] not in redone]
+        new = new._replace(arrows=kept + (new.arrows or []))
     return new._replace(spans=spans, quotes=quotes, is_partial=is_partial)
 
 
