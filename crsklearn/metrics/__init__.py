@@ -13,6 +13,7 @@ from crsklearn.metrics._accuracy import (
 )
 from crsklearn.metrics._attachment import las, las_scorer, uas, uas_scorer
 from crsklearn.metrics._fields import field_report
+from crsklearn.metrics._relations import relation_f1, relation_f1_scorer, relation_report
 from crsklearn.metrics._spans import (
     span_f1,
     span_f1_scorer,
@@ -39,6 +40,9 @@ __all__ = [
     "las_scorer",
     "path_f1",
     "path_f1_scorer",
+    "relation_f1",
+    "relation_f1_scorer",
+    "relation_report",
     "sequence_accuracy",
     "sequence_accuracy_scorer",
     "span_f1",

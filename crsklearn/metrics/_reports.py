@@ -11,21 +11,21 @@ from crsklearn._input.legible import legible
 class Tally:
     """How many items are true, how many are predicted, and how many are both."""
 
-    true: int
-    predicted: int
-    right: int
+    true: float
+    predicted: float
+    right: float
 
     @property
     def precision(self) -> float:
-        return self.right / max(self.predicted, 1)
+        return self.right / (self.predicted or 1)
 
     @property
     def recall(self) -> float:
-        return self.right / max(self.true, 1)
+        return self.right / (self.true or 1)
 
     @property
     def f1(self) -> float:
-        return 2 * self.right / max(self.true + self.predicted, 1)
+        return 2 * self.right / (self.true + self.predicted or 1)
 
 
 def total(tallies: dict[Any, Tally]) -> Tally:

@@ -22,6 +22,11 @@ Examples
 #: For the docstrings: an estimator, with an input and its output.
 TAGGING = "LeftToRightTagger", [{"word": "Ada"}, {"word": "sleeps"}], ["B-PER", "O"]
 PARSING = "DependencyParser", ["Ada", "sleeps"], [(2, "nsubj"), (0, "root")]
+RELATING = (
+    "RelationExtractor",
+    "Ada runs Acme",
+    {"spans": [(0, 3, "PER"), (9, 13, "ORG")], "relations": [(0, 1, "runs")]},
+)
 CONVERSION = "TreeTransformer", "<p><b>Ada</b></p>", "<person><name>Ada</name></person>"
 
 

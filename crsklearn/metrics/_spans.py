@@ -149,9 +149,14 @@ def span_report(
     PER           0.0000  0.0000  0.0000        1
     all spans     0.5000  0.5000  0.5000        2
     """
-    tallies = _tally_by_kind(y_true, y_pred, strict)
+    return report_by_kind(_tally_by_kind(y_true, y_pred, strict), "all spans", output_dict)
+
+
+def report_by_kind(
+    tallies: dict[Any, Tally], last_row: str, output_dict: bool
+) -> str | dict[str, dict[str, float]]:
     rows = [(str(kind) or "(no kind)", tally) for kind, tally in tallies.items()]
-    rows.append(("all spans", total(tallies)))
+    rows.append((last_row, total(tallies)))
     if not output_dict:
         return write_report("kind", rows)
     scores = {"precision": "precision", "recall": "recall", "f1-score": "f1"}
@@ -182,14 +187,18 @@ def _tally_by_kind(y_true: Any, y_pred: Any, strict: bool | str) -> dict[Any, Ta
         truth, guesses = [each or [] for each in targets], list(map(judged, found, targets))
     else:
         truth, guesses = _spans_of_labels(y_true, y_pred, strict)
-    true_spans, predicted_spans = (
-        {(index, *span) for index, spans in enumerate(side) for span in spans}
-        for side in (truth, guesses)
-    )
-    true, predicted, right = (
-        Counter(span[-1] for span in spans)
-        for spans in (true_spans, predicted_spans, true_spans & predicted_spans)
-    )
+    return count_by_kind(truth, guesses, [1] * len(truth))
+
+
+def count_by_kind(
+    truth: Iterable[Iterable[Any]], guesses: Iterable[Iterable[Any]], weights: Iterable[Any]
+) -> dict[Any, Tally]:
+    """Each text has a weight, and items that end in their kind."""
+    true, predicted, right = counts = [Counter[Any]() for _ in range(3)]
+    for own, found, weight in zip(map(set, truth), map(set, guesses), weights, strict=True):
+        for count, items in zip(counts, (own, found, own & found), strict=True):
+            for item in items:
+                count[item[-1]] += weight
     kinds = sorted(true | predicted, key=lambda kind: (isinstance(kind, str), kind))
     return {kind: Tally(true[kind], predicted[kind], right[kind]) for kind in kinds}
 

@@ -18,6 +18,8 @@ class ConstantTagger(BaseEstimator):
         return self
 
     def predict(self, X):
+        if isinstance(self.label_, dict):
+            return [self.label_] * len(X)
         return [[self.label_] * len(sequence) for sequence in X]
 
 
@@ -25,6 +27,9 @@ class ConstantTagger(BaseEstimator):
 def test_pickled_scorer_drives_a_search_over_ragged_data(name):
     rare, common = [(1, "dep"), (0, "root")] if name[:3] in ("uas", "las") else ["O", "B-A"]
     y = [[common], [common, rare, common]] * 2
+    if name.startswith("relation"):
+        rare, common = ({"spans": [(0, 1, 0), (1, 2, 0)], "relations": [(0, 1, k)]} for k in "ab")
+        y = [common, rare, common] * 2
     search = GridSearchCV(
         make_pipeline(FunctionTransformer(), ConstantTagger()),
         {"constanttagger__label": [rare, common]},
