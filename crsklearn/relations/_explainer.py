@@ -57,6 +57,8 @@ class RelationExplainer(Explainer):
         return self.found.target()
 
     def _name_part(self, part: str, value: int) -> str:
+        if part == "handicap":
+            return "<handicap of none>"
         if part.startswith("#role"):
             column, is_later = divmod(value, 2)
             side = "later" if is_later else "earlier"

@@ -42,8 +42,9 @@ class ExtractedRelation(NamedTuple):
     >>> from crsklearn import RelationExtractor
     >>> target = {"spans": [(0, 3, "PER"), (11, 15, "ORG")], "relations": [(0, 1, "works_at")]}
     >>> model = RelationExtractor(random_state=0).fit(["Ada joined Acme."], [target])
-    >>> [(each.head.text, each.label, each.tail.text) for each in model.extract(["Eve joined Acme."])[0]]
-    [('Eve', 'works_at', 'Acme')]
+    >>> head, tail, label, confidence = model.extract(["Eve joined Acme."])[0][0]
+    >>> head.text, label, tail.text
+    ('Eve', 'works_at', 'Acme')
     """
 
     head: ExtractedSpan

@@ -11,6 +11,8 @@ from crsklearn._engine.decoding.rows cimport NO_ROW
 from crsklearn._engine.decoding.task cimport RewindingTask, Visit
 from crsklearn._native.vector cimport vector
 
+from crsklearn._engine.model.weights import Weights
+
 # What is known of a pair. "a" is its earlier span and "b" its later one. A name with "#" is a
 # number, and any other is a string of the vocabulary. An item is a word, or the label of a span.
 COLUMNS = (
@@ -18,7 +20,7 @@ COLUMNS = (
     "before_a", "before_b", "after_a", "after_b", "second_after_a", "second_before_b",
     "third_before_b", "span_before_a", "span_after_a", "span_before_b", "span_after_b",
     "#items_between", "#spans_between", "#like_a_between", "#like_b_between", "#lines_between",
-    "#doubt_a", "#doubt_b", "between", "#role_a", "#role_b",
+    "#doubt_a", "#doubt_b", "between", "#role_a", "#role_b", "handicap",
 )
 
 cdef enum:
@@ -33,7 +35,7 @@ cdef enum:
 TEMPLATES = (
     "labels between", "last_a label_b between", "labels #role_a", "labels #role_b",
     "labels #role_a #role_b", "labels #role_a #spans_between", "labels #role_b #spans_between",
-    "", "labels", "labels #items_between", "labels #spans_between #lines_between",
+    "handicap", "", "labels", "labels #items_between", "labels #spans_between #lines_between",
     "labels #like_a_between #like_b_between", "#doubt_a", "#doubt_b", "#items_between",
     "labels text_a", "labels text_b", "labels first_a", "labels first_b", "labels last_a",
     "labels last_b", "last_a last_b", "labels before_a", "labels after_b", "labels after_a",
@@ -48,7 +50,8 @@ TEMPLATES = (
 )
 
 cdef enum:
-    BETWEEN, BETWEEN_BY_WORD, ROLE_A, ROLE_B, SHARED, ROLE_A_APART, ROLE_B_APART, FIRST_PLAIN
+    BETWEEN, BETWEEN_BY_WORD, ROLE_A, ROLE_B, SHARED, ROLE_A_APART, ROLE_B_APART, HANDICAP
+    FIRST_PLAIN
 
 cpdef enum:
     UNRELATED = 0  # the column of a pair that has no relation
@@ -57,6 +60,10 @@ cpdef enum:
 cdef enum:
     MOST_BETWEEN = 6  # items from each end
     MOST_ROLES = 4  # the latest of a span
+
+# The best F1 comes from relating a pair that is half as likely as that F1, so prediction lowers
+# the score of "none": between given spans, and between predicted ones.
+cdef float[2] HANDICAPS = [0.8, 1.4]
 
 cdef int32_t[:, ::1] PARTS = np.array(
     [
@@ -107,6 +114,7 @@ cdef class RelationTask(RewindingTask):
     cdef const double[::1] weights
 
     # The current stretch. Its spans count from `first_span`.
+    cdef bint has_final_weights  # if not, it is learning
     cdef const Pair* pairs
     cdef Py_ssize_t first_pair
     cdef int n_pairs, n_open, first_span, n_spans
@@ -124,12 +132,16 @@ cdef class RelationTask(RewindingTask):
         self.traits.knows_every_state = self.traits.rewards_at_once = True
         self.traits.wants_probabilities = True
         self.traits.flush_interval = 32
+        others = [0] * (self.allowed.shape[1] - 1)
+        self.traits.initial_weights[0] = {(HANDICAP, 0, 0, 0): [-1, *others]}
 
     cdef double sample_weight(self) noexcept nogil:
         return self.reward_unit
 
     cdef int begin(self, Py_ssize_t example) except -1 nogil:
         cdef int pair
+        with gil:
+            self.has_final_weights = isinstance(self.rows.policy[0], Weights)
         self.first_pair, self.reward_unit = self.stretches[example, 0], self.weights[example]
         self.n_pairs = self.stretches[example, 1] - self.first_pair
         self.pairs = &self.all_pairs[0] + self.first_pair
@@ -176,6 +188,8 @@ cdef class RelationTask(RewindingTask):
             v[LIKE_A_BETWEEN] = min(v[LIKE_A_BETWEEN] + (self.spans[at].label == a.label), 2)
             v[LIKE_B_BETWEEN] = min(v[LIKE_B_BETWEEN] + (self.spans[at].label == b.label), 2)
         self.rows.open(0, NO_ROW)
+        if self.has_final_weights:
+            self.rows.add_keyed(HANDICAP, 0, 0, 0, HANDICAPS[a.doubt + b.doubt > 0])
         for at in range(FIRST_PLAIN, PARTS.shape[0]):
             self.rows.add_keyed(at, v[PARTS[at, 0]], v[PARTS[at, 1]], v[PARTS[at, 2]], 1)
         for at in range(min(n_between, 2 * MOST_BETWEEN)):

@@ -12,7 +12,7 @@ from crsklearn._calibration import Floats, log_odds
 from crsklearn.spans._candidates import Candidate
 from crsklearn.spans._classifier import NONE
 
-_SUREST, _N_PROBABILITIES = 0.997, 5
+_SUREST, _N_PROBABILITIES = 0.997, 6
 _LONGEST_ABBREVIATION = 4  # tokens
 
 
@@ -24,7 +24,8 @@ class Evidence(NamedTuple):
     of_classifier: float
     place_by_tagger: float
     place_by_classifier: float
-    kind_by_classifier: float  # if the place is right
+    kind_by_tagger: float  # if the place is right, like the next
+    kind_by_classifier: float
 
     plain_of_tagger: float
     log_length: float
@@ -33,6 +34,7 @@ class Evidence(NamedTuple):
     rival: float  # the greatest strength of those
     rival_by_classifier: float
     # These are about other places of the text, and 0 where it has none.
+    n_same: float  # the logarithm of how many have the same words
     same_words: float
     same_kind: float  # how much those vote for this kind
     first_word: float  # how often it starts a span
@@ -75,7 +77,7 @@ def weigh(
         }
         if classes[best] != NONE:
             kinds[classes[best]] = row[best]
-        by_tagger, by_classifier = sum(each.probabilities.values()), max(sum(row), 1e-9)
+        by_tagger, by_classifier = sum(each.probabilities.values()) + 1e-9, sum(row) + 1e-9
         opinions.append(_Opinion(by_tagger, by_classifier, sqrt(by_tagger * by_classifier), kinds))
     in_block = defaultdict(list)
     for block, own in zip(blocks, words, strict=True):
@@ -130,13 +132,15 @@ class _Block:
                 bool(rivals),
                 max([rival.strength for rival in rivals], default=0),
                 max([rival.by_classifier for rival in rivals], default=0),
+                log(1 + len(others)),
                 max([other.strength - 0.5 for _, other in others], default=0),
             )
             edges = self._of_edge(0, at, near), self._of_edge(-1, at, near)
             definition = self._definitions.get(text, 0.5) - 0.5
             for kind, share in opinion.kinds.items():
                 own = each.probabilities.get(kind, 0)
-                shares = own, share, *opinion[:2], share / opinion.by_classifier, own
+                of_kind = own / opinion.by_tagger, share / opinion.by_classifier
+                shares = own, share, *opinion[:2], *of_kind, own
                 row = Evidence._make(
                     [*shares, *of_place, _vote(kind, others), *edges, definition, 1]
                 )
@@ -162,9 +166,6 @@ class _Block:
 def _vote(kind: str, others: list[tuple[Candidate, _Opinion]]) -> float:
     votes, total = 0.0, 1.0
     for other, (by_tagger, by_classifier, strength, kinds) in others:
-        share = (
-            other.probabilities.get(kind, 0) / max(by_tagger, 1e-9)
-            + kinds.get(kind, 0) / by_classifier
-        )
+        share = other.probabilities.get(kind, 0) / by_tagger + kinds.get(kind, 0) / by_classifier
         votes, total = votes + strength * (share - 1) / 2, total + strength
     return votes / total

@@ -1,7 +1,7 @@
 """The user's texts and spans as sequences of words, with spans that a tagger can learn."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from crsklearn._input.spans import Span
 from crsklearn.spans._sequences import Document, Splitter
 
 _MOST_SHOWN = 3
-#: A long text is held out and rescored in blocks of so many sequences.
-BLOCK = 50
+#: A long text is held out and rescored in blocks of so many sequences, or tokens.
+_BLOCK, _BLOCK_TOKENS = 50, 5000
 
 
 class LabelledSequence(NamedTuple):
@@ -96,16 +96,25 @@ def make_examples(
         yield LabelledSequence(index, splitter.words(document, first, end), _in_layers(own), weight)
 
 
+def number_blocks(sequences: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
+    """Give each sequence of a text the number of its block."""
+    block = size = n_tokens = 0
+    for words in sequences:
+        if size == _BLOCK or n_tokens >= _BLOCK_TOKENS:
+            block, size, n_tokens = block + 1, 0, 0
+        size, n_tokens = size + 1, n_tokens + len(words)
+        yield block, words
+
+
 def name_blocks(examples: Examples) -> list[tuple[int, int]]:
     """Give each sequence its text, and its block within that."""
     texts = groupby(examples, lambda each: each.text_index)
-    return [(index, at // BLOCK) for index, own in texts for at, _ in enumerate(own)]
+    return [(at, block) for at, own in texts for block, _ in number_blocks(e.words for e in own)]
 
 
 def in_blocks(examples: Examples, seed: int) -> list[list[int]]:
     """Group the indices of sequences that may repeat each other's names, and shuffle the groups."""
-    texts = [[*own] for _, own in groupby(range(len(examples)), lambda at: examples[at].text_index)]
-    blocks = [text[at : at + BLOCK] for text in texts for at in range(0, len(text), BLOCK)]
+    blocks = [[*own] for _, own in groupby(range(len(examples)), name_blocks(examples).__getitem__)]
     return [blocks[at] for at in np.random.default_rng(seed).permutation(len(blocks))]
 
 

@@ -11,7 +11,7 @@ from crsklearn._estimator.fit_loop import History
 from crsklearn._estimator.fitted import Model
 from crsklearn._input.ragged import Predictions, in_batches
 from crsklearn.spans._case import fold_case, is_in_one_case
-from crsklearn.spans._examples import BLOCK
+from crsklearn.spans._examples import number_blocks
 from crsklearn.spans._finder import FoundSpan, SpanFinder
 from crsklearn.spans._sequences import Document, Splitter
 
@@ -85,9 +85,10 @@ class SpanModel(Model):
     def _sequences(self, texts: list[str]) -> Iterator[_Sequence]:
         for index, text in enumerate(texts):
             document = self.splitter.read(text, index)
-            for at, (first, end) in enumerate(self.splitter.sequences(document)):
-                words = self.splitter.words(document, first, end)
-                yield _Sequence((index, at // BLOCK), document, first, words)
+            bounds = list(self.splitter.sequences(document))
+            blocks = number_blocks(self.splitter.words(document, *each) for each in bounds)
+            for (first, _), (block, words) in zip(bounds, blocks, strict=True):
+                yield _Sequence((index, block), document, first, words)
 
     def _find(self, batch: Iterable[_Sequence]) -> Iterator[tuple[_Sequence, FoundSpan]]:
         as_written, folded = [], []

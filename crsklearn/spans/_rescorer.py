@@ -14,12 +14,12 @@ from crsklearn._calibration import Calibrator, Fingerprints, Floats, are_new
 from crsklearn.spans._evidence import Evidence, Option, can_coexist
 
 #: The weights before any candidate is known.
-_PRIOR = Calibrator(
-    np.array(
-        Evidence(0.2, 0.4, 0, 0, 0, 2, 0, False, False, -0.5, -0.5, 0, 1, 0.3, 0.3, 0.5, -0.8),
-        float,
-    )
-)
+_WEIGHTS = {
+    **{"of_tagger": 0.2, "of_classifier": 0.4, "plain_of_tagger": 2.0, "constant": -0.8},
+    **{"rival": -0.5, "rival_by_classifier": -0.5},
+    **{"same_kind": 1.0, "first_word": 0.3, "last_word": 0.3, "definition": 0.5},
+}
+_PRIOR = Calibrator(np.array([_WEIGHTS.get(name, 0.0) for name in Evidence._fields]))
 #: The best F1 comes from keeping what is half as likely as that F1.
 _LEAST_CONFIDENCE = 0.35
 #: Until so many candidates have been right, it cannot choose better than the taggers do.

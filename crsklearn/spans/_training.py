@@ -93,7 +93,9 @@ class SpanTrainer(NamedTuple):
         return _finished(finder, examples, is_whole_fit=False), _history(taggers[0])
 
     def _fit_taggers(self, examples: Examples) -> list[Any]:
-        layers = _by_layer(with_swaps(examples, self.seed))
+        # Copies would make rare names look common, and a gazetteer is hidden only for rare ones.
+        has_lists = any(getattr(step, "gazetteers", None) for step in list_steps(self.tagger))
+        layers = _by_layer(examples if has_lists else with_swaps(examples, self.seed))
         return [_fit(clone(self.tagger), each) for each in layers]
 
     def _with_rescorer(self, taggers: list[Any], examples: Examples) -> SpanFinder:

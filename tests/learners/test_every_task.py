@@ -84,7 +84,7 @@ def notes(seed):
 
 
 def sites(seed):
-    X, y = adverts(range(seed, seed + 4), n_pages=3)
+    X, y = adverts(range(seed, seed + 4), n_pages=4)
     return X, [{"title": job["title"], "duties": job["duties"]} for job in y]
 
 

@@ -25,6 +25,8 @@ from crsklearn import (
     search,
 )
 from tests.parsing.treebanks import clauses
+from tests.relations.test_extractor import quick as quick_relations
+from tests.relations.test_extractor import reports
 from tests.spans.notes import NESTED, notes
 from tests.toys import communities, entities, noisy_chain
 from tests.trees.sites import adverts
@@ -330,6 +332,7 @@ COMPOSITES = {
     "other_sites": (crsklearn.TreeTransformer(**QUICK), lambda: books(0, 4)),
     "rows": (crsklearn.TreeTransformer(**QUICK), lambda: threads(range(6))),
     "boxes": (crsklearn.TreeTransformer(**QUICK), lambda: (list(map(boxes, RECORDS)), RECORDS)),
+    "relations": (quick_relations(), lambda: reports(4)),
     "searn_trees": (
         crsklearn.TreeTransformer(learner=learners.Searn(NearestMean()), **QUICK),
         _tables_to_records,

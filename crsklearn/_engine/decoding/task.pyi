@@ -5,7 +5,7 @@ class Traits:
     n_examples: int
     heads: tuple[tuple[int, int], ...]
     sites: tuple[str | None, ...]
-    initial_weights: dict[int, dict[tuple[int, int, int, int], float]]
+    initial_weights: dict[int, dict[tuple[int, int, int, int], float | list[float]]]
     always_has_costs: bool
     knows_every_state: bool
     has_hindsight: bool

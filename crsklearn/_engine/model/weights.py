@@ -51,9 +51,11 @@ class Weights(WeightMatrix):
         return cls(width, keys, starts, cells, np.asarray(columns, np.uint16), **more)
 
     @classmethod
-    def from_keys(cls, width: int, by_key: dict[tuple[int, int, int, int], float]) -> Weights:
-        """Give each key its weight in all columns, as a start for training."""
-        cells = np.repeat(np.array([*by_key.values()], np.float32), width)
+    def from_keys(cls, width: int, by_key: dict[tuple[int, int, int, int], Any]) -> Weights:
+        """Give each key a weight for each column, or one for all, as a start for training."""
+        cells = np.array(
+            [np.broadcast_to(each, width) for each in by_key.values()], np.float32
+        ).ravel()
         squares, scales = (np.full(len(by_key), each, np.float32) for each in (0, 1))
         progress = {"n_steps": 0.0, "current": cells, "squares": squares, "scales": scales}
         keys = KeyTable(np.array([*by_key], np.uint32))
