@@ -15,7 +15,7 @@ _TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "riv
 _NEW_TRAITS = "tags", "parts", "unused", "numbers", "caption"
 _LINE_START = r"(?<![\n\r\f\u2029])"
 #: It has no say until `partial_fit` has fitted it anew.
-_RESCORER = np.zeros(19)
+_RESCORER = np.zeros(20)
 #: The values under which the new arguments of conversions change nothing.
 _NEW_ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "Number": ("", 0, False),

@@ -25,8 +25,8 @@ _MOST_WORDS = 30
 
 def make_classifier(seed: int) -> LeftToRightTagger:
     """It tags sequences of one token, which stands for a span."""
-    learner = CRank(loss="softmax", dropout=0.2)
-    return LeftToRightTagger(0, transitions=None, learner=learner, max_iter=5, random_state=seed)
+    learner = CRank(loss="softmax", dropout=0.4)
+    return LeftToRightTagger(0, transitions=None, learner=learner, max_iter=8, random_state=seed)
 
 
 def classify(classifier: Any, words: Sequence[list[str]], places: Sequence[Place]) -> Floats:
@@ -53,6 +53,14 @@ def describe_span(words: Sequence[str], start: int, end: int, layer: int) -> lis
         f"right_edge:{inside[-1]} {right.lower()}",
         f"left_shapes:{_shape(left)} {_shape(words[start])}",
         f"right_shapes:{_shape(words[end - 1])} {_shape(right)}",
+        f"ends:{first} {inside[-1]}",
+        f"neighbours:{left.lower()} {right.lower()}",
+        f"left_suffix:{left[-3:].lower()}",
+        f"right_suffix:{right[-3:].lower()}",
+        *(f"suffix{n}:{inside[-1][-n:]}" for n in (2, 4)),
+        *(f"word_prefix:{word[:4]}" for word in inside),
+        *(f"word_suffix:{word[-4:]}" for word in inside),
+        *(f"word_shape:{_shape(word)}" for word in words[start:end][-_MOST_WORDS:]),
         *(f"first{n}:{join(inside[:n])}" for n in (1, 2)),
         *(f"last{n}:{join(inside[-n:])}" for n in (1, 2, 3)),
         *(f"before{n}:{join(before[-n:])}" for n in (1, 2)),

@@ -28,6 +28,7 @@ class Evidence(NamedTuple):
     kind_by_classifier: float
 
     plain_of_tagger: float
+    plain_of_classifier: float
     log_length: float
     is_outer: bool
     has_rival: bool  # another candidate that could not stand beside it
@@ -140,7 +141,7 @@ class _Block:
             for kind, share in opinion.kinds.items():
                 own = each.probabilities.get(kind, 0)
                 of_kind = own / opinion.by_tagger, share / opinion.by_classifier
-                shares = own, share, *opinion[:2], *of_kind, own
+                shares = own, share, *opinion[:2], *of_kind, own, share
                 row = Evidence._make(
                     [*shares, *of_place, _vote(kind, others), *edges, definition, 1]
                 )

@@ -12,6 +12,9 @@ from crsklearn.spans._classifier import classify
 from crsklearn.spans._evidence import Option, weigh
 from crsklearn.spans._rescorer import Rescorer
 
+#: `compact` drops this share of the classifier's importance, since the taggers know most of it.
+_NEGLIGIBLE = 0.02
+
 
 class FoundSpan(NamedTuple):
     sequence: int
@@ -39,9 +42,11 @@ class SpanFinder:
         ]
 
     def compacted(self) -> Self:
-        classifier, *taggers = models = list(map(fork, [self.classifier, *self.taggers]))
-        for model in models:
-            compact_steps(model)
+        taggers, classifier = list(map(fork, self.taggers)), fork(self.classifier)
+        for tagger in taggers:
+            compact_steps(tagger)
+        model = classifier._current_model()
+        classifier._fitted_model = model.restricted_to(model.policy.prune(_NEGLIGIBLE))
         rescorer = Rescorer(self.rescorer.calibrator, self.rescorer.chooses)
         return replace(self, taggers=taggers, classifier=classifier, rescorer=rescorer)
 
