@@ -43,7 +43,7 @@ class RelabellingFinder(SpanFinder):
     def find(self, words: Sequence[list[str]], blocks: Sequence[Any]) -> list[FoundSpan]:
         tagged, kinds = self._tag(words), self.classifier.classes_
         table = classify(self.classifier, words, [each[:4] for each in tagged])
-        rows = {}
+        rows: dict[tuple[int, int, int, str], tuple[int, Any]] = {}
         for each, shares in zip(tagged, table, strict=True):
             own = kinds.searchsorted(each.kind)
             is_agreed = shares.max() <= self.override_ratio * shares[own]

@@ -14,8 +14,8 @@ _WORD_ATTRIBUTES = "form", "lemma", "pos", "tag", "kind", "agreement", "ending"
 _TRAITS = "path", "characters", "length", "brackets", "rest", "neighbours", "rivals"
 _NEW_TRAITS = "tags", "parts", "unused", "numbers", "caption"
 _LINE_START = r"(?<![\n\r\f\u2029])"
-#: It has no say until `partial_fit` has fitted it anew.
-_RESCORER = np.zeros(20)
+#: The weights of a rescorer that has seen no candidate. `partial_fit` goes on from those.
+_RESCORER = np.array([0.2, 0.4, *[0] * 4, 2, *[0] * 4, -0.5, -0.5, 0, 0, 1, 0.3, 0.3, 0.5, -0.8])
 #: The values under which the new arguments of conversions change nothing.
 _NEW_ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "Number": ("", 0, False),

@@ -21,7 +21,7 @@ from crsklearn._input.weights import relative_weights, sequence_weights
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.relations._explainer import RelationExplainer
 from crsklearn.relations._model import ExtractedRelation, Extraction, Known, RelationModel
-from crsklearn.relations._training import RelationSet
+from crsklearn.relations._training import RelationSet, spans_of
 from crsklearn.spans._extractor import SpanExtractor
 
 
@@ -142,7 +142,8 @@ class RelationExtractor(EngineEstimator[RelationModel]):
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
         """Return the F1 over relations, as `metrics.relation_f1` gives it."""
         texts = read_texts(X)
-        truth = [each and _as_target(*each) for each in read_related(y, "y", texts)]
+        found = read_related(y, "y", texts)
+        truth = [each and {"spans": spans_of(each), "relations": each.relations} for each in found]
         return metrics.relation_f1(truth, self.predict(texts), sample_weight=sample_weight)
 
     def compact(self) -> Self:
@@ -172,6 +173,8 @@ class RelationExtractor(EngineEstimator[RelationModel]):
         if is_sequence(known):
             known = [to_list(each) if is_sequence(each) else each for each in known]
         checked = read_targets(known, "known", texts)
+        for at in (at for at, spans in enumerate(checked) if isinstance(spans, SomeSpans)):
+            raise ValueError(f"Text {at} in known has `...`. Give all its spans, or None for them.")
         return [
             None if spans is None else [span for span in map(as_span, given) if span]
             for spans, given in zip(checked, known, strict=True)
@@ -188,24 +191,18 @@ class RelationExtractor(EngineEstimator[RelationModel]):
     ) -> RelationSet:
         texts = read_texts(X)
         weights = sequence_weights(sample_weight, len(texts))
-        found = enumerate(read_related(y, "y", texts))
-        targets = {at: each for at, each in found if each is not None and weights[at]}
+        found = read_related(y, "y", texts)
+        targets = {at: each for at, each in enumerate(found) if each and weights[at]}
         if not any(each.relations for each in targets.values()):
             raise ValueError(
                 "There is no relation to learn from: no text of positive weight has one."
             )
         extractor = clone(self.spans or SpanExtractor())
-        extractor.n_jobs, extractor.verbose = (
-            extractor.n_jobs or self.n_jobs,
-            extractor.verbose or self.verbose,
-        )
+        extractor.n_jobs = extractor.n_jobs or self.n_jobs
+        extractor.verbose = extractor.verbose or self.verbose
         if extractor.random_state is None:
             extractor.random_state = int(check_random_state(self.random_state).randint(2**31 - 1))
-        kept = [texts[at] for at in targets], [*targets.values()]
-        return RelationSet(
-            *kept, relative_weights(weights[[*targets]]).tolist(), extractor, earlier
-        )
-
-
-def _as_target(spans: list[Any], relations: list[Any]) -> dict[str, Any]:
-    return {"spans": [*spans, *[...] * isinstance(spans, SomeSpans)], "relations": relations}
+        extractor.fit(texts, [each and spans_of(each) for each in found], weights)
+        shares = relative_weights(weights[[*targets]]).tolist()
+        own = [texts[at] for at in targets]
+        return RelationSet(own, [*targets.values()], shares, extractor, earlier)

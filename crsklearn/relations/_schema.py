@@ -61,25 +61,28 @@ class Schema:
     vocabulary: Vocabulary
     ties: list[Ties]  # by column
     kinds: list[PairKind]
-    most_lines: int  # between two related spans
+    most_lines: int  # between two related spans, like the next
+    most_items: int
 
     @classmethod
     def induce(cls, texts: Sequence[SpannedText], links: Sequence[Sequence[Link]]) -> Self:
-        found, n_lines = defaultdict(list), []
+        found, n_lines, n_items = defaultdict(list), [], []
         for text, own in zip(texts, links, strict=True):
             for (a, b), ties in _ties_by_pair(text, own).items():
                 found[f"{text.names[a][0]} {text.names[b][0]}"].append((b - a, ties))
+                n_items.append(text.places[b][0] - text.places[a][0])
                 n_lines.append(text.places[b][2] - text.places[a][2])
         all_ties = sorted({(), *(ties for own in found.values() for _, ties in own)})
         check_width(len(all_ties), f"y has {len(all_ties):,} ways to relate two spans")
         columns = {ties: column for column, ties in enumerate(all_ties)}
         usual = [distance for own in found.values() for distance, _ in own]
         kinds = []
-        for labels, own in sorted(found.items()):
-            distances = [distance for distance, _ in own] + usual * (len(own) < _ENOUGH)
+        for labels, seen in sorted(found.items()):
+            distances = [distance for distance, _ in seen] + usual * (len(seen) < _ENOUGH)
             reach = min(_covering(distances) + _MARGIN, _FARTHEST)
-            kinds.append(PairKind(labels, reach, sorted({columns[ties] for _, ties in own})))
-        return cls(_common_strings(texts, list(found)), all_ties, kinds, _covering(n_lines))
+            kinds.append(PairKind(labels, reach, sorted({columns[ties] for _, ties in seen})))
+        farthest = _covering(n_lines), 2 * _covering(n_items) + _MARGIN
+        return cls(_common_strings(texts, list(found)), all_ties, kinds, *farthest)
 
     def check_stored(self) -> None:
         if not all(0 < column < len(self.ties) for kind in self.kinds for column in kind.columns):
@@ -94,19 +97,14 @@ class Schema:
         first_items = offsets_of([len(text.items) + 1 for text in texts]) + 1
         items = np.full(first_items[-1], EDGE, np.int32)
         first_spans = offsets_of([len(text.spans) for text in texts])
-        spans, pairs, first_line = np.zeros(first_spans[-1], _SPAN), [], 0
+        spans, first_line = np.zeros((first_spans[-1], _SPAN.itemsize // 4), np.int32), 0
+        pairs: list[tuple[int, ...]] = []
         for at, text in enumerate(texts):
-            items[first_items[at] : first_items[at + 1] - 1] = self._ids(text.items)
-            own = spans.view(np.int32).reshape(-1, len(_SPAN))[
-                first_spans[at] : first_spans[at + 1]
-            ]
-            own[:, :3] = np.reshape(text.places, (-1, 3)) + np.array(
-                [*[first_items[at]] * 2, first_line]
-            )
+            first, own = first_items[at], spans[first_spans[at] : first_spans[at + 1]]
+            items[first : first + len(text.items)] = self._ids(text.items)
+            own[:, :3] = np.reshape(text.places, (-1, 3)) + np.array([first, first, first_line])
             own[:, 3:7] = self._ids(list(chain(*text.names))).reshape(-1, 4)
-            own[:, 7] = len(_DOUBTS) - np.searchsorted(
-                _DOUBTS, [s.confidence for s in text.spans], "right"
-            )
+            own[:, 7] = np.less.outer([span.confidence for span in text.spans], _DOUBTS).sum(axis=1)
             first_line = own[:, 2].max(initial=first_line) + 1
             truth = _ties_by_pair(text, links[at]) if links else {}
             pairs += self._pairs(text, int(first_spans[at]), truth)
@@ -116,6 +114,7 @@ class Schema:
         bounds = np.append(np.flatnonzero(is_start), len(table))
         owners = first_spans.searchsorted(table["a"][bounds[:-1]], "right") - 1
         by_text = np.ones(len(texts)) if weights is None else np.array(weights, float)
+        spans = spans.view(_SPAN).ravel()
         return Problem(
             items, spans, table, np.column_stack([bounds[:-1], bounds[1:]]), by_text[owners]
         )
@@ -137,11 +136,11 @@ class Schema:
     def _pairs(
         self, text: SpannedText, first: int, truth: dict[tuple[int, int], Ties]
     ) -> Iterator[tuple[int, ...]]:
-        labels, lines = [each[0] for each in text.names], [each[2] for each in text.places]
-        columns = self._columns
+        labels, places, columns = [each[0] for each in text.names], text.places, self._columns
         for a, label in enumerate(labels):
             for b in range(a + 1, min(a + 1 + self._farthest, len(labels))):
-                if lines[b] - lines[a] > self.most_lines:
+                n_items, n_lines = places[b][0] - places[a][0], places[b][2] - places[a][2]
+                if n_items > self.most_items or n_lines > self.most_lines:
                     break
                 reach, name, kind = self._kinds.get(f"{label} {labels[b]}", (0, 0, 0))
                 if b - a <= reach:

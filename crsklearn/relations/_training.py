@@ -1,7 +1,6 @@
 """What relating learns from: each text with its true spans, and again with predicted ones."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -40,7 +39,7 @@ class RelationSet(TrainingSet[RelationModel]):
         extractor: Any,
         earlier: RelationModel | None,
     ) -> None:
-        """`extractor` finds spans, and has not been fitted."""
+        """`extractor` has been fitted on the spans of these texts."""
         words = [Words.read(text, at) for at, text in enumerate(texts)]
         links = [[(own[a], own[b], label) for a, b, label in found] for own, found in targets]
         given = (as_given(text, own) for text, (own, _) in zip(texts, targets, strict=True))
@@ -48,9 +47,7 @@ class RelationSet(TrainingSet[RelationModel]):
         self._schema = Schema.induce(read, links)
         if earlier and checksum(to_state(earlier.schema)) != checksum(to_state(self._schema)):
             raise ValueError("warm_start needs the same examples as before.")
-        self._extractor = _fit(extractor, texts, targets, weights, range(len(texts)))
-
-        owners = list(range(len(texts)))
+        self._extractor, owners = extractor, list(range(len(texts)))
         for at, spans in _as_predicted(extractor, texts, targets, weights).items():
             owners.append(at)
             read.append(SpannedText.read(words[at], spans))
@@ -95,27 +92,24 @@ class RelationSet(TrainingSet[RelationModel]):
         return Shard(examples, partial(RelationTask, part, self._schema.allowed))
 
 
-def _fit(
-    extractor: Any,
-    texts: list[str],
-    targets: list[Related],
-    weights: list[float],
-    own: Sequence[int],
-) -> Any:
-    spans = [[*each.spans, *[...] * isinstance(each.spans, SomeSpans)] for each in targets]
-    return clone(extractor).fit(*([column[at] for at in own] for column in (texts, spans, weights)))
+def spans_of(target: Related) -> list[Any]:
+    """Give them as a user would."""
+    return [*target.spans, ...] if isinstance(target.spans, SomeSpans) else target.spans
 
 
 def _as_predicted(
     extractor: Any, texts: list[str], targets: list[Related], weights: list[float]
 ) -> dict[int, list[ExtractedSpan]]:
     """Find the spans of each half of the texts, mistakes and all, by a fit on the other half."""
-    halves, found = [range(first, len(texts), 2) for first in (0, 1)], {}
+    halves = [range(first, len(texts), 2) for first in (0, 1)]
+    found: dict[int, list[ExtractedSpan]] = {}
+    spans: list[Any] = list(map(spans_of, targets))
     for own, other in halves, halves[::-1]:
         # Where spans may be unmarked, so may the relations of a predicted one.
         whole = [at for at in own if not isinstance(targets[at].spans, SomeSpans)]
         if whole and any(targets[at].spans for at in other):
+            X, y, shares = ([each[at] for at in other] for each in (texts, spans, weights))
             with warnings.catch_warnings(action="ignore"):  # the fit on all texts has given them
-                model = _fit(extractor, texts, targets, weights, other)
+                model = clone(extractor).set_params(early_stopping=False).fit(X, y, shares)
             found |= dict(zip(whole, model.extract([texts[at] for at in whole]), strict=True))
     return found

@@ -67,6 +67,8 @@ def _of_tagger(tagger: Any, words: Sequence[list[str]], active: list[int]) -> It
     numbers = np.where(np.equal(prefixes, "O"), -1, np.unique(kinds, return_inverse=True)[1])
     opens, closes = (np.isin(prefixes, list(own)).view(np.uint8) for own in ("BS", "ES"))
     lengths, names = np.array([len(words[at]) for at in active], np.int64), sorted(set(kinds))
+    if not np.array_equal(np.diff([*paths.firsts, len(paths.columns)]), lengths[paths.examples]):
+        raise ValueError("The steps of the tagger must keep a token for each word.")
     tables = numbers.astype(np.int32), opens, closes
     found = weigh_spans(paths, lengths, *tables, _TEMPERATURE, _LEAST_OF_KIND)
     return ((at, start, end, names[kind], p, is_best) for at, start, end, kind, p, is_best in found)

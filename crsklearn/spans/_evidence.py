@@ -83,17 +83,17 @@ def weigh(
     in_block = defaultdict(list)
     for block, own in zip(blocks, words, strict=True):
         in_block[block].append(own)
-    found = []
+    found: list[tuple[Option, Evidence]] = []
     pairs = zip(candidates, opinions, strict=True)
-    for block, own in groupby(pairs, lambda pair: blocks[pair[0].sequence]):
-        found += _Block(words, in_block[block], list(own)).weigh()
-    rows = np.array([row for _, row in found], float).reshape(-1, len(Evidence._fields))
+    for block, group in groupby(pairs, lambda pair: blocks[pair[0].sequence]):
+        found += _Block(words, in_block[block], list(group)).weigh()
+    rows = np.array([row for _, row in found], np.float64).reshape(-1, len(Evidence._fields))
     rows[:, :_N_PROBABILITIES] = log_odds(rows[:, :_N_PROBABILITIES], _SUREST)
     return [option for option, _ in found], rows
 
 
 def can_coexist(one: Candidate, other: Candidate) -> bool:
-    """Two candidates of a sequence must lie apart, or else nest as their layers do."""
+    """Two candidates of a sequence must lie apart, or else nest and be of different layers."""
     if one.end <= other.start or other.end <= one.start:
         return True
     is_nested = (one.start - other.start) * (one.end - other.end) <= 0

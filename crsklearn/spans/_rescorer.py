@@ -22,8 +22,8 @@ _WEIGHTS = {
 _PRIOR = Calibrator(np.array([_WEIGHTS.get(name, 0.0) for name in Evidence._fields]))
 #: The best F1 comes from keeping what is half as likely as that F1.
 _LEAST_CONFIDENCE = 0.35
-#: Until so many candidates have been right, it cannot choose better than the taggers do.
-_FEWEST_RIGHT = 100
+#: Until so many candidates have been right, it cannot choose better than the taggers, nor be sure.
+_FEWEST_RIGHT, _SUREST_OF_FEW = 100, 0.9
 _SAMPLE_SIZE, _N_FINGERPRINTS = 4000, 20_000
 
 
@@ -41,6 +41,7 @@ class Rescorer:
         confidences = self.calibrator.confidences(evidence)
         is_kept = confidences >= _LEAST_CONFIDENCE
         if not self.chooses:
+            confidences *= _SUREST_OF_FEW
             is_kept = np.array([each.kind == each.candidate.tagged for each in options], bool)
         order = np.argsort(-confidences, kind="stable")
         chosen, by_token = [], defaultdict[tuple[int, int], list[Option]](list)

@@ -79,7 +79,11 @@ class SpanTrainer(NamedTuple):
         _require(list_steps(self.tagger), "partial_fit")
         earlier = earlier or SpanFinder([], make_classifier(self.seed), Rescorer())
         rescorer, candidates = earlier.rescorer, propose(earlier.taggers, _words(examples))
-        if candidates:
+        labels = {kind for each in examples for _, _, kind in chain(*each.layers)}
+        if not labels.issubset(getattr(earlier.classifier, "classes_", ())):
+            # A new label shifts all probabilities, so how they held so far says little.
+            rescorer = Rescorer(fingerprints=rescorer.fingerprints)
+        elif candidates:
             is_new = rescorer.are_new(_fingerprints(examples)) & [not e.is_pseudo for e in examples]
             rescorer = rescorer.extended(*_judged(earlier.classifier, examples, candidates, is_new))
         layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]

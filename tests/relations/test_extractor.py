@@ -110,6 +110,20 @@ def test_an_argument_belongs_to_one_event():
     assert any("role" in name for each in later for name in each.chosen.features)
 
 
+def test_spans_far_apart_are_not_related():
+    text = "Ada joined " + "and then it rained " * 50 + "Acme ."
+    known = [(0, 3, "P"), (len(text) - 6, len(text) - 2, "O")]
+    assert fitted().predict([text], [known])[0]["relations"] == []
+    with pytest.raises(ValueError, match="Text 0 in known has"):
+        fitted().predict([text], [[*known, ...]])
+
+
+def test_a_warning_counts_the_unlabelled_texts_too():
+    target = {"spans": [(0, 2, "P"), (11, 15, "O")], "relations": [(0, 1, "r")]}
+    with pytest.warns(UserWarning, match="text 2,"):
+        quick().fit(["a", "b", "Ada joined Acme"], [None, None, target])
+
+
 def test_nested_spans_and_integer_labels():
     X = [f"the {town} council met" for town in ("Oslo", "Rome", "Lima", "Bern")]
     y = [{"spans": [(4, 8, 1), (4, 16, 2)], "relations": [(1, 0, 7)]}] * 4

@@ -58,3 +58,11 @@ def test_the_same_name_elsewhere_in_its_text_settles_a_label():
     alone = model.extract([text.partition("\n\n")[2] for text in X])
     assert np.mean([span.confidence for own in alone for span in own]) < 0.7
     assert model.extract(X) == [model.extract([text])[0] for text in X]
+
+
+def test_a_batch_with_a_new_label_does_not_discredit_the_old_ones():
+    model, (X, y) = SpanExtractor(random_state=0).fit(*letters(80, 0)), letters(40, 1)
+    batch = [f"I phoned Mr Ek about {code}." for code in range(1000, 1030)]
+    model.partial_fit(batch, [[(12, 14, "PER"), (21, 25, "CODE")]] * 30)
+    for found, (first, second) in zip(model.predict(X), y, strict=True):
+        assert (found[0], found[1][:2]) == (first, second[:2])
