@@ -39,8 +39,8 @@ TEMPLATES = (
     "labels #like_a_between #like_b_between", "#doubt_a", "#doubt_b", "#items_between",
     "labels text_a", "labels text_b", "labels first_a", "labels first_b", "labels last_a",
     "labels last_b", "last_a last_b", "labels before_a", "labels after_b", "labels after_a",
-    "labels before_b", "after_a #items_between", "before_b #items_between", "labels after_a before_b",
-    "labels after_a second_after_a", "labels second_before_b before_b",
+    "labels before_b", "after_a #items_between", "before_b #items_between",
+    "labels after_a before_b", "labels after_a second_after_a", "labels second_before_b before_b",
     "third_before_b second_before_b before_b", "labels before_a after_a", "labels before_b after_b",
     "last_a label_b before_b", "last_a label_b #like_b_between", "label_a last_b #like_a_between",
     "labels before_b #like_a_between", "labels after_a #like_b_between",
@@ -222,13 +222,14 @@ cdef class RelationTask(RewindingTask):
 
     cdef int add_roles(self, Pair pair, int span, int template, int with_distance) except -1 nogil:
         cdef int other, at = self.latest_role[span - self.first_span]
+        cdef int distance = graded(pair.b - pair.a - 1)
         cdef Role own
         for _ in range(MOST_ROLES):
             if at < 0:
                 break
             own = self.roles[at]
             self.rows.add_keyed(template, pair.labels, own.role, 0, 1)
-            self.rows.add_keyed(with_distance, pair.labels, own.role, graded(pair.b - pair.a - 1), 1)
+            self.rows.add_keyed(with_distance, pair.labels, own.role, distance, 1)
             other = self.latest_role[pair.b - self.first_span] if span == pair.a else -1
             while other >= 0 and self.roles[other].partner != own.partner:
                 other = self.roles[other].earlier
