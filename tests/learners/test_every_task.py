@@ -84,7 +84,7 @@ def notes(seed):
 
 
 def sites(seed):
-    X, y = adverts(range(seed, seed + 4), n_pages=4)
+    X, y = adverts(range(seed, seed + 4), n_pages=3)
     return X, [{"title": job["title"], "duties": job["duties"]} for job in y]
 
 
@@ -99,7 +99,7 @@ TASKS = {
     "trees": (TreeTransformer(), notes),
     "collapsed trees": (TreeTransformer(collapsed=True), notes),
     "trees by beam": (TreeTransformer(beam_size=3), notes),
-    "selecting": (TreeTransformer(min_confidence=0.0), sites),
+    "selecting": (TreeTransformer(method="selecting", min_confidence=0.0), sites),
     "parsing": (DependencyParser(), sentences),
     "parsing by beam": (DependencyParser(beam_size=3), sentences),
     "program": (ProgramEstimator(tag), chains),

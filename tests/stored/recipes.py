@@ -25,7 +25,6 @@ from crsklearn import (
     search,
 )
 from tests.parsing.treebanks import clauses
-from tests.relations.test_extractor import quick as quick_relations
 from tests.relations.test_extractor import reports
 from tests.spans.notes import NESTED, notes
 from tests.toys import communities, entities, noisy_chain
@@ -227,6 +226,11 @@ def _sites_to_xml():
     return X, y
 
 
+def _reports_in_one_case():
+    X, y = reports(2)
+    return [text.lower() for text in X], y
+
+
 def _numbered_spans():
     texts, spans = notes(20)
     return texts, [
@@ -280,6 +284,12 @@ RECIPES = {
         crsklearn.SpanExtractor(random_state=0).set_params(tagger__lefttorighttagger__max_iter=3),
         lambda: notes(20, forms=NESTED),
     ),
+    "relations": (
+        crsklearn.RelationExtractor(
+            crsklearn.SpanExtractor().set_params(tagger__lefttorighttagger__max_iter=1), **QUICK
+        ),
+        _reports_in_one_case,
+    ),
     "distiller": (
         crsklearn.Distiller(*[crsklearn.LeftToRightTagger(**QUICK)] * 2),
         lambda: (entities(30)[0], entities(20)[1] + [None] * 10),
@@ -332,7 +342,6 @@ COMPOSITES = {
     "other_sites": (crsklearn.TreeTransformer(**QUICK), lambda: books(0, 4)),
     "rows": (crsklearn.TreeTransformer(**QUICK), lambda: threads(range(6))),
     "boxes": (crsklearn.TreeTransformer(**QUICK), lambda: (list(map(boxes, RECORDS)), RECORDS)),
-    "relations": (quick_relations(), lambda: reports(4)),
     "searn_trees": (
         crsklearn.TreeTransformer(learner=learners.Searn(NearestMean()), **QUICK),
         _tables_to_records,

@@ -36,6 +36,8 @@ _NAMING = [HINTS.index(name) for name in ("key_in_caption", "key_in_markup")]
 class NewSiteConfidence:
     #: The hashes of the words that many examples have.
     vocabulary: NDArray[np.uint32]
+    #: What `share_named` gives for the examples.
+    named: float = 0.0
 
     @classmethod
     def induce(cls, sources: Sequence[Source]) -> Self:
@@ -55,7 +57,7 @@ class NewSiteConfidence:
         n_shared = len(words.intersection(self.vocabulary.tolist()))
         sizes = len(words), len(self.vocabulary)
         by_words = n_shared / max(sqrt(prod(sizes)), 1) - settings.SHARED_WORDS
-        by_names = 0 if named is None else min(named - settings.NAMED, 0)
+        by_names = 0 if named is None else min(named - min(settings.NAMED, self.named / 2), 0)
         trust = min(sizes) / (min(sizes) + settings.FEW_WORDS)
         by_text = (
             settings.BY_WORDS * by_words * trust + settings.BY_NAMES * by_names * (1 - trust) ** 4

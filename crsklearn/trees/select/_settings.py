@@ -111,7 +111,8 @@ IN_VOCABULARY = 0.3
 SHARED_WORDS = 0.15
 #: With so few words in the page or the vocabulary, what they show counts half.
 FEW_WORDS = 60
-#: As far as words are lacking, this share of the values must stand by a name like their key.
+#: As far as words are lacking, this share of the values must stand by a name like their key,
+#: or half the share that does in the examples.
 NAMED, BY_NAMES = 0.25, 30.0
 #: The log odds that a page is of that kind, for each whole share of words and of that mean.
 BY_WORDS, BY_VALUES = 55.0, 12.0

@@ -30,7 +30,7 @@ from crsklearn.trees.select._encoder import OF_ONE_SITE, PORTABLE
 from crsklearn.trees.select._evidence import list_values, page_margin, scores_of, weigh_values
 from crsklearn.trees.select._fields import N_COLUMNS, Field, list_kinds, read_labels
 from crsklearn.trees.select._method import Selecting
-from crsklearn.trees.select._new_sites import NewSiteConfidence
+from crsklearn.trees.select._new_sites import NewSiteConfidence, share_named
 from crsklearn.trees.select._rules import induce_rules
 from crsklearn.trees.select._task import AWAY, SelectionTask
 from crsklearn.trees.select._truth import find_truth
@@ -79,6 +79,11 @@ class SelectingSet(TreeTrainingSet):
         self.folds = [fold for fold in _make_folds(self._layouts) if 0 < len(fold) < len(layouts)]
 
         run(Expert(untrained_environment(self.task)), everything)
+        if new_sites := self.method.new_sites:
+            outputs = map(self.task.output, range(len(self._pages)))
+            named = map(partial(share_named, fields=fields), self._pages, outputs)
+            new_sites = replace(new_sites, named=float(np.mean([each or 0 for each in named])))
+            self.method = replace(self.method, new_sites=new_sites)
         self.audit, outcomes = Audit(pairs), list[bool]()
         for index, (page, labels) in enumerate(zip(self._pages, self._labels, strict=True)):
             outcomes += audit_page(
