@@ -60,6 +60,8 @@ PORTABLE = _numbers(
     "attribute, inner_attribute, in_title, words_of_title, heading, from_heading, heading_word, "
     "n_texts, group_length_from, title_words_in_group_over, rows, page_has"
 )
+#: A list is known by what holds it, so it needs these too.
+OF_LISTS = _numbers("within, parent_attribute, parent_tag, parent_links_from")
 #: These cannot mislead, since no other site has them.
 OF_ONE_SITE = _numbers("path, kind path form, path index parent_index, path before, path pattern")
 

@@ -26,7 +26,7 @@ from crsklearn.trees._training import KEYS_ADVICE, TreeTrainingSet
 from crsklearn.trees.select import _settings as settings
 from crsklearn.trees.select._audit import audit_page
 from crsklearn.trees.select._confidence import FieldConfidence, Outcome
-from crsklearn.trees.select._encoder import OF_ONE_SITE, PORTABLE
+from crsklearn.trees.select._encoder import OF_LISTS, OF_ONE_SITE, PORTABLE
 from crsklearn.trees.select._evidence import list_values, page_margin, scores_of, weigh_values
 from crsklearn.trees.select._fields import N_COLUMNS, Field, list_kinds, read_labels
 from crsklearn.trees.select._method import Selecting
@@ -82,7 +82,9 @@ class SelectingSet(TreeTrainingSet):
         if new_sites := self.method.new_sites:
             outputs = map(self.task.output, range(len(self._pages)))
             named = map(partial(share_named, fields=fields), self._pages, outputs)
-            new_sites = replace(new_sites, named=float(np.mean([each or 0 for each in named])))
+            share = float(np.mean([each or 0 for each in named]))
+            # Pages of all kinds have rows, so there the names always count.
+            new_sites = replace(new_sites, named=1.0 if any(f.rows for f in fields) else share)
             self.method = replace(self.method, new_sites=new_sites)
         self.audit, outcomes = Audit(pairs), list[bool]()
         for index, (page, labels) in enumerate(zip(self._pages, self._labels, strict=True)):
@@ -166,7 +168,8 @@ class SelectingSet(TreeTrainingSet):
         templates = self.method.table.features.to_array()[:, 0]
         if self.method.new_sites:
             is_local = np.isin(templates, OF_ONE_SITE)
-            keep &= is_local | np.isin(templates, PORTABLE)
+            has_lists = any(field.is_list for field in self.method.fields)
+            keep &= is_local | np.isin(templates, PORTABLE + OF_LISTS * has_lists)
         table, _, moved = self.method.table.by_frequency(n_pages)
         order = np.argsort(moved)
         numbers = (np.cumsum(keep[order]) - 1).astype(np.int32)[moved]
