@@ -173,8 +173,11 @@ class RelationExtractor(EngineEstimator[RelationModel]):
         if is_sequence(known):
             known = [to_list(each) if is_sequence(each) else each for each in known]
         checked = read_targets(known, "known", texts)
-        for at in (at for at, spans in enumerate(checked) if isinstance(spans, SomeSpans)):
-            raise ValueError(f"Text {at} in known has `...`. Give all its spans, or None for them.")
+        for at, spans in enumerate(checked):
+            if isinstance(spans, SomeSpans):
+                raise ValueError(
+                    f"Text {at} in known has `...`. Give all its spans, or None for them."
+                )
         return [
             None if spans is None else [span for span in map(as_span, given) if span]
             for spans, given in zip(checked, known, strict=True)

@@ -82,7 +82,8 @@ class RelationModel(EngineModel):
             ]
             new = [Extraction(own, []) for own in spans]
             for at, relation in self._relate(read):
-                new[at].relations.extend([relation] * (relation.confidence >= least))
+                if relation.confidence >= least:
+                    new[at].relations.append(relation)
             found += new
         return found
 

@@ -106,20 +106,16 @@ class SpanTrainer(NamedTuple):
         """Each half of the texts gets its candidates, and an opinion of them, from the other."""
         blocks = in_blocks(examples, self.seed)
         halves = [[examples[at] for at in sorted(chain(*blocks[first::2]))] for first in (0, 1)]
-        turns = [
-            (own, other)
-            for own, other in (halves, halves[::-1])
-            if own and any(e.layers for e in other)
-        ]
-        candidates = [propose(self._fit_taggers(other), _words(own)) for own, other in turns]
-        labelled = [_by_span(own, found) for (own, _), found in zip(turns, candidates, strict=True)]
         rescorer = Rescorer()
-        if len(turns) < 2:
-            labelled = [_by_span(examples, [])]
-        else:
+        if all(any(each.layers for each in half) for half in halves):
+            fits = map(self._fit_taggers, halves[::-1])
+            candidates = list(map(propose, fits, map(_words, halves)))
+            labelled = list(map(_by_span, halves, candidates))
             classifiers = [_fit(make_classifier(self.seed), each) for each in labelled[::-1]]
             evidence, is_right = zip(*map(_judged, classifiers, halves, candidates), strict=True)
             rescorer = rescorer.extended(np.vstack(evidence), np.concatenate(is_right))
+        else:
+            labelled = [_by_span(examples, [])]
         if all(each.is_partial for each in examples):  # so it has seen no span that is surely false
             rescorer = replace(rescorer, chooses=False)
         both = TaggerData(*(list(chain(*column)) for column in zip(*labelled, strict=True)))
