@@ -9,7 +9,7 @@ project(
 # The Cython modules of each package.
 modules = {
   '_documents': ['source'],
-  '_documents/readers': ['walks'],
+  '_documents/readers': ['tables', 'walks'],
   '_documents/targets': ['xml_writer'],
   '_documents/values': ['operations'],
   '_engine/decoding': [
@@ -36,7 +36,8 @@ modules = {
   'trees/build': ['_assembly', '_leaf_features'],
   'trees/build/task': ['_builder', '_grammar', '_oracle', '_task', '_tree'],
   'trees/select': [
-    '_candidate_features', '_candidates', '_cells', '_groups', '_hints', '_lists', '_options', '_task',
+    '_candidate_features', '_candidates', '_cells', '_groups', '_hints', '_key_likeness', '_lists',
+    '_nodes', '_options', '_stretches', '_task',
   ],
 }
 
@@ -45,7 +46,7 @@ modules = {
 optimization = {
   '_engine': '3', '_sums': '3', 'baselines': '3',
   '_cyutility': '1', 'recording': '1', 'stepper': '1', '_grammar': '1', '_requests': '1',
-  'search': '1', '_documents': '1', '_assembly': '1', 'select/_candidates': '1',
+  'search': '1', '_documents': '1', '_assembly': '1',
 }
 
 py = import('python').find_installation(pure: false)

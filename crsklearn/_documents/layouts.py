@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress, repeat
-from typing import Any, Self
+from typing import Self
 from zlib import crc32
 
 import numpy as np
@@ -67,28 +66,10 @@ def group_by_layout(sources: Sequence[Source]) -> list[int]:
 
 
 def _sketch(source: Source, is_bare: bool = False) -> NDArray[np.uint8]:
-    """A kind of element is a tag with one of its classes, or else with its parent's tag.
-
-    A typeset page has its words instead.
-    """
-    tags, semantics = source.tags, source.semantics
-    if semantics.is_typeset and not is_bare:
+    """A typeset page has its words in place of kinds of element."""
+    if source.semantics.is_typeset and not is_bare:
         return _as_bits(("", word) for text in source.texts for word in _WORD.findall(text.lower()))
-    above = [tags[parent] if parent >= 0 else "" for parent in source.parents]
-    elements: Iterable[Any] = zip(
-        tags, repeat(()) if is_bare else source.attributes, above, strict=False
-    )
-    if semantics.script in above:  # a model reads a script's data only if its examples use it
-        is_markup = [True] * len(tags)
-        for node, parent in enumerate(source.parents):
-            is_markup[node] = is_markup[parent] and above[node] != semantics.script
-        elements = compress(elements, is_markup)
-    kinds = {
-        (tag, dict(attributes).get("class") or f"<{parent}")
-        for tag, attributes, parent in set(elements)
-        if tag not in semantics.implied
-    }
-    return _as_bits(kinds)
+    return _as_bits(source.kinds_of_element(is_bare))
 
 
 def _as_bits(kinds: Iterable[tuple[str, str]]) -> NDArray[np.uint8]:

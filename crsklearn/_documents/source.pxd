@@ -28,6 +28,8 @@ cdef class Source:
     cdef bint after_space
     cdef str blank
 
+    cpdef int common_ancestor(self, int one, int other) except -1
+    cpdef int block_of(self, Py_ssize_t leaf) except -1
     cdef str space_before(self, Py_ssize_t leaf)
     cpdef int add_node(self, str tag, list attributes, int parent) except -1
     cpdef int add_text(self, str raw, int node) except -1

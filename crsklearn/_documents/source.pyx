@@ -1,6 +1,12 @@
 """A source document as flat lists of nodes and leaves."""
 
 cimport cython
+from cpython.object cimport PyObject
+
+from crsklearn._native.vector cimport vector
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(PyObject* container)
 
 #: The kinds of leaf. An attribute's is "@" and its name.
 TEXT = ""
@@ -80,14 +86,15 @@ cdef class Source:
             node = self.parents[node]
         return found[::-1]
 
-    def common_ancestor(self, int one, int other):
+    cpdef int common_ancestor(self, int one, int other) except -1:
         while one != other:
             one, other = min(one, other), self.parents[max(one, other)]
         return one
 
-    def block_of(self, leaf):
+    cpdef int block_of(self, Py_ssize_t leaf) except -1:
         """Find the nearest element around a leaf that is not inline."""
-        node, inline_tags = self.nodes[leaf], self.semantics.inline
+        cdef int node = self.nodes[leaf]
+        cdef frozenset inline_tags = self.semantics.inline
         while node > 0 and self.tags[node] in inline_tags:
             node = self.parents[node]
         return node
@@ -99,6 +106,24 @@ cdef class Source:
         for node in range(len(ends) - 1, 0, -1):
             ends[self.parents[node]] = max(ends[self.parents[node]], ends[node])
         return ends
+
+    def kinds_of_element(self, bint is_bare):
+        """Pair each tag with its classes, or else with its parent's tag. Data has no markup."""
+        cdef set kinds = set()
+        cdef vector[char] is_data
+        cdef Py_ssize_t node, parent
+        cdef tuple pair
+        is_data.resize(len(self.tags))
+        implied, script = self.semantics.implied, self.semantics.script
+        for node, tag in enumerate(self.tags):
+            parent, classes = self.parents[node], None
+            above = self.tags[parent] if parent >= 0 else ""
+            is_data[node] = parent >= 0 and (is_data[parent] or above == script)
+            for pair in () if is_bare else <tuple>self.attributes[node]:
+                classes = pair[1] if pair[0] == "class" else classes
+            if not is_data[node] and tag not in implied:
+                kinds.add((tag, classes or "<" + above))
+        return kinds
 
     cdef str space_before(self, Py_ssize_t leaf):
         """Return the white space between a text and the one before, as it is written."""
@@ -151,7 +176,7 @@ cdef str collapsed(str raw):
     cdef str text = raw.strip()
     cdef Py_UCS4 character, before = 0
     for character in text:
-        if character.isspace() and (character != " " or before == " "):
+        if before == " " if character == " " else not " " < character < 128 and character.isspace():
             return " ".join(text.split())
         before = character
     return text
@@ -159,12 +184,20 @@ cdef str collapsed(str raw):
 
 cdef tuple few(list attributes):
     """Keep what describes an element short, since each part is combined with the whole."""
-    cdef list kept = attributes[:MOST_ATTRIBUTES]
+    cdef tuple pair, kept
     cdef Py_ssize_t index
-    for index, (name, value) in enumerate(kept):
-        if len(value) > 4 * MOST_ATTRIBUTES and name == "class":
-            kept[index] = name, " ".join(value.split(None, MOST_ATTRIBUTES)[:MOST_ATTRIBUTES])
-    return tuple(kept)  # the cycle collector soon stops looking at a tuple of strings
+    if not attributes:
+        return ()
+    attributes = attributes[:MOST_ATTRIBUTES]
+    for index, pair in enumerate(attributes):
+        if len(<str>pair[1]) > 4 * MOST_ATTRIBUTES and pair[0] == "class":
+            classes = pair[1].split(None, MOST_ATTRIBUTES)[:MOST_ATTRIBUTES]
+            pair = attributes[index] = pair[0], " ".join(classes)
+        PyObject_GC_UnTrack(<PyObject*>pair)
+    # Tuples of strings are in no cycle, which the collector would take long to find out.
+    kept = tuple(attributes)
+    PyObject_GC_UnTrack(<PyObject*>kept)
+    return kept
 
 
 cpdef str local_name(str name):

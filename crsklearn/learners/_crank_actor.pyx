@@ -229,7 +229,8 @@ cdef class CRankActor(Actor):
         for index in range(candidates.size if loss >= self.least_loss else 0):
             if self.gradient[index] != 0:
                 candidates.add_gradient(index, self.gradient[index])
-        return self.rows.backpropagate()
+        # Rows that last gather the gradients of many decisions, and hand them on together.
+        return self.rows.backpropagate(self.rows.n_kept)
 
 
 cdef struct CachedDecision:

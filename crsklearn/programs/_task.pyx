@@ -66,7 +66,7 @@ cdef class Site:
             if rows[id // BAND] == NO_ROW:
                 rows[id // BAND] = self.bands.size()
                 self.bands.push_back(id // BAND)
-            self.terms.push_back(Term(rows[id // BAND], id % BAND, index))
+            self.terms.push_back(Term(rows[id // BAND], id % BAND, index, 1))
         self.choices = choices
         return 0
 

@@ -40,11 +40,12 @@ def combine(
     cdef const int32_t[:, ::1] places = np.where(steps < 0, 0, 1 + steps * cells.shape[1] + columns)
     cdef vector[int32_t] around
     around.resize(1 + neighbours.shape[1] * cells.shape[1], NOTHING)
-    cdef int32_t[::1] ids = np.empty(cells.shape[0] * n_templates + len(bagged), np.int32)
+    found = np.empty(cells.shape[0] * n_templates + len(bagged), np.int32)
+    cdef int32_t[::1] ids = found
     cdef int64_t[::1] counts = np.empty(cells.shape[0], np.int64)
     cdef vector[Key] keys
     cdef bint skips
-    keys.resize(n_templates + bagged.shape[0])
+    keys.resize(n_templates + 1)
     with nogil:
         for leaf in range(cells.shape[0]):
             n_keys, skips = 0, is_skipped is not None and is_skipped[leaf]
@@ -52,6 +53,8 @@ def combine(
                 gather(cells, &neighbours[leaf, 0], neighbours.shape[1], around.data() + 1)
                 n_keys = fill(<const Parts*>&places[0, 0], n_templates, around.data(), keys.data())
             while item < bagged.shape[0] and owners[item, 0] == leaf:
+                if <size_t>n_keys == keys.size():
+                    keys.resize(2 * n_keys)
                 keys[n_keys] = Key(FIRST_BAG + owners[item, 1], bagged[item], 0, 0)
                 n_keys += bagged[item] != UNSEEN and not skips
                 item += 1
@@ -64,7 +67,9 @@ def combine(
                     ids[size] = table.insert(&keys[index])
                 size += ids[size] >= 0
             counts[leaf] = size - first
-    return np.asarray(counts), np.array(ids[:size])
+    ids = None
+    found.resize(size, refcheck=False)  # without a copy
+    return np.asarray(counts), found
 
 
 cdef inline void gather(

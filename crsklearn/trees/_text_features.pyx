@@ -1,6 +1,8 @@
 # cython: boundscheck=False, cdivision=True, wraparound=False
 """A text's feature values. They are written as bytes, since a `str` each would be slow."""
 
+import numpy as np
+
 cimport cython
 
 from crsklearn.features._spellings cimport put_cut
@@ -58,12 +60,12 @@ cdef class ValueWriter:
             first_end += 1
         while last_start > tail and text[last_start - 1] != " ":
             last_start -= 1
-        cells[FIRST_SHAPE] = self._add_shape(text, 0, first_end, True)
-        cells[LAST_SHAPE] = self._add_shape(text, last_start, length, True)
-        cells[TYPES] = self._add_shape(text, 0, first_end, False)
-        cells[PATTERN] = self._add_shape(text, 0, head, True)
-        cells[FIRST_CHAR] = self._add_shape(text, 0, min(length, 1), True)
-        cells[LAST_CHAR] = self._add_shape(text, max(length - 1, 0), length, True)
+        cells[FIRST_SHAPE] = self.shape(text, 0, first_end, True)
+        cells[LAST_SHAPE] = self.shape(text, last_start, length, True)
+        cells[TYPES] = self.shape(text, 0, first_end, False)
+        cells[PATTERN] = self.shape(text, 0, head, True)
+        cells[FIRST_CHAR] = self.shape(text, 0, min(length, 1), True)
+        cells[LAST_CHAR] = self.shape(text, max(length - 1, 0), length, True)
         cells[LENGTH], cells[N_WORDS] = self.numeral(grade(length)), self.numeral(grade(n_words))
         cells[BRACKETS] = self.numeral(1 + min(max(n_open, -1), 1))
         self.spelled.text.put_text(text[max(length - 3, 0):])
@@ -99,20 +101,34 @@ cdef class ValueWriter:
         put_cut(self.spelled.text, start, end - start, cut)
         return self.close()
 
-    cdef int _add_shape(self, str text, Py_ssize_t start, Py_ssize_t end, bint merges) except -1:
+    cdef int shape(
+        self, str text, Py_ssize_t start, Py_ssize_t end, bint merges, int most=LONGEST_SHAPE
+    ) except -1:
         cdef Py_UCS4[LONGEST_SHAPE] types
+        return self.characters(types, min(write_shape(text, start, end, merges, types), most))
+
+    cdef int characters(self, const Py_UCS4* first, int size) except -1:
         cdef int index
-        for index in range(write_shape(text, start, end, merges, types)):
-            if types[index] < 128:
-                self.spelled.text.extend(1)[0] = <char>types[index]
+        for index in range(size):
+            if first[index] < 128:
+                self.spelled.text.extend(1)[0] = <char>first[index]
             else:
-                self.spelled.text.put_text(chr(types[index]))
+                self.spelled.text.put_text(chr(first[index]))
         return self.close()
+
+    cdef tuple take_bags(self):
+        return take(self._owners).reshape(-1, 2), take(self._bagged)
 
     cdef const char* _encode(self, str text) except NULL:
         self._utf8.size = 0
         self._utf8.put_text(text)
         return self._utf8.data
+
+
+cdef object take(vector[int32_t]& numbers):
+    cdef vector[int32_t] taken
+    taken.swap(numbers)
+    return np.frombuffer((<char*>taken.data())[:taken.size() * sizeof(int32_t)], np.int32)
 
 
 cdef inline const char* start_of_word(const char* start, const char* end) noexcept:
@@ -121,7 +137,7 @@ cdef inline const char* start_of_word(const char* start, const char* end) noexce
     return end
 
 
-cdef inline int grade(Py_ssize_t size) noexcept:
+cdef int grade(Py_ssize_t size) noexcept:
     """Number a size: small ones exactly, and others by their logarithm."""
     cdef int n_steps = 0
     while size > 4:
@@ -130,11 +146,7 @@ cdef inline int grade(Py_ssize_t size) noexcept:
     return min(n_steps + size, LARGEST_NUMERAL)
 
 
-cdef str magnitude(Py_ssize_t size):
-    return NUMERALS[grade(size)]
-
-
-cdef str shape(str text, bint merge_runs):
+cdef str shape_of(str text, bint merge_runs):
     cdef Py_UCS4[LONGEST_SHAPE] types
     cdef int size = write_shape(text, 0, len(text), merge_runs, types)
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, types, size)
@@ -172,16 +184,16 @@ cdef list words_of(str text, Py_ssize_t most, bint with_numbers=True):
     while at < size and len(words) < most:
         start, character = at, text[at]
         at += 1
-        if character.isdigit():
-            while at < size and text[at].isdigit():
+        if is_digit(character):
+            while at < size and is_digit(text[at]):
                 at += 1
             if with_numbers:
                 words.append("9")
-        elif character.isalpha():
-            has_upper = character.isupper()
+        elif is_letter(character):
+            has_upper = is_upper(character)
             is_lower = not has_upper
-            while at < size and (character := text[at]).isalpha():
-                if character.isupper():
+            while at < size and is_letter(character := text[at]):
+                if is_upper(character):
                     if is_lower:
                         break
                     has_upper = True

@@ -14,6 +14,7 @@ cdef enum:
     DEEPEST_JSON = 100
     MANY_ATTRIBUTES = 32
 
+cdef set NOTHING = set()
 cdef frozenset INERT = frozenset({"noscript", "template"})
 cdef frozenset WITHOUT_TEXT = frozenset({"iframe", "noembed", "noframes", "script", "style"})
 cdef frozenset STRUCK_OUT = frozenset({"del", "s", "strike"})
@@ -39,14 +40,18 @@ cdef class HtmlWalk:
     cdef Source source
     cdef str place
     cdef frozenset implied, inline_tags
-    cdef set extra_tags
+    cdef dict names  # one `str` for each, which a large page has many times
+    cdef str next_tag  # of the element that `skip_texts` has found
+    cdef dict extra_kinds  # by tag, unless all are wanted
     cdef bint reads_data, sets_hidden_apart
 
     def __init__(self, Source source, str place, bint sets_hidden_apart):
         wanted = source.extra_leaves
         self.inline_tags, self.sets_hidden_apart = source.semantics.inline, sets_hidden_apart
         self.source, self.place, self.implied = source, place, source.semantics.implied
-        self.extra_tags = None if wanted is None else {tag for tag, _ in wanted}
+        self.names, self.extra_kinds = {}, None if wanted is None else {}
+        for tag, kind in wanted or ():
+            self.extra_kinds.setdefault(tag, set()).add(kind.removeprefix("@"))
         self.reads_data = wanted is None or DATA in [kind for _, kind in wanted]
 
     cdef int add(self, element, str tag, int parent, int depth, bint is_hidden) except -1:
@@ -55,36 +60,49 @@ cdef class HtmlWalk:
             raise too_deep(self.place, MAX_DEPTH)
         cdef Source source = self.source
         cdef dict attributes = element.attributes
-        cdef list pairs = [(name, value or "") for name, value in attributes.items()]
+        cdef list pairs = [(self.shared(name), value or "") for name, value in attributes.items()]
         # The classes of <body> differ from page to page, and would be part of every path.
         cdef int node = source.add_node(tag, [] if tag in self.implied else pairs, parent)
-        cdef list children = [], texts = []
-        cdef str child_tag, text
         if tag == "base" and (base := (attributes.get("href") or "").strip()):
             source.bases.setdefault(0, base)
         if tag == "script" or tag == "style":
             is_data = self.reads_data and "json" in (attributes.get("type") or "").lower()
             return add_script(source, element.text(), node) if is_data else 0
         child = None if tag in WITHOUT_TEXT else element.first_child
-        while child is not None:
-            child_tag = child.tag or "-"
-            if child_tag == "-text":
-                texts.append(child.text_content)
-            elif child_tag[0].isalpha() and child_tag not in INERT:
-                children.append(("".join(texts), child, child_tag))
-                texts.clear()
-            child = child.next
-        last = "".join(texts)
-        if self.extra_tags is None or tag in self.extra_tags:
-            if not children and not last.strip() and tag not in self.implied:
+        cdef list texts = []
+        child = self.skip_texts(child, texts)
+        cdef str text = "".join(texts)
+        cdef set wanted = None if self.extra_kinds is None else self.extra_kinds.get(tag, NOTHING)
+        if wanted is not NOTHING:
+            if child is None and not text.strip() and tag not in self.implied:
                 source.add_extra(EMPTY, "", node)
             for name, value in pairs:
-                source.add_extra("@" + name, value, node)
+                if wanted is None or name in wanted:
+                    source.add_extra(self.shared("@" + name), value, node)
         is_hidden = is_hidden or (self.sets_hidden_apart and self.hides(tag, attributes))
-        for text, child, child_tag in children:
+        while child is not None:
             self.add_text(text, node, is_hidden)
-            self.add(child, child_tag, node, depth - 1, is_hidden)
-        return self.add_text(last, node, is_hidden)
+            self.add(child, self.next_tag, node, depth - 1, is_hidden)
+            texts.clear()
+            child = self.skip_texts(child.next, texts)
+            text = "".join(texts)
+        return self.add_text(text, node, is_hidden)
+
+    cdef object skip_texts(self, node, list texts):
+        """Go on to the next element that is read, if any, and gather the texts on the way."""
+        cdef str tag
+        while node is not None:
+            tag = node.tag or "-"
+            if tag == "-text":
+                texts.append(node.text_content)
+            elif tag[0].isalpha() and tag not in INERT:
+                self.next_tag = self.shared(tag)
+                break
+            node = node.next
+        return node
+
+    cdef inline str shared(self, str name):
+        return self.names.setdefault(name, name)
 
     cdef bint hides(self, str tag, dict attributes) except -1:
         """A hidden block is mostly a tab or menu that people can open, so it stays."""

@@ -53,6 +53,11 @@ class Conversion(Operation):
     def text_keys(cls, text: str, source: Source) -> Iterable[Hashable]:
         return cls.value_keys(text)
 
+    @classmethod
+    def clue(cls, value: str) -> str:
+        """Give what `significant_digits` has of each text that leads to it, to spare the others."""
+        return ""
+
     def describe(self) -> str:
         """Say what it does, for a trace."""
         return f"convert by {type(self).__name__}({', '.join(map(repr, self.arguments[1:]))})"

@@ -45,7 +45,7 @@ class Date(Conversion):
     its own way.
     """
 
-    makes = "date"
+    makes, needs_numeral = "date", True
     stage = Stage.ALWAYS
     convention_at, can_follow_page = 1, True
 
@@ -131,7 +131,7 @@ class DateAsWritten(Conversion):
 class UnixTime(Conversion):
     """The seconds or milliseconds since 1970, written in UTC by a template."""
 
-    makes = "date"
+    makes, needs_numeral = "date", True
 
     def convert(self, text: str, source: Source, template: str, language: str) -> str | None:
         moment = _read_unix_time(text)

@@ -19,11 +19,17 @@ _FOREIGN = regex.compile(
        | (?<=\d) (?P<comma>[\uff0c\u060c\u2e41]) (?=\d{{3}}(?!\d))""",
     regex.VERBOSE | regex.V1,
 )
+_INSIGNIFICANT = bytes(set(range(128)) - set(b"123456789"))
 
 
 def normalise(text: str) -> str:
     """The marks of writing direction are dropped. All else keeps its place."""
     return text if text.isascii() else _FOREIGN.sub(_in_ascii, text)
+
+
+def significant_digits(text: str) -> str:
+    """Give its digits other than 0, which no way of writing a number changes."""
+    return normalise(text).encode("ascii", "ignore").translate(None, _INSIGNIFICANT).decode()
 
 
 def with_cents(whole: str, cents: str, usual_mark: str) -> str:

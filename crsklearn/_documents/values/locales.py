@@ -12,6 +12,8 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
+import regex
+
 from crsklearn._documents.values.digits import normalise
 
 #: The units of each dimension, by their names in CLDR, and their exact sizes.
@@ -35,6 +37,7 @@ _WIDESPREAD = (
     *("ar", "de", "es", "fr", "hi", "id", "it", "ja"),
     *("ko", "nl", "pl", "pt", "ru", "tr", "zh", "zh_Hant"),
 )
+_SIGN_OR_CAPITALS = regex.compile(r"\p{Sc}|[A-Z]{3}")
 _HOURS_OF_HALF = {"am": (0, 12), "pm": (12, 24)}
 
 
@@ -70,16 +73,19 @@ def month_names(locale: str) -> list[str]:
     return [name for name, _ in _spelled_months(locale)]
 
 
+@lru_cache(4096)
 def unit_size(word: str, dimension: str, language: str, anywhere: bool) -> str | None:
     size: str | None = _look_up(word, _units, dimension, language, anywhere)
     return size
 
 
+@lru_cache(256)
 def decimal_mark(language: str) -> str:
     locale = known_locale(language)
     return str(_locale(locale).number_symbols["latn"]["decimal"]) if locale else ""
 
 
+@lru_cache(256)
 def groups_in_twos(language: str) -> bool:
     locale = known_locale(language)
     return bool(locale) and _locale(locale).decimal_formats[None].grouping[0] == 2
@@ -89,6 +95,14 @@ def is_currency(word: str, language: str) -> bool:
     """Tell whether it is a code such as "CHF", or a symbol in letters that the language uses."""
     is_code = len(word) == 3 and word.isupper() and word in _currency_codes()
     return is_code or word in _currency_symbols(known_locale(language))
+
+
+def may_name_currency(text: str, language: str) -> bool:
+    """It is false only if the text has no sign of a currency, and no word that `is_currency`."""
+    words = _SIGN_OR_CAPITALS.findall(text, overlapped=True)
+    return any(len(word) == 1 or word in _currency_codes() for word in words) or any(
+        each in text for each in _lettered_symbols(known_locale(language))
+    )
 
 
 @lru_cache(4096)
@@ -218,6 +232,12 @@ def _currency_codes() -> frozenset[str]:
 @cache
 def _currency_symbols(locale: str) -> frozenset[str]:
     return frozenset(map(_plain, _locale(locale).currency_symbols.values()) if locale else ())
+
+
+@cache
+def _lettered_symbols(locale: str) -> list[str]:
+    others = _currency_symbols(locale) - _currency_codes()
+    return [each for each in others if not regex.search(r"\p{Sc}", each)]
 
 
 def _parse(identifier: str) -> Any:

@@ -1,8 +1,8 @@
 """Reading numbers, such that each is right or absent."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from math import inf
 from typing import Any, cast
@@ -17,13 +17,15 @@ from crsklearn._documents.values.conversion import (
     nth,
     short_texts,
 )
-from crsklearn._documents.values.locales import decimal_mark
+from crsklearn._documents.values.digits import significant_digits
+from crsklearn._documents.values.locales import decimal_mark, may_name_currency
 from crsklearn._documents.values.numerals import (
     LONGEST,
     MONEY,
     UNKNOWN,
     WHOLE,
     Numeral,
+    Numerals,
     multiply,
     numerals,
     unit_at,
@@ -38,6 +40,7 @@ _PLAIN = re.compile(r"-?[0-9]+(?:\.([0-9]+))?")
 _EXPONENT = re.compile(r"-?[0-9.]+[eE][+-]?[0-9]{1,3}")
 _TOUCHES_MORE = re.compile(r"[^\W\d_]\d")
 _PARTED = re.compile(r"(?<!\d)(\d++)\n(\d++)")
+_MAY_HAVE_CENTS = re.compile(r"[^\w\s]\d\d(?!\d)")
 _THREE_PLACES = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -50,7 +53,7 @@ class Number(Conversion):
 
     makes = "number"
     stage = Stage.ALWAYS
-    convention_at, can_follow_page = 1, True
+    convention_at, can_follow_page, needs_numeral = 1, True, True
 
     @property
     def has_unit(self) -> bool:
@@ -62,8 +65,9 @@ class Number(Conversion):
             text = source.texts[leaf]
             return (canonical_number(text) if canonical else text,)
         # Digits that only markup parts, as in $5<sup>2</sup>, may or may not be one number.
-        parted = _PARTED.findall(source.raws[leaf]) if follows_page else []
-        if any(left + right in source.texts[leaf] for left, right in parted[:8]):
+        raw = source.raws[leaf]
+        parted = _PARTED.findall(raw) if follows_page and "\n" in raw else []
+        if parted and any(left + right in source.texts[leaf] for left, right in parted[:8]):
             return ()
         return super().apply(source, leaf)
 
@@ -87,7 +91,7 @@ class Number(Conversion):
     @classmethod
     def guess(cls, value: str, text: str, source: Source) -> Iterator[tuple[Any, ...]]:
         canonical, language = isinstance(value, NumberText), source.language
-        found = numerals(text, language) if canonical or value not in text else []
+        found = numerals(text if canonical or value not in text else "", language)
         for unit in dict.fromkeys(["", *(each.unit for each in found)]):
             alike = _with_unit(found, unit, language)
             for index in (each for each in indices_of(alike) if unit in ("", alike[each].unit)):
@@ -120,14 +124,20 @@ class Number(Conversion):
                 readings.update(_scaled(numeral, found, mark, source.language) for mark in marks)
         return map(canonical_number, filter(None, readings))
 
-    def _read_whole(self, numeral: Numeral, found: list[Numeral], source: Source) -> str | None:
+    @classmethod
+    def clue(cls, value: str) -> str:
+        return significant_digits(value)
+
+    def _read_whole(self, numeral: Numeral, found: Numerals, source: Source) -> str | None:
         _, mark, _, _, context, _, scales, follows_page = self.arguments
         language = source.language
         scale = scales != IGNORED and numeral.scale(language)
         if (_lead(numeral) if scale else numeral.context) not in ("#", context):
             return None
-        if scales != IGNORED and any(
-            _next_term(each, found, language) is numeral for each in _before(numeral, found)
+        if (
+            scales != IGNORED
+            and numeral.place
+            and _next_term(found[numeral.place - 1], found, language)
         ):
             return None
         if follows_page and mark != WHOLE and numeral.possible_marks() not in ([], [mark]):
@@ -143,15 +153,28 @@ class Number(Conversion):
         return None if is_odd and self.arguments[1] != decimal_mark(language) else number
 
 
-def _with_unit(found: list[Numeral], unit: str, language: str) -> list[Numeral]:
+@lru_cache(16)  # like `numerals`
+def _with_unit(found: Numerals, unit: str, language: str) -> Sequence[Numeral]:
     """Where none has the unit, it may be left out of a text that is little but a number."""
     if not unit:
         return found
+    if unit == MONEY and not _may_have_money(found, language):
+        return []
     return [each for each in found if _unit_of(each, language) == unit] or [
         each
         for each in found
         if not each.unit and (each.has_cents or len(each.text) - (each.end - each.start) <= 5)
     ]
+
+
+def _may_have_money(found: Numerals, language: str) -> bool:
+    """Rule most texts out before their numerals are read. A sign may add a few characters."""
+    is_short = any(len(found.text) - (end - start) <= 12 for start, end in found.spans)
+    return (
+        is_short
+        or bool(_MAY_HAVE_CENTS.search(found.text))
+        or may_name_currency(found.text, language)
+    )
 
 
 def _marks(numeral: Numeral, is_whole: bool) -> list[str]:
@@ -164,7 +187,8 @@ def _marks(numeral: Numeral, is_whole: bool) -> list[str]:
 def _shown_marks(source: Source) -> set[str]:
     """Find the decimal marks that the page's prices leave no doubt about."""
     if "marks" not in source.memo:
-        found = [each for text in short_texts(source) for each in numerals(text, source.language)]
+        texts = filter(_MAY_HAVE_CENTS.search, short_texts(source))
+        found = [each for text in texts for each in numerals(text, source.language)]
         prices = (each for each in found if each.unit == MONEY and each.has_cents)
         source.memo["marks"] = {each.digits[-3] for each in prices}
     return source.memo["marks"]
@@ -187,18 +211,13 @@ def _unit_of(numeral: Numeral, language: str) -> str:
     return unit_at(numeral.text, scale[1], language) if scale else numeral.unit
 
 
-def _before(numeral: Numeral, found: list[Numeral]) -> list[Numeral]:
-    at = bisect_left(found, numeral)
-    return found[max(at - 1, 0) : at]
-
-
-def _next_term(numeral: Numeral, found: list[Numeral], language: str) -> Numeral | None:
+def _next_term(numeral: Numeral, found: Numerals, language: str) -> Numeral | None:
     """Find the numeral that goes on from its scale word, as in 3万5000 or 2 mil 500."""
-    other, scale = nth(found, bisect_right(found, numeral)), numeral.scale(language)
+    other, scale = nth(found, numeral.place + 1), numeral.scale(language)
     return other if other and scale and numeral.text[scale[1] : other.start] in ("", " ") else None
 
 
-def _scaled(numeral: Numeral, found: list[Numeral], mark: str, language: str) -> str | None:
+def _scaled(numeral: Numeral, found: Numerals, mark: str, language: str) -> str | None:
     """Add up a numeral and its further terms, each of which must be below the last scale word."""
     total, larger, term = "0", inf, cast(Numeral | None, numeral)
     while term:
@@ -217,7 +236,7 @@ class Decimals(Conversion):
     """A number with zeros added, up to so many decimal places."""
 
     stage = Stage.ALWAYS
-    least_values = 2
+    least_values, needs_numeral = 2, True
 
     def convert(self, text: str, source: Source, places: int) -> str | None:
         whole, _, fraction = text.partition(".")
@@ -235,3 +254,7 @@ class Decimals(Conversion):
     @classmethod
     def text_keys(cls, text: str, source: Source) -> Iterable[Hashable]:
         return Number.text_keys(text, source)
+
+    @classmethod
+    def clue(cls, value: str) -> str:
+        return Number.clue(value)

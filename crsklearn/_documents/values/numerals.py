@@ -1,9 +1,10 @@
 """The grammar of numbers: finding them in a text, with all that belongs to each."""
 
 import re
+from collections.abc import Iterator, Sequence
 from decimal import Decimal, localcontext
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
@@ -22,6 +23,7 @@ _DIGITS = re.compile(
       | (?:(?<![\w.,])[.,])? \d++ (?:[.,']\d++)*+""",
     re.VERBOSE,
 )
+_DIGIT = re.compile("[0-9]")  # which is found many times as fast
 _WELL_FORMED = {
     mark: re.compile(
         rf"""(?: \d* | [1-9]\d?\d? (?:[{grouping}'\ ]\d{{3}})+
@@ -67,6 +69,7 @@ class Numeral(NamedTuple):
     context: str
     unit: str
     word_before: str
+    place: int  # among those of its text
 
     @property
     def has_cents(self) -> bool:
@@ -102,16 +105,33 @@ class Numeral(NamedTuple):
         return (word, self.end) if word else None
 
 
-@lru_cache(16)  # several operations read one leaf in a row
-def numerals(text: str, language: str = "") -> list[Numeral]:
-    if not text.isascii():
-        text = _SYMBOL_AS_MARK.sub(
-            lambda each: with_cents(each[1], each[3], "," if each[2] == "€" else ".") + each[2],
-            normalise(text),
-        )
-    if groups_in_twos(language):
-        text = re.sub(r"(?<=\d) (?=\d\d(?!\d))", "", text)
-    return [_numeral(text, *match.span(), language) for match in _DIGITS.finditer(text)]
+class Numerals(Sequence[Numeral]):
+    """Those of a text. Each is read only once it is asked for, since most rules want the first."""
+
+    def __init__(self, text: str, language: str = "") -> None:
+        text = normalise(text)
+        if "€" in text or "£" in text:
+            text = _SYMBOL_AS_MARK.sub(
+                lambda each: with_cents(each[1], each[3], "," if each[2] == "€" else ".") + each[2],
+                text,
+            )
+        if groups_in_twos(language):
+            text = re.sub(r"(?<=\d) (?=\d\d(?!\d))", "", text)
+        self.text, self._language = text, language
+        self.spans = list(_find_digits(text))
+        self._read: dict[int, Numeral] = {}
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __getitem__(self, index: Any) -> Any:
+        place = range(len(self.spans))[index]
+        if place not in self._read:
+            self._read[place] = _numeral(self.text, *self.spans[place], self._language, place)
+        return self._read[place]
+
+
+numerals = lru_cache(16)(Numerals)  # several operations read one leaf in a row
 
 
 def multiply(number: str, size: int, plus: str = "0") -> str:
@@ -119,7 +139,16 @@ def multiply(number: str, size: int, plus: str = "0") -> str:
         return f"{(Decimal(number) * size + Decimal(plus)).normalize():f}"
 
 
-def _numeral(text: str, start: int, end: int, language: str) -> Numeral:
+def _find_digits(text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while digit := _DIGIT.search(text, end):
+        match = _DIGITS.search(text, max(digit.start() - 1, end))
+        assert match is not None
+        yield match.span()
+        end = match.end()
+
+
+def _numeral(text: str, start: int, end: int, language: str, place: int) -> Numeral:
     digits, lead = text[start:end], _LEAD.match(text, max(start - 24, 0), start)
     assert lead is not None
     word = lead["word"] or ""
@@ -131,7 +160,9 @@ def _numeral(text: str, start: int, end: int, language: str) -> Numeral:
     context = f"{before[0] if before else ''}#{touching}"
     context = context if context == "(#)" else context.strip("()")
     unit = MONEY if is_money else unit_at(text, end, language)
-    return Numeral(text, start, end, "" if minus is None else "-", digits, context, unit, word)
+    return Numeral(
+        text, start, end, "" if minus is None else "-", digits, context, unit, word, place
+    )
 
 
 def _find_minus(lead: regex.Match[str], is_money: bool, has_cents: bool) -> int | None:

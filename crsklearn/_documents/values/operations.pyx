@@ -13,8 +13,12 @@ cdef class Operation:
     `str` says what it does, for a trace. No two operations say the same.
     """
 
+    #: Whether it gives nothing for a text without a digit or a fraction.
+    needs_numeral = False
+
     def __cinit__(self, *arguments):
         self.arguments, self.hash = arguments, hash(arguments)
+        self.is_for_numerals = self.needs_numeral
 
     def __eq__(self, other):
         return type(self) is type(other) and self.arguments == other.arguments
@@ -40,6 +44,12 @@ cdef class Operation:
 
     def __reduce__(self):
         return type(self), self.arguments
+
+    cdef tuple try_on(self, Source source, Py_ssize_t leaf):
+        """Do as `apply` does, but turn most texts down without a call of Python."""
+        if self.is_for_numerals and not has_numeral(source.texts[leaf]):
+            return ()
+        return self.apply(source, leaf)
 
     cpdef tuple apply(self, Source source, Py_ssize_t leaf):
         return self.pieces(source.texts[leaf], source.raws[leaf])
@@ -185,6 +195,14 @@ cdef class Slice(Operation):
         return f"copy columns {self.start + 1} to {self.end} of {self.width}"
 
 
+cpdef bint has_numeral(str text) noexcept:
+    cdef Py_UCS4 each
+    for each in text:
+        if "0" <= each <= "9" if each < 128 else each.isnumeric():
+            return True
+    return False
+
+
 def name_index(noun, index):
     return f"{noun} {index + 1}" if index >= 0 else f"{noun} {-index} from the end"
 
@@ -208,7 +226,7 @@ def apply_all(list operations, const uint8_t[:, ::1] usable, Source source not N
         for index in range(counts.shape[1]):
             if usable[leaf, index]:
                 operation = operations[index]
-                found = operation.apply(source, leaf)
+                found = operation.try_on(source, leaf)
                 counts[leaf, index] = len(found)
                 pieces += found
     return np.asarray(counts), pieces

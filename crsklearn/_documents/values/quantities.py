@@ -26,12 +26,13 @@ _ISO_SIZES = (604800, 86400, 3600, 60, 1)
 _CLOCK = re.compile(r"\D*(\d{1,4}):([0-5]\d)(?::([0-5]\d))?\D*")
 # After a number: its unit, and perhaps a word such as "and".
 _UNIT = re.compile(r"[ -]?([^\s\d.,;:()/]+)[.,]*(?: [^\s\d]{1,3}(?= ))? ?")
+_FIRST_UNIT = re.compile(rf"[^\d¼½¾]*+[\d¼½¾](?:[.,' ]?[\d¼½¾])*+{_UNIT.pattern}")
 _QUARTERS = re.compile(r"(?<![\d.,])(?:(\d+) ?)?([¼½¾])")
 
 
 def measure(text: str, dimension: str, mark: str, language: str, anywhere: bool) -> Fraction | None:
     """Add up a text like "1 hr 20 min". All of its numbers must belong to the one quantity."""
-    if len(text) > _LONGEST:
+    if not _dimensions(text, language, anywhere, [dimension]):
         return None
     if dimension == "duration" and (iso := _ISO_DURATION.fullmatch(text)):
         terms = zip(iso.groups("0"), _ISO_SIZES, strict=True)
@@ -60,6 +61,20 @@ def measure(text: str, dimension: str, mark: str, language: str, anywhere: bool)
     return total if is_whole else None
 
 
+def _dimensions(
+    text: str, language: str, anywhere: bool, among: Iterable[str] = UNITS
+) -> list[str]:
+    """List those that its first unit may be of. Most texts have none, and need no closer look."""
+    if len(text) > _LONGEST:
+        return []
+    if _ISO_DURATION.fullmatch(text):
+        return ["duration"]
+    first = _FIRST_UNIT.match(normalise(text))
+    return (
+        [each for each in among if unit_size(first[1], each, language, anywhere)] if first else []
+    )
+
+
 def _in_decimals(match: re.Match[str], mark: str) -> str:
     return f"{match[1] or 0}{',' if mark == ',' else '.'}{round(100 * numeric(match[2]))}"
 
@@ -72,7 +87,7 @@ class Quantity(Conversion):
     """A duration, mass, length, volume or size of data, as a number of the examples' unit."""
 
     makes = "quantity"
-    convention_at = 3
+    convention_at, needs_numeral = 3, True
     stage = Stage.ALWAYS
     #: Whether to try every language. That takes a second, so it waits until a value is missing.
     anywhere = False
@@ -97,9 +112,10 @@ class Quantity(Conversion):
 
     @classmethod
     def _readings(cls, text: str, source: Source) -> Iterator[tuple[str, str, str, str]]:
-        found = numerals(text) if len(text) <= _LONGEST else []
+        dimensions = _dimensions(text, source.language, cls.anywhere)
+        found = numerals(text) if dimensions else []
         marks = {mark for numeral in found for mark in numeral.possible_marks()}
-        for dimension, mark in product(UNITS, sorted(marks) or [UNKNOWN] * bool(found)):
+        for dimension, mark in product(dimensions, sorted(marks) or [UNKNOWN] * bool(found)):
             if size := measure(text, dimension, mark, source.language, cls.anywhere):
                 for unit, each in UNITS[dimension].items():
                     yield _spell(size / Fraction(each)), dimension, unit, mark
@@ -115,7 +131,7 @@ class ForeignQuantity(Quantity):
 class Clock(Conversion):
     """A duration like 3:45, whose last part counts seconds or minutes, as a number of a unit."""
 
-    makes = "quantity"
+    makes, needs_numeral = "quantity", True
     stage = Stage.ALWAYS
 
     def convert(self, text: str, source: Source, last: str, unit: str) -> str | None:
@@ -143,6 +159,8 @@ class Clock(Conversion):
 
 class IsoDuration(Conversion):
     """A number of seconds as in ISO 8601: in hours, minutes and seconds, or without hours."""
+
+    needs_numeral = True
 
     def convert(self, text: str, source: Source, has_hours: bool) -> str | None:
         if not text.isdigit():

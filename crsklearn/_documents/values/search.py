@@ -10,13 +10,16 @@ from typing import Generic, NamedTuple, TypeVar
 from crsklearn._documents.source import Source
 from crsklearn._documents.values.catalogue import CONVERSIONS
 from crsklearn._documents.values.conversion import Conversion, Stage
-from crsklearn._documents.values.operations import Operation
+from crsklearn._documents.values.digits import significant_digits
+from crsklearn._documents.values.operations import Operation, has_numeral
 from crsklearn._documents.values.proposals import is_boundary, propose
 
 #: A search looks this far on each side at least, and further in a document with few values, so
 #: that the time stays linear.
 _REACH, _REACH_BUDGET = 10_000, 20_000_000
 FEWEST_HITS, _HITS_BUDGET = 6, 300
+#: For more values, it is faster to index all texts than to look for each value's clue in them.
+_MOST_WITH_CLUES = 100
 
 
 F = TypeVar("F")
@@ -43,7 +46,9 @@ class LeafSearch:
             self.equal[text].append(leaf)
         self.n_hits = max(FEWEST_HITS, _HITS_BUDGET // max(n_values, 1))
         self._reach = max(_REACH, _REACH_BUDGET // max(n_values, 1))
-        self._by_key: dict[type[Conversion], dict[Hashable, list[int]]] = {}
+        self._takes_clues = n_values <= _MOST_WITH_CLUES
+        self._by_key: dict[type[Conversion], defaultdict[Hashable, list[int]]] = {}
+        self._unindexed: dict[type[Conversion], list[str]] = {}
 
     def leaves_for(self, text: str, typed: str, centres: Sequence[int]) -> set[int]:
         """Find the leaves that have a value's text, or that an early conversion takes to it."""
@@ -57,7 +62,7 @@ class LeafSearch:
             hits = {
                 leaf
                 for key, centre in product(kind.value_keys(typed), centres)
-                for leaf in nearest(self._index(kind).get(key, []), centre, self.n_hits)
+                for leaf in nearest(self._index(kind, typed).get(key, []), centre, self.n_hits)
             }
             found |= {leaf for leaf in hits if any(kind.propose(typed, self.source, leaf))}
         return found
@@ -83,16 +88,26 @@ class LeafSearch:
                 found.update(islice(self._search(text, centre, backwards), self.n_hits))
         return found
 
-    def _index(self, kind: type[Conversion]) -> dict[Hashable, list[int]]:
-        """List the leaves by a conversion's keys, once some value calls for it."""
+    def _index(self, kind: type[Conversion], value: str) -> dict[Hashable, list[int]]:
+        """List the leaves by a conversion's keys, once a value that they could give calls for it."""
         if kind not in self._by_key:
             self._by_key[kind] = defaultdict(list)
-            for text, leaves in self.equal.items():
-                for key in set(kind.text_keys(text, self.source)):
-                    self._by_key[kind][key] += leaves
-            for leaves in self._by_key[kind].values():
-                leaves.sort()
-        return self._by_key[kind]
+            self._unindexed[kind] = list(self._digits if kind.needs_numeral else self.equal)
+        due, index = self._unindexed[kind], self._by_key[kind]
+        self._unindexed[kind] = []
+        if self._takes_clues and (clue := kind.clue(value)):
+            self._unindexed[kind] = [text for text in due if clue not in self._digits[text]]
+            due = [text for text in due if clue in self._digits[text]]
+        for text in due:
+            for key in set(kind.text_keys(text, self.source)):
+                index[key] += self.equal[text]
+        for leaves in index.values() if due else ():
+            leaves.sort()
+        return index
+
+    @cached_property
+    def _digits(self) -> dict[str, str]:
+        return {text: significant_digits(text) for text in self.equal if has_numeral(text)}
 
     def _search(self, text: str, centre: int, backwards: bool) -> Iterator[int]:
         """Yield the leaves that have `text` as whole words, or anywhere if of a fixed width."""

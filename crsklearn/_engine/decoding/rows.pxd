@@ -11,11 +11,12 @@ cdef enum:
     SUMS = -1  # the head of a row that has no features, but adds up scores of earlier rows
 
 
-# One score of an earlier row, added to a column of a row of sums.
+# One score of an earlier row, times a factor, added to a column of a row of sums.
 cdef struct Term:
     int row
     int column
     int target
+    float factor
 
 
 # A head's two rates of dropout: the parameters `dropout` and `rare_dropout`.
@@ -126,7 +127,7 @@ cdef class Rows:
 
     cdef int open_sums(self, int width) except -1 nogil
     cdef Term* new_terms(self, size_t size) except NULL nogil
-    cdef int add_term(self, int target, int row, int column) except -1 nogil
+    cdef int add_term(self, int target, int row, int column, float factor=*) except -1 nogil
     cdef int add_terms(self, const vector[Term]& terms, int first_row) except -1 nogil
     cdef void keep(self) noexcept nogil
     cdef int keep_as(self, size_t number) except -1 nogil
@@ -140,7 +141,7 @@ cdef class Rows:
     cdef const float* scores(self, int row) except NULL nogil
     cdef int add_gradient(self, int row, int column, float amount) except -1 nogil
     cdef int gather(self, int row, int column, vector[Addend]& found) except -1
-    cdef int backpropagate(self) except -1 nogil
+    cdef int backpropagate(self, int first_row=*) except -1 nogil
     cdef int step(self, const vector[int]& heads, int n_decisions) except -1 nogil
 
     cdef int _open(self, int head, int width, int base) except -1 nogil

@@ -198,10 +198,10 @@ cdef class Rows:
         self.rows.back().end_term = self.n_terms
         return self.terms.data() + self.n_terms - size
 
-    cdef int add_term(self, int target, int row, int column) except -1 nogil:
+    cdef int add_term(self, int target, int row, int column, float factor=1) except -1 nogil:
         """Add a score of an earlier row to column `target` of the open row of sums."""
         cdef Term* added = self.new_terms(1)
-        added.row, added.column, added.target = row, column, target
+        added.row, added.column, added.target, added.factor = row, column, target, factor
         return 0
 
     cdef int add_terms(self, const vector[Term]& terms, int first_row) except -1 nogil:
@@ -273,7 +273,7 @@ cdef class Rows:
             source = &self.rows[term.row]
             if source.scored_at != self.version:
                 self.scores(term.row)
-            scores[term.target] += self.cell_scores[source.first_cell + term.column]
+            scores[term.target] += term.factor * self.cell_scores[source.first_cell + term.column]
         row.scored_at = self.version
         return scores
 
@@ -312,7 +312,7 @@ cdef class Rows:
         """Add the features behind one score of a row, with those of the rows that it builds on."""
         cdef const Row* row = &self.rows[index]
         cdef Addend addend = Addend(row.head, column, -1, Key(0, 0, 0, 0), 1)
-        cdef size_t at
+        cdef size_t at, first, each
         for at in range(row.n_borrowed):
             addend.input = row.borrowed[at]
             found.push_back(addend)
@@ -324,7 +324,10 @@ cdef class Rows:
             found.push_back(addend)
         for at in range(row.first_term, row.end_term):
             if self.terms[at].target == column:
+                first = found.size()
                 self.gather(self.terms[at].row, self.terms[at].column, found)
+                for each in range(first, found.size()):
+                    found[each].value *= self.terms[at].factor
         if row.addend != NO_ROW:
             self.gather(row.addend, column, found)
         return 0 if row.base == NO_ROW else self.gather(row.base, column, found)
@@ -341,10 +344,13 @@ cdef class Rows:
         self.cell_gradients[row.first_cell + column] += amount
         return 0
 
-    cdef int backpropagate(self) except -1 nogil:
-        """Hand the scores' gradients to the weights, latest row first so that each goes once."""
+    cdef int backpropagate(self, int first_row=0) except -1 nogil:
+        """Hand the scores' gradients to the weights, latest row first so that each goes once.
+
+        The rows before `first_row` keep theirs.
+        """
         cdef Row* row
-        while not self.with_gradient.empty():
+        while not self.with_gradient.empty() and self.with_gradient[0] >= first_row:
             pop_heap(self.with_gradient.begin(), self.with_gradient.end())
             row = &self.rows[self.with_gradient.back()]
             self.with_gradient.pop_back()
@@ -363,7 +369,7 @@ cdef class Rows:
             term = self.terms[position]
             amount = self.cell_gradients[row.first_cell + term.target]
             if amount != 0:
-                self.add_gradient(term.row, term.column, amount)
+                self.add_gradient(term.row, term.column, term.factor * amount)
         memset(&self.cell_gradients[row.first_cell], 0, row.width * sizeof(float))
         return 0
 

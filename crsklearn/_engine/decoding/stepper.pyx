@@ -149,16 +149,16 @@ cdef class Stepper:
         self.found.clear()
         self.found.resize(row.width if row.head == SUMS else 1)
         if row.head != SUMS:
-            self._gather(index, 0, self.found[0])
+            self._gather(index, 0, 1, self.found[0])
         for position in range(row.first_term, row.end_term):
             term = self.rows.terms[position]
-            self._gather(term.row, term.column, self.found[term.target])
+            self._gather(term.row, term.column, term.factor, self.found[term.target])
         while row.base != NO_ROW:
             row = &self.rows.rows[row.base]
         decision.kind = row.head
         return self._export(decision)
 
-    cdef int _gather(self, int row, int column, vector[Feature]& found) except -1:
+    cdef int _gather(self, int row, int column, float factor, vector[Feature]& found) except -1:
         """Add the features behind one score of a row, each joined with its head and column."""
         cdef Addend each
         cdef Key joined
@@ -171,7 +171,7 @@ cdef class Stepper:
                 joined = Key(each.head, each.column, each.input < 0, number)
                 number = self._number(self.index.features, &joined)
             if number >= 0:
-                found.push_back(Feature(number, each.value))
+                found.push_back(Feature(number, factor * each.value))
         return 0
 
     cdef int _number(self, KeyTable table, const Key* key) except -2:

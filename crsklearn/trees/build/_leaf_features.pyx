@@ -118,7 +118,6 @@ cdef class LeafDescriptions:
     cdef vector[Node] tree
     cdef const int32_t[::1] node_of  # by leaf, like the next
     cdef vector[int32_t] as_sibling
-    cdef vector[int32_t] bags  # a leaf, a bag and a value each
 
     def __init__(self, Source source, markup, dict fixed_widths, dict boilerplate not None):
         self.source, self.writer, self.known_tokens = source, ValueWriter(), markup.tokens
@@ -131,8 +130,7 @@ cdef class LeafDescriptions:
         self.describe_whole()
         short_paths = markup.leaf_paths(source) if fixed_widths else None
         self.describe_leaves(boilerplate, fixed_widths, short_paths)
-        bags = as_array(self.bags).reshape(-1, 3)
-        self.owners, self.bagged = bags[:, :2].copy(), bags[:, 2]
+        self.owners, self.bagged = self.writer.take_bags()
 
     @property
     def spelled(self):
@@ -170,10 +168,10 @@ cdef class LeafDescriptions:
     cdef int describe_whole(self) except -1:
         """Give leaf 0 a sketch of the document, from which to choose the root and constants."""
         for name in list(dict.fromkeys(self.names))[:MOST_CONTAINED]:
-            self.bag(0, CONTAINS, self.writer.share(name))
+            self.writer.bag(0, CONTAINS, self.writer.share(name))
         for text in self.source.texts[:MOST_WORDS]:
             for word in text.lower().split(" ", MOST_WORDS)[:MOST_WORDS]:
-                self.bag(0, CONTAINS, self.writer.share(word))
+                self.writer.bag(0, CONTAINS, self.writer.share(word))
         return 0
 
     cdef int describe_leaves(self, dict boilerplate, dict fixed_widths, short_paths) except -1:
@@ -199,7 +197,7 @@ cdef class LeafDescriptions:
             if is_described[leaf]:
                 self.writer.describe(text, &cells[leaf, 0], words)
                 for word in words:
-                    self.bag(leaf, WORD, word)
+                    self.writer.bag(leaf, WORD, word)
                 place = <Place*>&cells[leaf, first_place]
                 place.kind = self.writer.share(source.kinds[leaf])
                 place.path = self.writer.share(path)
@@ -212,7 +210,7 @@ cdef class LeafDescriptions:
                 if fixed_widths and fixed_widths.get(short_paths[leaf]) == len(source.raws[leaf]):
                     for position, character in enumerate(source.raws[leaf]):
                         value = f"{short_paths[leaf]}[{position}]={character}"
-                        self.bag(leaf, CHARACTER, self.writer.share(value))
+                        self.writer.bag(leaf, CHARACTER, self.writer.share(value))
             if text and <Py_UCS4>text[-1] in ":\N{FULLWIDTH COLON}":
                 caption = self.writer.share(text[-LONGEST_VALUE:])
         return 0
@@ -239,10 +237,10 @@ cdef class LeafDescriptions:
             if height < 4:
                 place.names[height] = self.tree[above].name
             if height >= 1:
-                self.bag(leaf, ANCESTOR, self.tree[above].name)
+                self.writer.bag(leaf, ANCESTOR, self.tree[above].name)
             if height < 2 and self.source.attributes[above]:
                 for value in self.tokens_at(above):
-                    self.bag(leaf, PARENT_TOKEN if height else TOKEN, value)
+                    self.writer.bag(leaf, PARENT_TOKEN if height else TOKEN, value)
             above = self.tree[above].parent
         return 0
 
@@ -281,17 +279,11 @@ cdef class LeafDescriptions:
             node, text = self.node_of[other], self.source.texts[other]
             if self.tree[node].parent != parent:
                 break
-            self.bag(leaf, SIBLING, self.tree[node].name)
+            self.writer.bag(leaf, SIBLING, self.tree[node].name)
             if len(text) <= LONGEST_SIBLING:
                 if self.as_sibling[other] < 0:
                     self.as_sibling[other] = self.writer.share(f"{self.names[node]}>{text}")
-                self.bag(leaf, SIBLING, self.as_sibling[other])
-        return 0
-
-    cdef inline int bag(self, int32_t leaf, Bag bag, int32_t value) except -1:
-        self.bags.push_back(leaf)
-        self.bags.push_back(bag)
-        self.bags.push_back(value)
+                self.writer.bag(leaf, SIBLING, self.as_sibling[other])
         return 0
 
 
@@ -312,10 +304,6 @@ cdef object find_neighbours(list kinds):
         if kinds[leaf] == text:
             first, second = leaf, first
     return table
-
-
-cdef object as_array(const vector[int32_t]& numbers):
-    return np.frombuffer((<char*>numbers.data())[:numbers.size() * sizeof(int32_t)], np.int32)
 
 
 cdef Py_ssize_t tally(dict counts, key) except -1:

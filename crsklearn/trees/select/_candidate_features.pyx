@@ -1,22 +1,19 @@
 # cython: boundscheck=False, cdivision=True
 """The feature values of a page's candidates, in terms that carry from one site to another."""
 
-import re
-
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint64_t
 
 from crsklearn._documents.source cimport Source
 from crsklearn._native.vector cimport vector
-from crsklearn.trees._text_features cimport magnitude, shape, words_of
+from crsklearn.trees._text_features cimport ValueWriter, grade, is_digit, pack, shape_of, words_of
 from crsklearn.trees.select._candidates cimport (
     BLOCK, ELEMENT, LEAF, LINE, PIECE, RUN, WITH_PIECES, CandidateTexts, Span, Text
 )
-from crsklearn.trees.select._groups cimport LONGEST_NAME, Grouping, Node
-
-from crsklearn._documents.source import TEXT
+from crsklearn.trees.select._groups cimport Grouping
+from crsklearn.trees.select._nodes cimport LONGEST_NAME, Node
 
 COLUMNS = (
     "text", "word1", "word2", "word-1", "pattern", "char1", "char-1", "length", "n_commas",
@@ -25,6 +22,15 @@ COLUMNS = (
     "progress", "group_spread", "group_in_meta", "parent_links", "n_copies", "nth_copy", "in_meta",
     "in_title",
 )
+
+# The `COLUMNS` of a candidate.
+cdef struct Cells:
+    int32_t text, word1, word2, last_word, pattern, first_char, last_char, length, n_commas
+    int32_t kind, form, n_texts, links, tag, inner_tag, parent_tag, grandparent_tag, node
+    int32_t parent, grandparent, path, index, parent_index, before, after, from_h1
+    int32_t progress, group_spread, group_in_meta, parent_links, n_copies, nth_copy, in_meta
+    int32_t in_title
+
 
 # The families of values that a candidate or a node has any number of.
 cdef enum Bag:
@@ -48,6 +54,7 @@ ROWS_BAG = ROWS
 cdef enum:
     LONGEST_TITLE = 2000
     MOST_WORDS = 12
+    LONGEST_PATTERN = 6
     MOST_COPIES = 6
     N_TITLE_WORDS = 8
     MOST_PAGE_WORDS = 2000
@@ -55,9 +62,8 @@ cdef enum:
     OPENING = 24  # characters, which tell that two texts start alike
     PROSE = 60  # a text of so many characters outside a link reads like prose
 
-DIGIT = re.compile(r"\d")
 cdef tuple STEPS = tuple(map(str, range(LAST_STEP + 1)))
-cdef tuple SMALL = tuple(map(str, range(65)))
+cdef list NEGATIVE = ["-" + each for each in STEPS]
 cdef dict FORM_NAMES = {
     LEAF: "leaf", LINE: "line", BLOCK: "block", ELEMENT: "element", PIECE: "piece", RUN: "run"
 }
@@ -86,13 +92,13 @@ cdef struct Group:
 cdef class CandidateDescriptions:
     """The feature values of a page's candidates and nodes.
 
-    `values` has the `COLUMNS` of each candidate, and then the bagged values of the candidates and
-    of the nodes, each with a row of its owner and bag. A node has only what its ancestors lack, so
+    The values are indices into `spelled`. `cells` has the `COLUMNS` of each candidate, and the
+    bags are as `ValueWriter.take_bags` gives them. A node has only what its ancestors lack, so
     a candidate is described by its own values and those of all nodes above it.
     """
 
-    cdef readonly list values
-    cdef readonly object candidate_owners, node_owners
+    cdef readonly object cells, bags_of_candidates, bags_of_nodes
+    cdef ValueWriter writer
     cdef Grouping grouping
     cdef CandidateTexts candidates
     cdef Source source
@@ -100,8 +106,6 @@ cdef class CandidateDescriptions:
     cdef vector[Amount] amounts  # by node
     cdef vector[Group] groups
     cdef vector[char] is_in_meta  # by candidate
-    cdef vector[int32_t] owners
-    cdef list bagged
     cdef list names, tokens, paths  # by node
     cdef str title
     cdef list title_words  # the longest of the first main heading, or else of the title
@@ -110,18 +114,22 @@ cdef class CandidateDescriptions:
 
     def __init__(self, CandidateTexts candidates, Grouping grouping not None, bint describes_page):
         self.candidates, self.source, self.grouping = candidates, candidates.source, grouping
-        self.nodes, self.names, self.tokens = grouping.nodes.data(), grouping.names, grouping.tokens
-        self.values, self.bagged, self.paths = [], [], [None] * len(self.names)
+        self.nodes, self.names = candidates.named.nodes.data(), candidates.named.names
+        self.tokens, self.paths = grouping.tokens, [None] * len(self.names)
+        self.writer = ValueWriter()
         self.measure_nodes()
         self.find_title()
         self.measure_groups()
         if describes_page:
             self.describe_page()
         self.describe_candidates()
-        self.candidate_owners = self.take_owners()
+        self.bags_of_candidates = self.writer.take_bags()
         self.describe_nodes()
-        self.node_owners = self.take_owners()
-        self.values += self.bagged
+        self.bags_of_nodes = self.writer.take_bags()
+
+    @property
+    def spelled(self):
+        return self.writer.spelled
 
     cdef int measure_nodes(self) except -1:
         cdef int index, n_prose
@@ -195,124 +203,132 @@ cdef class CandidateDescriptions:
 
     cdef int describe_page(self) except -1:
         """Give candidate 0 the page's short texts and tokens, from which to choose constants."""
-        cdef list texts = [t.lower() for t in self.grouping.copies if len(t) <= LONGEST_NAME]
-        cdef list tokens = [token for of_node in self.tokens for token in of_node]
+        cdef list texts = [t.lower() for t in self.grouping.firsts if len(t) <= LONGEST_NAME]
+        cdef list tokens = [token for of_node in self.tokens for token in of_node or ()]
         for value in list(dict.fromkeys(texts + tokens))[:MOST_PAGE_WORDS]:
             self.bag(0, PAGE, value)
         return 0
 
     cdef int describe_candidates(self) except -1:
         cdef int candidate, n_parts = len(self.candidates.parts), heading_end = 0
-        cdef list heading = [], next_heading = []
+        cdef list heading = [], next_heading = [], words
         cdef tuple heading_tags = self.source.semantics.headings
         cdef str title = self.title, text, before
+        cdef ValueWriter writer = self.writer
         cdef Span span
-        for candidate in range(self.candidates.spans.size()):
+        cdef Cells* cells
+        self.cells = np.empty((self.candidates.spans.size(), len(COLUMNS)), np.int32)
+        cdef int32_t[:, ::1] table = self.cells
+        for candidate in range(table.shape[0]):
             span, text = self.candidates.spans[candidate], self.source.texts[candidate]
+            cells, words = <Cells*>&table[candidate, 0], words_of(text, MOST_WORDS)
             before = whole_text(self.candidates.text_before(candidate))
             if span.start >= heading_end:
                 heading = next_heading
-            self.describe_text(candidate, text)
+            self.describe_text(candidate, text, words, cells)
             if self.candidates.kinds & WITH_PIECES:
                 self.describe_spelling(candidate, text)
-                self.describe_as_heading(candidate, text, span)
-            self.describe_markup(candidate, span)
-            self.values += (
-                before,
-                whole_text(self.candidates.text_after(candidate)),
-                signed_magnitude((span.start - self.h1.start) // 2),
-                SMALL[10 * span.start // (n_parts + 1)],
+                self.describe_as_heading(candidate, words, span, heading_tags)
+            self.describe_markup(candidate, span, cells)
+            cells.before = writer.share(before)
+            cells.after = writer.share(whole_text(self.candidates.text_after(candidate)))
+            cells.from_h1 = self.signed_magnitude((span.start - self.h1.start) // 2)
+            cells.progress = writer.numeral(10 * span.start // (n_parts + 1))
+            self.describe_surroundings(candidate, span, cells)
+            self.describe_copies(candidate, cells)
+            cells.in_title = writer.numeral(
+                (text in title) + title.startswith(text) + (text == title)
             )
-            self.describe_surroundings(candidate, span)
-            self.describe_copies(candidate, text)
-            self.values.append(SMALL[(text in title) + title.startswith(text) + (text == title)])
-            if self.source.kinds[candidate] == TEXT:
+            if span.first_text >= 0:
                 self.describe_lead(candidate)
                 for word in heading:
                     self.bag(candidate, HEADING, word)
                 if span.form & ELEMENT and self.source.tags[span.outer] in heading_tags:
-                    next_heading, heading_end = words_of(text, 4), span.end
+                    next_heading, heading_end = words[:4], span.end
             for word in words_of(before, 4):
                 self.bag(candidate, WORD_BEFORE, word)
         return 0
 
-    cdef int describe_text(self, int candidate, str text) except -1:
-        cdef list words = words_of(text, MOST_WORDS), last = words
-        if len(words) == MOST_WORDS:
-            last = words_of(text[-20:], 20)
-        self.values += (
-            whole_text(text),
-            words[0] if words else "",
-            words[1] if len(words) > 1 else "",
-            last[-1] if last else "",
-            shape(text, True)[:6],
-            shape(text[:1], True),
-            shape(text[-1:], True),
-            magnitude(len(text) // 4),
-            magnitude(text.count(",")),
-        )
+    cdef int describe_text(self, int candidate, str text, list words, Cells* cells) except -1:
+        cdef ValueWriter writer = self.writer
+        cdef list last = words_of(text[-20:], 20) if len(words) == MOST_WORDS else words
+        cdef Py_ssize_t length = len(text)
+        cells.text = writer.share(whole_text(text))
+        cells.word1 = writer.share(words[0] if words else "")
+        cells.word2 = writer.share(words[1] if len(words) > 1 else "")
+        cells.last_word = writer.share(last[-1] if last else "")
+        cells.pattern = writer.shape(text, 0, length, True, LONGEST_PATTERN)
+        cells.first_char = writer.shape(text, 0, min(length, 1), True)
+        cells.last_char = writer.shape(text, max(length - 1, 0), length, True)
+        cells.length, cells.n_commas = self.magnitude(length // 4), self.magnitude(text.count(","))
         for word in words:
             self.bag(candidate, WORD, word)
         return 0
 
     cdef int describe_spelling(self, int candidate, str text) except -1:
-        cdef int n_digits = 0
-        cdef Py_UCS4 character
-        for character in text[:100]:
-            n_digits += character.isdigit()
-        start = text[:OPENING].lower()
-        self.bag_trigrams(candidate, TRIGRAM, DIGIT.sub("9", start) if n_digits else start)
-        self.bag_trigrams(candidate, SHAPE_TRIGRAM, shape(text, True))
-        self.bag(candidate, N_DIGITS, SMALL[min(n_digits, 14)])
-        self.bag(candidate, DIGITS, share(percent(n_digits, min(len(text), 100))))
-        return self.bag(candidate, N_WORDS, magnitude(text.count(" ") + 1))
+        cdef int at, n_digits = 0, n_read = min(len(text), 100)
+        for at in range(n_read):
+            n_digits += is_digit(text[at])
+        self.bag_trigrams(candidate, TRIGRAM, text[:OPENING].lower())
+        self.bag_trigrams(candidate, SHAPE_TRIGRAM, shape_of(text, True))
+        self.writer.bag(candidate, N_DIGITS, self.writer.numeral(min(n_digits, 14)))
+        self.bag(candidate, DIGITS, share(percent(n_digits, n_read)))
+        return self.writer.bag(candidate, N_WORDS, self.magnitude(text.count(" ") + 1))
 
     cdef int bag_trigrams(self, int candidate, Bag bag, str text) except -1:
-        cdef Py_ssize_t at
-        text = f" {text} "
-        for trigram in dict.fromkeys([text[at:at + 3] for at in range(len(text) - 2)]):
-            self.bag(candidate, bag, trigram)
+        """Add each distinct one of a short text between spaces, with "9" for every digit."""
+        cdef Py_UCS4[2 * OPENING + 2] padded  # lower case may double a letter
+        cdef uint64_t[2 * OPENING] trigrams
+        cdef int at, earlier, size = min(len(text), 2 * OPENING)
+        cdef Py_UCS4 each
+        padded[0] = padded[size + 1] = " "
+        for at in range(size):
+            each = text[at]
+            padded[at + 1] = <Py_UCS4>"9" if is_digit(each) and each.isdecimal() else each
+        for at in range(size):
+            trigrams[at] = pack(padded + at)
+            for earlier in range(at):
+                if trigrams[earlier] == trigrams[at]:
+                    break
+            else:
+                self.writer.bag(candidate, bag, self.writer.characters(padded + at, 3))
         return 0
 
-    cdef int describe_as_heading(self, int candidate, str text, Span span) except -1:
-        cdef list words = words_of(text, MOST_WORDS)
+    cdef int describe_as_heading(self, int candidate, list words, Span span, tuple tags) except -1:
         cdef set title = self.candidates.title_words
         cdef int heading = self.candidates.heading
         cdef int n_of_title = sum([word in title for word in words if word != "9"])
         if 2 * n_of_title > len(words):
             self.bag_steps(candidate, OF_TITLE, 1 + 4.0 * n_of_title / len(title), 1)
-        if self.source.tags[span.outer] in self.source.semantics.headings:
+        if self.source.tags[span.outer] in tags:
             self.bag(candidate, IS_HEADING, "any")
         if heading >= 0 and span.start < span.end:
-            self.bag(candidate, FROM_HEADING, signed_magnitude(span.start - heading))
+            self.writer.bag(candidate, FROM_HEADING, self.signed_magnitude(span.start - heading))
         if span.start == heading == span.end - 1:  # twice, to outvote the many spellings
             self.bag(candidate, IS_HEADING, "main")
             self.bag(candidate, IS_HEADING, "main")
         return 0
 
-    cdef int describe_markup(self, int candidate, Span span) except -1:
-        cdef int inner = self.source.nodes[candidate], node = span.outer
+    cdef int describe_markup(self, int candidate, Span span, Cells* cells) except -1:
+        cdef int inner = span.inner, node = span.outer
         cdef int parent = self.nodes[node].parent, grandparent = self.nodes[parent].parent
         cdef list tags = self.source.tags, names = self.names
+        cdef ValueWriter writer = self.writer
         if self.paths[node] is None:
             great = self.nodes[grandparent].parent
             self.paths[node] = f"{names[great]}/{names[grandparent]}/{names[parent]}/{names[node]}"
-        self.values += (
-            self.source.kinds[candidate],
-            FORMS[span.form],
-            magnitude(span.end - span.start),
-            share(percent(span.n_linked, len(self.source.texts[candidate]))),
-            tags[node],
-            tags[inner],
-            tags[parent],
-            tags[grandparent],
-            names[node],
-            names[parent],
-            names[grandparent],
-            self.paths[node],
-            SMALL[min(self.nodes[node].index, 8)],
-            SMALL[min(self.nodes[parent].index, 8)],
-        )
+        cells.kind = writer.share(self.source.kinds[candidate])
+        cells.form = writer.share(FORMS[span.form])
+        cells.n_texts = self.magnitude(span.end - span.start)
+        cells.links = writer.share(share(percent(span.n_linked, len(self.source.texts[candidate]))))
+        cells.tag, cells.inner_tag = writer.share(tags[node]), writer.share(tags[inner])
+        cells.parent_tag = writer.share(tags[parent])
+        cells.grandparent_tag = writer.share(tags[grandparent])
+        cells.node, cells.parent = writer.share(names[node]), writer.share(names[parent])
+        cells.grandparent = writer.share(names[grandparent])
+        cells.path = writer.share(self.paths[node])
+        cells.index = writer.numeral(min(self.nodes[node].index, 8))
+        cells.parent_index = writer.numeral(min(self.nodes[parent].index, 8))
         for token in <tuple>self.tokens[node]:
             self.bag(candidate, TOKEN, token)
         for token in <tuple>self.tokens[parent]:
@@ -322,16 +338,14 @@ cdef class CandidateDescriptions:
                 self.bag(candidate, INNER_TOKEN, token)
         return 0
 
-    cdef int describe_surroundings(self, int candidate, Span span) except -1:
+    cdef int describe_surroundings(self, int candidate, Span span, Cells* cells) except -1:
         """A group's share of the page is left out: long comments would beat a short article."""
         cdef Group group = self.groups[self.grouping.rows[candidate].group]
         cdef Amount parent = self.amounts[self.nodes[span.outer].parent]
         cdef double in_links = percent(parent.n_linked, parent.n_characters)
-        self.values += (
-            share(percent(group.n_parents - 1, group.size - 1)),
-            SMALL[group.is_in_meta],
-            share(in_links),
-        )
+        cells.group_spread = self.writer.share(share(percent(group.n_parents - 1, group.size - 1)))
+        cells.group_in_meta = self.writer.numeral(group.is_in_meta)
+        cells.parent_links = self.writer.share(share(in_links))
         self.bag_steps(candidate, LENGTH, len(self.source.texts[candidate]) - span.n_linked, 10)
         self.bag_steps(candidate, GROUP_LENGTH, group.n_characters / group.size, 10)
         self.bag_steps(candidate, PARENT_LINKS, in_links, 5)
@@ -343,7 +357,7 @@ cdef class CandidateDescriptions:
         cdef int index, n_words = 0
         for index in range(N_TITLE_WORDS):
             if group.title_words >> index & 1:
-                self.bag(candidate, TITLE_WORDS, SMALL[n_words])
+                self.bag(candidate, TITLE_WORDS, STEPS[n_words])
                 n_words += 1
         if group.start < self.h1.end:
             return self.bag(candidate, PROSE_BEFORE, "before")
@@ -361,16 +375,19 @@ cdef class CandidateDescriptions:
             step *= 2
         return 0
 
-    cdef int describe_copies(self, int candidate, str text) except -1:
-        cdef list copies = self.grouping.copies[text]
-        cdef int other, node
-        self.values += (magnitude(len(copies)), SMALL[candidate != copies[0]])
-        self.values.append(SMALL[self.is_in_meta[candidate]])
-        for other in copies[:MOST_COPIES] if len(copies) > 1 else ():
+    cdef int describe_copies(self, int candidate, Cells* cells) except -1:
+        cdef int other = self.grouping.rows[candidate].text
+        cdef int n_copies = self.grouping.copies[other].count
+        cdef Span* span
+        cells.n_copies = self.magnitude(n_copies)
+        cells.nth_copy = self.writer.numeral(candidate != other)
+        cells.in_meta = self.writer.numeral(self.is_in_meta[candidate])
+        for _ in range(min(n_copies, MOST_COPIES)):
             if other != candidate:
-                node = self.source.nodes[other]
-                is_text = self.source.kinds[other] == TEXT
-                self.bag(candidate, COPY, (self.source.tags if is_text else self.names)[node])
+                span = &self.candidates.spans[other]
+                names = self.names if span.first_text < 0 else self.source.tags
+                self.bag(candidate, COPY, (<list>names)[span.inner])
+            other = self.grouping.copies[other].next
         return 0
 
     cdef int describe_nodes(self) except -1:
@@ -378,7 +395,7 @@ cdef class CandidateDescriptions:
         cdef list open_nodes = [], added
         cdef int node
         for node in range(1, len(self.names)):
-            if not self.nodes[node].is_used:
+            if self.tokens[node] is None:
                 continue
             while open_nodes and open_nodes[-1][0] != self.nodes[node].parent:
                 inherited.difference_update(open_nodes.pop()[1])
@@ -389,17 +406,14 @@ cdef class CandidateDescriptions:
                 self.bag(node, ANCESTOR, token)
         return 0
 
-    cdef int bag(self, int owner, Bag bag, str value) except -1:
-        self.bagged.append(value)
-        self.owners.push_back(owner)
-        self.owners.push_back(bag)
-        return 0
+    cdef inline int bag(self, int owner, Bag bag, str value) except -1:
+        return self.writer.bag(owner, bag, self.writer.share(value))
 
-    cdef object take_owners(self):
-        owners = <int32_t[:self.owners.size()]>self.owners.data() if self.owners.size() else ()
-        owners = np.array(owners, np.int32).reshape(-1, 2)
-        self.owners.clear()
-        return owners
+    cdef inline int magnitude(self, Py_ssize_t size) except -1:
+        return self.writer.numeral(grade(size))
+
+    cdef int signed_magnitude(self, int size) except -1:
+        return self.magnitude(size) if size >= 0 else self.writer.share(NEGATIVE[grade(-size)])
 
 
 cdef inline str whole_text(str text):
@@ -421,7 +435,3 @@ cdef str share(double percentage):
     while index < 8 and percentage >= PERCENTAGES[index]:
         index += 1
     return SHARES[index + 1]
-
-
-cdef str signed_magnitude(int size):
-    return magnitude(size) if size >= 0 else "-" + magnitude(-size)

@@ -1,7 +1,8 @@
 cimport cython
 
-from crsklearn._native.vector cimport vector
 from crsklearn._documents.source cimport Source
+from crsklearn._native.vector cimport vector
+from crsklearn.trees.select._nodes cimport NodeNames
 
 # The forms of a candidate. It may have several at once.
 cpdef enum:
@@ -24,6 +25,10 @@ cpdef enum:
     WITH_PIECES = 64  # for fields of one value, which also need the heading and spellings
     WITH_RUNS = 128
     WITH_LONG_ELEMENTS = 256
+    # These leave out the members of large groups, such as menus, unless a list may take them.
+    WITHOUT_CROWDED_TEXTS = 512
+    WITHOUT_CROWDED_LINKS = 1024
+    WITHOUT_CROWDED_ATTRIBUTES = 2048  # and data
 
 
 cdef struct Span:
@@ -31,6 +36,11 @@ cdef struct Span:
     int end
     int form
     int kind
+    int crowd  # in a large group, the one of those flags that would leave it out
+    int leaf  # its first
+    int leaf_kind  # numbers that leaf's kind
+    int first_text  # among the page's `texts`, or -1 if it has none
+    int inner  # the smallest element that holds it
     int outer  # the largest element that holds nothing else, or else the one that it lies in
     int n_linked  # how many of its characters are in links
 
@@ -49,6 +59,7 @@ cdef struct Text:
 cdef class CandidateTexts:
     cdef readonly Source source  # a leaf for each candidate, in the smallest element that holds it
     cdef vector[Span] spans  # by candidate
+    cdef NodeNames named
     cdef list parts  # the page's texts, and the lines of its data
     cdef vector[Text] texts
     cdef set title_words
@@ -63,9 +74,14 @@ cdef class CandidateTexts:
     cdef str text_after(self, int candidate)
     cdef int find_texts(self) except -1
     cdef int find_heading(self) except -2
-    cdef list find_spans(self)
-    cdef int find_runs(self, list spans) except -1
-    cdef int add_texts(self, int first, int end, int form, int inner, int outer) except -1
-    cdef int add_data(self, str raw, int node) except -1
-    cdef int add(self, str kind, str text, str raw, int node, Span span) except -1
-    cdef int add_pieces(self, str kind, str text, int node, Span span) except -1
+    cdef int find_spans(self, extra_leaves, vector[Span]& found) except -1
+    cdef int measure(self, Span* span) except -1
+    cdef int add_span(self, Span span) except -1
+    cdef int add(self, str kind, str text, str raw, Span span) except -1
+    cdef int add_pieces(self, str kind, str text, Span span) except -1
+
+
+cdef inline int level_of(Span span) noexcept:
+    """A line that is only a part of its element is another thing than a part of a line."""
+    cdef int level = ELEMENT if span.form & ELEMENT else span.form & LINE or span.form & BLOCK
+    return level | span.form & (PIECE | RUN)

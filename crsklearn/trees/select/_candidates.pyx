@@ -1,20 +1,20 @@
+# cython: boundscheck=False
 """The candidates of a page: the texts that a value could be."""
 
 import re
 
 cimport cython
 
-from crsklearn.trees._text_features cimport words_of
+from crsklearn._engine.model.keys cimport KeyTable
+from crsklearn.trees._text_features cimport is_digit, words_of
+from crsklearn.trees.select._nodes cimport mark_ancestors, number
+from crsklearn.trees.select._stretches cimport Stretch, find_stretches
 
 from crsklearn._documents.escapes import plain_lines
-from crsklearn._documents.source import DATA, EMPTY, TEXT
+from crsklearn._documents.source import DATA, EMPTY, START, TEXT
+from crsklearn.trees.select import _settings as settings
 
 cdef enum:
-    # An element is a candidate only up to this size, so that all together are linear in the page's.
-    MOST_TEXTS = 24
-    MOST_CHARACTERS = 2000
-    MOST_LONG_LEVELS = 6  # for the same reason, a long element holds at most so many levels of such
-    LONGEST_RUN = 6
     LONGEST_WITH_PIECES = 200
 
 # A piece is a phrase between marks that part a text, or a code: a word with digits.
@@ -30,36 +30,28 @@ cdef class CandidateTexts:
     Pieces of those, runs of lines and long elements may be candidates too. All are in the page's
     order, each before those within it. The first stands for the page.
     `extra_leaves` leaves out what a `Source` would, and `kinds` says which kinds of candidate to
-    keep. The raw text of a candidate has a line for each of its texts.
+    keep. Those with a selector in `listed` are kept even in a crowd. The raw text of a candidate
+    has a line for each of its texts.
     """
 
-    def __init__(self, Source page not None, extra_leaves, int kinds=EVERY_KIND):
-        cdef int leaf, end, form, inner, outer, node, at, n_texts = 0
+    def __init__(self, Source page not None, extra_leaves, int kinds=EVERY_KIND, listed=()):
+        cdef vector[Span] found
+        cdef Span span
         self.page, self.source, self.parts = page, page.without_leaves(), []
         self.kinds, self.contexts = kinds, {}
         self.find_texts()
-        cdef list spans = self.find_spans()
-        for leaf in range(len(page.kinds)):
-            kind, node, at = page.kinds[leaf], page.nodes[leaf], len(self.parts)
-            if kind == TEXT:
-                for end, (form, inner, outer) in longest_first(spans[n_texts]):
-                    self.add_texts(n_texts, end, form, inner, outer)
-                self.texts[n_texts].part = at
-                self.parts.append(page.texts[leaf])
-                n_texts += 1
-            elif leaf and (page.tags[node], kind) not in extra_leaves:
-                continue
-            elif kind == DATA:
-                self.add_data(page.raws[leaf], node)
-            elif kind != EMPTY:
-                text = page.texts[leaf]
-                self.add(kind, text, text, node, Span(at, at, LEAF, 0, node, 0))
+        self.find_spans(extra_leaves, found)
+        self.named = name_nodes(page, found)
+        mark_crowds(self.named, found)
+        for span in found:
+            if not span.crowd & kinds or listed and selector_of(page, span.leaf) in listed:
+                self.add_span(span)
         self.heading = self.find_heading() if kinds & WITH_PIECES else -1
         self.page = None
 
     def list_kinds(self):
-        """Give each candidate's kind, or 0 if it is not of texts."""
-        return [span.kind for span in self.spans]
+        """Give each candidate's kind, or 0 if it is not of texts, together with its `crowd`."""
+        return [span.kind | span.crowd for span in self.spans]
 
     def list_extras(self):
         """Tell for each candidate whether it is a piece or a run."""
@@ -105,141 +97,175 @@ cdef class CandidateTexts:
     cdef int find_heading(self) except -2:
         """Find the text that is most like the title, or else the first of the highest headings."""
         cdef tuple headings = self.page.semantics.headings[:2]
-        cdef set words
+        cdef list words
         cdef double likeness, best = 0
         cdef Text text
         cdef int found = -1
         self.title_words, title = set(), self.page.semantics.title
         for text in self.texts:
-            words = set(words_of(self.parts[text.part], 20))
+            words = words_of(self.parts[text.part], 20)
             tag = self.page.tags[self.page.block_of(text.leaf)]
             if tag == title:
-                self.title_words = self.title_words or words
+                self.title_words = self.title_words or set(words)
                 continue
-            likeness = len(words & self.title_words) ** 3.0 / max(len(words), 1) ** 2
+            likeness = 0
+            if not self.title_words.isdisjoint(words):
+                likeness = len(self.title_words.intersection(words)) ** 3.0 / len(set(words)) ** 2
             if tag in headings:
                 likeness = 1.5 * likeness + 0.01 / (1 + headings.index(tag))
             if likeness > best:
                 best, found = likeness, text.part
         return found
 
-    cdef list find_spans(self):
-        """For each text, map the end of each candidate from it on to its form and elements."""
+    cdef int find_spans(self, extra_leaves, vector[Span]& found) except -1:
+        """List the candidates of the wanted kinds, bar pieces, and fill in the `parts`."""
         cdef Source page = self.page
-        cdef int text, node, parent, form, first, n_texts = self.texts.size()
-        cdef vector[int] firsts, ends, lengths  # of each node's texts
-        cdef vector[int] n_long  # by node: how many levels of long elements it holds
-        cdef int most_long = MOST_LONG_LEVELS if self.kinds & WITH_LONG_ELEMENTS else 0
-        cdef list spans = []
-        n_long.resize(len(page.tags))
-        firsts.assign(len(page.tags), n_texts)
-        ends.resize(len(page.tags))
-        lengths.resize(len(page.tags))
-        for text in range(n_texts):
-            node = self.texts[text].node
-            spans.append({text + 1: [LEAF, node, node]})
-            firsts[node], ends[node] = min(firsts[node], text), text + 1
-            lengths[node] += self.texts[text].length
-        for form in (LINE, BLOCK):
-            first = 0
-            for text in range(1, n_texts + 1):
-                if text == n_texts or self.texts[text].opens & form:
-                    if text not in <dict>spans[first]:
-                        node = self.texts[first].node
-                        node = page.common_ancestor(node, self.texts[text - 1].node)
-                        spans[first][text] = [0, node, node]
-                    spans[first][text][0] |= form
-                    first = text
-        for node in range(len(page.tags) - 1, 0, -1):
-            parent, first = page.parents[node], firsts[node]
-            if first == n_texts:
+        cdef vector[Stretch] stretches
+        cdef Stretch each
+        cdef Span span
+        cdef dict leaf_kinds = {}
+        cdef size_t n_done = 0
+        cdef int leaf, leaf_kind, node, at, line, size, n_texts = 0
+        cdef str kind, of_text = TEXT
+        find_stretches(page, self.texts, self.kinds, stretches)
+        for leaf, kind in enumerate(page.kinds):
+            node, at = page.nodes[leaf], len(self.parts)
+            leaf_kind = leaf_kinds.setdefault(kind, len(leaf_kinds))
+            span = Span(at, at, LEAF, 0, 0, leaf, leaf_kind, -1, node, node, 0)
+            if kind == of_text:
+                while n_done < stretches.size() and stretches[n_done].first == n_texts:
+                    each, n_done = stretches[n_done], n_done + 1
+                    span.end, span.first_text = at + each.end - each.first, n_texts
+                    span.form, span.inner, span.outer = each.form, each.inner, each.outer
+                    if self.measure(&span) & self.kinds:
+                        found.push_back(span)
+                self.texts[n_texts].part = at
+                self.parts.append(page.texts[leaf])
+                n_texts += 1
+            elif leaf and (page.tags[node], kind) not in extra_leaves:
                 continue
-            firsts[parent], ends[parent] = min(firsts[parent], first), max(ends[parent], ends[node])
-            lengths[parent] += lengths[node]
-            span = (<dict>spans[first]).get(ends[node])
-            if span is not None:
-                span[0], span[2] = span[0] | ELEMENT, node
-            elif ends[node] - first <= MOST_TEXTS and lengths[node] <= MOST_CHARACTERS:
-                spans[first][ends[node]] = [ELEMENT, node, node]
-            elif n_long[node] < most_long:
-                spans[first][ends[node]] = [ELEMENT, node, node]
-                n_long[node] += 1
-            n_long[parent] = max(n_long[parent], n_long[node])
-        if self.kinds & WITH_RUNS:
-            self.find_runs(spans)
-        return spans
-
-    cdef int find_runs(self, list spans) except -1:
-        """Add the runs of a few short lines, such as an address."""
-        cdef int line, end, node, length, n_texts = self.texts.size()
-        cdef list starts = [text for text in range(n_texts) if self.texts[text].opens or not text]
-        starts.append(n_texts)
-        for line, first in enumerate(starts):
-            for end in starts[line + 2:line + LONGEST_RUN + 1]:
-                length = sum([self.texts[text].length for text in range(first, end)])
-                if length > LONGEST_WITH_PIECES:
-                    break
-                node = self.page.common_ancestor(self.texts[first].node, self.texts[end - 1].node)
-                spans[first].setdefault(end, [RUN, node, node])
+            elif kind == DATA:
+                self.parts += plain_lines(page.raws[leaf])
+                if (size := len(self.parts) - at) > 1:
+                    span.end, span.form = at + size, LEAF | BLOCK
+                    found.push_back(span)
+                span.form = LINE if size > 1 else LEAF | LINE | BLOCK
+                for line in range(at, at + size):
+                    span.start, span.end = line, line + 1
+                    found.push_back(span)
+            elif kind != EMPTY:
+                found.push_back(span)
         return 0
 
-    cdef int add_texts(self, int first, int end, int form, int inner, int outer) except -1:
-        cdef int index, at = len(self.parts)
-        cdef Span span = Span(at, at + end - first, form, PART_OF_LINE, outer, 0)
+    cdef int measure(self, Span* span) except -1:
+        """Fill in what its texts say of it, and return its kind."""
+        cdef int index, kind = PART_OF_LINE
         cdef bint is_linked = True
-        cdef Text text
-        for index in range(first, end):
-            text = self.texts[index]
-            is_linked &= text.is_linked
-            span.n_linked += text.length * text.is_linked
-            if index > first and text.opens:
-                span.kind = SEVERAL_LINES
-        span.kind = (ONE_LINE if form & LINE else span.kind) * (LINKED if is_linked else 1)
-        if not span.kind & self.kinds:
-            return 0
-        cdef list pieces = [], texts = []
-        for index in range(first, end):
-            text = self.texts[index]
-            if index > first and (text.opens or self.page.spaced[text.leaf]):
-                pieces.append(" ")
-            texts.append(self.page.texts[text.leaf])
-            pieces.append(texts[-1])
-        return self.add(TEXT, "".join(pieces), "\n".join(texts), inner, span)
+        cdef const Text* texts = &self.texts[span.first_text]
+        span.n_linked = 0
+        for index in range(span.end - span.start):
+            is_linked &= texts[index].is_linked
+            span.n_linked += texts[index].length * texts[index].is_linked
+            kind = SEVERAL_LINES if index and texts[index].opens else kind
+        span.kind = (ONE_LINE if span.form & LINE else kind) * (LINKED if is_linked else 1)
+        return span.kind
 
-    cdef int add_data(self, str raw, int node) except -1:
-        cdef list lines = plain_lines(raw)
-        cdef int at = len(self.parts), size = len(lines)
-        cdef int form = LINE if size > 1 else LEAF | LINE | BLOCK
-        if size > 1:
-            text = " ".join(lines)
-            self.add(DATA, text, text, node, Span(at, at + size, LEAF | BLOCK, 0, node, 0))
-        for at, line in enumerate(lines, at):
-            self.add(DATA, line, line, node, Span(at, at + 1, form, 0, node, 0))
-        self.parts += lines
-        return 0
+    cdef int add_span(self, Span span) except -1:
+        cdef str text = self.page.texts[span.leaf], kind = self.page.kinds[span.leaf]
+        if kind == DATA:
+            text = " ".join(self.parts[span.start:span.end])
+        if span.first_text < 0 or span.end == span.start + 1:
+            return self.add(kind, text, text, span)
+        cdef list spaced = [], texts = []
+        cdef Text each
+        for each in (&self.texts[span.first_text])[:span.end - span.start]:
+            if texts and (each.opens or self.page.spaced[each.leaf]):
+                spaced.append(" ")
+            texts.append(self.page.texts[each.leaf])
+            spaced.append(texts[-1])
+        return self.add(kind, "".join(spaced), "\n".join(texts), span)
 
-    cdef int add(self, str kind, str text, str raw, int node, Span span) except -1:
+    cdef int add(self, str kind, str text, str raw, Span span) except -1:
         self.spans.push_back(span)
-        self.source.add_leaf(kind, text, raw, node)
+        self.source.add_leaf(kind, text, raw, span.inner)
         if span.form & LEAF and self.kinds & WITH_PIECES and len(text) <= LONGEST_WITH_PIECES:
-            self.add_pieces(kind, text, node, span)
+            self.add_pieces(kind, text, span)
         return 0
 
-    cdef int add_pieces(self, str kind, str text, int node, Span span) except -1:
-        cdef list pieces = PHRASE_END.split(text) + CODE.findall(text) if kind == TEXT else []
-        cdef bint is_linked = span.n_linked
+    cdef int add_pieces(self, str kind, str text, Span span) except -1:
+        cdef bint has_code = has_three_digits(text), is_linked = span.n_linked
+        cdef list pieces = []
+        if span.first_text >= 0:
+            pieces += PHRASE_END.split(text) if may_have_phrases(text) else ()
+            pieces += CODE.findall(text) if has_code else ()
+        elif has_code:
+            pieces = CODE_IN_ATTRIBUTE.findall(text)
         span.form = PIECE
-        for piece in dict.fromkeys(pieces or CODE_IN_ATTRIBUTE.findall(text)):
+        for piece in dict.fromkeys(pieces) if pieces else ():
             if (piece := piece.strip()) and piece != text:
                 before, _, after = text.partition(piece)
                 self.contexts[self.spans.size()] = before.rstrip(), after.lstrip()
                 span.n_linked = len(piece) * is_linked
-                self.add(kind, piece, piece, node, span)
+                self.add(kind, piece, piece, span)
         return 0
 
 
-cdef list longest_first(dict spans):
-    cdef list found = list(spans.items())
-    if len(found) > 1:
-        found.sort(reverse=True)
-    return found
+cpdef tuple selector_of(Source source, Py_ssize_t leaf):
+    """All texts have one selector, whatever their tag."""
+    kind = source.kinds[leaf]
+    return "" if kind == TEXT or kind == START else source.tags[source.nodes[leaf]], kind
+
+
+cdef NodeNames name_nodes(Source page, vector[Span]& spans):
+    cdef vector[char] is_used
+    cdef Span span
+    is_used.resize(len(page.tags))
+    for span in spans:
+        is_used[span.inner] = True
+    mark_ancestors(is_used, page.parents)
+    return NodeNames(page, is_used.data()[:is_used.size()])
+
+
+cdef int mark_crowds(NodeNames named, vector[Span]& spans) except -1:
+    """The first of a crowd stands for it, such as the first of many offers or images."""
+    cdef KeyTable groups = KeyTable()
+    cdef vector[int] group_of, sizes
+    cdef int n_seen = 0, crowd = settings.CROWD
+    cdef bint is_first
+    cdef size_t index
+    cdef Span span
+    sizes.resize(spans.size())
+    for span in spans:
+        group_of.push_back(
+            number(groups, named.nodes[span.outer].path, span.leaf_kind, level_of(span))
+        )
+        sizes[group_of.back()] += 1
+    for index in range(spans.size()):
+        is_first, n_seen = group_of[index] == n_seen, max(n_seen, group_of[index] + 1)
+        if sizes[group_of[index]] > crowd and not is_first:
+            spans[index].crowd = (
+                WITHOUT_CROWDED_LINKS if spans[index].kind >= LINKED
+                else WITHOUT_CROWDED_TEXTS if spans[index].kind
+                else WITHOUT_CROWDED_ATTRIBUTES
+            )
+    return 0
+
+
+# These two spare most texts a search that would find nothing.
+
+cdef bint has_three_digits(str text) noexcept:
+    cdef int n_digits = 0
+    cdef Py_UCS4 each
+    for each in text:
+        n_digits = n_digits + 1 if is_digit(each) else 0
+        if n_digits == 3:
+            return True
+    return False
+
+
+cdef bint may_have_phrases(str text) noexcept:
+    cdef Py_UCS4 each
+    for each in text:
+        if each in "-/>\u2013\u2014:()[]|\xab\xbb\xb7\u2022\uff1a":
+            return True
+    return False

@@ -76,13 +76,21 @@ class EncodedPage(NamedTuple):
     features: NDArray[np.int32]
     first_options: NDArray[np.int32]  # by field
     options: NDArray[Any]  # by field, candidate and rule, with the columns of `Option`
-    pieces: list[str]
+    results: list[tuple[str, ...]]  # the pieces, by an option's `value`
     hints: NDArray[np.float32]  # by option
     row_sets: RowSets
 
-    def pieces_of(self, option: int) -> list[str]:
-        row = self.options[option]
-        return self.pieces[row["first_piece"] : row["first_piece"] + row["n_pieces"]]
+    def pieces_of(self, option: int) -> tuple[str, ...]:
+        return self.results[int(self.options["value"][option])]
+
+    def values_of(self, field: int) -> NDArray[np.int32]:
+        return self.options["value"][self.first_options[field] : self.first_options[field + 1]]
+
+    def values_with(self, texts: set[str], *, only: bool = False) -> list[int]:
+        """List the values that have one of these pieces, or else `only` such."""
+        if only:
+            return [at for at, pieces in enumerate(self.results) if texts.issuperset(pieces)]
+        return [at for at, pieces in enumerate(self.results) if not texts.isdisjoint(pieces)]
 
 
 def number_features(
@@ -94,14 +102,13 @@ def number_features(
     grow: bool,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Return `first_features` and `features`."""
-    n_cells, owners = len(source.texts) * len(COLUMNS), described.candidate_owners
-    numbers = table.number_values(described.values, grow=grow)
-    cells, of_candidates, of_nodes = np.split(numbers, [n_cells, n_cells + len(owners)])
-    cells = cells.reshape(-1, len(COLUMNS))
-    itself = np.arange(max(len(cells), len(source.tags)), dtype=np.int32)[:, None]
+    numbers = table.number_values(described.spelled, grow=grow)
+    itself = np.arange(max(len(source.texts), len(source.tags)), dtype=np.int32)[:, None]
     nodes, known = itself[: len(source.tags)], table.features
-    upper = combine(known, _TEMPLATES[:0], nodes, itself, described.node_owners, of_nodes, grow)
-    lower = combine(known, _TEMPLATES, cells, itself, owners, of_candidates, grow)
+    owners, bagged = described.bags_of_nodes
+    upper = combine(known, _TEMPLATES[:0], nodes, itself, owners, numbers.take(bagged), grow)
+    (owners, bagged), cells = described.bags_of_candidates, numbers.take(described.cells)
+    lower = combine(known, _TEMPLATES, cells, itself, owners, numbers.take(bagged), grow)
     parts = [upper, lower]
     if of_row_sets:
         numbers = table.number_values([each for own in of_row_sets for each in own], grow=grow)

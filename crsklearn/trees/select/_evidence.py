@@ -1,13 +1,12 @@
 """The values that an episode has selected, and how clear its decisions were about each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from crsklearn._calibration import Floats, log_odds
 from crsklearn._engine.decoding.decisions import Decisions
@@ -76,10 +75,9 @@ class FieldOdds:
         acceptance = np.prod([softmax(self._scores[step]).max() for step in steps])
         return Evidence(max(share, self._anchor_share), self._margin, float(acceptance))
 
-    def runner_up(self, right: Collection[str]) -> Evidence | None:
+    def runner_up(self, right: set[str]) -> Evidence | None:
         """Tell what would speak for the best wrong value, if the page lacked the right ones."""
-        options = range(self._first, self._first + len(self._values))
-        is_right = [any(text in right for text in self._page.pieces_of(each)) for each in options]
+        is_right = np.isin(self._values, self._page.values_with(right))
         scores = self._top.copy()
         scores[self._columns[is_right]] = -np.inf
         if _margin(scores) <= -self._steps[self._own[0]].handicap:
@@ -90,7 +88,11 @@ class FieldOdds:
 
     def _share_out(self, scores: Floats) -> Floats:
         """Give each value the probability of all columns that lead to it."""
-        values, columns = np.unique([self._values, self._columns], axis=1)
+        values, columns = self._values, self._columns
+        if self._anchor >= 0:  # a group may have a value several times
+            values, columns = np.divmod(
+                np.unique(values * np.int64(len(scores)) + columns), len(scores)
+            )
         return np.bincount(values, softmax(scores)[columns]).astype(np.float64)
 
 
@@ -120,7 +122,7 @@ class RowOdds:
         share *= self._of_rows * min(2 * n_taken / self._n_offered[column], 1) ** 4
         return Evidence(share, _margin(scores), n_taken / self._n_rows)
 
-    def runner_up(self, right: Collection[str]) -> None:
+    def runner_up(self, right: set[str]) -> None:
         """The many rows that lack a value show well enough what a wrong one is like."""
 
 
@@ -162,6 +164,12 @@ def as_inputs(evidence: Floats, is_known_layout: Any, usual_margin: float) -> Fl
     of_acceptance = log_odds(acceptance, _SUREST) - log_odds(1, _SUREST)
     columns = log_odds(probability, _SUREST), (margin - usual_margin) / 4, of_acceptance
     return np.column_stack(np.broadcast_arrays(*columns, 3.0 * is_known_layout, 1.0))
+
+
+def softmax(scores: Floats) -> Floats:
+    """SciPy's takes longer over its checks than over a few scores."""
+    odds: Floats = np.exp(scores - scores.max())
+    return odds / odds.sum()
 
 
 def _margin(scores: Floats) -> float:

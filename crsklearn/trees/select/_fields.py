@@ -38,6 +38,11 @@ class Field(NamedTuple):
     def name(self) -> str:
         return _name(self.path)
 
+    @property
+    def repeats(self) -> bool:
+        """Tell whether a page may have several of its values."""
+        return self.is_list or bool(self.rows)
+
 
 class Labels(NamedTuple):
     """What one example has for one field."""

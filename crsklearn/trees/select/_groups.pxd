@@ -1,12 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from crsklearn._documents.source cimport Source
 from crsklearn._native.vector cimport vector
-
-cdef enum:
-    LONGEST_NAME = 40
-    MOST_TOKENS = 16  # words of one attribute
 
 
 # A row of `Grouping.table`.
@@ -24,21 +19,16 @@ cdef struct CandidateRow:
     int32_t is_extra  # whether it is a piece or a run
 
 
-cdef struct Node:
-    int parent
-    bint is_used  # whether it holds a candidate
-    int index  # among its siblings of one tag
-    int name
-    int path  # numbers the names of the nodes from the root to it, like `tag_path` their tags
-    int tag_path
+cdef struct Copies:
+    int next  # candidate with the same text, or 0
+    int last  # only the first has this and the next
+    int count
 
 
 @cython.final
 cdef class Grouping:
     cdef readonly object table
     cdef CandidateRow[::1] rows
-    cdef vector[Node] nodes
-    cdef list names, tokens  # by node
-    cdef dict copies  # the candidates of each text
-
-    cdef int name_nodes(self, Source source) except -1
+    cdef list tokens  # by node: the words that say what it is, or None if it holds no candidate
+    cdef dict firsts  # the first candidate of each text
+    cdef vector[Copies] copies  # by candidate

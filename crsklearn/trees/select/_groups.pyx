@@ -1,15 +1,16 @@
 # cython: boundscheck=False
-"""Naming a page's elements, and grouping its candidates by those names."""
+"""Grouping a page's candidates by the names of the elements above them."""
 
 import numpy as np
 
 cimport cython
 
-from crsklearn._engine.model.keys cimport Key, KeyTable
+from crsklearn._documents.source cimport Source
+from crsklearn._engine.model.keys cimport KeyTable
+from crsklearn._native.vector cimport vector
 from crsklearn.trees._text_features cimport words_of
-from crsklearn.trees.select._candidates cimport (
-    BLOCK, ELEMENT, LINE, PIECE, RUN, CandidateTexts, Span
-)
+from crsklearn.trees.select._candidates cimport PIECE, RUN, CandidateTexts, Span, level_of
+from crsklearn.trees.select._nodes cimport LONGEST_NAME, MOST_TOKENS, Node, mark_ancestors, number
 
 cdef CandidateRow BLANK_ROW
 ROW = np.dtype([(name, np.int32) for name in <object>BLANK_ROW])
@@ -22,70 +23,54 @@ cdef class Grouping:
     def __init__(self, CandidateTexts candidates not None):
         cdef Source source = candidates.source
         cdef KeyTable groups = KeyTable(), columns = KeyTable()
-        cdef dict kinds = {}
-        cdef int index, kind, level
+        cdef int index, level, first
         cdef Span span
         cdef Node node
-        cdef list copies
-        self.nodes.resize(len(source.tags))
-        for index in source.nodes:
-            self.nodes[index].is_used = True
-        for index in range(self.nodes.size() - 1, 0, -1):
-            self.nodes[index].parent = source.parents[index]
-            self.nodes[self.nodes[index].parent].is_used |= self.nodes[index].is_used
-        self.name_nodes(source)
+        self.tokens = list_tokens(source)
         self.rows = self.table = np.empty(candidates.spans.size(), ROW)
-        self.copies = {}
+        self.firsts = {}
+        self.copies.resize(candidates.spans.size())
         for index in range(candidates.spans.size()):
             span = candidates.spans[index]
-            node, kind = self.nodes[span.outer], kinds.setdefault(source.kinds[index], len(kinds))
-            # A line that is only a part of its element is another thing than a part of a line.
-            level = ELEMENT if span.form & ELEMENT else span.form & LINE or span.form & BLOCK
-            level |= span.form & (PIECE | RUN)
-            copies = self.copies.setdefault(source.texts[index], [])
-            copies.append(index)
+            node, level = candidates.named.nodes[span.outer], level_of(span)
+            first = self.firsts.setdefault(source.texts[index], index)
+            if first < index:
+                self.copies[self.copies[first].last].next = index
+            self.copies[first].last = index
+            self.copies[first].count += 1
             self.rows[index] = CandidateRow(
-                span.start, span.end, span.outer, source.nodes[index],
-                number(groups, node.path, kind, level), node.tag_path, kind, copies[0], node.name,
-                number(columns, node.tag_path, node.name, 2 * RUN * kind + level),
+                span.start, span.end, span.outer, span.inner,
+                number(groups, node.path, span.leaf_kind, level), node.tag_path, span.leaf_kind,
+                first, node.name,
+                number(columns, node.tag_path, node.name, 2 * RUN * span.leaf_kind + level),
                 level >= PIECE,
             )
 
-    cdef int name_nodes(self, Source source) except -1:
-        cdef frozenset content = source.semantics.content_attributes
-        cdef frozenset properties = source.semantics.property_attributes
-        cdef dict known = {}, numbers = {}
-        cdef KeyTable paths = KeyTable(), tag_paths = KeyTable(), siblings = KeyTable()
-        cdef vector[int] n_siblings
-        cdef int index, tag_number, family
-        cdef Node* node
-        cdef str name
-        cdef tuple tokens, pair, found
-        self.names = [""] * self.nodes.size()
-        self.tokens = [()] * self.nodes.size()
-        for index in range(self.nodes.size()):
-            node = &self.nodes[index]
-            if not node.is_used:
-                continue
-            name = source.tags[index]
-            if (tokens := known.get(name)) is None:
-                tokens = known[name] = tokens_of_tag(name)
-            tag_number = numbers.setdefault(name, len(numbers))
-            for pair in <tuple>source.attributes[index]:
-                if pair[0] in content:
-                    continue
+
+cdef list list_tokens(Source source):
+    cdef frozenset content = source.semantics.content_attributes
+    cdef frozenset properties = source.semantics.property_attributes
+    cdef dict known = {}
+    cdef list by_node = [None] * len(source.tags)
+    cdef tuple tokens, pair, found
+    cdef vector[char] is_used
+    cdef int node
+    is_used.resize(len(by_node))
+    for node in source.nodes:
+        is_used[node] = True
+    mark_ancestors(is_used, source.parents)
+    for node in range(len(by_node)):
+        if not is_used[node]:
+            continue
+        if (tokens := known.get(tag := source.tags[node])) is None:
+            tokens = known[tag] = tokens_of_tag(tag)
+        for pair in <tuple>source.attributes[node]:
+            if pair[0] not in content:
                 if (found := known.get(pair)) is None:
-                    found = known[pair] = read_attribute(pair[0], pair[1], properties)
-                name, tokens = name + <str>found[0], tokens + <tuple>found[1]
-            self.names[index], self.tokens[index] = name, tokens[:2 * MOST_TOKENS]
-            node.tag_path = number(tag_paths, self.nodes[node.parent].tag_path, tag_number)
-            node.name = numbers.setdefault(name, len(numbers))
-            node.path = number(paths, self.nodes[node.parent].path, node.name)
-            family = number(siblings, node.parent, tag_number)
-            n_siblings.resize(siblings.size)
-            node.index = n_siblings[family]
-            n_siblings[family] += 1
-        return 0
+                    found = known[pair] = tokens_of_attribute(pair[0], pair[1], properties)
+                tokens += found
+        by_node[node] = tokens[:2 * MOST_TOKENS]
+    return by_node
 
 
 cdef tuple tokens_of_tag(str tag):
@@ -94,19 +79,11 @@ cdef tuple tokens_of_tag(str tag):
     return (f"<{tag}>", *words) if len(words) > 1 else (f"<{tag}>",)
 
 
-cdef tuple read_attribute(str key, str value, frozenset properties):
-    """Return what it adds to its element's name, and the words that say what the element is."""
-    cdef list words = words_of(value, MOST_TOKENS, False)
+cdef tuple tokens_of_attribute(str key, str value, frozenset properties):
     if key == "class":
-        first = "-".join(words_of(value.lstrip().partition(" ")[0], MOST_TOKENS, False))
-        return "." + first, tuple(dict.fromkeys(words))
-    if key in properties:
-        return f"[{value[:LONGEST_NAME]}]", (f"{key}={value[:LONGEST_NAME]}", *words)
-    if key == "id":
-        return "", (f"id={value[:LONGEST_NAME]}", *words)
-    return "", (key,) if not value else tuple(words) if len(value) <= LONGEST_NAME else ()
-
-
-cdef inline int number(KeyTable table, int a, int b, int c=0) except -1:
-    cdef Key key = Key(0, a, b, c)
-    return table.insert(&key)
+        return tuple(dict.fromkeys(words_of(value, MOST_TOKENS, False)))
+    if key == "id" or key in properties:
+        return f"{key}={value[:LONGEST_NAME]}", *words_of(value, MOST_TOKENS, False)
+    if len(value) > LONGEST_NAME:
+        return ()
+    return tuple(words_of(value, MOST_TOKENS, False)) if value else (key,)

@@ -15,7 +15,7 @@ class Hints:
         self,
         candidates: CandidateTexts,
         grouping: Grouping,
-        keys: Iterable[str],
+        keys: list[str],
         has_unit: list[bool],
     ) -> None: ...
     def table(

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, cdivision=True
+# cython: boundscheck=False, cdivision=True, initializedcheck=False, wraparound=False
 """Hints: what speaks for a value on any site, so that a model need not learn it from examples.
 
 Each is a number that the task weighs. `_settings.py` has the weights that training starts from.
@@ -9,16 +9,18 @@ import re
 import numpy as np
 
 cimport cython
-from libc.math cimport log, sqrt
+from libc.math cimport log
 from libc.stdint cimport int32_t
+from libc.string cimport memcpy
 
 from crsklearn._documents.source cimport Source
 from crsklearn._native.vector cimport vector
+from crsklearn.trees._text_features cimport is_letter
 from crsklearn.trees.select._candidates cimport PIECE, CandidateTexts, Span, Text
-from crsklearn.trees.select._groups cimport LONGEST_NAME, Grouping
+from crsklearn.trees.select._groups cimport Grouping
+from crsklearn.trees.select._key_likeness cimport KeyLikeness
+from crsklearn.trees.select._nodes cimport LONGEST_NAME
 from crsklearn.trees.select._options cimport Option
-
-from crsklearn._documents.source import TEXT
 
 # A caption is the short text before a candidate, and a key is the name of its field.
 HINTS = (
@@ -32,6 +34,10 @@ N_OF_FORM = KEY_IN_CAPTION
 cdef enum:
     HIDDEN, IS_PIECE, SEVERAL_TEXTS, WITHOUT_UNIT, KEY_IN_CAPTION, KEY_BEFORE_COLON
     KEY_IN_MARKUP, KEY_IN_TEXT, AFTER_COLON, BEFORE_COLON, LINKS_AROUND, DISTANCE_FROM_TITLE
+    N_HINTS
+
+cdef enum:
+    OF_MARKUP, OF_CAPTION, OF_TEXT
 
 cdef enum:
     LONGEST_REST = 20  # what a rule may leave of a text, such as a unit, without making a piece
@@ -41,32 +47,13 @@ cdef enum:
 
 cdef tuple COLONS = (":", "\N{FULLWIDTH COLON}")
 BARE_NUMBER = re.compile(r"[\d., ]+")
-WORD = re.compile(r"\d+|[A-Z]?[a-z]+|[^\W\d_]+")
 
 
-@cython.final
-cdef class KeyLikeness:
-    """How like a text each field's key is: the cosine of their words' trigrams."""
-
-    cdef dict fields  # by trigram, those whose keys have it
-    cdef list sizes  # by field
-    cdef dict known  # by text
-
-    def __init__(self, keys):
-        self.fields, self.sizes, self.known = {}, [], {}
-        for field, key in enumerate(keys):
-            self.sizes.append(len(own := trigrams(key)))
-            for trigram in own:
-                self.fields.setdefault(trigram, []).append(field)
-
-    cdef double of(self, str text, int field) except -1:
-        cdef dict found = self.known.get(text)
-        if found is None:
-            found = self.known[text] = {}
-            for trigram in (own := trigrams(text)):
-                for each in self.fields.get(trigram, ()):
-                    found[each] = found.get(each, 0) + 1 / sqrt(len(own) * self.sizes[each])
-        return found.get(field, 0) if found else 0
+# What a candidate's options share, whatever their field and rule.
+cdef struct Shared:
+    float hints[N_HINTS]
+    int length
+    bint is_described
 
 
 @cython.final
@@ -77,6 +64,9 @@ cdef class Hints:
     cdef KeyLikeness likeness
     cdef list has_unit  # by rule: whether the examples' numbers have one, such as a currency
     cdef vector[int] n_links  # by part: how many before it are links
+    cdef vector[Shared] shared  # by candidate
+    cdef float[:, :, ::1] likenesses  # to its markup, caption and text, of each field's key
+    cdef frozenset unshown
 
     def __init__(
         self, CandidateTexts candidates not None, Grouping grouping not None, keys, list has_unit
@@ -84,6 +74,9 @@ cdef class Hints:
         cdef Text text
         self.candidates, self.source, self.grouping = candidates, candidates.source, grouping
         self.likeness, self.has_unit = KeyLikeness(keys), has_unit
+        self.shared.resize(candidates.spans.size())
+        self.likenesses = np.zeros((self.shared.size(), 3, len(keys)), np.float32)
+        self.unshown = self.source.semantics.unshown
         self.n_links.push_back(0)
         for text in candidates.texts:
             self.n_links.resize(text.part + 1, self.n_links.back())
@@ -101,44 +94,57 @@ cdef class Hints:
         return np.asarray(hints)
 
     cdef int describe(self, Option option, int field, float* hints) except -1:
-        cdef int candidate = option.candidate
+        cdef Shared* shared = &self.shared[option.candidate]
+        if not shared.is_described:
+            self.describe_candidate(option.candidate, shared)
+        memcpy(hints, shared.hints, sizeof(shared.hints))
+        if shared.length > option.length + LONGEST_REST:
+            hints[IS_PIECE] = True
+        if hints[WITHOUT_UNIT]:
+            hints[WITHOUT_UNIT] = self.has_unit[option.rule]
+        # Classes have many words, so only a close likeness counts for much.
+        hints[KEY_IN_MARKUP] = self.likenesses[option.candidate, OF_MARKUP, field] ** 2
+        hints[KEY_IN_CAPTION] = self.likenesses[option.candidate, OF_CAPTION, field]
+        hints[KEY_IN_TEXT] = self.likenesses[option.candidate, OF_TEXT, field]
+        hints[KEY_BEFORE_COLON] = hints[KEY_IN_CAPTION] * hints[AFTER_COLON]
+        return 0
+
+    cdef int describe_candidate(self, int candidate, Shared* shared) except -1:
         cdef Span span = self.candidates.spans[candidate]
-        cdef str text = self.source.texts[candidate], kind = self.source.kinds[candidate]
-        cdef int inner = self.source.nodes[candidate]
-        hints[IS_PIECE] = span.form == PIECE or len(text) > option.length + LONGEST_REST
-        hints[SEVERAL_TEXTS] = span.end - span.start > 1
-        hints[HIDDEN] = kind != TEXT or self.source.tags[inner] in self.source.semantics.unshown
-        if kind != TEXT:
-            hints[KEY_IN_MARKUP] = self.key_in_markup(candidate, field)
-            return 0
+        cdef str text = self.source.texts[candidate]
+        cdef float* hints = shared.hints
+        shared.length, shared.is_described = len(text), True
+        hints[IS_PIECE], hints[SEVERAL_TEXTS] = span.form == PIECE, span.end - span.start > 1
+        hints[HIDDEN] = span.first_text < 0 or self.source.tags[span.inner] in self.unshown
+        if span.first_text < 0:
+            return self.compare_keys(candidate, "", "")
         caption, hints[AFTER_COLON] = self.caption_of(candidate)
         after = self.candidates.text_after(candidate)
-        if self.has_unit[option.rule] and BARE_NUMBER.fullmatch(text):
+        if not is_letter(text[0]) and BARE_NUMBER.fullmatch(text):
             # A unit may stand in a short text of its own.
             before = self.candidates.text_before(candidate)
             hints[WITHOUT_UNIT] = not (0 < len(before) <= UNIT or 0 < len(after) <= UNIT)
         hints[BEFORE_COLON] = text.endswith(COLONS) or after.startswith(COLONS)
-        if not text.endswith(COLONS):  # or else it is itself a caption
-            hints[KEY_IN_MARKUP] = self.key_in_markup(candidate, field)
-            hints[KEY_IN_CAPTION] = self.likeness.of(caption, field)
-            hints[KEY_BEFORE_COLON] = hints[KEY_IN_CAPTION] * hints[AFTER_COLON]
-            hints[KEY_IN_TEXT] = self.likeness.of(text, field) if len(text) <= LONGEST_NAME else 0
         cdef int first = max(span.start - AROUND, 0)
         cdef int end = min(span.start + AROUND + 1, self.n_links.size() - 1)
         hints[LINKS_AROUND] = <double>(self.n_links[end] - self.n_links[first]) / (end - first)
         if self.candidates.heading >= 0:
             distance = abs(span.start - self.candidates.heading)
             hints[DISTANCE_FROM_TITLE] = log((1.0 + distance) / USUAL_DISTANCE)
-        return 0
+        if text.endswith(COLONS):  # so it is itself a caption
+            return 0
+        return self.compare_keys(candidate, caption, text if len(text) <= LONGEST_NAME else "")
 
-    cdef double key_in_markup(self, int candidate, int field) except -1:
-        """Classes have many words, so only a close likeness counts for much."""
-        cdef int node, outer = self.candidates.spans[candidate].outer
-        cdef double best = self.likeness.of(self.source.kinds[candidate], field)
-        for node in (self.source.nodes[candidate], outer, self.grouping.nodes[outer].parent):
+    cdef int compare_keys(self, int candidate, str caption, str text) except -1:
+        cdef Span span = self.candidates.spans[candidate]
+        cdef float* of_markup = &self.likenesses[candidate, OF_MARKUP, 0]
+        cdef int node
+        self.likeness.compare(self.source.kinds[candidate], of_markup)
+        for node in (span.inner, span.outer, self.candidates.named.nodes[span.outer].parent):
             for token in <tuple>self.grouping.tokens[node]:
-                best = max(best, self.likeness.of(token, field))
-        return best * best
+                self.likeness.compare(token, of_markup)
+        self.likeness.compare(caption, &self.likenesses[candidate, OF_CAPTION, 0])
+        return self.likeness.compare(text, &self.likenesses[candidate, OF_TEXT, 0])
 
     cdef tuple caption_of(self, int candidate):
         """Also tell whether a colon follows it. A link is no caption, but the item of a menu."""
@@ -154,13 +160,3 @@ cdef class Hints:
         if part < 0 or len(caption) > LONGEST_NAME or self.n_links[part + 1] > self.n_links[part]:
             caption = ""
         return caption, has_colon
-
-
-cdef set trigrams(str text):
-    cdef set found = set()
-    cdef str word
-    for word in WORD.findall(text):
-        word = f" {word.lower()} "
-        for at in range(len(word) - 2):
-            found.add(word[at:at + 3])
-    return found

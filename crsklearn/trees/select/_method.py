@@ -1,5 +1,6 @@
 """Converting pages by selecting the values of flat records."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -36,7 +37,7 @@ from crsklearn.trees.select._hints import Hints
 from crsklearn.trees.select._new_sites import NewSiteConfidence, share_named
 from crsklearn.trees.select._options import list_options
 from crsklearn.trees.select._row_sets import NO_ROW_SETS, RowSetFinder
-from crsklearn.trees.select._rules import PAGE, FieldRule, breaks_of, selectors_of
+from crsklearn.trees.select._rules import PAGE, FieldRule, breaks_of
 from crsklearn.trees.select._steps import SelectedValue
 from crsklearn.trees.select._task import SelectionTask
 
@@ -128,7 +129,7 @@ class Selecting(Method):
         return replace(self, table=table)
 
     def encode(self, source: Source, *, grow: bool = False) -> EncodedPage:
-        candidates = CandidateTexts(source, self._extra_leaves, self.candidate_kinds)
+        candidates = CandidateTexts(source, self._extra_leaves, self.candidate_kinds, self._listed)
         texts, grouping = candidates.source, Grouping(candidates)
         described = CandidateDescriptions(candidates, grouping, PAGE in self._extra_leaves)
         row_sets, of_row_sets = NO_ROW_SETS, list[list[str]]()
@@ -136,7 +137,7 @@ class Selecting(Method):
             row_sets, of_row_sets = RowSetFinder(source).find()
         firsts, features = number_features(self.table, described, texts, of_row_sets, grow=grow)
         rows, is_list = grouping.table, [field.is_list for field in self.fields]
-        options = list_options(texts, rows, selectors_of(texts), self._rules_by_field, is_list)
+        options = list_options(texts, rows, self._rules_by_field, is_list)
         has_unit = [isinstance(each, Number) and each.has_unit for _, each, _ in self.rules]
         hints = Hints(candidates, grouping, [field.path[-1] for field in self.fields], has_unit)
         table = hints.table(*options[:2], [at for at, each in enumerate(is_list) if not each])
@@ -181,7 +182,7 @@ class Selecting(Method):
         """Tell whether another site's decimal mark or order of dates would give another value."""
         row = page.options[option]
         readings = (each.apply(page.source, row["candidate"]) for each in self._rivals[row["rule"]])
-        return any(list(found) != page.pieces_of(option) for found in readings if found)
+        return any(found != page.pieces_of(option) for found in readings if found)
 
     @cached_property
     def _has_only_constants(self) -> bool:
@@ -190,6 +191,11 @@ class Selecting(Method):
     @cached_property
     def _extra_leaves(self) -> frozenset[Selector]:
         return breaks_of(self.reader.semantics).union(*(rule.leaves for rule in self.rules))
+
+    @cached_property
+    def _listed(self) -> frozenset[Selector]:
+        """The selectors of the fields that have many values on a page."""
+        return frozenset().union(*(r.leaves for r in self.rules if self.fields[r.field].repeats))
 
     @cached_property
     def _rules_by_field(self) -> list[dict[Selector, tuple[tuple[int, Operation], ...]]]:
@@ -202,7 +208,10 @@ class Selecting(Method):
     @cached_property
     def _rivals(self) -> list[set[Operation]]:
         """For each rule, the same under the conventions of the other rules of its field."""
+        by_field = defaultdict(list)
+        for field, operation, _ in self.rules:
+            by_field[field].append(operation)
         return [
-            {with_convention_of(other, own) for at, other, _ in self.rules if at == field} - {own}
+            {with_convention_of(other, own) for other in by_field[field]} - {own}
             for field, own, _ in self.rules
         ]

@@ -8,7 +8,6 @@ from crsklearn._native.vector cimport vector
 cdef struct Option:
     int32_t candidate
     int32_t rule
-    int32_t first_piece
     int32_t n_pieces
     int32_t value  # the same for equal results
     int32_t length  # of its first piece

@@ -6,15 +6,17 @@ cimport cython
 from libc.math cimport exp
 from libc.string cimport memcpy
 
-from crsklearn._native.vector cimport vector
-from crsklearn.trees.select._groups cimport CandidateRow
 from crsklearn._documents.source cimport Source
 from crsklearn._documents.values.operations cimport Operation
+from crsklearn._native.vector cimport vector
+from crsklearn.trees.select._groups cimport CandidateRow
 
 from crsklearn._documents.values.operations import Copy
+from crsklearn.trees.select._candidates import selector_of
 
 cdef enum:
     NONE = -1
+    UNTRIED = -2
 
 cdef Option BLANK_OPTION
 OPTION = np.dtype([(name, np.int32) for name in <object>BLANK_OPTION])
@@ -40,64 +42,121 @@ cdef class Pools:
 def list_options(
     Source candidates not None,
     const CandidateRow[::1] rows,
-    list selectors not None,
     list rules_by_field not None,
     list is_list not None,
 ):
-    """Return where each field's options start, their table, and their pieces.
+    """Return where each field's options start, their table, and the results that those number.
 
     `rules_by_field` maps, for each field, a selector to the (number, operation) of its rules.
     """
     cdef vector[Option] options, own
-    cdef list firsts = [0], pieces = []
+    cdef list firsts = [0]
+    cdef Results results = Results(candidates, rows)
     for rules, takes_several in zip(rules_by_field, is_list):
         own.clear()
-        n_values = apply_rules(candidates, rows, selectors, rules, takes_several, own, pieces)
+        results.apply_rules(rules, takes_several, own)
         if not takes_several:
-            drop_enclosing(own, n_values, rows)
-        add_with_votes(own, n_values, options)
+            drop_enclosing(own, results.sizes.size(), rows)
+        add_with_votes(own, results.sizes.size(), options)
         firsts.append(options.size())
     table = np.empty(options.size(), OPTION)
     cdef Option[::1] view = table
     if options.size():
         memcpy(&view[0], options.data(), options.size() * sizeof(Option))
-    return np.array(firsts, np.int32), table, pieces
+    return np.array(firsts, np.int32), table, list(results.values)
 
 
-cdef int apply_rules(
-    Source candidates,
-    const CandidateRow[::1] rows,
-    list selectors,
-    dict rules,
-    bint is_list,
-    vector[Option]& options,
-    list pieces,
-) except -1:
-    """Add an option for each different result of each candidate. Return the number of values.
+cdef struct Size:
+    int n_pieces
+    int length  # of the first
 
-    A piece or a run is only ever copied, and into a field of one value.
-    """
-    cdef dict values = {}
-    cdef Operation operation
-    cdef int candidate, rule, value, first, index
-    cdef tuple found
-    for candidate, selector in enumerate(selectors):
-        first = options.size()
-        for rule, operation in <tuple>rules.get(selector, ()):
-            if rows[candidate].is_extra and (is_list or type(operation) is not Copy):
-                continue
-            if not (found := operation.apply(candidates, candidate)):
-                continue
-            value = values.setdefault(found, len(values))
-            for index in range(first, options.size()):
-                if options[index].value == value:
-                    break
-            else:
-                options.push_back(
-                    Option(candidate, rule, len(pieces), len(found), value, len(found[0]), 0)
-                )
-                pieces += found
-    return len(values)
+
+cdef struct Use:
+    int rule
+    int column  # of its operation in `Results.known`
+
+
+@cython.final
+cdef class Results:
+    """What operations give on a page's candidates. Each is applied once, for all fields."""
+
+    cdef Source source
+    cdef const CandidateRow[::1] rows
+    cdef dict selectors, values, columns  # these number their keys. The last has operations.
+    cdef list operations
+    cdef vector[int] selector_of  # by candidate
+    cdef vector[int] known  # by operation and candidate: a value, NONE or UNTRIED
+    cdef vector[Size] sizes  # by value
+
+    def __init__(self, Source source, const CandidateRow[::1] rows):
+        self.source, self.selectors, self.values, self.columns = source, {}, {}, {}
+        self.rows, self.operations = rows, []
+        for candidate in range(len(source.texts)):
+            selector = selector_of(source, candidate)
+            self.selector_of.push_back(self.selectors.setdefault(selector, len(self.selectors)))
+
+    cdef int apply_rules(self, dict rules, bint is_list, vector[Option]& options) except -1:
+        """Add an option for each different result of each candidate.
+
+        A piece or a run is only ever copied, and into a field of one value.
+        """
+        cdef vector[Use] uses
+        cdef vector[int] first_uses  # by selector
+        cdef int candidate, selector, at, value, first, index
+        cdef Use use
+        cdef Size size
+        for key in self.selectors:
+            first_uses.push_back(uses.size())
+            for rule, operation in rules.get(key, ()):
+                uses.push_back(Use(rule, self.column_of(operation)))
+        first_uses.push_back(uses.size())
+        cdef int copying = NONE if is_list else self.columns.get(Copy(), NONE)
+        for candidate in range(self.rows.shape[0]):
+            first, selector = options.size(), self.selector_of[candidate]
+            for at in range(first_uses[selector], first_uses[selector + 1]):
+                use = uses[at]
+                if self.rows[candidate].is_extra and use.column != copying:
+                    continue
+                if (value := self.value_of(use.column, candidate)) == NONE:
+                    continue
+                for index in range(first, options.size()):
+                    if options[index].value == value:
+                        break
+                else:
+                    size = self.sizes[value]
+                    options.push_back(
+                        Option(candidate, use.rule, size.n_pieces, value, size.length, 0)
+                    )
+        return 0
+
+    cdef int column_of(self, Operation operation) except -1:
+        if operation not in self.columns:
+            self.columns[operation] = len(self.operations)
+            self.operations.append(operation)
+            self.known.resize(self.known.size() + self.selector_of.size(), UNTRIED)
+        return self.columns[operation]
+
+    cdef int value_of(self, int column, int candidate) except -3:
+        cdef int* value = &self.known[column * self.selector_of.size() + candidate]
+        cdef tuple pieces
+        if value[0] != UNTRIED:
+            return value[0]
+        cdef Operation operation = self.operations[column]
+        cdef int first = self.rows[candidate].text
+        if operation.is_for_numerals and first < candidate and self.read_alike(first, candidate):
+            value[0] = self.value_of(column, first)
+            return value[0]
+        pieces = operation.try_on(self.source, candidate)
+        value[0] = self.values.setdefault(pieces, len(self.values)) if pieces else NONE
+        if value[0] == <int>self.sizes.size():
+            self.sizes.push_back(Size(len(pieces), len(pieces[0])))
+        return value[0]
+
+    cdef bint read_alike(self, int one, int other) except -1:
+        """Tell whether two copies of a text have the same numbers."""
+        cdef set of_json = self.source.json_numbers
+        cdef list nodes = self.source.nodes, raws = self.source.raws
+        return raws[one] == raws[other] and (nodes[one] in of_json) == (nodes[other] in of_json)
 
 
 cdef int drop_enclosing(

@@ -97,8 +97,8 @@ class LabelledRows:
 def options_giving(page: EncodedPage, options: range, texts: list[str]) -> dict[str, Options]:
     """Find the options of each text or else, for a long one, those that come closest."""
     by_text = defaultdict(list)
-    for option, piece in zip(options, page.options["first_piece"][options].tolist(), strict=True):
-        by_text[page.pieces[piece]].append(option)
+    for option, value in zip(options, page.options["value"][options].tolist(), strict=True):
+        by_text[page.results[value][0]].append(option)
     by_length = sorted(by_text, key=len)
     found = {}
     for text in texts:

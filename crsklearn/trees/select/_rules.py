@@ -1,9 +1,9 @@
 """Learning by counting which operations on which candidates give a field its values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, product
+from itertools import chain, compress, product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -23,7 +23,11 @@ from crsklearn.trees.select._candidates import (
     WITH_LONG_ELEMENTS,
     WITH_PIECES,
     WITH_RUNS,
+    WITHOUT_CROWDED_ATTRIBUTES,
+    WITHOUT_CROWDED_LINKS,
+    WITHOUT_CROWDED_TEXTS,
     CandidateTexts,
+    selector_of,
 )
 from crsklearn.trees.select._cues import category_rules
 from crsklearn.trees.select._fields import Field, Labels
@@ -37,6 +41,7 @@ Hits = dict[Selector, dict[tuple[int, str], int]]
 
 _MOST_PROPOSALS = 60
 _KINDS = [1 << bit for bit in range(EVERY_KIND.bit_length())]
+_CROWDS = WITHOUT_CROWDED_TEXTS, WITHOUT_CROWDED_LINKS, WITHOUT_CROWDED_ATTRIBUTES
 _MOST_RULES = 12
 _MOST_CONSTANTS = 40
 
@@ -55,6 +60,14 @@ class _IndexedPage:
         source.keep(kept := [at for at, each in enumerate(is_extra) if not each])
         self.search, self.selectors = LeafSearch(source, n_values), selectors_of(source)
         self.kinds = [kinds[at] for at in kept]
+        self._firsts: dict[Hashable, int] = {}
+
+    def first_alike(self, candidate: int) -> int:
+        """Let one candidate stand for all from which the same rules would read the same."""
+        source = self.search.source
+        is_number = source.nodes[candidate] in source.json_numbers
+        key = source.raws[candidate], self.selectors[candidate], self.kinds[candidate], is_number
+        return self._firsts.setdefault((source.texts[candidate], *key), candidate)
 
     @cached_property
     def joinable(self) -> dict[str, list[int]]:
@@ -91,14 +104,14 @@ class _Reach(NamedTuple):
 
 
 def selectors_of(candidates: Source) -> list[Selector]:
-    return [
-        ("" if kind in (TEXT, START) else candidates.tags[node], kind)
-        for kind, node in zip(candidates.kinds, candidates.nodes, strict=True)
-    ]
+    return [selector_of(candidates, leaf) for leaf in range(len(candidates.texts))]
 
 
 def induce_rules(
-    sources: Sequence[Source], labels: Sequence[Sequence[Labels]], fields: Sequence[Field]
+    sources: Sequence[Source],
+    labels: Sequence[Sequence[Labels]],
+    fields: Sequence[Field],
+    n_layouts: int,
 ) -> tuple[list[FieldRule], int]:
     """Also return the kinds of candidate that the rules need.
 
@@ -122,6 +135,7 @@ def induce_rules(
         further,
         find_fixed_texts([page.search.source for page in pages], copied),
     )
+    spared_crowds = sum(_CROWDS) if n_layouts >= settings.LAYOUTS_FOR_CROWDS else 0
     for index, field in enumerate(fields):
         induction = _Induction(pages, [row[index].texts for row in labels], field)
         own = [
@@ -130,7 +144,9 @@ def induce_rules(
         ]
         rules += own
         kinds |= induction.needed_kinds([rule.operation for rule in own if TEXTS in rule.leaves])
-    return rules, kinds
+        if spared_crowds and not field.repeats:
+            spared_crowds &= ~induction.needed_crowds(own)
+    return rules, kinds | spared_crowds
 
 
 def _further_kinds(
@@ -171,7 +187,7 @@ class _Induction:
     ) -> None:
         self.pages, self.values = pages, values
         #: Whether a page has several values, and whether one candidate may give several.
-        self.repeats, self.is_list = field.is_list or bool(field.rows), field.is_list
+        self.repeats, self.is_list = field.repeats, field.is_list
         self.wanted = list(self._find(values, is_thorough=True))
         self.least = max(2, settings.LEAST_SHARE * len(values))
 
@@ -220,7 +236,11 @@ class _Induction:
                 r for r, o in product(candidates, operations) if text in o.apply(search.source, r)
             )
             of_extras = {kind for _, kind in self.pages[page].extras.get(text, ())}
-            lengths[sum({kinds[candidate] for candidate in giving} | of_extras)] += len(text)
+            lengths[
+                sum(
+                    {each & EVERY_KIND for each in chain(map(kinds.__getitem__, giving), of_extras)}
+                )
+            ] += len(text)
 
         def length_given(kept: int) -> int:
             return sum(length for kinds, length in lengths.items() if kinds & kept)
@@ -234,6 +254,23 @@ class _Induction:
                 needed &= ~kind
         return needed
 
+    def needed_crowds(self, rules: Sequence[FieldRule]) -> int:
+        """Flag the kinds of crowd that more than a few values are only found in."""
+        n_only_in = Counter[int]()
+        for index, text, candidates in self.wanted:
+            page = self.pages[index]
+            kinds = [
+                page.kinds[candidate]
+                for candidate, rule in product(candidates, rules)
+                if page.selectors[candidate] in rule.leaves
+                and text in rule.operation.apply(page.search.source, candidate)
+            ]
+            kinds += [kind for _, kind in page.extras.get(text, ())]
+            if 0 not in (crowds := {kind & ~EVERY_KIND for kind in kinds}):
+                n_only_in.update(crowds)
+        spared = max(1, settings.SPARED * len(self.wanted))
+        return sum(crowd for crowd, n in n_only_in.items() if n > spared)
+
     def _find(self, values: Iterable[list[str]], is_thorough: bool) -> Iterator[_Wanted]:
         for page, texts in enumerate(values):
             search, centres = self.pages[page].search, [0]
@@ -242,7 +279,9 @@ class _Induction:
                 if is_thorough and not (candidates or text in self.pages[page].extras):
                     candidates = search.convertible(text, centres, Stage.LAST)
                     candidates.update(self.pages[page].joinable.get(letters_and_digits(text), ()))
-                yield _Wanted(page, text, sorted(candidates))
+                yield _Wanted(
+                    page, text, sorted(set(map(self.pages[page].first_alike, candidates)))
+                )
                 centres = [min(candidates, default=centres[0])]
 
     def _proposals(self) -> list[Operation]:

@@ -87,7 +87,7 @@ cdef class SelectionTask(Task):
     cdef const uint8_t[:, ::1] right_groups
     cdef const int32_t[::1] sizes
     cdef bint drops_site  # whether it lacks the features that only its own layout has
-    cdef int n_hints  # that it uses
+    cdef int n_hints, first_hint  # how many it uses, and the row of the first
     cdef vector[int] row_of  # by node, then by candidate, and then by set of rows
     cdef ListFinder page
     cdef CellFinder table
@@ -189,16 +189,21 @@ cdef class SelectionTask(Task):
                     self.add_shared(ids, size)
                 elif not self.rows.borrow_inputs(ids, size):
                     self.rows.add_inputs(ids, NULL, size)
+        self.first_hint = self.rows.rows.size()
+        for index in range(self.n_hints):
+            self.rows.open(CONTEXT, NO_ROW)
+            self.rows.add_keyed(HINT, index, 0, 0, 1)
         self.rows.keep()
         return 0
 
     cdef int add_shared(self, const int32_t* ids, size_t size) except -1 nogil:
         cdef size_t index
-        self._ids.clear()
+        self._ids.resize(size + 1)
+        cdef int32_t* end = self._ids.data()
         for index in range(size):
-            if self.counts[ids[index]] > 0:
-                self._ids.push_back(ids[index])
-        return self.rows.add_inputs(self._ids.data(), NULL, self._ids.size())
+            end[0] = ids[index]
+            end += self.counts[ids[index]] > 0  # a branch would be unpredictable
+        return self.rows.add_inputs(self._ids.data(), NULL, end - self._ids.data())
 
     cdef bint is_final(self, int state) noexcept nogil:
         return self.states[state].field == self.first_options.shape[0] - 1
@@ -256,33 +261,31 @@ cdef class SelectionTask(Task):
         cdef int first_rule = self.first_columns[self.first_columns.shape[0] - 1]
         cdef bint is_member = item.likeness == MEMBER, is_list = self.kinds[now.field] == LIST
         cdef int zone = IN_ANCHOR if is_member else AWAY if item.height else BESIDE_ANCHOR
+        cdef const Option* options = &self.options[0] + item.first_option
+        for index in range(item.n_options):
+            self.keep_row(VOTES, options[index].rule, bin_of(options[index].n_votes))
+            self.keep_row(RESULT_LENGTH, options[index].rule, bin_of(options[index].length))
         cdef int none = self.open_nothing(now.field, now.anchor != NONE)
-        cdef int shared = self.open_relation(now, item) if is_list else NO_ROW
+        cdef int relation = self.open_relation(now, item) if is_list else NO_ROW
+        self._context.assign(item.n_options, relation)
+        for index in range(item.n_options if item.row != NONE else 0):
+            self._context[index] = self.open_cell(self.table.cells[item.first_cell + index])
         # The many skipped candidates lower the weights that all of a field's options share. So a
         # member of the anchor has those only if the field has several rules to choose from.
         cdef bint has_choice = self.n_rules[now.field] > 1
-        cdef Option option
-        self._context.clear()
-        for index in range(item.n_options):
-            option = self.options[item.first_option + index]
-            self._context.push_back(self.rows.open(CONTEXT, shared))
-            self.rows.add_keyed(VOTES, option.rule, bin_of(option.n_votes), 0, 1)
-            self.rows.add_keyed(RESULT_LENGTH, option.rule, bin_of(option.length), 0, 1)
-            self.add_hints(item.first_option + index)
-            if item.row != NONE:
-                self.add_cell(self.table.cells[item.first_cell + index])
         cdef int sums = self.rows.open_sums(1 + item.n_options)
         self.rows.add_term(0, none, now.field)
         for index in range(item.n_options):
-            option = self.options[item.first_option + index]
-            row = self.row_of_candidate(option.candidate)
+            row = self.row_of_candidate(options[index].candidate)
             if has_choice or not is_member:
                 self.rows.add_term(1 + index, row, first + TAKE)
             if has_choice:
-                self.rows.add_term(1 + index, row, first_rule + option.rule)
+                self.rows.add_term(1 + index, row, first_rule + options[index].rule)
             if is_list:
                 self.rows.add_term(1 + index, row, first + zone)
-            self.rows.add_term(1 + index, self._context[index], now.field)
+            if self._context[index] != NO_ROW:
+                self.rows.add_term(1 + index, self._context[index], now.field)
+            self.add_context(1 + index, item.first_option + index, now.field)
         if self.offers_values(now):
             return self.offer_values(now.field, item, sums, offers)
         cdef uint8_t* valid = offers.offer(0, sums)
@@ -325,20 +328,35 @@ cdef class SelectionTask(Task):
     cdef inline bint is_offered(self, Item item, int index) noexcept nogil:
         return item.row == NONE or self.table.cells[item.first_cell + index].row == item.row
 
-    cdef int add_hints(self, int option) except -1 nogil:
-        cdef int hint
-        for hint in range(self.n_hints):
-            if self.hints[option, hint]:
-                self.rows.add_keyed(HINT, hint, 0, 0, self.hints[option, hint])
+    cdef inline int keep_row(self, int kind, int rule, int size) except -1 nogil:
+        """Give a feature a row for the episode, which all options that have it share."""
+        if self.rows.kept_as(number_of(kind, rule, size)) == NO_ROW:
+            self.rows.open(CONTEXT, NO_ROW)
+            self.rows.add_keyed(kind, rule, size, 0, 1)
+            self.rows.keep_as(number_of(kind, rule, size))
         return 0
 
-    cdef int add_cell(self, Cell cell) except -1 nogil:
-        if cell.row != NONE:
-            self.rows.add_keyed(FILLED, cell.filled, cell.per_row, 0, 1)
-            self.rows.add_keyed(VARIETY, cell.distinct, cell.spread, 0, 1)
-            self.rows.add_keyed(PLACE, cell.place, cell.nth, 0, 1)
-            self.rows.add_keyed(SHARE_OF_ROW, cell.length, 0, 0, 1)
+    cdef inline int add_context(self, int target, int index, int field) except -1 nogil:
+        cdef const Option* option = &self.options[index]
+        cdef size_t votes = number_of(VOTES, option.rule, bin_of(option.n_votes))
+        cdef size_t length = number_of(RESULT_LENGTH, option.rule, bin_of(option.length))
+        cdef int hint
+        self.rows.add_term(target, self.rows.kept_as(votes), field)
+        self.rows.add_term(target, self.rows.kept_as(length), field)
+        for hint in range(self.n_hints):
+            if self.hints[index, hint]:
+                self.rows.add_term(target, self.first_hint + hint, field, self.hints[index, hint])
         return 0
+
+    cdef int open_cell(self, Cell cell) except -2 nogil:
+        if cell.row == NONE:
+            return NO_ROW
+        cdef int row = self.rows.open(CONTEXT, NO_ROW)
+        self.rows.add_keyed(FILLED, cell.filled, cell.per_row, 0, 1)
+        self.rows.add_keyed(VARIETY, cell.distinct, cell.spread, 0, 1)
+        self.rows.add_keyed(PLACE, cell.place, cell.nth, 0, 1)
+        self.rows.add_keyed(SHARE_OF_ROW, cell.length, 0, 0, 1)
+        return row
 
     cdef int open_nothing(self, int field, bint is_item) except -1 nogil:
         cdef int row = self.rows.open(CONTEXT, NO_ROW)
@@ -487,6 +505,10 @@ cdef class SelectionTask(Task):
 
     cdef inline int row_of_candidate(self, int candidate) noexcept nogil:
         return self.row_of[self.parents.shape[0] + candidate]
+
+
+cdef inline size_t number_of(int kind, int rule, int size) noexcept nogil:
+    return (<size_t>rule * 32 + size) * 2 + (kind == VOTES)
 
 
 cdef inline int bin_of(int size) noexcept nogil:

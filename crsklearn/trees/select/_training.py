@@ -53,7 +53,7 @@ class SelectingSet(TreeTrainingSet):
         _check_size(fields)
         self._layouts = np.array(layouts)
         self._labels = [read_labels(target, fields) for target in pairs.targets]
-        rules, kinds = induce_rules(pairs.sources, self._labels, fields)
+        rules, kinds = induce_rules(pairs.sources, self._labels, fields, len(set(layouts)))
         _check_size(fields, len(rules))
         has_few_layouts = len(set(layouts)) < settings.MANY_LAYOUTS
         self.method = Selecting(
@@ -120,7 +120,7 @@ class SelectingSet(TreeTrainingSet):
         return Shard(examples, self._task_maker(examples))
 
     def _task_maker(self, examples: ExampleIds) -> partial[SelectionTask]:
-        unneeded: dict[str, Any] = {"source": None, "pieces": []}
+        unneeded: dict[str, Any] = {"source": None, "results": []}
         pages = [self._pages[index]._replace(**unneeded) for index in examples]
         truths = [self._truths[index] for index in examples]
         return partial(SelectionTask, pages, *self.method.shape(), truths, self._counts)

@@ -50,19 +50,18 @@ def find_truth(
         if field.rows:
             continue
         first, end = page.first_options[index : index + 2]
-        rows = page.options[first:end]
-        results = [page.pieces[at : at + n] for at, n in rows[["first_piece", "n_pieces"]].tolist()]
-        wanted = set(texts)
-        right = [option for option, pieces in enumerate(results) if wanted.issuperset(pieces)]
-        untraced = wanted.difference(*(results[option] for option in right))
+        values, wanted = page.values_of(index), set(texts)
+        right = np.flatnonzero(np.isin(values, page.values_with(wanted, only=True))).tolist()
+        untraced = wanted.difference(*(page.results[values[option]] for option in right))
         truth.sizes[index] = sum(text not in untraced for text in texts)
         options, groups = truth.options[first:end], truth.groups[index]
         if not texts:
             options[:] = groups[:] = UNKNOWN if is_partial else 0
             groups[0] = UNKNOWN if is_partial else 1
         elif field.is_list:
+            results = [page.results[value] for value in values.tolist()]
             near = _resembling(results, untraced)
-            _List(page, rows["candidate"], results, texts).flag(
+            _List(page, page.options["candidate"][first:end], results, texts).flag(
                 options, groups, right, near, np.bincount(page.candidates["group"]), is_partial
             )
         elif right:
@@ -82,7 +81,7 @@ class _List:
         self,
         page: EncodedPage,
         candidates: NDArray[np.int32],
-        results: list[list[str]],
+        results: list[tuple[str, ...]],
         texts: list[str],
     ) -> None:
         rows = page.candidates[candidates]
@@ -121,7 +120,7 @@ class _List:
         self, right: list[int], near: list[int], sizes: NDArray[np.intp], is_partial: bool
     ) -> dict[int, float]:
         """Give each group that has any of the list its F1, in which a near miss counts less."""
-        found: defaultdict[int, dict[int, list[str]]] = defaultdict(dict)
+        found: defaultdict[int, dict[int, tuple[str, ...]]] = defaultdict(dict)
         n_near = Counter[int]()
         for option in right:
             found[self.groups[option]][self.candidates[option]] = self.results[option]
@@ -164,7 +163,7 @@ class _List:
         return chosen
 
 
-def _resembling(results: list[list[str]], untraced: set[str]) -> list[int]:
+def _resembling(results: list[tuple[str, ...]], untraced: set[str]) -> list[int]:
     known = {pair for text in untraced for pair in _pairs(text)}
     return [
         option

@@ -374,8 +374,8 @@ cdef class TreeTask(RewindingTask):
         cdef Term* terms = self.rows.new_terms(2 * size)
         for index in range(size):
             column = first_tags + moves[options[index].move].first_tag
-            terms[index] = Term(row, options[index].move, index)
-            terms[size + index] = Term(row, column, index)
+            terms[index] = Term(row, options[index].move, index, 1)
+            terms[size + index] = Term(row, column, index, 1)
             self.rows.want(options[index].move)
             self.rows.want(column)
         for index in range(size):
@@ -395,9 +395,9 @@ cdef class TreeTask(RewindingTask):
         for index in range(size):
             depth = options[index].depth
             column = self.grammar.moves[options[index].move].local_column
-            terms[index] = Term(self.local_rows[depth], column, index)
+            terms[index] = Term(self.local_rows[depth], column, index, 1)
             if is_first:
-                terms[size + index] = Term(self.staying_rows[depth], 0, index)
+                terms[size + index] = Term(self.staying_rows[depth], 0, index, 1)
         return 0
 
     cdef int describe_open_element(self, int depth, bint is_first) except -1 nogil:

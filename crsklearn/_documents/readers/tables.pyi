@@ -1,0 +1,3 @@
+from crsklearn._documents.source import Source
+
+def describe_cells(source: Source) -> None: ...
