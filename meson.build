@@ -30,7 +30,7 @@ modules = {
   'programs': ['_requests', '_run', '_task'],
   'relations': ['_task'],
   'search': ['_frontiers', '_task', '_tree'],
-  'spans': ['_proposals'],
+  'spans': ['_case', '_neighbours', '_proposals', '_scanner', '_span_features', '_words'],
   'taggers': ['_order_free', '_passes'],
   'trees': ['_combine', '_text_features'],
   'trees/build': ['_assembly', '_leaf_features'],

@@ -14,8 +14,9 @@ from crsklearn._calibration import Calibrator, Floats, log_odds
 from crsklearn._estimator.pipelines import transform_for_last
 from crsklearn._input.schemes import OUTSIDE, parse_label
 from crsklearn._input.spans import find_spans
-from crsklearn.spans._classifier import classify
+from crsklearn.spans._classifier import as_places, classify
 from crsklearn.spans._finder import FoundSpan, SpanFinder
+from crsklearn.spans._words import Words
 from crsklearn.taggers._base import at_temperature
 
 _TEMPERATURE, _SUREST, _N_PROBABILITIES = 0.8, 1 - 1e-4, 7
@@ -42,7 +43,7 @@ class RelabellingFinder(SpanFinder):
 
     def find(self, words: Sequence[list[str]], blocks: Sequence[Any]) -> list[FoundSpan]:
         tagged, kinds = self._tag(words), self.classifier.classes_
-        table = classify(self.classifier, words, [each[:4] for each in tagged])
+        table = classify(self.classifier, Words(words), as_places([each[:4] for each in tagged]))
         rows: dict[tuple[int, int, int, str], tuple[int, Any]] = {}
         for each, shares in zip(tagged, table, strict=True):
             own = kinds.searchsorted(each.kind)

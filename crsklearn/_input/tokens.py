@@ -5,8 +5,8 @@ import unicodedata
 import regex
 
 #: These scripts put no space between words, or join particles to them, as Korean does.
-_UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Line_Break=SA}]"
-LETTER, _DIGIT = rf"[\p{{L}}--{_UNSPACED}]", r"\p{N}"
+UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Line_Break=SA}]"
+LETTER, _DIGIT = rf"[\p{{L}}--{UNSPACED}]", r"\p{N}"
 #: Marks and joiners belong to the letter before them, and a soft hyphen does not end a word.
 _WITHIN = r"[\p{M}\u200c\u200d\u00ad]"
 #: A character as a reader sees it, such as a whole emoji. \X alone is quadratic in a run of flags.
@@ -24,11 +24,11 @@ _OF_WORD = rf"[{LETTER}{_DIGIT}\p{{M}}]"
 TOKEN = (
     rf"(?V1)[{LETTER}{_DIGIT}]{_OF_WORD}*+(?:(?:{_UNSEEN})++{_OF_WORD}++)*+"
     rf"|(?!{INVISIBLE}){_CHARACTER}"
-    rf"|(?<={_UNSPACED}\p{{M}}*)\p{{Zs}}++(?={_UNSPACED})|(?<=\p{{Hangul}})\s++(?=\p{{Hangul}})"
+    rf"|(?<={UNSPACED}\p{{M}}*)\p{{Zs}}++(?={UNSPACED})|(?<=\p{{Hangul}})\s++(?=\p{{Hangul}})"
 )
 _INVISIBLE = regex.compile(_UNSEEN)
 _FINE_TOKEN = regex.compile(rf"(?V1){LETTER}[{LETTER}{_WITHIN}]*|{_DIGIT}+|{_CHARACTER}")
-_UNSPACED_CHARACTER = regex.compile(rf"(?={_UNSPACED})\X")
+_UNSPACED_CHARACTER = regex.compile(rf"(?={UNSPACED})\X")
 
 
 def normalise(word: str) -> str:

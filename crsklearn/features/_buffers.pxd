@@ -127,6 +127,9 @@ cdef class Names:
     # Add the name `key:value` for each pair.
     cdef int append_pairs(self, const Pair* pairs, Py_ssize_t count) except -1
 
+    # Add names that lie end to end in `text`.
+    cdef int extend(self, const char* text, const size_t* ends, Py_ssize_t count) except -1
+
     cdef inline const char* start(self, Py_ssize_t i) noexcept:
         return self.text.data + (<uint32_t*>self.offsets.data)[i]
 

@@ -97,6 +97,17 @@ cdef class Names:
         self.offsets = Buffer()
         self.offsets.put_int32(0)
 
+    def __iter__(self):
+        return iter([decode(self.start(i), self.length(i)) for i in range(self.count)])
+
+    cdef int extend(self, const char* text, const size_t* ends, Py_ssize_t count) except -1:
+        cdef Py_ssize_t i, first = self.text.size
+        self.text.put(text, ends[count - 1] if count else 0)
+        for i in range(count):
+            self.text.size = first + ends[i]
+            self.close()
+        return 0
+
     cdef int append_pairs(self, const Pair* pairs, Py_ssize_t count) except -1:
         # From the last string to the first, so that each covers the spill of the one after it.
         cdef Py_ssize_t i, size = count

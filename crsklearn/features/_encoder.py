@@ -13,7 +13,9 @@ from scipy import sparse
 
 from crsklearn._engine.model.weights import Weights
 from crsklearn._estimator.fitted import check_range
+from crsklearn._input.ragged import offsets_of
 from crsklearn.features._batch import SequenceBatch
+from crsklearn.features._buffers import Names
 from crsklearn.features._checks import (
     InputError,
     holds_names,
@@ -159,6 +161,13 @@ class Encoder:
         if grow:
             self._kind, self._width = kind, columns.width
         return tokens
+
+    def batch_of(self, names: Names, bounds: NDArray[np.int64]) -> SequenceBatch:
+        """Make sequences of one token each, which has the known ones of its part of `names`."""
+        ids = self._vocabulary.ids(names, grow=False)
+        is_known, offsets = ids >= 0, np.arange(len(bounds), dtype=np.int64)
+        tokens = Tokens.from_indicators(offsets, offsets_of(is_known)[bounds], ids[is_known])
+        return SequenceBatch._wrap(tokens, self._vocabulary)
 
     def with_word_scores(self, X: Any, weights: Weights) -> Any:
         """If `X` is still words, give it their scores in place of their features."""

@@ -35,19 +35,21 @@ cdef bint ends_in_punctuation(const char* word, Py_ssize_t size) except -1
 
 cdef inline int put_cut(Buffer out, const char* word, Py_ssize_t size, int cut) except -1:
     """Write the first `cut` or the last `-cut` characters of UTF-8 text; with 0, all of it."""
-    cdef Py_ssize_t at
-    if cut > 0:
-        at = 0
-        while cut and at < size:
-            at += 1
-            cut -= at == size or starts_character(word[at])
-        return out.put_buffered(word, at)
-    at = size if cut else 0
-    while cut and at:
+    cdef Py_ssize_t at = cut_at(word, size, cut)
+    return out.put_buffered(word, at) if cut > 0 else out.put_buffered(word + at, size - at)
+
+
+cdef inline Py_ssize_t cut_at(const char* word, Py_ssize_t size, int cut) noexcept nogil:
+    """Find where the first `cut` characters end, or where the last `-cut` start."""
+    cdef Py_ssize_t at = size if cut < 0 else 0
+    while cut > 0 and at < size:
+        at += 1
+        cut -= at == size or starts_character(word[at])
+    while cut < 0 and at:
         at -= 1
         cut += starts_character(word[at])
-    return out.put_buffered(word + at, size - at)
+    return at
 
 
-cdef inline bint starts_character(unsigned char byte) noexcept:
+cdef inline bint starts_character(unsigned char byte) noexcept nogil:
     return byte & 0xC0 != 0x80

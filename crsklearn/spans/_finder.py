@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
-from crsklearn._calibration import Floats
 from crsklearn._compact import compact_steps
 from crsklearn._estimator.pipelines import fork
-from crsklearn.spans._candidates import Candidate, propose
-from crsklearn.spans._classifier import classify
-from crsklearn.spans._evidence import Option, weigh
+from crsklearn.spans._candidates import propose
+from crsklearn.spans._evidence import weigh
 from crsklearn.spans._rescorer import Rescorer
 
 #: `compact` drops this share of the classifier's importance, since the taggers know most of it.
@@ -35,11 +33,11 @@ class SpanFinder:
 
     def find(self, words: Sequence[list[str]], blocks: Sequence[Any]) -> list[FoundSpan]:
         """Sequences with the same item in `blocks` are neighbours, and speak for each other."""
-        options, evidence = weigh_with(self.classifier, words, blocks, propose(self.taggers, words))
-        return [
-            FoundSpan(each.sequence, each.start, each.end, kind, each.layer, confidence)
-            for (each, kind), confidence in self.rescorer.choose(options, evidence)
-        ]
+        options = weigh(self.classifier, words, blocks, propose(self.taggers, words))
+        chosen, confidences = self.rescorer.choose(options)
+        *spans, layers = options.places[chosen].T.tolist()
+        kinds = map(options.names.__getitem__, options.kinds[chosen].tolist())
+        return list(map(FoundSpan, *spans, kinds, layers, confidences.tolist()))
 
     def compacted(self) -> Self:
         taggers, classifier = list(map(fork, self.taggers)), fork(self.classifier)
@@ -49,10 +47,3 @@ class SpanFinder:
         classifier._fitted_model = model.restricted_to(model.policy.prune(_NEGLIGIBLE))
         rescorer = Rescorer(self.rescorer.calibrator, self.rescorer.chooses)
         return replace(self, taggers=taggers, classifier=classifier, rescorer=rescorer)
-
-
-def weigh_with(
-    classifier: Any, words: Sequence[list[str]], blocks: Sequence[Any], candidates: list[Candidate]
-) -> tuple[list[Option], Floats]:
-    table = classify(classifier, words, [each.place for each in candidates])
-    return weigh(words, blocks, candidates, classifier.classes_.tolist(), table)

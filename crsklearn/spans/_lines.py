@@ -34,8 +34,10 @@ _FEWEST, _OF_TEXTS = 10, 0.25
 def hard_line_ends(text: str) -> Iterator[int]:
     """Yield the start of each line that does not go on from the one before."""
     lines = text.splitlines(keepends=True)
+    if len(lines) < 2:
+        return
     lengths = [len(line.rstrip()) for line in lines]
-    width = sorted(lengths)[len(lines) * 9 // 10] if lines else 0
+    width = sorted(lengths)[len(lines) * 9 // 10]
     is_prose = [bool(_PROSE.search(line, 0, _WIDEST)) for line in lines]
     firsts = [_FIRST_WORD.match(line)[0].lstrip() for line in lines[1:]]  # type: ignore[index]
     is_full = [n + 1 + len(word) > _FULL * width for n, word in zip(lengths, firsts, strict=False)]

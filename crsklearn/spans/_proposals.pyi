@@ -1,6 +1,11 @@
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from crsklearn._engine.decoding.decisions import Paths
+
+PROPOSAL: np.dtype[Any]
 
 def weigh_spans(
     paths: Paths,
@@ -10,4 +15,4 @@ def weigh_spans(
     closes: Any,
     temperature: float,
     least: float,
-) -> list[tuple[int, int, int, int, float, bool]]: ...
+) -> NDArray[Any]: ...

@@ -3,7 +3,6 @@
 It is a logistic regression, fitted on candidates from texts that the taggers had not seen.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -11,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crsklearn._calibration import Calibrator, Fingerprints, Floats, are_new
-from crsklearn.spans._evidence import Evidence, Option, can_coexist
+from crsklearn.spans._evidence import Evidence, Options
+from crsklearn.spans._neighbours import take_compatible
 
 #: The weights before any candidate is known.
 _WEIGHTS = {
@@ -36,28 +36,19 @@ class Rescorer:
     is_right: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, bool))
     fingerprints: Fingerprints = field(default_factory=lambda: np.empty(0, np.uint32))
 
-    def choose(self, options: list[Option], evidence: Floats) -> list[tuple[Option, float]]:
-        """Take the surest first, and each other one that can stand beside those."""
-        confidences = self.calibrator.confidences(evidence)
+    def choose(self, options: Options) -> tuple[list[int], Floats]:
+        """Take the surest first, and each other one that can stand beside those.
+
+        Also give the confidences of those.
+        """
+        confidences = self.calibrator.confidences(options.evidence)
         is_kept = confidences >= _LEAST_CONFIDENCE
         if not self.chooses:
             confidences *= _SUREST_OF_FEW
-            is_kept = np.array([each.kind == each.candidate.tagged for each in options], bool)
+            is_kept = options.is_tagged
         order = np.argsort(-confidences, kind="stable")
-        chosen, by_token = [], defaultdict[tuple[int, int], list[Option]](list)
-        for at in order[is_kept[order]].tolist():
-            own, kind = option = options[at]
-            near = [by_token[own.sequence, token] for token in range(own.start, own.end)]
-            if all(
-                can_coexist(own, other)
-                and (other.start, other.end, label) != (own.start, own.end, kind)
-                for taken in near
-                for other, label in taken
-            ):
-                chosen.append((option, float(confidences[at])))
-                for taken in near:
-                    taken.append(option)
-        return chosen
+        chosen = take_compatible(options.places, options.kinds, order[is_kept[order]])
+        return chosen, confidences[chosen]
 
     def extended(self, evidence: Floats, is_right: NDArray[np.bool_]) -> Self:
         evidence, is_right = (

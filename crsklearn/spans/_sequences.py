@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from crsklearn._input.ragged import is_sequence
 from crsklearn._input.spans import Span
-from crsklearn._input.tokens import INVISIBLE, normalise
+from crsklearn._input.tokens import INVISIBLE, TOKEN
 from crsklearn.spans._lines import LINE_END, LineEnds, hard_line_ends
+from crsklearn.spans._scanner import cut_words, find_tokens, paragraph_ends, sentence_ends
 
 #: A regular expression, or a function from a text to (start, end) pairs.
 Tokenizer = Any
@@ -25,6 +26,7 @@ _STOP = rf"[.!?．！？](?<=(?:{_LETTER}{{5}}|{_SMALL}{{4}}|[)）]).)"  # noqa:
 _NEXT = r"(?=\s+\p{Lu})|(?=\s+\p{Ll})(?<!\p{Lu}\P{Lu}{0,500})"
 #: Where a sequence may end: after a paragraph or a sentence.
 BREAKS = r"(?:\r?\n[ \t]*){2,}", rf"(?V1){_STOP}(?:{_NEXT})|[。｡\u0964]"
+_COMPILED = dict(zip(BREAKS, (paragraph_ends, sentence_ends), strict=True))
 #: A kind of break is not used if it falls within more than this share of the training spans.
 _MOST_BROKEN = 0.002
 #: Longer sequences are cut anywhere, so that memory stays bounded.
@@ -40,6 +42,8 @@ class Document(NamedTuple):
     def read(cls, text: str, tokenizer: Tokenizer, index: int) -> "Document":
         if callable(tokenizer):
             return cls(text, *_checked(tokenizer, text, index).T)
+        if tokenizer == TOKEN and (offsets := find_tokens(text)) is not None:
+            return cls(text, *offsets.T)
         pattern = regex.compile(tokenizer) if isinstance(tokenizer, str) else tokenizer
         offsets = _offsets(match.span() for match in pattern.finditer(text))
         return cls(text, *offsets[offsets[:, 0] < offsets[:, 1]].T)
@@ -55,7 +59,7 @@ class Document(NamedTuple):
 
     def cuts(self, places: Iterable[int]) -> Indices:
         """List the tokens that follow these places of the text."""
-        return np.searchsorted(self.starts, list(places)).astype(np.int64)
+        return self.starts.searchsorted(np.fromiter(places, np.int64)).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -91,15 +95,9 @@ class Splitter:
         return pairwise(np.array(cuts)[~_are_within(cuts, spans)].tolist() if spans else cuts)
 
     def words(self, document: Document, first: int, end: int) -> list[str]:
-        bounds = map(slice, document.starts[first:end].tolist(), document.ends[first:end].tolist())
-        words = map(document.text.__getitem__, bounds)
-        if not self.normalises:
-            return list(words)
         line_end = "\n" if self.line_ends.endswith("tokens") else " "
-        return [
-            (line_end if LINE_END.search(word) else " ") if word.isspace() else normalise(word)
-            for word in words
-        ]
+        bounds = document.starts[first:end], document.ends[first:end]
+        return cut_words(document.text, *bounds, line_end if self.normalises else None)
 
     def without_breaks_in(
         self, documents: Sequence[Document], spans: Sequence[Sequence[Span]]
@@ -124,7 +122,7 @@ def check_pattern(pattern: str) -> None:
 
 
 def _finder(pattern: str) -> Callable[[str], Iterable[int]]:
-    return lambda text: (match.end() for match in regex.finditer(pattern, text))
+    return _COMPILED.get(pattern) or (lambda text: (m.end() for m in regex.finditer(pattern, text)))
 
 
 def _are_within(cuts: Any, spans: Sequence[Span]) -> NDArray[np.bool_]:

@@ -22,12 +22,14 @@ from crsklearn._estimator.pipelines import (
 )
 from crsklearn._input.spans import mark_spans
 from crsklearn.metrics import span_f1
-from crsklearn.spans._candidates import Candidate, propose
-from crsklearn.spans._classifier import NONE, describe_span, make_classifier
+from crsklearn.spans._candidates import NO_CANDIDATES, Candidates, propose
+from crsklearn.spans._classifier import NONE, as_places, as_sequences, make_classifier
+from crsklearn.spans._evidence import weigh
 from crsklearn.spans._examples import Examples, LabelledSequence, in_blocks, name_blocks
-from crsklearn.spans._finder import SpanFinder, weigh_with
+from crsklearn.spans._finder import SpanFinder
 from crsklearn.spans._rescorer import Rescorer
 from crsklearn.spans._swaps import with_swaps
+from crsklearn.spans._words import Words
 from crsklearn.taggers._base import mark_converged
 
 _MOST_EPOCHS = 50
@@ -83,7 +85,7 @@ class SpanTrainer(NamedTuple):
         if not labels.issubset(getattr(earlier.classifier, "classes_", ())):
             # A new label shifts all probabilities, so how they held so far says little.
             rescorer = Rescorer(fingerprints=rescorer.fingerprints)
-        elif candidates:
+        elif len(candidates.places):
             is_new = rescorer.are_new(_fingerprints(examples)) & [not e.is_pseudo for e in examples]
             rescorer = rescorer.extended(*_judged(earlier.classifier, examples, candidates, is_new))
         layers = [_layer(examples, layer) for layer in range(len(earlier.taggers))]
@@ -115,7 +117,7 @@ class SpanTrainer(NamedTuple):
             evidence, is_right = zip(*map(_judged, classifiers, halves, candidates), strict=True)
             rescorer = rescorer.extended(np.vstack(evidence), np.concatenate(is_right))
         else:
-            labelled = [_by_span(examples, [])]
+            labelled = [_by_span(examples, NO_CANDIDATES)]
         if all(each.is_partial for each in examples):  # so it has seen no span that is surely false
             rescorer = replace(rescorer, chooses=False)
         both = TaggerData(*(list(chain(*column)) for column in zip(*labelled, strict=True)))
@@ -141,16 +143,17 @@ def _split(examples: Examples, share: float, seed: int) -> tuple[list[LabelledSe
 
 
 def _judged(
-    classifier: Any, examples: Examples, candidates: list[Candidate], is_new: Any = True
+    classifier: Any, examples: Examples, candidates: Candidates, is_new: Any = True
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """Give the evidence and the outcome of each option in those examples that can judge it."""
-    options, evidence = weigh_with(classifier, _words(examples), name_blocks(examples), candidates)
+    options = weigh(classifier, _words(examples), name_blocks(examples), candidates)
     truth = {(at, *span) for at, each in enumerate(examples) for span in chain(*each.layers)}
-    is_right = np.array([(*each.place[:3], kind) in truth for each, kind in options], bool)
+    pairs = zip(options.places.tolist(), options.kinds.tolist(), strict=True)
+    is_right = np.array([(*at[:3], options.names[kind]) in truth for at, kind in pairs], bool)
     is_true = np.array([not each.is_pseudo for each in examples])
     can_judge = (is_true | (not is_true.any())) & is_new
-    counts = can_judge[np.array([each.sequence for each, _ in options], np.intp)]
-    return evidence[counts], is_right[counts]
+    counts = can_judge[options.places[:, 0]]
+    return options.evidence[counts], is_right[counts]
 
 
 def _words(examples: Examples) -> list[list[str]]:
@@ -184,7 +187,7 @@ def _layer(examples: Examples, layer: int) -> TaggerData:
     return TaggerData([each.words for each in own], labels, [each.weight for each in own])
 
 
-def _by_span(examples: Examples, candidates: list[Candidate]) -> TaggerData:
+def _by_span(examples: Examples, candidates: Candidates) -> TaggerData:
     """List the true spans with their kinds, and the candidates that are none."""
     kinds = {
         (at, start, end, layer): kind
@@ -193,9 +196,9 @@ def _by_span(examples: Examples, candidates: list[Candidate]) -> TaggerData:
         for start, end, kind in spans
     }
     taken = {place[:3] for place in kinds}
-    false = (each for each in candidates if not examples[each.sequence].is_partial)
-    kinds |= {each.place: NONE for each in false if each.place[:3] not in taken}
-    X = [describe_span(examples[at].words, *rest) for at, *rest in kinds]
+    false = (tuple(at) for at in candidates.places.tolist() if not examples[at[0]].is_partial)
+    kinds |= {place: NONE for place in false if place[:3] not in taken}
+    X = as_sequences(Words(_words(examples)), as_places(list(kinds)))
     return TaggerData(
         X, [[kind] for kind in kinds.values()], [examples[at].weight for at, *_ in kinds]
     )

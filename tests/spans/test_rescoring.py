@@ -32,10 +32,12 @@ def test_a_candidate_has_the_probability_of_the_labellings_that_have_it():
             for span in find_spans(parse_label(label) or OUTSIDE for label in labels):
                 expected[span] += share
         own = {
-            (each.start, each.end, kind): share
-            for each in found
-            for kind, share in each.probabilities.items()
-            if each.sequence == at
+            (start, end, kind): share
+            for (sequence, start, end, _), row in zip(
+                found.places, found.probabilities, strict=True
+            )
+            for kind, share in zip(found.kinds, row, strict=True)
+            if sequence == at and share
         }
         assert own.keys() >= {span for span, share in expected.items() if share > 0.12}
         assert own == pytest.approx({span: expected[span] for span in own}, abs=0.02)

@@ -6,12 +6,16 @@ from random import Random
 from textwrap import fill
 
 import pytest
+import regex
 from sklearn.base import clone
 
 from crsklearn import SpanExtractor
+from crsklearn._input.tokens import TOKEN
 from crsklearn.features import TokenFeatures
 from crsklearn.inspection import compare
 from crsklearn.spans._lines import hard_line_ends
+from crsklearn.spans._scanner import find_tokens, paragraph_ends, sentence_ends
+from crsklearn.spans._sequences import BREAKS
 from tests.spans.notes import FORMS, latin, notes
 
 ACCENTED = [form.replace("met", "fêted").replace("late", "fine") for form in FORMS]
@@ -124,3 +128,26 @@ def test_threads_change_nothing_and_progress_is_shown(capsys):
     assert two.extract(X * 2) == one.extract(X * 2)
     assert one.history_ == one.tagger_[-1].history_ != []
     assert "epoch" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_compiled_scanner_finds_what_the_default_patterns_do(seed):
+    r, n_scanned = Random(seed), 0
+    common = [*"abcdé .!?)\n\r\t XY9-。", "word", "Ünïts", ". ", "\n\n", "\r\n", "z" * 260]
+    common += [*"漢字かな한국〇ไก\u3000\u0301\u093fक\u0964\x00\x85\xa0😀"]
+    for _ in range(3000):
+        rare = [chr(r.randrange(r.choice([0x400, 0x3200, 0x20000]))) for _ in range(2)]
+        text = "".join(r.choices(r.sample(common, 6) + rare[: r.randrange(3)], k=r.randrange(14)))
+        for pattern, find in zip(BREAKS, (paragraph_ends, sentence_ends), strict=True):
+            assert find(text) == [match.end() for match in regex.finditer(pattern, text)], text
+        if (found := find_tokens(text)) is not None:
+            assert found.tolist() == [[*each.span()] for each in regex.finditer(TOKEN, text)], text
+            n_scanned += 1
+    assert n_scanned > 2000
+
+
+def test_the_scanner_takes_no_character_for_simple_that_joins_another():
+    for character in map(chr, [*range(0x3400), *range(0xA000, 0x20000), *range(0xE0000, 0xE0200)]):
+        text = f"!{character}{character}a{character} 한{character} 字"
+        if (found := find_tokens(text)) is not None:
+            assert found.tolist() == [[*each.span()] for each in regex.finditer(TOKEN, text)], text

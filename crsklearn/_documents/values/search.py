@@ -89,7 +89,7 @@ class LeafSearch:
         return found
 
     def _index(self, kind: type[Conversion], value: str) -> dict[Hashable, list[int]]:
-        """List the leaves by a conversion's keys, once a value that they could give calls for it."""
+        """List the leaves by a conversion's keys, once a value calls for them."""
         if kind not in self._by_key:
             self._by_key[kind] = defaultdict(list)
             self._unindexed[kind] = list(self._digits if kind.needs_numeral else self.equal)
