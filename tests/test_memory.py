@@ -80,3 +80,28 @@ def test_no_module_takes_a_container_whose_failure_would_end_the_process():
     sources = list(Path(crsklearn.__file__).parent.rglob("*.p[xy][dx]"))
     text = "".join(source.read_text("utf-8") for source in sources)
     assert set(re.findall(r"from libcpp\.(\w+)", text)) == {"algorithm", "utility"}
+
+
+DENSE = """
+import re
+from pathlib import Path
+from crsklearn import TreeTransformer
+
+def megabytes(name):
+    return int(re.search(name + r":\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) >> 10
+
+page = "<html><h1>{}</h1><p>Free delivery</p><p>Price: ${}</p></html>".format
+items = [("Desk lamp", 12.99), ("Stool", 30.5), ("Wool rug", 89.95)]
+model = TreeTransformer(random_state=0)
+model.fit([page(*each) for each in items], [{"name": n, "price": p} for n, p in items])
+dense, before = "<h1>x</h1><table>" + row * (2**20 // len(row)), megabytes("VmRSS")
+model.predict([dense])
+result = megabytes("VmHWM") - before
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="it delays every `free`")
+@pytest.mark.parametrize("row", ["<tr><td>bato kimu<td>123", "<li class=a><a href=#>bato</a> 12"])
+def test_a_mebibyte_of_dense_markup_takes_under_100_megabytes(row):
+    assert run_fresh(DENSE, row=row) < 100

@@ -15,7 +15,8 @@ from benchmarks.common.measure import print_header, print_row, seconds
 from benchmarks.common.memory import resident_bytes
 from benchmarks.scaling.tenfold import dialect, read_words
 from benchmarks.sequences.tasks import TASKS, Corpus
-from crsklearn import LeftToRightTagger
+from crsklearn import LeftToRightTagger, SpanExtractor
+from crsklearn.datasets import read_spans
 from crsklearn.features import TokenFeatures
 
 N_CALLS, N_THREADS = 100_000, 4
@@ -40,11 +41,13 @@ def threads(data: Path, dev: bool) -> None:
     on_words = clone(tagger).fit(batch, y)
     images = TASKS["ocr-large"].load(data, dev=dev)[0]
     dicts = TASKS["ner-large"].load(data, dev=dev)[0]
+    texts, spans = read_spans(data / "spans" / "ncbi-disease" / "train.jsonl.xz")
     cases = {
         "`SequenceBatch`": (on_words, batch),
         "`SequenceBatch`, after `compact()`": (clone(tagger).fit(batch, y).compact(), batch),
         "arrays": (clone(tagger).fit(*images), images.X * 4),
         "feature dicts": (clone(tagger).fit(*dicts), dicts.X),
+        "raw text, for `SpanExtractor`": (SpanExtractor(random_state=0).fit(texts, spans), texts),
     }
     print_header("input", "one thread, ms", "two threads, ms", "ratio")
     for name, (model, X) in cases.items():

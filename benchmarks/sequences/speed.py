@@ -40,11 +40,12 @@ def run(task: Task, train: Corpus, test: Corpus, folder: Path, slow_peers: bool)
     print_header("call", "peer (s)", "crsklearn (s)", "speed-up")
     compare("`fit` from dicts, against `ap`", partial(ap.fit, *train), fit, runs=2)
     compare("`predict` from dicts, against `ap`", partial(ap.predict, test.X), predict, runs=9)
+    sentences = [rows for rows in test.X if len(rows) >= 25]
     compare(
-        "one sentence a call, against `predict_single`",
-        lambda: [ap.predict_single(rows) for rows in test.X],
-        lambda: [tagger.predict([rows]) for rows in test.X],
-        runs=5,
+        "one sentence of 25 or more tokens a call, against `predict_single`",
+        lambda: [ap.predict_single(rows) for rows in sentences],
+        lambda: [tagger.predict([rows]) for rows in sentences],
+        runs=9,
     )
     compare(
         "raw words to labels, against the feature function and `ap`",

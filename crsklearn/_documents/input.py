@@ -1,6 +1,7 @@
 """Documents as users pass them: in lists, as text, bytes, paths or lxml's trees."""
 
 import re
+from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,11 @@ from typing import Any
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from crsklearn._input.ragged import describe_value, is_one_pass, is_sequence, to_list
+from crsklearn._input.ragged import describe_value, is_one_pass, is_sequence, plain_items
 
-MAX_SIZE = 256 * 2**20
+MAX_SIZE = 128 * 2**20
+#: Elements, texts and other values together. Each takes up to about a kilobyte in a prediction.
+MAX_PARTS = 5_000_000
 # libxml2's own limit once `huge_tree` is set.
 MAX_DEPTH = 2048
 RAW, PARSED = (str, bytes, Path), (etree._Element, etree._ElementTree)
@@ -22,7 +25,11 @@ _A_DOCUMENT = "a document is expected: a str, bytes, a pathlib.Path or an lxml e
 
 
 def read_documents(X: Any, name: str = "X") -> list[Any]:
-    """Return the documents of `X` as a list. Errors call the argument `name`."""
+    return list(iterate_documents(X, name))
+
+
+def iterate_documents(X: Any, name: str = "X") -> Iterator[Any]:
+    """Errors call the argument `name`."""
     if isinstance(X, (*RAW, *PARSED, dict)) or hasattr(X, "read"):
         raise TypeError(
             f"{name} must be a list of documents, not {type(X).__name__}. "
@@ -36,7 +43,7 @@ def read_documents(X: Any, name: str = "X") -> list[Any]:
     if not is_sequence(X):
         raise TypeError(f"{name} must be a list of documents, not {type(X).__name__}.")
     # A document that is itself an iterator of segments can be read only once.
-    return [list(document) if is_one_pass(document) else document for document in to_list(X)]
+    return (list(document) if is_one_pass(document) else document for document in plain_items(X))
 
 
 def describe(document: object, index: int, name: str = "X") -> str:
@@ -61,6 +68,21 @@ def decode(markup: str | bytes) -> str:
 def too_deep(place: str, limit: int) -> ValueError:
     """Return the error for a document that is nested beyond `limit`."""
     return ValueError(f"{place} is nested deeper than the limit of {limit:,} levels.")
+
+
+def check_parts(n_parts: int, place: str) -> None:
+    if n_parts > MAX_PARTS:
+        raise ValueError(
+            f"{place} has more than the limit of {MAX_PARTS:,} elements and texts. Split it."
+        )
+
+
+def check_tags(markup: str | bytes, place: str) -> None:
+    """Refuse markup that has too many elements for a source, before it is parsed."""
+    if len(markup) > MAX_PARTS:
+        text = markup if isinstance(markup, str) else markup.decode("latin-1")
+        n_closing = text.count("</")
+        check_parts(max(text.count("<") - n_closing, n_closing), place)
 
 
 def read_markup(document: object, place: str, expected: str = _A_DOCUMENT) -> str | bytes:

@@ -25,6 +25,7 @@ cdef class Source:
 
     # While it is being read
     cdef readonly object extra_leaves
+    cdef str place
     cdef bint after_space
     cdef str blank
 
@@ -34,6 +35,7 @@ cdef class Source:
     cpdef int add_node(self, str tag, list attributes, int parent) except -1
     cpdef int add_text(self, str raw, int node) except -1
     cpdef int add_extra(self, str kind, str raw, int node) except -1
+    cdef int check_size(self) except -1
     cdef int add_leaf(self, str kind, str text, str raw, int node) except -1
 
 

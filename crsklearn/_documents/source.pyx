@@ -5,6 +5,8 @@ from cpython.object cimport PyObject
 
 from crsklearn._native.vector cimport vector
 
+from crsklearn._documents.input import check_parts
+
 cdef extern from "Python.h":
     void PyObject_GC_UnTrack(PyObject* container)
 
@@ -19,6 +21,7 @@ CARRIED = "<"  # a repeat of an earlier leaf, such as a heading in each row unde
 Selector = tuple[str, str]
 
 cdef enum:
+    CHECK_INTERVAL = 1000  # of which the limit on the parts is a multiple
     MOST_ATTRIBUTES = 32  # that describe an element, and as many classes
 
 
@@ -27,16 +30,16 @@ cdef class Source:
     """The leaves of a document, in order. A reader adds its nodes and texts.
 
     Leaf 0 stands for the document as a whole. Texts are always leaves. Anything else is one if its
-    selector is in `extra_leaves`, or if that is None.
+    selector is in `extra_leaves`, or if that is None. An error names the document by its `place`.
     """
 
-    def __init__(self, semantics, extra_leaves=None):
+    def __init__(self, semantics, extra_leaves=None, str place="The document"):
         self.tags, self.attributes, self.parents = [], [], []
         self.texts, self.raws, self.kinds, self.nodes = [], [], [], []
         self.spaced, self.blanks, self.homes = [], [], {}
         self.semantics, self.extra_leaves = semantics, extra_leaves
         self.bases, self.json_numbers, self.memo = {}, set(), {}
-        self.language = self.blank = ""
+        self.place, self.language, self.blank = place, "", ""
         self.add_leaf(START, "", "", 0)
 
     def keep(self, leaves):
@@ -137,6 +140,7 @@ cdef class Source:
 
     cpdef int add_node(self, str tag, list attributes, int parent) except -1:
         """Add an element after all earlier ones, and return its number. The root's parent is -1."""
+        self.check_size()
         self.tags.append(tag)
         self.attributes.append(few(attributes))
         self.parents.append(parent)
@@ -150,6 +154,7 @@ cdef class Source:
         if raw.isspace():
             self.blank = raw
         else:
+            self.check_size()
             self.add_leaf(TEXT, collapsed(raw), raw, node)
             self.after_space, self.blank = last.isspace(), ""
         return 0
@@ -159,7 +164,13 @@ cdef class Source:
         if self.extra_leaves is None or (self.tags[node], kind) in self.extra_leaves:
             text = collapsed(raw)
             if text or kind == EMPTY:
+                self.check_size()
                 self.add_leaf(kind, text, raw, node)
+        return 0
+
+    cdef int check_size(self) except -1:
+        if (n_parts := len(self.tags) + len(self.texts)) % CHECK_INTERVAL == 0:
+            check_parts(n_parts + 1, self.place)
         return 0
 
     cdef int add_leaf(self, str kind, str text, str raw, int node) except -1:

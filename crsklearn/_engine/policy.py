@@ -62,9 +62,11 @@ class LinearPolicy(Policy):
         return replace(earlier, heads=heads) if earlier else cls(heads)
 
     def play(self, task: Task, examples: ExampleIds, beam_size: int) -> Outcomes:
+        return run(self.actor(task, beam_size), examples)
+
+    def actor(self, task: Task, beam_size: int) -> Actor:
         env = self.environment(task)
-        actor = self._search(BeamSearch, env, beam_size) if beam_size > 1 else Actor(env)
-        return run(actor, examples)
+        return self._search(BeamSearch, env, beam_size) if beam_size > 1 else Actor(env)
 
     def record(self, task: Task, examples: ExampleIds, beam_size: int) -> Decisions:
         env = self.environment(task)

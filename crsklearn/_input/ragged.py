@@ -92,6 +92,7 @@ def in_batches(
     for item in items:
         batch.append(item)
         total += measure(item)
+        del item  # so that whoever empties the batch frees it
         if total >= size:
             yield batch
             batch, total = [], 0
@@ -119,7 +120,12 @@ def is_missing(value: object) -> bool:
 
 
 def to_list(sequence: Any) -> list[Any]:
-    return list(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
+    return list(plain_items(sequence))
+
+
+def plain_items(sequence: Any) -> Iterator[Any]:
+    """Those of an array become Python's own values."""
+    return iter(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
 
 
 def describe_value(value: object) -> str:

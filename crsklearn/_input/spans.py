@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import regex
 
-from crsklearn._input.ragged import describe_value, is_missing, is_sequence, to_list
+from crsklearn._input.ragged import describe_value, in_batches, is_missing, is_sequence, plain_items
 from crsklearn._input.schemes import OUTSIDE, Scheme, SpanTag
 
 Span = tuple[int, int, Any]
@@ -17,19 +17,28 @@ S = TypeVar("S", bound=tuple[Any, ...])
 
 #: The prefixes of a span of one token, and of the first, inner and last tokens of a longer one.
 PREFIXES = {"IOB2": "BBII", "IOE2": "EIIE", "IOBES": "SBIE", "BILOU": "UBIL"}
+_BATCH_CHARACTERS = 4_000_000
 _VISIBLE = r"[^\s[\p{Cf}--\p{Grapheme_Extend}]]"
 _SEEN = regex.compile(rf"(?sV1){_VISIBLE}(?:.*{_VISIBLE})?")
 
 
 def read_texts(X: Any, name: str = "X") -> list[str]:
+    return list(_checked_texts(X, name))
+
+
+def texts_in_batches(X: Any) -> Iterator[list[str]]:
+    """Take only so much from `X` at a time that it may be larger than memory."""
+    return in_batches(_checked_texts(X, "X"), _BATCH_CHARACTERS)
+
+
+def _checked_texts(X: Any, name: str) -> Iterator[str]:
     if not is_sequence(X):
         hint = f"For one text, pass [{name}]" if isinstance(X, str) else "Of a table, pass a column"
         raise TypeError(f"{name} must be a list of texts, not {type(X).__name__}. {hint}.")
-    texts = to_list(X)
-    for index, text in enumerate(texts):
+    for index, text in enumerate(plain_items(X)):
         if not isinstance(text, str):
             raise TypeError(f"Text {index} of {name} is {describe_value(text)}, not a str.")
-    return texts
+        yield text
 
 
 class SomeSpans(list[Span]):

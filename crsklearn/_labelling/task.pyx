@@ -34,12 +34,8 @@ cdef class LabellingTask(RewindingTask):
 
     def __init__(self, problem, int context, int n_heads):
         self.problem, tokens = problem, problem.tokens
-        self.indptr, self.indices, self.values = tokens.indptr, tokens.indices, tokens.values
-        self.dense, self.dense_ids, self.scores = tokens.dense, tokens.dense_ids, tokens.scores
-        self.pieces = problem.pieces
+        self.turn_to(tokens, problem.pieces)
         self.truth, self.weights = problem.truth, problem.weights
-        self.output = np.empty(len(tokens.indptr) - 1, np.int32)
-        self.traits.n_examples = len(problem.pieces)
         self.n_labels = problem.n_labels
         if not (0 <= context <= MAX_CONTEXT and 0 < n_heads <= MOST_HEADS):
             raise ValueError("This model is damaged: its context or passes are out of range.")
@@ -61,6 +57,14 @@ cdef class LabellingTask(RewindingTask):
         self.counts = None if problem.counts is None else problem.counts.feature_counts
         if self.joined is not None and self.joined.shape[0] != problem.n_features:
             raise ValueError("This model is damaged: its joined features are not its features.")
+
+    def turn_to(self, tokens, pieces):
+        """Take other tokens for prediction. Neither they nor the earlier ones have constraints."""
+        self.indptr, self.indices, self.values = tokens.indptr, tokens.indices, tokens.values
+        self.dense, self.dense_ids, self.scores = tokens.dense, tokens.dense_ids, tokens.scores
+        self.pieces = pieces
+        self.traits.n_examples = self.pieces.shape[0]
+        self.output = np.empty(self.indptr.shape[0] - 1, np.int32)
 
     def labels(self):
         """Return the label that each token was given."""

@@ -35,6 +35,7 @@ B = TypeVar("B", bound=SequenceBatch)
 
 NAMED = "named features"
 COLUMNS = "unnamed columns"
+_NO_IDS = np.empty(0, np.int32)
 
 
 @dataclass(eq=False)
@@ -210,7 +211,7 @@ class Encoder:
     ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """The known columns of the dense blocks, side by side, and their ids."""
         if not blocks:
-            return np.empty((n_tokens, 0), np.float32), np.empty(0, np.int32)
+            return np.empty((n_tokens, 0), np.float32), _NO_IDS
         if not grow:  # so that a score's last bit does not depend on the other sequences
             blocks = {key: blocks[key] for key in sorted(blocks)}
         parts = []

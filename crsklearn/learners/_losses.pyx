@@ -24,8 +24,9 @@ DECOMPOSITIONS = {
 cdef double STEEPEST_MARGIN = -3
 # A smaller probability is not worth the weights that its gradient would bring into being.
 cdef double NEGLIGIBLE = 1e-6
-# Among very many candidates, smaller slopes are gathered on a few of them, in steps of this size.
-cdef double COARSE = 0.004
+# Among very many candidates, small slopes are gathered on a sample of them, in equal steps. That
+# spares most of the time of an update. A step is at most this large, and this share of them all.
+cdef double LARGEST_STEP = 0.004, STEP_SHARE = 1 / 32.0
 cdef int VERY_MANY = 128
 
 
@@ -154,7 +155,7 @@ cdef double softmax(Ranking ranking, float lowest) noexcept nogil:
     # Each sum is relative to its own top score, so neither can vanish or overflow.
     cdef double top = ranking.scores[top_ranked(ranking, INFINITY)]
     cdef double cheapest_top = ranking.scores[top_ranked(ranking, lowest)]
-    cdef double mass = 0, cheapest_mass = 0, regret = 0, slope, gathered = COARSE / 2
+    cdef double mass = 0, cheapest_mass = 0, dearer_mass = 0, regret = 0, slope
     cdef int index, n_dearer = 0
     for index in range(ranking.size):
         if isnan(ranking.costs[index]):
@@ -165,15 +166,17 @@ cdef double softmax(Ranking ranking, float lowest) noexcept nogil:
             cheapest_mass += exp(ranking.scores[index] - cheapest_top)
         else:
             regret += ranking.costs[index] - lowest
+            dearer_mass += ranking.gradient[index]
             n_dearer += 1
     regret /= n_dearer
+    cdef double step = min(LARGEST_STEP, STEP_SHARE * dearer_mass / mass), gathered = step / 2
     for index in range(ranking.size):
         slope = ranking.gradient[index] / mass
         if ranking.costs[index] == lowest:
             slope -= exp(ranking.scores[index] - cheapest_top) / cheapest_mass
-        elif ranking.size > VERY_MANY and slope < COARSE:
+        elif ranking.size > VERY_MANY and slope < step:
             gathered += slope
-            slope = COARSE if gathered >= COARSE else 0
+            slope = step if gathered >= step else 0
             gathered -= slope
         ranking.gradient[index] = 0 if -NEGLIGIBLE < slope < NEGLIGIBLE else regret * slope
     return regret * (top - cheapest_top + log(mass / cheapest_mass))

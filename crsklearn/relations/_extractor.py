@@ -16,7 +16,7 @@ from crsklearn._estimator.params import check_real, refuse, store_params
 from crsklearn._estimator.pipelines import fork
 from crsklearn._input.ragged import Predictions, is_sequence, to_list
 from crsklearn._input.relations import read_related
-from crsklearn._input.spans import SomeSpans, as_span, read_targets, read_texts
+from crsklearn._input.spans import SomeSpans, as_span, read_targets, read_texts, texts_in_batches
 from crsklearn._input.weights import relative_weights, sequence_weights
 from crsklearn._parallel.prediction import in_threads
 from crsklearn.relations._explainer import RelationExplainer
@@ -162,10 +162,12 @@ class RelationExtractor(EngineEstimator[RelationModel]):
         return super()._default_components() | {"spans": SpanExtractor()}
 
     def _extract(self, X: Any, known: Any) -> Predictions[Extraction]:
-        model, texts = self._current_model(), read_texts(X)
+        model, found = self._current_model(), Predictions[Extraction]()
         check_real(self, "min_confidence", 0, 1, "[]")
         extract = partial(model.extract, least=self.min_confidence)
-        return in_threads(self, extract, texts, self._read_known(texts, known))
+        for texts in texts_in_batches(X) if known is None else [read_texts(X)]:
+            found += in_threads(self, extract, texts, self._read_known(texts, known))
+        return found
 
     def _read_known(self, texts: list[str], known: Any) -> Known:
         if known is None:

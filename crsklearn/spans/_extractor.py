@@ -25,7 +25,14 @@ from crsklearn._estimator.params import (
 from crsklearn._estimator.pipelines import list_steps
 from crsklearn._input.labels import are_pseudo
 from crsklearn._input.ragged import Predictions
-from crsklearn._input.spans import SomeSpans, Span, judged, read_targets, read_texts
+from crsklearn._input.spans import (
+    SomeSpans,
+    Span,
+    judged,
+    read_targets,
+    read_texts,
+    texts_in_batches,
+)
 from crsklearn._input.tokens import TOKEN
 from crsklearn._input.weights import sequence_weights
 from crsklearn._labelling.targets import label_array
@@ -230,8 +237,10 @@ class SpanExtractor(DefaultComponent, ModelEstimator[SpanModel]):
         """
         model = self._current_model()
         check_real(self, "min_confidence", 0, 1, "[]")
-        least, found = self.min_confidence, in_threads(self, model.extract, read_texts(X))
-        return Predictions([span for span in spans if span.confidence >= least] for spans in found)
+        least, found = self.min_confidence, Predictions[list[ExtractedSpan]]()
+        for texts in texts_in_batches(X):
+            found += in_threads(self, partial(model.extract, least=least, first=len(found)), texts)
+        return found
 
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
         """Return the F1 over exact spans, without blanks at their ends, with a weight a text."""

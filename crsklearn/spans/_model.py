@@ -64,15 +64,20 @@ class SpanModel(Model):
     #: For sequences in one case, if the examples have both. It reads them in lower case.
     caseless: SpanFinder | None
 
-    def extract(self, texts: list[str]) -> Predictions[list[ExtractedSpan]]:
+    def extract(
+        self, texts: list[str], least: float, first: int
+    ) -> Predictions[list[ExtractedSpan]]:
+        """`least` is the confidence that a span needs, and errors count the texts from `first`."""
         extracted: list[list[ExtractedSpan]] = [[] for _ in texts]
         labels = {str(label): label for label in self.classes_.tolist()}
-        blocks = (list(own) for _, own in groupby(self._sequences(texts), lambda each: each.block))
+        blocks = (
+            list(own) for _, own in groupby(self._sequences(texts, first), lambda each: each.block)
+        )
         for batch in in_batches(blocks, _BATCH_TOKENS, lambda own: sum(len(s.words) for s in own)):
-            for ((index, _), (text, starts, ends), first, _), each in self._find(chain(*batch)):
-                start = int(starts[first + each.start])
-                raw = text[start : ends[first + each.end - 1]]
-                if covered := raw.strip():  # a space may be a token
+            for ((index, _), (text, starts, ends), at, _), each in self._find(chain(*batch)):
+                start = int(starts[at + each.start])
+                raw = text[start : ends[at + each.end - 1]]
+                if each.confidence >= least and (covered := raw.strip()):  # a space may be a token
                     start += raw.index(covered)
                     span = start, start + len(covered), labels[each.kind]
                     extracted[index].append(ExtractedSpan(*span, covered, each.confidence))
@@ -82,9 +87,9 @@ class SpanModel(Model):
         caseless = self.caseless.compacted() if self.caseless else None
         return replace(self, finder=self.finder.compacted(), caseless=caseless)
 
-    def _sequences(self, texts: list[str]) -> Iterator[_Sequence]:
+    def _sequences(self, texts: list[str], first_text: int) -> Iterator[_Sequence]:
         for index, text in enumerate(texts):
-            document = self.splitter.read(text, index)
+            document = self.splitter.read(text, first_text + index)
             bounds = list(self.splitter.sequences(document))
             blocks = number_blocks(self.splitter.words(document, *each) for each in bounds)
             for (first, _), (block, words) in zip(bounds, blocks, strict=True):

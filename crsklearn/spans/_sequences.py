@@ -40,6 +40,7 @@ class Document(NamedTuple):
 
     @classmethod
     def read(cls, text: str, tokenizer: Tokenizer, index: int) -> "Document":
+        text = str.__str__(text)  # compiled code takes no subclass
         if callable(tokenizer):
             return cls(text, *_checked(tokenizer, text, index).T)
         if tokenizer == TOKEN and (offsets := find_tokens(text)) is not None:

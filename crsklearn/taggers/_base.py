@@ -134,8 +134,9 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         model = self._current_model()
         X = model.with_word_scores(X)
         if self.n_jobs is None:  # `in_threads` would slow down a call on one sentence
-            return self._predict(model, X, known, allowed)
-        return in_threads(self, partial(self._predict, model), X, known, allowed)
+            return model.tag(X, known, allowed, type(self)._task_type)
+        tag = partial(model.tag, task_type=type(self)._task_type)
+        return in_threads(self, tag, X, known, allowed)
 
     @predict_proba_docs
     def predict_proba(
@@ -145,13 +146,6 @@ class BaseTagger(TaggerMixin, EngineEstimator[TaggerModel]):
         model = self._current_model()
         X = model.with_word_scores(X)
         return in_threads(self, partial(self._predict_proba, model), X, known, allowed)
-
-    def _predict(
-        self, model: TaggerModel, X: Any, known: Any, allowed: Any
-    ) -> Predictions[list[Any]]:
-        task = self._make_task(model, model.problem(X, known, allowed))
-        model.play(task)
-        return Predictions(task.named_labels(model.labels))
 
     def _predict_proba(
         self, model: TaggerModel, X: Any, known: Any, allowed: Any

@@ -53,7 +53,8 @@ class TreeExplainer(Explainer):
         if self.model.for_other_sites is None:
             return self
         (own,) = self.method.find(self.model, [self.read(X)])
-        if not self.model.find_elsewhere(0, read_documents(X)[0], own):
+        support = self.model.support_to_beat(own)
+        if support is None or not self.model.find_elsewhere(0, read_documents(X)[0], support):
             return self
         twin = copy(self.estimator)
         twin._fitted_model = self.model.for_other_sites

@@ -144,28 +144,32 @@ class TreeModel(EngineModel):
         self, documents: Numbered, least: float, on_error: str, *, extracts: bool
     ) -> Predictions[Converted]:
         """`least` is the confidence that a value needs."""
-        method, write = self.method, self.method.target_format.write
         converted = Predictions[Converted]()
         for sources in self.read_batches(documents, on_error):
             if not (least or extracts or self.for_other_sites):
-                converted += (Converted(write(root)) for root in method.convert(self, sources))
+                roots = self.method.convert(self, sources)
+                converted += (Converted(self.method.target_format.write(root)) for root in roots)
                 continue
-            for own in method.find(self, sources):
-                found = self.find_elsewhere(*documents[len(converted)], own) or own
-                root = found.assemble(
-                    {key for key, each in found.values.items() if each[0] < least}
-                )
-                values = list(self._extract(root, found)) if extracts else []
-                converted.append(Converted(write(root), values, found.is_familiar))
+            own = self._convert(sources, least, extracts)
+            sources.clear()  # before a large document is read again
+            for result, support in own:
+                index, document = documents[len(converted)]
+                found = None if support is None else self.find_elsewhere(index, document, support)
+                converted.append(self._write(found, least, extracts) if found else result)
         return converted
 
-    def find_elsewhere(self, index: int, document: Any, own: Found) -> Found | None:
-        """Give what the model for other sites finds, if that is better than this one's `own`."""
-        other, is_empty = self.for_other_sites, len(own.source.texts) < 2
-        if other is None or own.is_familiar or is_empty or self.method.knows_layout(own.source):
+    def support_to_beat(self, own: Found) -> float | None:
+        """Give the support of what this model has found, if that for other sites should try too."""
+        if self.for_other_sites is None or own.is_familiar or len(own.source.texts) < 2:
             return None
+        return None if self.method.knows_layout(own.source) else own.support
+
+    def find_elsewhere(self, index: int, document: Any, support: float) -> Found | None:
+        """Give what the model for other sites finds, if it has more support."""
+        other = self.for_other_sites
+        assert other is not None
         (found,) = other.method.find(other, [other.method.read(document, index)])
-        return found if found.is_familiar and found.support > own.support else None
+        return found if found.is_familiar and found.support > support else None
 
     def read_batches(self, documents: Numbered, on_error: str) -> Iterator[list[Source]]:
         sources = (self._read(document, index, on_error) for index, document in documents)
@@ -215,6 +219,17 @@ class TreeModel(EngineModel):
         source = Source(self.method.reader.semantics, ())
         source.add_node("", [], -1)
         return source
+
+    def _convert(
+        self, sources: list[Source], least: float, extracts: bool
+    ) -> list[tuple[Converted, float | None]]:
+        found = self.method.find(self, sources)
+        return [(self._write(each, least, extracts), self.support_to_beat(each)) for each in found]
+
+    def _write(self, found: Found, least: float, extracts: bool) -> Converted:
+        root = found.assemble({key for key, each in found.values.items() if each[0] < least})
+        values = list(self._extract(root, found)) if extracts else []
+        return Converted(self.method.target_format.write(root), values, found.is_familiar)
 
     def _extract(self, root: Element, found: Found) -> Iterator[ExtractedValue]:
         xpaths = XPaths(found.source)

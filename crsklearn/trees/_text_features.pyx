@@ -4,6 +4,7 @@
 import numpy as np
 
 cimport cython
+from libc.string cimport memcpy
 
 from crsklearn.features._spellings cimport put_cut
 
@@ -128,7 +129,11 @@ cdef class ValueWriter:
 cdef object take(vector[int32_t]& numbers):
     cdef vector[int32_t] taken
     taken.swap(numbers)
-    return np.frombuffer((<char*>taken.data())[:taken.size() * sizeof(int32_t)], np.int32)
+    array = np.empty(taken.size(), np.int32)
+    cdef int32_t[::1] view = array
+    if taken.size():
+        memcpy(&view[0], taken.data(), taken.size() * sizeof(int32_t))
+    return array
 
 
 cdef inline const char* start_of_word(const char* start, const char* end) noexcept:

@@ -13,7 +13,7 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from crsklearn import metrics
-from crsklearn._documents.input import read_documents
+from crsklearn._documents.input import iterate_documents, read_documents
 from crsklearn._documents.readers import READERS
 from crsklearn._documents.targets.dtd import write_dtd
 from crsklearn._estimator.base import EngineEstimator
@@ -24,8 +24,8 @@ from crsklearn._estimator.params import check_flag, check_option, check_real, st
 from crsklearn._estimator.stored import State
 from crsklearn._estimator.trainer import EngineTrainer
 from crsklearn._estimator.training import TrainingSet
-from crsklearn._input.ragged import Predictions
-from crsklearn._parallel.prediction import in_threads
+from crsklearn._input.ragged import Predictions, in_batches
+from crsklearn._parallel.prediction import count_jobs, in_threads
 from crsklearn.trees._choice import prepare
 from crsklearn.trees._model import Converted, ExtractedValue, TreeModel
 from crsklearn.trees._pairs import read_pairs
@@ -34,6 +34,8 @@ from crsklearn.trees.select._explainer import SelectingExplainer
 
 _EXPLAINERS = {"building": BuildingExplainer, "selecting": SelectingExplainer}
 _LIKELIER_RIGHT = 0.5
+#: `predict` takes so many bytes of documents from `X` at a time, for each job.
+_BATCH_SIZE, _USUAL_SIZE = 8 * 2**20, 2**16
 
 
 @inherit_docs
@@ -225,7 +227,9 @@ class TreeTransformer(TransformerMixin, EngineEstimator[TreeModel], auto_wrap_ou
         auto = _LIKELIER_RIGHT if model.method.makes_records else 0.0
         least = auto if self.min_confidence == "auto" else float(self.min_confidence)
         convert = partial(model.predict, least=least, on_error=self.on_error, extracts=extracts)
-        converted = in_threads(self, convert, list(enumerate(read_documents(X))), by_tokens=False)
+        converted, size = Predictions[Converted](), _BATCH_SIZE * count_jobs(self)
+        for batch in in_batches(enumerate(iterate_documents(X)), size, _size):
+            converted += in_threads(self, convert, batch, by_tokens=False)
         if least and (unlike := [at for at, each in enumerate(converted) if not each.is_familiar]):
             message = (
                 f"{len(unlike)} of the {len(converted)} documents are unlike all the examples, "
@@ -282,6 +286,10 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def _size(numbered: tuple[int, Any]) -> int:
+    return len(numbered[1]) + 1 if isinstance(numbered[1], str | bytes) else _USUAL_SIZE
 
 
 def _plain(schema: Any) -> Any:

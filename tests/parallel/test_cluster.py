@@ -2,10 +2,13 @@
 
 import itertools
 import os
+import re
 import signal
 import time
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -14,7 +17,7 @@ from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
-from crsklearn import LeftToRightTagger
+from crsklearn import LeftToRightTagger, TreeTransformer
 from crsklearn._parallel.shards import Shard, ShardedTraining
 from crsklearn.learners import CRank
 from crsklearn.metrics import span_f1_scorer
@@ -139,3 +142,27 @@ def test_a_grid_search_spreads_over_the_cluster_with_shards_inside(client):
     scores = [each.cv_results_["mean_test_score"] for each in (search, expected)]
     np.testing.assert_array_equal(*scores)
     assert same_model(search.best_estimator_, expected.best_estimator_)
+
+
+class Marked(TreeTransformer):
+    """Tells which copy of the model, in which process, has converted each document."""
+
+    def predict(self, X):
+        mark = os.getpid(), vars(self).setdefault("_copy", uuid4())
+        return [(record, mark) for record in super().predict(X)]
+
+
+def test_the_manual_converts_files_with_one_copy_of_the_model_on_each_worker(client, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "scaling.md").read_text("utf-8")
+    exec(
+        re.search(r"```py\n(from dask.distributed import as_c.*?)```", manual, re.S)[1], code := {}
+    )
+    page = "<html><h1>Lamp {0}</h1><p>Price: ${0}.50</p></html>".format
+    records = {tmp_path / str(n): {"name": f"Lamp {n}", "price": n + 0.5} for n in range(1, 81)}
+    for n, path in enumerate(records, 1):
+        path.write_text(page(n))
+    model = Marked(random_state=0).fit(list(records)[:4], list(records.values())[:4])
+    found = dict(code["convert_on_cluster"](client, model, list(records), size=4))
+    assert {path: record for path, (record, _) in found.items()} == records
+    marks = {mark for _, mark in found.values()}
+    assert len(marks) == len(dict(marks)) == 2

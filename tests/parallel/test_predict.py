@@ -17,6 +17,7 @@ from crsklearn import DependencyParser, LeftToRightTagger, ProgramEstimator, cho
 from crsklearn._estimator.training import EngineModel
 from crsklearn._parallel import prediction
 from crsklearn.features import TokenFeatures
+from crsklearn.taggers import _model
 from tests.parallel.cases import for_every_estimator, sentences
 from tests.toys import noisy_chain
 
@@ -24,6 +25,7 @@ from tests.toys import noisy_chain
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
     monkeypatch.setattr(prediction, "LEAST_TOKENS", 10)
+    monkeypatch.setattr(_model, "_FEW_TOKENS", 5)
 
 
 @for_every_estimator

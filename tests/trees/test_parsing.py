@@ -267,3 +267,21 @@ def test_size_is_limited(monkeypatch):
     monkeypatch.setattr(document_input, "MAX_SIZE", 2**20)
     with pytest.raises(ValueError, match="limit of 1 MiB"):
         parse_source("x" * (2**20 + 1), "html", 0)
+
+
+@pytest.mark.parametrize(
+    ("source_format", "make"),
+    [
+        ("html", lambda n: "<p>" * n),
+        ("html", lambda n: "<p>a" * (n // 2)),
+        ("xml", lambda n: b"<a>" + b"<b/>" * n + b"</a>"),
+        ("json", lambda n: {"a": [1] * (n // 2)}),
+        ("text", lambda n: "a" + "\n" * n),
+        ("segments", lambda n: ["a"] * n),
+    ],
+)
+def test_the_number_of_elements_and_texts_is_limited(source_format, make, monkeypatch):
+    monkeypatch.setattr(document_input, "MAX_PARTS", 2000)
+    assert parse_source(make(1990), source_format, 0).tags
+    with pytest.raises(ValueError, match=r"Document 0 of X .* limit of 2,000 elements and texts"):
+        parse_source(make(2010), source_format, 0)

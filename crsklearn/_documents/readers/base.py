@@ -34,6 +34,6 @@ class Reader:
 
     def read(self, document: Any, index: int, extra: Collection[Selector] | None = None) -> Source:
         """`extra` has the leaves to keep beside the texts. An example keeps all."""
-        source = Source(self.semantics, extra)
-        self.add(document, describe(document, index), source)
+        source = Source(self.semantics, extra, place := describe(document, index))
+        self.add(document, place, source)
         return source

@@ -10,7 +10,7 @@ from lxml import etree
 from lxml.html.defs import empty_tags
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from crsklearn._documents.input import MAX_DEPTH, PARSED, plain_copy, too_deep
+from crsklearn._documents.input import MAX_DEPTH, PARSED, check_tags, plain_copy, too_deep
 from crsklearn._documents.readers.base import Reader
 from crsklearn._documents.readers.cents import join_raised_cents
 from crsklearn._documents.readers.detection import JSON_START, read_text
@@ -80,6 +80,7 @@ def parse_html(text: str, place: str, closes_tags: bool = False) -> LexborNode:
 
     With `closes_tags`, an `<iframe/>` ends where it stands instead of holding the rest of the page.
     """
+    check_tags(text, place)
     has_xml_syntax = "<![CDATA[" in text or text.lstrip().startswith("<?xml")
     if (has_xml_syntax and _XHTML.search(text, 0, 1024)) or (
         closes_tags and _SWALLOWING_TAG.search(text)

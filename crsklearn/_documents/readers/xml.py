@@ -8,7 +8,15 @@ from typing import Any
 
 from lxml import etree
 
-from crsklearn._documents.input import MAX_DEPTH, PARSED, decode, plain_copy, read_markup, too_deep
+from crsklearn._documents.input import (
+    MAX_DEPTH,
+    PARSED,
+    check_tags,
+    decode,
+    plain_copy,
+    read_markup,
+    too_deep,
+)
 from crsklearn._documents.readers.base import Reader
 from crsklearn._documents.readers.walks import add_xml
 from crsklearn._documents.source import Source
@@ -59,6 +67,7 @@ def parse_xml(markup: str | bytes, place: str, max_depth: int = MAX_DEPTH) -> et
 
     A caller that goes on to enforce a lower `max_depth` passes it, for the error to name.
     """
+    check_tags(markup, place)
     options: dict[str, Any] = {"resolve_entities": "internal", "huge_tree": _HUGE_XML_IS_SAFE}
     if isinstance(markup, str):
         # The text is decoded already, so whatever encoding it declares no longer holds.

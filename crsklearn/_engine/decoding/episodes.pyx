@@ -29,7 +29,7 @@ cdef class Environment:
 
     cdef int attach(self) except -1:
         self.task.rows, self.task.agenda, self.task.forks = self.rows, self.agenda, self.forks
-        self.rows.version += 1  # other copies' changes may have been mixed into the weights
+        self.rows.version += self.is_learning  # other copies' changes may have been mixed in
         self.stop_flag = stop_flag.get()
         self.must_stop = self.stop_flag
         # No signal comes to another thread, and a check would only wait for the GIL.

@@ -32,7 +32,6 @@ cdef struct Row:
     int base  # an earlier row of the same width whose scores it adds to, or NO_ROW
     int addend  # a second such row, which needs a first
     const int32_t* borrowed  # input features of the value 1, which stay where the task has them
-    size_t n_borrowed
     const float* borrowed_scores  # of features that were scored ahead, in place of an addend
     size_t first_input
     size_t end_input
@@ -42,9 +41,10 @@ cdef struct Row:
     size_t end_term
     size_t first_cell  # of its `width` scores and gradients
     long long scored_at  # the `version` of its scores
-    bint has_gradient
-    bint knows_keys  # whether all of its keys have been found, which is for good
-    bint is_partial  # whether only the `strips` are scored
+    uint32_t n_borrowed
+    uint8_t has_gradient
+    uint8_t knows_keys  # whether all of its keys have been found, which is for good
+    uint8_t is_partial  # whether only the `strips` are scored
 
 
 # A feature behind a score. It adds `value` times its weight in this head and column.

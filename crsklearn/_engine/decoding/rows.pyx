@@ -193,7 +193,7 @@ cdef class Rows:
     cdef Term* new_terms(self, size_t size) except NULL nogil:
         """Add so many terms to the open row of sums, for the task to write."""
         if self.n_terms + size >= self.terms.size():
-            self.terms.resize(2 * self.n_terms + size + 1)
+            self.terms.resize(self.n_terms + size + 256)  # its capacity doubles all the same
         self.n_terms += size
         self.rows.back().end_term = self.n_terms
         return self.terms.data() + self.n_terms - size

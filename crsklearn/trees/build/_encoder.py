@@ -105,20 +105,24 @@ class LeafEncoder:
         boilerplate = self.boilerplate if skips else {}
         found = LeafDescriptions(source, self.markup, self.fixed_widths, boilerplate)
         numbers = np.append(self.table.number_values(found.spelled, grow=grow), np.int32(UNSEEN))
-        values, nodes = numbers.take(found.cells), found.nodes
+        cells, bagged, nodes = found.cells, found.bagged, found.nodes
+        neighbours, owners, leaf_nodes = found.neighbours, found.owners, found.leaf_nodes
+        is_boilerplate, paths = found.is_boilerplate, found.leaf_paths
+        del found  # with all that it has spelled, before the features take their room
+        for indices in cells, bagged, nodes[:, 2]:
+            _look_up(indices, numbers)
         counts, ids = combine(
             self.table.features,
             _TEMPLATES if self.for_records else _TEMPLATES[: -len(_FOR_RECORDS)],
-            values,
-            found.neighbours,
-            found.owners,
-            numbers.take(found.bagged),
+            cells,
+            neighbours,
+            owners,
+            bagged,
             grow,
-            found.is_boilerplate.view(np.uint8),
+            is_boilerplate.view(np.uint8),
         )
-        leaves = np.column_stack([found.leaf_nodes, values.take(_SUMMARY, 1)])
-        nodes[:, 2] = numbers.take(nodes[:, 2])
-        return LeafFeatures(counts, ids, leaves, nodes, found.is_boilerplate, found.leaf_paths)
+        leaves = np.column_stack([leaf_nodes, cells.take(_SUMMARY, 1)])
+        return LeafFeatures(counts, ids, leaves, nodes, is_boilerplate, paths)
 
     def private_values(self, ids: Sequence[Numbers], of_useful: Numbers) -> Numbers:
         """List the values that quote words of one source, unless they could caption a value.
@@ -160,3 +164,10 @@ class LeafEncoder:
             if count >= settings.BOILERPLATE_DOCUMENTS:
                 texts[self.table.value(path)].append(text)
         self.boilerplate.update((path, frozenset(texts[path])) for path in sorted(texts))
+
+
+def _look_up(indices: Numbers, numbers: Numbers) -> None:
+    """Replace indices in parts, since NumPy first widens each to 64 bits."""
+    for first in range(0, len(indices), 1 << 12):
+        part = indices[first : first + (1 << 12)]
+        part[:] = numbers.take(part)

@@ -4,8 +4,9 @@
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t
 
+from crsklearn._engine.model.keys cimport Key, KeyTable
 from crsklearn._native.vector cimport vector
 from crsklearn.trees._text_features cimport LONGEST_VALUE, MOST_WORDS, ValueWriter
 from crsklearn._documents.source cimport Source, local_name
@@ -71,12 +72,14 @@ cpdef list tokens_of(tuple attributes):
 cpdef list signatures(Source source, frozenset naming_tokens):
     """Name each node by its tag and its naming tokens."""
     cdef list names = []
+    cdef dict shared = {}
     for tag, attributes in zip(source.tags, source.attributes):
         if attributes:
             tokens = [token for token in tokens_of(attributes) if token in naming_tokens]
             if len(tokens) > 1 and tokens[-1].startswith(HEADING) and tokens[-2].startswith(COLUMN):
                 del tokens[-2]  # a column may move, but keeps its heading
             tag = " ".join([tag] + sorted(tokens))
+            tag = shared.setdefault(tag, tag)
         names.append(tag)
     return names
 
@@ -84,6 +87,7 @@ cpdef list signatures(Source source, frozenset naming_tokens):
 def short_paths(Source source not None, frozenset naming_tokens, int length):
     """Give each leaf the signatures of its `length` nearest ancestors, and its kind."""
     cdef list names = signatures(source, naming_tokens), paths = [], parents = source.parents
+    cdef dict shared = {}
     cdef Py_ssize_t node
     cdef str path, kind
     for node, kind in zip(source.nodes, source.kinds):
@@ -93,7 +97,7 @@ def short_paths(Source source not None, frozenset naming_tokens, int length):
             if node < 0:
                 break
             path = f"{<str>names[node]}/{path}"
-        paths.append(path)
+        paths.append(shared.setdefault(path, path))
     return paths
 
 
@@ -138,7 +142,11 @@ cdef class LeafDescriptions:
 
     cdef int index_nodes(self) except -1:
         cdef Py_ssize_t index, leaf, n_nodes = len(self.names)
-        cdef dict n_siblings = {}
+        cdef dict shared = {}
+        cdef KeyTable families = KeyTable()
+        cdef vector[int] n_siblings  # by family
+        cdef Key family
+        cdef int number
         cdef Node* node
         cdef int32_t[:, ::1] table = np.empty((n_nodes, 3), np.int32)
         self.tree.resize(n_nodes, Node(-1, 0, -1, 0, 0, self.writer.numeral(0)))
@@ -150,9 +158,13 @@ cdef class LeafDescriptions:
             if index:
                 node.parent = self.source.parents[index]
                 node.depth = self.tree[node.parent].depth + 1
-                key = <int64_t>node.parent << 32 | node.tag
-                node.index = self.writer.numeral(min(tally(n_siblings, key), 8))
-                self.paths.append(f"{self.paths[node.parent]}/{name}"[-LONGEST_PATH:])
+                family = Key(0, node.parent, node.tag, 0)
+                number = families.insert(&family)
+                n_siblings.resize(families.size)
+                node.index = self.writer.numeral(min(n_siblings[number], 8))
+                n_siblings[number] += 1
+                path = f"{self.paths[node.parent]}/{name}"[-LONGEST_PATH:]
+                self.paths.append(shared.setdefault(path, path))
         for leaf in range(self.node_of.shape[0]):
             index = self.node_of[leaf]
             while index >= 0 and self.tree[index].first_leaf < 0:
@@ -244,14 +256,14 @@ cdef class LeafDescriptions:
             above = self.tree[above].parent
         return 0
 
-    cdef list tokens_at(self, int node):
+    cdef tuple tokens_at(self, int node):
         if self.tokens[node] is None:
-            self.tokens[node] = [
+            self.tokens[node] = tuple([
                 self.writer.share(value)
                 for token in tokens_of(self.source.attributes[node])
                 if token in self.known_tokens
                 for value in (token, f"{self.names[node]} {token}")
-            ]
+            ])
         return self.tokens[node]
 
     cdef int describe_fork(self, Py_ssize_t leaf, Place* place) except -1:

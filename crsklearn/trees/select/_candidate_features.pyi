@@ -1,7 +1,5 @@
-import numpy as np
-from numpy.typing import NDArray
-
 from crsklearn.features._buffers import Names
+from crsklearn.trees._feature_table import Numbers
 from crsklearn.trees.select._candidates import CandidateTexts
 from crsklearn.trees.select._groups import Grouping
 
@@ -10,10 +8,8 @@ BAGS: dict[int, str]
 ROWS_BAG: int
 
 class CandidateDescriptions:
-    spelled: Names
-    cells: NDArray[np.int32]
-    bags_of_candidates: tuple[NDArray[np.int32], NDArray[np.int32]]
-    bags_of_nodes: tuple[NDArray[np.int32], NDArray[np.int32]]
     def __init__(
         self, candidates: CandidateTexts, grouping: Grouping, describes_page: bool
     ) -> None: ...
+    def of_candidates(self, first: int, end: int) -> tuple[Names, Numbers, Numbers, Numbers]: ...
+    def of_nodes(self) -> tuple[Names, Numbers, Numbers]: ...

@@ -92,13 +92,13 @@ cdef struct Group:
 cdef class CandidateDescriptions:
     """The feature values of a page's candidates and nodes.
 
-    The values are indices into `spelled`. `cells` has the `COLUMNS` of each candidate, and the
-    bags are as `ValueWriter.take_bags` gives them. A node has only what its ancestors lack, so
-    a candidate is described by its own values and those of all nodes above it.
+    A node has only what its ancestors lack, so a candidate is described by its own values and
+    those of all nodes above it. Both are described in parts, each of which gives the values that it
+    has spelled, and then arrays of indices into those.
     """
 
-    cdef readonly object cells, bags_of_candidates, bags_of_nodes
-    cdef ValueWriter writer
+    cdef ValueWriter writer  # of the current part
+    cdef bint describes_page
     cdef Grouping grouping
     cdef CandidateTexts candidates
     cdef Source source
@@ -106,7 +106,11 @@ cdef class CandidateDescriptions:
     cdef vector[Amount] amounts  # by node
     cdef vector[Group] groups
     cdef vector[char] is_in_meta  # by candidate
-    cdef list names, tokens, paths  # by node
+    cdef list names, tokens  # by node
+    cdef dict paths  # by a node's `path`: the last few names of that
+    cdef frozenset heading_tags
+    cdef list heading, next_heading  # their first words
+    cdef int heading_end  # of the next
     cdef str title
     cdef list title_words  # the longest of the first main heading, or else of the title
     cdef Span h1
@@ -115,21 +119,30 @@ cdef class CandidateDescriptions:
     def __init__(self, CandidateTexts candidates, Grouping grouping not None, bint describes_page):
         self.candidates, self.source, self.grouping = candidates, candidates.source, grouping
         self.nodes, self.names = candidates.named.nodes.data(), candidates.named.names
-        self.tokens, self.paths = grouping.tokens, [None] * len(self.names)
-        self.writer = ValueWriter()
+        self.tokens, self.paths, self.describes_page = grouping.tokens, {}, describes_page
+        self.heading = self.next_heading = []
+        self.heading_tags = frozenset(self.source.semantics.headings)
         self.measure_nodes()
         self.find_title()
         self.measure_groups()
-        if describes_page:
-            self.describe_page()
-        self.describe_candidates()
-        self.bags_of_candidates = self.writer.take_bags()
-        self.describe_nodes()
-        self.bags_of_nodes = self.writer.take_bags()
 
-    @property
-    def spelled(self):
-        return self.writer.spelled
+    def of_candidates(self, int first, int end):
+        """Give the `COLUMNS` of the next candidates, and their bags. Owners count from `first`."""
+        cells = np.empty((end - first, len(COLUMNS)), np.int32)
+        cdef int32_t[:, ::1] table = cells
+        cdef int candidate
+        self.writer = ValueWriter()
+        if self.describes_page and first == 0:
+            self.describe_page()
+        for candidate in range(first, end):
+            self.describe_candidate(candidate, <Cells*>&table[candidate - first, 0])
+        owners, bagged = self.writer.take_bags()
+        return self.writer.spelled, cells, owners - np.array([first, 0], np.int32), bagged
+
+    def of_nodes(self):
+        self.writer = ValueWriter()
+        self.describe_nodes()
+        return self.writer.spelled, *self.writer.take_bags()
 
     cdef int measure_nodes(self) except -1:
         cdef int index, n_prose
@@ -209,44 +222,35 @@ cdef class CandidateDescriptions:
             self.bag(0, PAGE, value)
         return 0
 
-    cdef int describe_candidates(self) except -1:
-        cdef int candidate, n_parts = len(self.candidates.parts), heading_end = 0
-        cdef list heading = [], next_heading = [], words
-        cdef tuple heading_tags = self.source.semantics.headings
-        cdef str title = self.title, text, before
+    cdef int describe_candidate(self, int candidate, Cells* cells) except -1:
+        cdef Span span = self.candidates.spans[candidate]
+        cdef str text = self.source.texts[candidate], title = self.title
+        cdef str before = whole_text(self.candidates.text_before(candidate))
+        cdef list words = words_of(text, MOST_WORDS)
+        cdef bint is_heading = self.source.tags[span.outer] in self.heading_tags
         cdef ValueWriter writer = self.writer
-        cdef Span span
-        cdef Cells* cells
-        self.cells = np.empty((self.candidates.spans.size(), len(COLUMNS)), np.int32)
-        cdef int32_t[:, ::1] table = self.cells
-        for candidate in range(table.shape[0]):
-            span, text = self.candidates.spans[candidate], self.source.texts[candidate]
-            cells, words = <Cells*>&table[candidate, 0], words_of(text, MOST_WORDS)
-            before = whole_text(self.candidates.text_before(candidate))
-            if span.start >= heading_end:
-                heading = next_heading
-            self.describe_text(candidate, text, words, cells)
-            if self.candidates.kinds & WITH_PIECES:
-                self.describe_spelling(candidate, text)
-                self.describe_as_heading(candidate, words, span, heading_tags)
-            self.describe_markup(candidate, span, cells)
-            cells.before = writer.share(before)
-            cells.after = writer.share(whole_text(self.candidates.text_after(candidate)))
-            cells.from_h1 = self.signed_magnitude((span.start - self.h1.start) // 2)
-            cells.progress = writer.numeral(10 * span.start // (n_parts + 1))
-            self.describe_surroundings(candidate, span, cells)
-            self.describe_copies(candidate, cells)
-            cells.in_title = writer.numeral(
-                (text in title) + title.startswith(text) + (text == title)
-            )
-            if span.first_text >= 0:
-                self.describe_lead(candidate)
-                for word in heading:
-                    self.bag(candidate, HEADING, word)
-                if span.form & ELEMENT and self.source.tags[span.outer] in heading_tags:
-                    next_heading, heading_end = words[:4], span.end
-            for word in words_of(before, 4):
-                self.bag(candidate, WORD_BEFORE, word)
+        if span.start >= self.heading_end:
+            self.heading = self.next_heading
+        self.describe_text(candidate, text, words, cells)
+        if self.candidates.kinds & WITH_PIECES:
+            self.describe_spelling(candidate, text)
+            self.describe_as_heading(candidate, words, span, is_heading)
+        self.describe_markup(candidate, span, cells)
+        cells.before = writer.share(before)
+        cells.after = writer.share(whole_text(self.candidates.text_after(candidate)))
+        cells.from_h1 = self.signed_magnitude((span.start - self.h1.start) // 2)
+        cells.progress = writer.numeral(10 * span.start // (len(self.candidates.parts) + 1))
+        self.describe_surroundings(candidate, span, cells)
+        self.describe_copies(candidate, cells)
+        cells.in_title = writer.numeral((text in title) + title.startswith(text) + (text == title))
+        if span.first_text >= 0:
+            self.describe_lead(candidate)
+            for word in self.heading:
+                self.bag(candidate, HEADING, word)
+            if span.form & ELEMENT and is_heading:
+                self.next_heading, self.heading_end = words[:4], span.end
+        for word in words_of(before, 4):
+            self.bag(candidate, WORD_BEFORE, word)
         return 0
 
     cdef int describe_text(self, int candidate, str text, list words, Cells* cells) except -1:
@@ -294,13 +298,15 @@ cdef class CandidateDescriptions:
                 self.writer.bag(candidate, bag, self.writer.characters(padded + at, 3))
         return 0
 
-    cdef int describe_as_heading(self, int candidate, list words, Span span, tuple tags) except -1:
+    cdef int describe_as_heading(
+        self, int candidate, list words, Span span, bint is_heading
+    ) except -1:
         cdef set title = self.candidates.title_words
         cdef int heading = self.candidates.heading
         cdef int n_of_title = sum([word in title for word in words if word != "9"])
         if 2 * n_of_title > len(words):
             self.bag_steps(candidate, OF_TITLE, 1 + 4.0 * n_of_title / len(title), 1)
-        if self.source.tags[span.outer] in tags:
+        if is_heading:
             self.bag(candidate, IS_HEADING, "any")
         if heading >= 0 and span.start < span.end:
             self.writer.bag(candidate, FROM_HEADING, self.signed_magnitude(span.start - heading))
@@ -314,9 +320,10 @@ cdef class CandidateDescriptions:
         cdef int parent = self.nodes[node].parent, grandparent = self.nodes[parent].parent
         cdef list tags = self.source.tags, names = self.names
         cdef ValueWriter writer = self.writer
-        if self.paths[node] is None:
+        if (path := self.paths.get(self.nodes[node].path)) is None:
             great = self.nodes[grandparent].parent
-            self.paths[node] = f"{names[great]}/{names[grandparent]}/{names[parent]}/{names[node]}"
+            path = f"{names[great]}/{names[grandparent]}/{names[parent]}/{names[node]}"
+            self.paths[self.nodes[node].path] = path
         cells.kind = writer.share(self.source.kinds[candidate])
         cells.form = writer.share(FORMS[span.form])
         cells.n_texts = self.magnitude(span.end - span.start)
@@ -326,7 +333,7 @@ cdef class CandidateDescriptions:
         cells.grandparent_tag = writer.share(tags[grandparent])
         cells.node, cells.parent = writer.share(names[node]), writer.share(names[parent])
         cells.grandparent = writer.share(names[grandparent])
-        cells.path = writer.share(self.paths[node])
+        cells.path = writer.share(path)
         cells.index = writer.numeral(min(self.nodes[node].index, 8))
         cells.parent_index = writer.numeral(min(self.nodes[parent].index, 8))
         for token in <tuple>self.tokens[node]:

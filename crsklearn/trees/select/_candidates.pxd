@@ -29,6 +29,7 @@ cpdef enum:
     WITHOUT_CROWDED_TEXTS = 512
     WITHOUT_CROWDED_LINKS = 1024
     WITHOUT_CROWDED_ATTRIBUTES = 2048  # and data
+    WITHOUT_LATE_MEMBERS = 4096  # of a huge group of any kind
 
 
 cdef struct Span:
@@ -36,7 +37,7 @@ cdef struct Span:
     int end
     int form
     int kind
-    int crowd  # in a large group, the one of those flags that would leave it out
+    int crowd  # those of the flags for large groups that would leave it out
     int leaf  # its first
     int leaf_kind  # numbers that leaf's kind
     int first_text  # among the page's `texts`, or -1 if it has none

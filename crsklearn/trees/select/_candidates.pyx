@@ -229,21 +229,19 @@ cdef NodeNames name_nodes(Source page, vector[Span]& spans):
 cdef int mark_crowds(NodeNames named, vector[Span]& spans) except -1:
     """The first of a crowd stands for it, such as the first of many offers or images."""
     cdef KeyTable groups = KeyTable()
-    cdef vector[int] group_of, sizes
-    cdef int n_seen = 0, crowd = settings.CROWD
-    cdef bint is_first
+    cdef vector[int] group_of, places, sizes  # by span, by span and by group
+    cdef int group, crowd = settings.CROWD, most_members = settings.MOST_MEMBERS
     cdef size_t index
     cdef Span span
-    sizes.resize(spans.size())
     for span in spans:
-        group_of.push_back(
-            number(groups, named.nodes[span.outer].path, span.leaf_kind, level_of(span))
-        )
-        sizes[group_of.back()] += 1
+        group = number(groups, named.nodes[span.outer].path, span.leaf_kind, level_of(span))
+        sizes.resize(groups.size)
+        group_of.push_back(group)
+        places.push_back(sizes[group])
+        sizes[group] += 1
     for index in range(spans.size()):
-        is_first, n_seen = group_of[index] == n_seen, max(n_seen, group_of[index] + 1)
-        if sizes[group_of[index]] > crowd and not is_first:
-            spans[index].crowd = (
+        if places[index] and sizes[group_of[index]] > crowd:
+            spans[index].crowd = WITHOUT_LATE_MEMBERS * (places[index] >= most_members) | (
                 WITHOUT_CROWDED_LINKS if spans[index].kind >= LINKED
                 else WITHOUT_CROWDED_TEXTS if spans[index].kind
                 else WITHOUT_CROWDED_ATTRIBUTES

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from crsklearn._documents.source import Source
 from crsklearn._input.ragged import offsets_of
 from crsklearn.trees._combine import FIRST_BAG, combine
-from crsklearn.trees._feature_table import FeatureTable, compile_templates
+from crsklearn.trees._feature_table import FeatureTable, Numbers, compile_templates
 from crsklearn.trees.select._candidate_features import (
     BAGS,
     COLUMNS,
@@ -44,6 +44,8 @@ TEMPLATES = [
     *["kind path form", "path before", "path index parent_index"] * 3,
 ]
 _TEMPLATES = compile_templates(TEMPLATES, COLUMNS)
+#: A candidate's values take several times the memory of its features, so they come in parts.
+_AT_ONCE = 2048
 
 
 def _numbers(names: str) -> list[int]:
@@ -102,20 +104,26 @@ def number_features(
     grow: bool,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Return `first_features` and `features`."""
-    numbers = table.number_values(described.spelled, grow=grow)
-    itself = np.arange(max(len(source.texts), len(source.tags)), dtype=np.int32)[:, None]
-    nodes, known = itself[: len(source.tags)], table.features
-    owners, bagged = described.bags_of_nodes
-    upper = combine(known, _TEMPLATES[:0], nodes, itself, owners, numbers.take(bagged), grow)
-    (owners, bagged), cells = described.bags_of_candidates, numbers.take(described.cells)
-    lower = combine(known, _TEMPLATES, cells, itself, owners, numbers.take(bagged), grow)
-    parts = [upper, lower]
+    sizes, features = [], bytearray()  # which grows without a copy
+
+    def add(templates: Numbers, cells: Numbers, owners: Numbers, bagged: Numbers) -> None:
+        itself = np.arange(len(cells), dtype=np.int32)[:, None]
+        counts, ids = combine(table.features, templates, cells, itself, owners, bagged, grow)
+        sizes.append(counts)
+        features.extend(ids.data)
+
+    def add_bags(n_owners: int, owners: Numbers, bagged: Numbers) -> None:
+        add(_TEMPLATES[:0], np.zeros((n_owners, 1), np.int32), owners, bagged)
+
+    spelled, owners, bagged = described.of_nodes()
+    add_bags(len(source.tags), owners, table.number_values(spelled, grow=grow).take(bagged))
+    for first in range(0, len(source.texts), _AT_ONCE):
+        end = min(first + _AT_ONCE, len(source.texts))
+        spelled, cells, owners, bagged = described.of_candidates(first, end)
+        numbers = table.number_values(spelled, grow=grow)
+        add(_TEMPLATES, numbers.take(cells), owners, numbers.take(bagged))
     if of_row_sets:
         numbers = table.number_values([each for own in of_row_sets for each in own], grow=grow)
-        owners = np.array(
-            [(at, ROWS_BAG) for at, own in enumerate(of_row_sets) for _ in own], np.int32
-        )
-        sets = np.zeros((len(of_row_sets), 1), np.int32)
-        parts.append(combine(known, _TEMPLATES[:0], sets, sets, owners, numbers, grow))
-    sizes, features = map(np.concatenate, zip(*parts, strict=True))
-    return offsets_of(sizes), features
+        of_sets = [(at, ROWS_BAG) for at, own in enumerate(of_row_sets) for _ in own]
+        add_bags(len(of_row_sets), np.array(of_sets, np.int32), numbers)
+    return offsets_of(np.concatenate(sizes)), np.frombuffer(features, np.int32)

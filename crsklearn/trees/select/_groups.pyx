@@ -50,7 +50,7 @@ cdef class Grouping:
 cdef list list_tokens(Source source):
     cdef frozenset content = source.semantics.content_attributes
     cdef frozenset properties = source.semantics.property_attributes
-    cdef dict known = {}
+    cdef dict known = {}, shared = {}
     cdef list by_node = [None] * len(source.tags)
     cdef tuple tokens, pair, found
     cdef vector[char] is_used
@@ -69,7 +69,8 @@ cdef list list_tokens(Source source):
                 if (found := known.get(pair)) is None:
                     found = known[pair] = tokens_of_attribute(pair[0], pair[1], properties)
                 tokens += found
-        by_node[node] = tokens[:2 * MOST_TOKENS]
+        tokens = tokens[:2 * MOST_TOKENS]
+        by_node[node] = shared.setdefault(tokens, tokens)
     return by_node
 
 

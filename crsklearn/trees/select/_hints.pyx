@@ -1,7 +1,8 @@
 # cython: boundscheck=False, cdivision=True, initializedcheck=False, wraparound=False
 """Hints: what speaks for a value on any site, so that a model need not learn it from examples.
 
-Each is a number that the task weighs. `_settings.py` has the weights that training starts from.
+The task weighs each. They are no larger than about 1, so that their weights learn as fast as
+others. `_settings.py` has the weights that training starts from.
 """
 
 import re
@@ -44,6 +45,7 @@ cdef enum:
     UNIT = 3  # characters
     AROUND = 4  # texts on each side
     USUAL_DISTANCE = 10  # of a value from the title, in texts
+    LOG_RANGE = 5  # of that distance
 
 cdef tuple COLONS = (":", "\N{FULLWIDTH COLON}")
 BARE_NUMBER = re.compile(r"[\d., ]+")
@@ -130,7 +132,7 @@ cdef class Hints:
         hints[LINKS_AROUND] = <double>(self.n_links[end] - self.n_links[first]) / (end - first)
         if self.candidates.heading >= 0:
             distance = abs(span.start - self.candidates.heading)
-            hints[DISTANCE_FROM_TITLE] = log((1.0 + distance) / USUAL_DISTANCE)
+            hints[DISTANCE_FROM_TITLE] = log((1.0 + distance) / USUAL_DISTANCE) / LOG_RANGE
         if text.endswith(COLONS):  # so it is itself a caption
             return 0
         return self.compare_keys(candidate, caption, text if len(text) <= LONGEST_NAME else "")

@@ -13,7 +13,7 @@ cdef class NodeNames:
 
     def __init__(self, Source source not None, bytes is_used not None):
         cdef frozenset properties = source.semantics.property_attributes
-        cdef dict of_classes = {}, numbers = {}
+        cdef dict of_classes = {}, numbers = {}, shared = {}
         cdef KeyTable paths = KeyTable(), tag_paths = KeyTable(), siblings = KeyTable()
         cdef vector[int] n_siblings
         cdef int index, tag, family
@@ -36,7 +36,8 @@ cdef class NodeNames:
                     name += <str>of_classes[value]
                 elif key in properties:
                     name += f"[{value[:LONGEST_NAME]}]"
-            self.names[index], node.name = name, numbers.setdefault(name, len(numbers))
+            self.names[index] = shared.setdefault(name, name)
+            node.name = numbers.setdefault(name, len(numbers))
             node.tag_path = number(tag_paths, self.nodes[node.parent].tag_path, tag)
             node.path = number(paths, self.nodes[node.parent].path, node.name)
             family = number(siblings, node.parent, tag)

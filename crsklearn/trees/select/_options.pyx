@@ -4,7 +4,6 @@ import numpy as np
 
 cimport cython
 from libc.math cimport exp
-from libc.string cimport memcpy
 
 from crsklearn._documents.source cimport Source
 from crsklearn._documents.values.operations cimport Operation
@@ -49,7 +48,8 @@ def list_options(
 
     `rules_by_field` maps, for each field, a selector to the (number, operation) of its rules.
     """
-    cdef vector[Option] options, own
+    cdef vector[Option] own
+    cdef bytearray table = bytearray()  # which grows without a copy
     cdef list firsts = [0]
     cdef Results results = Results(candidates, rows)
     for rules, takes_several in zip(rules_by_field, is_list):
@@ -57,13 +57,10 @@ def list_options(
         results.apply_rules(rules, takes_several, own)
         if not takes_several:
             drop_enclosing(own, results.sizes.size(), rows)
-        add_with_votes(own, results.sizes.size(), options)
-        firsts.append(options.size())
-    table = np.empty(options.size(), OPTION)
-    cdef Option[::1] view = table
-    if options.size():
-        memcpy(&view[0], options.data(), options.size() * sizeof(Option))
-    return np.array(firsts, np.int32), table, list(results.values)
+        count_votes(own, results.sizes.size())
+        table += (<char*>own.data())[:own.size() * sizeof(Option)]
+        firsts.append(len(table) // sizeof(Option))
+    return np.array(firsts, np.int32), np.frombuffer(table, OPTION), list(results.values)
 
 
 cdef struct Size:
@@ -178,14 +175,17 @@ cdef int drop_enclosing(
     return 0
 
 
-cdef int add_with_votes(vector[Option]& own, int n_values, vector[Option]& options) except -1:
+cdef int count_votes(vector[Option]& options, int n_values) except -1:
+    """Also remove the options that have been dropped."""
     cdef vector[int] n_votes
     cdef Option option
+    cdef size_t size = 0
     n_votes.assign(n_values, 0)
-    for option in own:
+    for option in options:
         n_votes[option.value] += option.candidate != NONE
-    for option in own:
-        if option.candidate != NONE:
-            option.n_votes = n_votes[option.value]
-            options.push_back(option)
+    for option in options:
+        option.n_votes = n_votes[option.value]
+        options[size] = option
+        size += option.candidate != NONE
+    options.resize(size)
     return 0

@@ -26,6 +26,7 @@ from crsklearn.trees.select._candidates import (
     WITHOUT_CROWDED_ATTRIBUTES,
     WITHOUT_CROWDED_LINKS,
     WITHOUT_CROWDED_TEXTS,
+    WITHOUT_LATE_MEMBERS,
     CandidateTexts,
     selector_of,
 )
@@ -135,7 +136,7 @@ def induce_rules(
         further,
         find_fixed_texts([page.search.source for page in pages], copied),
     )
-    spared_crowds = sum(_CROWDS) if n_layouts >= settings.LAYOUTS_FOR_CROWDS else 0
+    crowds = [WITHOUT_LATE_MEMBERS, *_CROWDS * (n_layouts >= settings.LAYOUTS_FOR_CROWDS)]
     for index, field in enumerate(fields):
         induction = _Induction(pages, [row[index].texts for row in labels], field)
         own = [
@@ -144,9 +145,8 @@ def induce_rules(
         ]
         rules += own
         kinds |= induction.needed_kinds([rule.operation for rule in own if TEXTS in rule.leaves])
-        if spared_crowds and not field.repeats:
-            spared_crowds &= ~induction.needed_crowds(own)
-    return rules, kinds | spared_crowds
+        crowds = crowds if field.repeats else induction.spared_crowds(crowds, own)
+    return rules, kinds | sum(crowds)
 
 
 def _further_kinds(
@@ -254,9 +254,9 @@ class _Induction:
                 needed &= ~kind
         return needed
 
-    def needed_crowds(self, rules: Sequence[FieldRule]) -> int:
-        """Flag the kinds of crowd that more than a few values are only found in."""
-        n_only_in = Counter[int]()
+    def spared_crowds(self, crowds: list[int], rules: Sequence[FieldRule]) -> list[int]:
+        """Keep those of these flags that would take the last candidate of hardly any value."""
+        n_lost, flags = Counter[int](), sum(crowds)
         for index, text, candidates in self.wanted:
             page = self.pages[index]
             kinds = [
@@ -266,10 +266,10 @@ class _Induction:
                 and text in rule.operation.apply(page.search.source, candidate)
             ]
             kinds += [kind for _, kind in page.extras.get(text, ())]
-            if 0 not in (crowds := {kind & ~EVERY_KIND for kind in kinds}):
-                n_only_in.update(crowds)
+            if all(kind & flags for kind in kinds):
+                n_lost.update(each for each in crowds if any(kind & each for kind in kinds))
         spared = max(1, settings.SPARED * len(self.wanted))
-        return sum(crowd for crowd, n in n_only_in.items() if n > spared)
+        return [each for each in crowds if n_lost[each] <= spared]
 
     def _find(self, values: Iterable[list[str]], is_thorough: bool) -> Iterator[_Wanted]:
         for page, texts in enumerate(values):

@@ -15,6 +15,8 @@ WITH_RUNS = 0.1
 CROWD = 8
 #: So many layouts show whether the values are ever only in crowds.
 LAYOUTS_FOR_CROWDS = 30
+#: Beyond so many like candidates, as in a huge table, even few examples rule a single value out.
+MOST_MEMBERS = 10_000
 
 # Rules
 
@@ -61,7 +63,7 @@ HINT_WEIGHTS = {
     "after_colon": 1.0,
     "before_colon": -1.6,
     "links_around": -2.8,
-    "distance_from_title": -0.6,
+    "distance_from_title": -1.5,
     "hidden": -3.5,
     "without_unit": -7.0,
     "piece": -4.5,

@@ -50,6 +50,7 @@ cpdef enum:
 
 cdef enum:
     NONE = -1
+    SPARE_ROWS = 4096  # for the decisions, so that those of a large page need no second copy
 
 cdef int N_SAMPLED = settings.N_SAMPLED, FEWEST_HINTS = N_OF_FORM
 cdef double SITE_DROPOUT = settings.SITE_DROPOUT, HINT_DROPOUT = settings.HINT_DROPOUT
@@ -174,6 +175,7 @@ cdef class SelectionTask(Task):
         cdef const int32_t* ids
         cdef size_t size
         self.row_of.clear()
+        self.rows.rows.reserve(self.first_features.shape[0] + SPARE_ROWS)
         for index in range(self.first_features.shape[0] - 1):
             above = self.parents[index] if index < n_nodes else NONE
             if 0 <= index - n_nodes < self.candidates.shape[0]:

@@ -79,7 +79,9 @@ def encode_sources(
     for found, first_leaf, first_node in zip(features, first_leaves, first_nodes, strict=False):
         found.leaves[:, 0] += first_node
         found.nodes[:, :2] += [first_node, first_leaf]
-    counts, indices, leaves, nodes = map(np.concatenate, arrays)
+    counts, indices, leaves, nodes = (
+        np.concatenate(each) if each[1:] else each[0] for each in arrays
+    )
     first_pieces = offsets_of(np.concatenate(n_pieces).ravel()).astype(np.int32)
     all_pieces = [piece for of_source in pieces for piece in of_source]
     return TreeProblem(
