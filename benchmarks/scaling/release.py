@@ -2,10 +2,10 @@
 
 import json
 import lzma
-import subprocess
 import sys
 import warnings
 from pathlib import Path
+from subprocess import PIPE, Popen
 from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any
@@ -41,12 +41,12 @@ def take_turns(pythons: list[str], folder: Path) -> list[list[float]]:
     """Give the seconds of each turn, for each Python. A clone's sources would hide its package."""
     with TemporaryDirectory() as elsewhere:
         options: dict[str, Any] = {
-            "stdin": subprocess.PIPE,
-            "stdout": subprocess.PIPE,
+            "stdin": PIPE,
+            "stdout": PIPE,
             "bufsize": 0,
         }
         servers = [
-            subprocess.Popen([python, __file__, "--serve", folder], cwd=elsewhere, **options)
+            Popen([python, __file__, "--serve", folder], cwd=elsewhere, **options)
             for python in pythons
         ]
         seconds: list[list[float]] = [[] for _ in servers]

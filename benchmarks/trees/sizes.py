@@ -10,9 +10,12 @@ from benchmarks.sequences.tasks import Corpus
 from crsklearn import TreeTransformer
 
 WIDTHS = [("selecting", 20), ("building", 20), ("building", 200)]
+CELLS, PROSE = "<tr><td>bato kimu<td>123", f"<p>{'The lamp stands on the desk. ' * 10}</p>"
+#: The markup that is repeated, and a text of the examples that is no value.
 MARKUP = {
-    "a table of short cells": "<tr><td>bato kimu<td>123",
-    "paragraphs of prose": f"<p>{'The lamp stands on the desk. ' * 10}</p>",
+    "paragraphs of prose": (PROSE, "<p>Free delivery</p>"),
+    "a table of short cells": (CELLS, "<p>Free delivery</p>"),
+    "the same, if the model weighs every cell as a value": (CELLS, ""),
 }
 
 
@@ -43,12 +46,13 @@ def report_fields() -> None:
         print_row([method, f"{size:,} and {10 * size:,}", *cells])
 
 
-def added_by_predict(piece: str, n_bytes: int) -> int:
+def added_by_predict(piece: str, other: str, n_bytes: int) -> int:
     """The page is unlike the examples, so it is read twice: to build, and to select."""
     warnings.simplefilter("ignore")
-    page, items = "<h1>{}</h1><p>Price: ${}</p>".format, [("Lamp", 12.99), ("Stool", 30.5)]
+    items = [("Desk lamp", 12.99), ("Stool", 30.5), ("Wool rug", 89.95)]
+    pages = [f"<h1>{name}</h1>{other}<p>Price: ${price}</p>" for name, price in items]
     records = [{"name": name, "price": price} for name, price in items]
-    model = TreeTransformer(random_state=0).fit([page(*each) for each in items], records)
+    model = TreeTransformer(random_state=0).fit(pages, records)
     large, before = "<h1>x</h1><table>" + piece * (n_bytes // len(piece)), resident_bytes()
     model.predict([large])
     return peak_bytes() - before
@@ -56,8 +60,8 @@ def added_by_predict(piece: str, n_bytes: int) -> int:
 
 def report_memory() -> None:
     print_header("markup", "MB added for 1 MiB", "for 16 MiB")
-    for name, piece in MARKUP.items():
-        added = (in_fresh_process(added_by_predict, piece, size << 20) for size in (1, 16))
+    for name, parts in MARKUP.items():
+        added = (in_fresh_process(added_by_predict, *parts, size << 20) for size in (1, 16))
         print_row([name, *(f"{each / 1e6:,.0f}" for each in added)])
 
 

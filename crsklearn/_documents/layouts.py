@@ -1,9 +1,8 @@
 """How much a document's markup is like that of the examples."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 from zlib import crc32
 
@@ -68,20 +67,18 @@ def group_by_layout(sources: Sequence[Source]) -> list[int]:
 def _sketch(source: Source, is_bare: bool = False) -> NDArray[np.uint8]:
     """A typeset page has its words in place of kinds of element."""
     if source.semantics.is_typeset and not is_bare:
-        return _as_bits(("", word) for text in source.texts for word in _WORD.findall(text.lower()))
+        return _as_bits({("", " ".join(_WORD.findall(" ".join(source.texts).lower())))})
     return _as_bits(source.kinds_of_element(is_bare))
 
 
-def _as_bits(kinds: Iterable[tuple[str, str]]) -> NDArray[np.uint8]:
+def _as_bits(kinds: set[tuple[str, str]]) -> NDArray[np.uint8]:
+    """Hash each tag with each of its names, in which all numbers are the same."""
+    tags, names = zip(*kinds or [("", "")], strict=True)
+    lines = _NUMBER.sub("0", "\n".join(each.replace("\n", " ") for each in names)).split("\n")
+    pairs = {f"{tag} {name}" for tag, own in zip(tags, lines, strict=True) for name in own.split()}
     bits = np.zeros(_N_BITS, bool)
-    bits[[bit for kind in kinds for bit in _bits(*kind)] or [0]] = True
+    bits[[crc32(each.encode(errors="replace")) % _N_BITS for each in pairs] or [0]] = True
     return np.packbits(bits)
-
-
-@lru_cache(4096)
-def _bits(tag: str, names: str) -> list[int]:
-    kinds = (f"{tag} {name}" for name in _NUMBER.sub("0", names).split())
-    return [crc32(kind.encode(errors="replace")) % _N_BITS for kind in kinds]
 
 
 def _likeness(sketch: NDArray[np.uint8], others: NDArray[np.uint8]) -> NDArray[np.float64]:

@@ -125,7 +125,7 @@ def to_list(sequence: Any) -> list[Any]:
 
 def plain_items(sequence: Any) -> Iterator[Any]:
     """Those of an array become Python's own values."""
-    return iter(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
+    yield from sequence.tolist() if hasattr(sequence, "tolist") else sequence
 
 
 def describe_value(value: object) -> str:

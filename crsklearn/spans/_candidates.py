@@ -81,7 +81,7 @@ def _of_tagger(tagger: Any, words: list[list[str]]) -> _Proposals:
     if (best := best_labellings(last, X, _N_BEST)) is None:
         return _of_one_labelling(last, X)
     paths, labels = best
-    kinds, *tables = _read_labels(tuple(labels))
+    kinds, tables = _read_labels(tuple(labels))
     lengths = np.fromiter(map(len, words), np.int64)
     if not np.array_equal(
         np.diff(paths.firsts, append=len(paths.columns)), lengths[paths.examples]
@@ -91,13 +91,13 @@ def _of_tagger(tagger: Any, words: list[list[str]]) -> _Proposals:
 
 
 @lru_cache(16)
-def _read_labels(labels: tuple[Any, ...]) -> tuple[list[str], Any, Any, Any]:
+def _read_labels(labels: tuple[Any, ...]) -> tuple[list[str], tuple[Any, Any, Any]]:
     """List the kinds of span, and describe each label as `weigh_spans` needs."""
     tags = [parse_label(label) or OUTSIDE for label in labels]
     kinds = sorted({kind for prefix, kind in tags if prefix != "O"})
     numbers = [-1 if prefix == "O" else bisect_left(kinds, kind) for prefix, kind in tags]
     opens, closes = (np.array([p in own for p, _ in tags], np.uint8) for own in ("BS", "ES"))
-    return kinds, np.array(numbers, np.int32), opens, closes
+    return kinds, (np.array(numbers, np.int32), opens, closes)
 
 
 def _of_one_labelling(tagger: Any, X: Any) -> _Proposals:

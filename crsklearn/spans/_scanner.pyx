@@ -129,8 +129,9 @@ cdef Py_ssize_t end_of_space(Text text, Py_ssize_t start) except -1 nogil:
     if classes(text, before) & UNSPACED:
         if classes(text, end := skip(text, start, PLAIN_SPACE)) & UNSPACED and end > start:
             return end
-    if classes(text, start - 1) & HANGUL and classes(text, end := skip(text, start, SPACE)) & HANGUL:
-        return end
+    if classes(text, start - 1) & HANGUL:
+        if classes(text, end := skip(text, start, SPACE)) & HANGUL:
+            return end
     return start
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import softmax
 
 from crsklearn.learners._losses import RankingLoss
 from tests.reference.losses import LOSSES, ranking_loss
@@ -38,3 +39,13 @@ def test_any_scores_give_a_bounded_gradient(names, scores):
     value, gradient = RankingLoss(*names)(np.array(scores, np.float32), costs)
     assert np.isfinite(value)
     assert np.abs(gradient).max() < 1000
+
+
+@pytest.mark.parametrize("lead", [0, 8, 14])
+def test_among_very_many_candidates_the_softmax_moves_a_few_by_the_same_total(lead):
+    scores, costs = np.random.default_rng(0).normal(size=3000).astype(np.float32), np.ones(3000)
+    scores[7], costs[7] = lead, 0
+    exact = softmax(scores.astype(float)) - (costs == 0)
+    _, found = RankingLoss("softmax", "all_pairs")(scores, costs.astype(np.float32))
+    assert np.count_nonzero(found) < 300
+    assert found.cumsum() == pytest.approx(exact.cumsum(), abs=-exact[7] / 32)

@@ -1,3 +1,6 @@
+import pickle
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -63,3 +66,16 @@ def test_memory_follows_the_weights_in_use():
     tagger = LeftToRightTagger(random_state=0).fit(X, y)
     assert tagger.score(X, y) > 0.99
     assert len(tagger._fitted_model.policy.heads[0].to_state()["cells"]) < 10 * 61_000
+
+
+@pytest.mark.parametrize("tagger", [*TAGGERS, partial(LeftToRightTagger, beam_size=4)])
+def test_short_calls_give_what_a_batch_does_whatever_came_before(tagger):
+    X, y = entities(300)
+    model = tagger(max_iter=1, random_state=0).fit(X[:8], y[:8])
+    expected, stored = model.predict(X), pickle.dumps(model)
+    for x, labels in zip(X[:60], expected, strict=False):
+        assert model.predict([x]) == [labels]
+        assert model.predict([[], x, x]) == [[], labels, labels]
+        model.predict([x], known=[["O"] * len(x)])
+    assert pickle.dumps(model) == stored
+    assert model.fit(X, y).predict(X[:1]) == model.predict(X)[:1]

@@ -32,9 +32,9 @@ _CROWDED_TAG = re.compile(
     rf"{_ATTRIBUTE}++"
 )
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
-_FORMATTING = re.compile(
-    rf"<(/?)(b|big|code|em|font|i|s|small|strike|strong|tt|u)({_ATTRIBUTE}*+)\s*/?>", re.IGNORECASE
-)
+_REOPENED = "b|big|code|em|font|i|s|small|strike|strong|tt|u"
+_FORMATTING = re.compile(rf"<(/?)({_REOPENED})({_ATTRIBUTE}*+)\s*/?>", re.IGNORECASE)
+_WITH_ATTRIBUTES = re.compile(rf"<(?:{_REOPENED})\s", re.IGNORECASE)
 _TABLE_PART = re.compile(r"\s*<(?:t[dhr]|tbody|thead|tfoot)[\s>]", re.IGNORECASE)
 _XHTML = re.compile(r"\A\s*<\?xml\s|<html\s[^<>]*http://www\.w3\.org/1999/xhtml")
 # Only an XML serialiser writes this. By HTML's rules, the rest of the page would be its raw text.
@@ -91,7 +91,7 @@ def parse_html(text: str, place: str, closes_tags: bool = False) -> LexborNode:
     if _has_crowded_tag(text):
         text = _CROWDED_TAG.sub(r"\1", text)
     n_tags = text.count("<")
-    if n_tags**2 > _MOST_REOPENED:
+    if len(_WITH_ATTRIBUTES.findall(text)) * n_tags > _MOST_REOPENED:
         text = _without_many_unclosed(text, n_tags)
     if n_tags > _FEW_TAGS:
         _refuse_deep_beginnings(text, place)

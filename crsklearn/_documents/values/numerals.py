@@ -127,7 +127,8 @@ class Numerals(Sequence[Numeral]):
     def __getitem__(self, index: Any) -> Any:
         place = range(len(self.spans))[index]
         if place not in self._read:
-            self._read[place] = _numeral(self.text, *self.spans[place], self._language, place)
+            start, end = self.spans[place]
+            self._read[place] = _numeral(self.text, start, end, self._language, place)
         return self._read[place]
 
 

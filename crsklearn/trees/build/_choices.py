@@ -15,9 +15,13 @@ class Choices:
 
     def __init__(self, decisions: Decisions, n_leaves: int, n_pieces: int) -> None:
         starts, widths = decisions.bounds[:-1], np.diff(decisions.bounds)
-        scores = decisions.scores.astype(np.float64) / settings.TEMPERATURE
-        odds = np.exp(np.minimum(scores - scores[starts + decisions.columns].repeat(widths), 50))
-        chosen = 1 / np.add.reduceat(np.nan_to_num(odds, nan=1), starts) if len(starts) else odds
+        # In place, since there is a score for each key at each value.
+        odds = decisions.scores.astype(np.float64)
+        odds -= decisions.scores[starts + decisions.columns].repeat(widths)
+        odds[np.isnan(odds)] = 0
+        odds /= settings.TEMPERATURE
+        np.exp(np.minimum(odds, 50, out=odds), out=odds)
+        chosen = 1 / np.add.reduceat(odds, starts) if len(starts) else odds
         subjects = decisions.subjects
         on_leaf, on_piece = (
             (subjects >= 0) & (subjects % 2 == 0),

@@ -42,7 +42,7 @@ class TraitFinder:
         is_spelled = self._source.nodes[leaves[0]] not in self._source.json_numbers
         is_read = is_spelled and len(leaves) == 1 and kind_of(operation) == "number"
         language = self._source.language
-        found = numerals(whole[:200], language) if is_read else []
+        found = list(numerals(whole[:200], language)) if is_read else []
         own = next(
             (each for each in found if _significant(each.digits) == _significant(text)), None
         )

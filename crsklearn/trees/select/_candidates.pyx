@@ -188,11 +188,13 @@ cdef class CandidateTexts:
     cdef int add(self, str kind, str text, str raw, Span span) except -1:
         self.spans.push_back(span)
         self.source.add_leaf(kind, text, raw, span.inner)
-        if span.form & LEAF and self.kinds & WITH_PIECES and len(text) <= LONGEST_WITH_PIECES:
+        if span.form & LEAF and self.kinds & WITH_PIECES and not span.crowd & self.kinds:
             self.add_pieces(kind, text, span)
         return 0
 
     cdef int add_pieces(self, str kind, str text, Span span) except -1:
+        if len(text) > LONGEST_WITH_PIECES:
+            return 0
         cdef bint has_code = has_three_digits(text), is_linked = span.n_linked
         cdef list pieces = []
         if span.first_text >= 0:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from math import exp, prod
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
@@ -10,12 +11,14 @@ import numpy as np
 
 from crsklearn._calibration import Floats, log_odds
 from crsklearn._engine.decoding.decisions import Decisions
+from crsklearn._input.ragged import split_at
 from crsklearn.trees.select._encoder import EncodedPage
 from crsklearn.trees.select._fields import Field
 from crsklearn.trees.select._steps import SelectedValue, Step
 
 Steps = Sequence[Step]
 _SUREST = 1 - 1e-3
+_OF_CERTAINTY = log_odds(1, _SUREST)
 
 
 class Evidence(NamedTuple):
@@ -72,8 +75,8 @@ class FieldOdds:
             return Evidence(share, self._margin)
         # A joined value is right only if every candidate was rightly taken or skipped.
         steps = self._own[1:] if is_joined else value.steps
-        acceptance = np.prod([softmax(self._scores[step]).max() for step in steps])
-        return Evidence(max(share, self._anchor_share), self._margin, float(acceptance))
+        acceptance = prod(_highest_probability(self._scores[step].tolist()) for step in steps)
+        return Evidence(max(share, self._anchor_share), self._margin, acceptance)
 
     def runner_up(self, right: set[str]) -> Evidence | None:
         """Tell what would speak for the best wrong value, if the page lacked the right ones."""
@@ -132,7 +135,7 @@ def scores_of(decisions: Decisions, episode: int, steps: Steps) -> list[Floats]:
     bounds = decisions.bounds[first : end + 1]
     scores = np.nan_to_num(decisions.scores[bounds[0] : bounds[-1]], neginf=-np.inf).astype(float)
     scores[bounds[:-1] - bounds[0]] += [step.handicap for step in steps]
-    return np.split(scores, bounds[1:-1] - bounds[0])
+    return split_at(scores, bounds - bounds[0])
 
 
 def page_margin(steps: Steps, scores: list[Floats]) -> float:
@@ -161,15 +164,23 @@ def weigh_values(
 def as_inputs(evidence: Floats, is_known_layout: Any, usual_margin: float) -> Floats:
     probability, margin, acceptance = evidence.T
     # A field of one value has an acceptance of 1, which must count for nothing.
-    of_acceptance = log_odds(acceptance, _SUREST) - log_odds(1, _SUREST)
+    of_acceptance = log_odds(acceptance, _SUREST) - _OF_CERTAINTY
     columns = log_odds(probability, _SUREST), (margin - usual_margin) / 4, of_acceptance
-    return np.column_stack(np.broadcast_arrays(*columns, 3.0 * is_known_layout, 1.0))
+    inputs = np.ones((len(evidence), 5))
+    for at, column in enumerate((*columns, 3.0 * is_known_layout)):
+        inputs[:, at] = column
+    return inputs
 
 
 def softmax(scores: Floats) -> Floats:
     """SciPy's takes longer over its checks than over a few scores."""
     odds: Floats = np.exp(scores - scores.max())
-    return odds / odds.sum()
+    return odds / float(odds.sum())
+
+
+def _highest_probability(scores: list[float]) -> float:
+    best = max(scores)
+    return 1 / sum(exp(each - best) for each in scores)
 
 
 def _margin(scores: Floats) -> float:

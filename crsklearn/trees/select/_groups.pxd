@@ -17,6 +17,7 @@ cdef struct CandidateRow:
     int32_t name  # of `outer`: its tag and first class
     int32_t column  # like `group`, but whatever the names above it, which may differ by row
     int32_t is_extra  # whether it is a piece or a run
+    int32_t is_crowded  # whether only lists may take it
 
 
 cdef struct Copies:

@@ -43,7 +43,7 @@ cdef class Grouping:
                 number(groups, node.path, span.leaf_kind, level), node.tag_path, span.leaf_kind,
                 first, node.name,
                 number(columns, node.tag_path, node.name, 2 * RUN * span.leaf_kind + level),
-                level >= PIECE,
+                level >= PIECE, span.crowd & candidates.kinds != 0,
             )
 
 

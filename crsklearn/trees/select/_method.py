@@ -136,11 +136,11 @@ class Selecting(Method):
         if any(field.rows for field in self.fields):
             row_sets, of_row_sets = RowSetFinder(source).find()
         firsts, features = number_features(self.table, described, texts, of_row_sets, grow=grow)
-        rows, is_list = grouping.table, [field.is_list for field in self.fields]
-        options = list_options(texts, rows, self._rules_by_field, is_list)
+        rows = grouping.table
+        options = list_options(texts, rows, self._rules_by_field, self.fields)
         has_unit = [isinstance(each, Number) and each.has_unit for _, each, _ in self.rules]
         hints = Hints(candidates, grouping, [field.path[-1] for field in self.fields], has_unit)
-        table = hints.table(*options[:2], [at for at, each in enumerate(is_list) if not each])
+        table = hints.table(*options[:2], [at for at, f in enumerate(self.fields) if not f.is_list])
         parents = np.array(texts.parents, np.int32)
         return EncodedPage(texts, parents, rows, firsts, features, *options, table, row_sets)
 

@@ -42,7 +42,7 @@ def list_options(
     Source candidates not None,
     const CandidateRow[::1] rows,
     list rules_by_field not None,
-    list is_list not None,
+    list fields not None,
 ):
     """Return where each field's options start, their table, and the results that those number.
 
@@ -52,10 +52,10 @@ def list_options(
     cdef bytearray table = bytearray()  # which grows without a copy
     cdef list firsts = [0]
     cdef Results results = Results(candidates, rows)
-    for rules, takes_several in zip(rules_by_field, is_list):
+    for rules, field in zip(rules_by_field, fields):
         own.clear()
-        results.apply_rules(rules, takes_several, own)
-        if not takes_several:
+        results.apply_rules(rules, field.is_list, field.repeats, own)
+        if not field.is_list:
             drop_enclosing(own, results.sizes.size(), rows)
         count_votes(own, results.sizes.size())
         table += (<char*>own.data())[:own.size() * sizeof(Option)]
@@ -92,7 +92,9 @@ cdef class Results:
             selector = selector_of(source, candidate)
             self.selector_of.push_back(self.selectors.setdefault(selector, len(self.selectors)))
 
-    cdef int apply_rules(self, dict rules, bint is_list, vector[Option]& options) except -1:
+    cdef int apply_rules(
+        self, dict rules, bint is_list, bint repeats, vector[Option]& options
+    ) except -1:
         """Add an option for each different result of each candidate.
 
         A piece or a run is only ever copied, and into a field of one value.
@@ -109,6 +111,8 @@ cdef class Results:
         first_uses.push_back(uses.size())
         cdef int copying = NONE if is_list else self.columns.get(Copy(), NONE)
         for candidate in range(self.rows.shape[0]):
+            if self.rows[candidate].is_crowded and not repeats:
+                continue
             first, selector = options.size(), self.selector_of[candidate]
             for at in range(first_uses[selector], first_uses[selector + 1]):
                 use = uses[at]
