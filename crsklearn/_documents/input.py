@@ -14,6 +14,8 @@ from crsklearn._input.ragged import describe_value, is_one_pass, is_sequence, pl
 MAX_SIZE = 128 * 2**20
 #: Elements, texts and other values together. Each takes up to about a kilobyte in a prediction.
 MAX_PARTS = 5_000_000
+#: Each takes about 300 bytes, most of them in the parser.
+MAX_ATTRIBUTES = 10_000_000
 # libxml2's own limit once `huge_tree` is set.
 MAX_DEPTH = 2048
 RAW, PARSED = (str, bytes, Path), (etree._Element, etree._ElementTree)
@@ -78,11 +80,15 @@ def check_parts(n_parts: int, place: str) -> None:
 
 
 def check_tags(markup: str | bytes, place: str) -> None:
-    """Refuse markup that has too many elements for a source, before it is parsed."""
+    """Refuse markup that has too many elements or attributes, before it is parsed."""
     if len(markup) > MAX_PARTS:
         text = markup if isinstance(markup, str) else markup.decode("latin-1")
         n_closing = text.count("</")
         check_parts(max(text.count("<") - n_closing, n_closing), place)
+        if text.count("=") - 2 * text.count("==") > MAX_ATTRIBUTES:
+            raise ValueError(
+                f"{place} has more than the limit of {MAX_ATTRIBUTES:,} attributes. Split it."
+            )
 
 
 def read_markup(document: object, place: str, expected: str = _A_DOCUMENT) -> str | bytes:

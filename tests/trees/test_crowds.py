@@ -43,6 +43,43 @@ def test_values_and_lists_in_crowds_are_found_and_menus_cost_nothing(keys):
     assert trace(model, X[0]).output == model.predict(X[:1])[0]
 
 
+def with_details(site, job, r, n_rows, cell, has_copy):
+    rows = [(f"Detail {n}:", f"{r.randrange(10**5)}-q") for n in range(n_rows - 1)]
+    rows.insert(r.randrange(1, n_rows), ("Reference:", job["reference"]))
+    table = "".join(f"<tr><th>{key}<td>{cell.format(value)}" for key, value in rows)
+    copy = f'<meta property="reference" content="{job["reference"]}">' * has_copy
+    return render(site, job, r, extra=f"{copy}{MENU}<table>{table}</table>")
+
+
+@pytest.mark.parametrize("cell", ["{}", "<a href=/>{}</a>"])
+@pytest.mark.parametrize("n_rows", [5, 14])
+def test_a_captioned_value_is_found_in_a_longer_table_than_the_examples_need(cell, n_rows):
+    r = Random(0)
+    jobs = [advert(r) | {"reference": f"{r.randrange(10**5)}-q"} for _ in range(50)]
+    y = [{key: job[key] for key in ("title", "reference")} for job in jobs]
+    X = [
+        with_details(site, job, r, n_rows if site % 2 else 5, cell, site % 2 and n_rows > 5)
+        for site, job in enumerate(jobs[:40])
+    ]
+    new = [with_details(site, jobs[site], r, 14, cell, False) for site in range(40, 50)]
+    assert TreeTransformer(random_state=0).fit(X, y[:40]).score(new, y[40:]) > 0.9
+
+
+def test_a_total_is_found_after_more_rows_than_are_sought(monkeypatch):
+    def statement(n_rows, r):
+        rows = [(f"Item {n}", r.randrange(10**5)) for n in range(n_rows)]
+        rows.append(("Total", r.randrange(10**5)))
+        table = "".join(f"<tr><th>{key}<td>{value}" for key, value in rows)
+        return f"<html><table>{table}</table></html>", {"total": rows[-1][1]}
+
+    monkeypatch.setattr(settings, "MOST_MEMBERS", 40)
+    r = Random(0)
+    X, y = zip(*(statement(n, r) for n in range(5, 25)), strict=True)
+    page, record = statement(100, r)
+    model = TreeTransformer(method="selecting", random_state=0).fit(X, y)
+    assert model.predict([page]) == [record]
+
+
 def test_few_sites_do_not_show_that_crowds_hold_no_value():
     model = TreeTransformer(method="selecting", random_state=0).fit(*pages(range(8), ["title"]))
     (page,), _ = pages([9], ["title"])

@@ -285,3 +285,13 @@ def test_the_number_of_elements_and_texts_is_limited(source_format, make, monkey
     assert parse_source(make(1990), source_format, 0).tags
     with pytest.raises(ValueError, match=r"Document 0 of X .* limit of 2,000 elements and texts"):
         parse_source(make(2010), source_format, 0)
+
+
+@pytest.mark.parametrize("source_format", ["html", "xml"])
+def test_the_number_of_attributes_is_limited(source_format, monkeypatch):
+    monkeypatch.setattr(document_input, "MAX_PARTS", 2000)
+    monkeypatch.setattr(document_input, "MAX_ATTRIBUTES", 3000)
+    row = '<i a="1" b="2" c="3" d="4">====</i>'
+    assert parse_source(f"<p>{row * 740}</p>", source_format, 0).tags
+    with pytest.raises(ValueError, match=r"Document 0 of X .* limit of 3,000 attributes"):
+        parse_source(f"<p>{row * 760}</p>", source_format, 0)

@@ -55,7 +55,7 @@ class Conversion(Operation):
 
     @classmethod
     def clue(cls, value: str) -> str:
-        """Give what `significant_digits` has of each text that leads to it, to spare the others."""
+        """Give digits that every text which converts to `value` has. Other texts are skipped."""
         return ""
 
     def describe(self) -> str:

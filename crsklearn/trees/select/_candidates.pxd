@@ -26,10 +26,9 @@ cpdef enum:
     WITH_RUNS = 128
     WITH_LONG_ELEMENTS = 256
     # These leave out the members of large groups, such as menus, unless a list may take them.
-    WITHOUT_CROWDED_TEXTS = 512
-    WITHOUT_CROWDED_LINKS = 1024
-    WITHOUT_CROWDED_ATTRIBUTES = 2048  # and data
-    WITHOUT_LATE_MEMBERS = 4096  # of a huge group of any kind
+    WITHOUT_CROWDED_LINKS = 512  # that follow another link, and so have no caption
+    WITHOUT_CROWDED_ATTRIBUTES = 1024  # and data
+    WITHOUT_LATE_MEMBERS = 2048  # of a huge group of any kind, bar its last few
 
 
 cdef struct Span:

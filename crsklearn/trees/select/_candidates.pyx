@@ -42,7 +42,7 @@ cdef class CandidateTexts:
         self.find_texts()
         self.find_spans(extra_leaves, found)
         self.named = name_nodes(page, found)
-        mark_crowds(self.named, found)
+        mark_crowds(self.named, self.texts, found)
         for span in found:
             if not span.crowd & kinds or listed and selector_of(page, span.leaf) in listed:
                 self.add_span(span)
@@ -228,11 +228,11 @@ cdef NodeNames name_nodes(Source page, vector[Span]& spans):
     return NodeNames(page, is_used.data()[:is_used.size()])
 
 
-cdef int mark_crowds(NodeNames named, vector[Span]& spans) except -1:
+cdef int mark_crowds(NodeNames named, vector[Text]& texts, vector[Span]& spans) except -1:
     """The first of a crowd stands for it, such as the first of many offers or images."""
     cdef KeyTable groups = KeyTable()
     cdef vector[int] group_of, places, sizes  # by span, by span and by group
-    cdef int group, crowd = settings.CROWD, most_members = settings.MOST_MEMBERS
+    cdef int group, size, crowd = settings.CROWD, most_members = settings.MOST_MEMBERS
     cdef size_t index
     cdef Span span
     for span in spans:
@@ -242,12 +242,15 @@ cdef int mark_crowds(NodeNames named, vector[Span]& spans) except -1:
         places.push_back(sizes[group])
         sizes[group] += 1
     for index in range(spans.size()):
-        if places[index] and sizes[group_of[index]] > crowd:
-            spans[index].crowd = WITHOUT_LATE_MEMBERS * (places[index] >= most_members) | (
-                WITHOUT_CROWDED_LINKS if spans[index].kind >= LINKED
-                else WITHOUT_CROWDED_TEXTS if spans[index].kind
-                else WITHOUT_CROWDED_ATTRIBUTES
-            )
+        span, size = spans[index], sizes[group_of[index]]
+        if not places[index] or size <= crowd:
+            continue
+        if most_members <= places[index] < size - crowd:  # a total stands at the end
+            spans[index].crowd = WITHOUT_LATE_MEMBERS
+        if not span.kind:
+            spans[index].crowd |= WITHOUT_CROWDED_ATTRIBUTES
+        elif span.kind >= LINKED and span.first_text and texts[span.first_text - 1].is_linked:
+            spans[index].crowd |= WITHOUT_CROWDED_LINKS
     return 0
 
 

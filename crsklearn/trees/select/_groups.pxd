@@ -22,7 +22,7 @@ cdef struct CandidateRow:
 
 cdef struct Copies:
     int next  # candidate with the same text, or 0
-    int last  # only the first has this and the next
+    int last  # of those; set only in the first, as is `count`
     int count
 
 

@@ -25,7 +25,6 @@ from crsklearn.trees.select._candidates import (
     WITH_RUNS,
     WITHOUT_CROWDED_ATTRIBUTES,
     WITHOUT_CROWDED_LINKS,
-    WITHOUT_CROWDED_TEXTS,
     WITHOUT_LATE_MEMBERS,
     CandidateTexts,
     selector_of,
@@ -42,18 +41,15 @@ Hits = dict[Selector, dict[tuple[int, str], int]]
 
 _MOST_PROPOSALS = 60
 _KINDS = [1 << bit for bit in range(EVERY_KIND.bit_length())]
-_CROWDS = WITHOUT_CROWDED_TEXTS, WITHOUT_CROWDED_LINKS, WITHOUT_CROWDED_ATTRIBUTES
+_CROWDS = WITHOUT_CROWDED_LINKS, WITHOUT_CROWDED_ATTRIBUTES
 _MOST_RULES = 12
 _MOST_CONSTANTS = 40
 
 
 class _IndexedPage:
     def __init__(self, candidates: CandidateTexts, n_values: int) -> None:
-        source, kinds, is_extra = (
-            candidates.source,
-            candidates.list_kinds(),
-            candidates.list_extras(),
-        )
+        source = candidates.source
+        kinds, is_extra = candidates.list_kinds(), candidates.list_extras()
         #: The selector and kind of pieces and runs, by text. No search needs what is only copied.
         self.extras = defaultdict(list)
         for at, selector in compress(enumerate(selectors_of(source)), is_extra):
@@ -131,11 +127,8 @@ def induce_rules(
         [leaf for each in row for text in each.texts for leaf in page.search.equal.get(text, ())]
         for page, row in zip(pages, labels, strict=True)
     )
-    rules, kinds, fixed = (
-        [],
-        further,
-        find_fixed_texts([page.search.source for page in pages], copied),
-    )
+    fixed = find_fixed_texts([page.search.source for page in pages], copied)
+    rules, kinds = [], further
     crowds = [WITHOUT_LATE_MEMBERS, *_CROWDS * (n_layouts >= settings.LAYOUTS_FOR_CROWDS)]
     for index, field in enumerate(fields):
         induction = _Induction(pages, [row[index].texts for row in labels], field)
@@ -236,11 +229,8 @@ class _Induction:
                 r for r, o in product(candidates, operations) if text in o.apply(search.source, r)
             )
             of_extras = {kind for _, kind in self.pages[page].extras.get(text, ())}
-            lengths[
-                sum(
-                    {each & EVERY_KIND for each in chain(map(kinds.__getitem__, giving), of_extras)}
-                )
-            ] += len(text)
+            found = chain((kinds[candidate] for candidate in giving), of_extras)
+            lengths[sum({kind & EVERY_KIND for kind in found})] += len(text)
 
         def length_given(kept: int) -> int:
             return sum(length for kinds, length in lengths.items() if kinds & kept)
@@ -266,6 +256,8 @@ class _Induction:
                 and text in rule.operation.apply(page.search.source, candidate)
             ]
             kinds += [kind for _, kind in page.extras.get(text, ())]
+            # Other sites may show the value as this one does, without its hidden copies.
+            kinds = [kind for kind in kinds if kind & EVERY_KIND] or kinds
             if all(kind & flags for kind in kinds):
                 n_lost.update(each for each in crowds if any(kind & each for kind in kinds))
         spared = max(1, settings.SPARED * len(self.wanted))

@@ -510,6 +510,7 @@ cdef class SelectionTask(Task):
 
 
 cdef inline size_t number_of(int kind, int rule, int size) noexcept nogil:
+    """`size` is a `bin_of`, and so below 32."""
     return (<size_t>rule * 32 + size) * 2 + (kind == VOTES)
 
 
