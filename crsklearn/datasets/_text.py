@@ -10,10 +10,11 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from uuid import uuid4
 
 
@@ -107,29 +108,36 @@ def write_bytes(path: Path, data: bytes) -> None:
     """Write a file whole, compressed as its name says, or else leave what was there."""
     if compression := _compression(path):
         data = compression.compress(data)
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Give a draft that takes the file's place if the block ends without an error."""
     if path.exists() and not path.is_file():  # a pipe must stay one
-        path.write_bytes(data)
+        with path.open("wb") as pipe:
+            yield pipe
         return
+    target = path.resolve()
+    draft = target.with_name(f".{uuid4().hex}.tmp")
     try:
-        _replace(path.resolve(), data)
-    except OSError as error:  # which may name the draft
-        raise OSError(error.errno, error.strerror, str(path)) from None
-
-
-def _replace(path: Path, data: bytes) -> None:
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    draft = path.with_name(f".{uuid4().hex}.tmp")
-    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
+    except OSError as error:
+        if error.filename not in (None, str(draft)):
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()
 
 
 def _compression(path: Path) -> _Compression | None:

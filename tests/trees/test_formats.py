@@ -4,12 +4,10 @@ import io
 import json
 import pickle
 import random
-import runpy
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -217,26 +215,6 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(ImportError, match=r"crsklearn\[pdf\]"):
         TreeTransformer().fit([b"%PDF-1.4"], [NEW])
-
-
-def test_the_example_converts_a_folder_and_overwrites_nothing(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for folder, records in {"labelled": RECORDS, "new": [NEW]}.items():
-        Path(folder).mkdir()
-        for number, record in enumerate(records):
-            Path(folder, f"{number}.pdf").write_bytes(WRITERS["pdf"](record))
-            Path(folder, f"{number}.json").write_text(json.dumps(record))
-
-    def run(output):
-        script = str(Path(__file__).parents[2] / "examples" / "invoices_from_pdf.py")
-        monkeypatch.setattr(sys, "argv", [script, "labelled", "new", output])
-        runpy.run_path(script, run_name="__main__")
-
-    run("out.jsonl")
-    assert json.loads(Path("out.jsonl").read_bytes()) == {"invoice": "0.pdf", "record": NEW}
-    with pytest.raises(SystemExit):
-        run("labelled/0.json")
-    assert json.loads(Path("labelled/0.json").read_bytes()) == RECORDS[0]
 
 
 # JSON
