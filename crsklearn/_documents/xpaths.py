@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from crsklearn._documents.source import Source
 
@@ -45,6 +45,17 @@ class XPaths:
                 steps.append(self._test(name) + position)
             node = parent
         return "/" + "/".join(reversed(steps))
+
+    def key_of(self, leaves: Sequence[int]) -> str:
+        """Give the keys that lead to the first leaf within a script's JSON, if it is in one."""
+        source, keys = self._source, list[str]()
+        node = source.home(leaves[0])[0] if leaves else -1
+        while node >= 0 and source.tags[node] != source.semantics.script:
+            name, parent = self._names[node], source.parents[node]
+            is_item = self._counts[parent, name] > 1
+            keys.append(f"{name}[{self._positions[node] - 1}]" if is_item else name)
+            node = parent
+        return ".".join(reversed(keys)).removeprefix("json").lstrip(".") if node >= 0 else ""
 
     def _place_in_table(self, row: int) -> int:
         """Count the rows from the table's start, which needs no step through their group."""

@@ -1,6 +1,6 @@
 """What a task tells people: the names of its weights, and what its decisions are about."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ class DecisionText(NamedTuple):
     actions: Sequence[Any]
     #: The line of `Scene.source` that it is about, if any.
     focus: int | None = None
+    #: Says where a column's candidate stands, if they stand in different places.
+    place_of: Callable[[int], str | None] = lambda column: None
 
 
 class Line(NamedTuple):
@@ -53,6 +55,10 @@ class Scene:
     marks: list[Annotation] = field(default_factory=list)
     target: list[Line] | None = None
     titles: tuple[str, str] = "Input", "Output"
+    #: Whether the `target` is that of a document, whose texts are its values.
+    has_values: bool = False
+    #: Says why the output is not all that the decisions give, if it is not.
+    remark: str = ""
     #: The `DecisionText.focus` of each decision.
     foci: list[int | None] = field(default_factory=list)
 

@@ -16,9 +16,11 @@ from typing import Any
 
 from crsklearn._estimator.explainer import Line, Scene, as_text
 from crsklearn._input.legible import legible
-from crsklearn.inspection._records import Candidate, Decision
+from crsklearn.inspection._records import Candidate, Decision, explain_lower_score
 
-_N_REASONS = 8
+#: A page holds so many reasons in all, so that it still opens if there are very many decisions.
+_MOST_REASONS = 500_000
+_FEWEST_OF_CANDIDATE = 8
 
 
 class HtmlPageMixin:
@@ -48,14 +50,18 @@ def write_page(title: str, decisions: Sequence[Decision], output: Any, scene: Sc
     names: dict[str, int] = {}  # features recur, so each is spelled once
     if not isinstance(output, str):
         output = pformat(output, width=100, compact=True, sort_dicts=False)
+    n_candidates = sum(1 + len(each.rivals) for each in decisions)
+    n_reasons = max(_FEWEST_OF_CANDIDATE, _MOST_REASONS // max(n_candidates, 1))
     data = {
         "title": legible(title),
         "decisions": [
-            _decision(decision, focus, names)
+            _decision(decision, focus, names, n_reasons)
             for decision, focus in zip(decisions, scene.foci, strict=True)
         ],
         "names": list(map(_show, names)),
         "titles": scene.titles,
+        "has_values": scene.has_values,
+        "remark": scene.remark,
         "source": _lines(scene.source),
         "target": None if scene.target is None else _lines(scene.target),
         "marks": [mark._replace(text=legible(mark.text)) for mark in scene.marks],
@@ -78,23 +84,31 @@ def _lines(lines: Sequence[Line]) -> list[Line]:
     return [line._replace(text=legible(line.text)) for line in lines]
 
 
-def _decision(decision: Decision, focus: int | None, names: dict[str, int]) -> dict[str, Any]:
+def _decision(
+    decision: Decision, focus: int | None, names: dict[str, int], n_reasons: int
+) -> dict[str, Any]:
     """The chosen candidate shows its own features, and each rival how it differs from that."""
 
     def describe(candidate: Candidate, amounts: dict[str, float] | None) -> dict[str, Any]:
         described = {"action": _show(candidate.action), "score": _number(candidate.score)}
+        if candidate.place:
+            described["place"] = legible(candidate.place)
         if amounts is None or candidate.features is None:
             return described
         reasons = [
             (names.setdefault(name, len(names)), _number(amount))
-            for name, amount in islice(amounts.items(), _N_REASONS)
+            for name, amount in islice(amounts.items(), n_reasons)
         ]
-        rest = list(amounts.values())[_N_REASONS:]
+        rest = list(amounts.values())[n_reasons:]
         return described | {"reasons": reasons, "rest": (len(rest), _number(sum(rest)))}
 
     rivals = [describe(rival, decision.reasons(rival)) for rival in decision.rivals]
-    candidates = [describe(decision.chosen, decision.chosen.features), *rivals]
-    return {"subject": legible(decision.subject), "focus": focus, "candidates": candidates}
+    return {
+        "subject": legible(decision.subject),
+        "focus": focus,
+        "candidates": [describe(decision.chosen, decision.chosen.features), *rivals],
+        "remark": explain_lower_score(decision),
+    }
 
 
 def _show(value: Any) -> str:

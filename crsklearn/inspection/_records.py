@@ -17,6 +17,8 @@ class Candidate:
     features : dict of str to float, or None
         What each feature adds to the score, the greatest in size first. They add up to it. None
         under `Searn`, whose classifiers need not be linear.
+    place : str or None
+        Where it stands, if the decision is among the texts of a document.
 
     Examples
     --------
@@ -29,6 +31,7 @@ class Candidate:
     action: Any
     score: float
     features: dict[str, float] | None
+    place: str | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,13 @@ class Decision:
         for name, amount in ((rival and rival.features) or {}).items():
             leads[name] = leads.get(name, 0) - amount
         return by_size(leads)
+
+
+def explain_lower_score(decision: Decision) -> str:
+    """Only a beam passes over a better candidate."""
+    if not decision.rivals or (gap := decision.rivals[0].score - decision.chosen.score) < 0.005:
+        return ""
+    return f"A rival scores {gap:.2f} more here, but the beam's paths through it fell behind later."
 
 
 def by_size(amounts: dict[str, float]) -> dict[str, float]:

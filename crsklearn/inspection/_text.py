@@ -6,7 +6,7 @@ from typing import Any
 
 from crsklearn._estimator.explainer import as_text
 from crsklearn._input.legible import legible
-from crsklearn.inspection._records import Decision
+from crsklearn.inspection._records import Candidate, Decision, explain_lower_score
 
 _N_REASONS = 3
 
@@ -25,10 +25,8 @@ def write_text(
 
 
 def _describe(decision: Decision) -> list[str]:
-    chosen, *rivals = (
-        f"{as_text(each.action)} ({each.score:+.2f})"
-        for each in (decision.chosen, *decision.rivals)
-    )
+    candidates = decision.chosen, *decision.rivals
+    chosen, *rivals = (f"{_name(each, candidates)} ({each.score:+.2f})" for each in candidates)
     lines = [f"{decision.subject} -> {chosen}"]
     if not rivals:
         return lines
@@ -36,4 +34,11 @@ def _describe(decision: Decision) -> list[str]:
     if reasons := list(islice(decision.reasons().items(), _N_REASONS)):
         listed = ", ".join(f"{as_text(name)} ({amount:+.2f})" for name, amount in reasons)
         lines.append(f"reasons: {listed}")
+    if remark := explain_lower_score(decision):
+        lines.append(remark)
     return lines
+
+
+def _name(candidate: Candidate, candidates: Sequence[Candidate]) -> str:
+    is_repeated = candidate.place and sum(c.action == candidate.action for c in candidates) > 1
+    return as_text(candidate.action) + (f" {candidate.place}" if is_repeated else "")

@@ -180,13 +180,13 @@ class _DecisionWriter:
         self, point: DecisionPoint, scored: ScoredGroup, text: DecisionText, column: int
     ) -> Candidate:
         action, score = text.actions[column], float(scored.scores[column])
-        contributions = point.contributions(column)
+        contributions, place = point.contributions(column), text.place_of(column)
         if contributions is None:
-            return Candidate(action, score, None)
+            return Candidate(action, score, None, place)
         features: dict[str, float] = defaultdict(float)
         for head, feature, amount in contributions:
             features[self.name(head, feature)] += amount
-        return Candidate(action, score, by_size(features))
+        return Candidate(action, score, by_size(features), place)
 
     def _name(self, head: int, feature: int | Key) -> str:
         if isinstance(feature, int):

@@ -1,5 +1,6 @@
 """What the explainers of both methods share: the names of input features, and the source."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from crsklearn._documents.input import read_documents
 from crsklearn._documents.source import CARRIED, DATA, EMPTY, START, TEXT, Source
-from crsklearn._estimator.explainer import Explainer, Line, as_text
+from crsklearn._documents.targets.element import Element
+from crsklearn._estimator.explainer import Explainer, Line, Scene, as_text
 from crsklearn.trees._combine import FIRST_BAG
 from crsklearn.trees._feature_table import FeatureTable
 
@@ -21,6 +23,8 @@ class TreeExplainer(Explainer):
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
         self.method = self.model.method
+        #: The user's estimator, of which this may explain only the model for other sites.
+        self.whole = estimator
         self.table: FeatureTable = self.method.table
         #: Each feature's template and values. A repeated template has its first number.
         self.keys = keys = self.table.features.to_array().view(np.int32)
@@ -58,12 +62,23 @@ class TreeExplainer(Explainer):
             return self
         twin = copy(self.estimator)
         twin._fitted_model = self.model.for_other_sites
-        explainer: Explainer = twin._explainer(twin)
+        explainer: TreeExplainer = twin._explainer(twin)
+        explainer.whole = self.estimator
         return explainer
 
     def read(self, X: Any) -> Source:
-        source: Source = self.method.read(read_documents(X)[0], 0)
+        self.documents = read_documents(X)
+        source: Source = self.method.read(self.documents[0], 0)
         return source
+
+    def conclude(self, source: list[Line], target: list[Line], root: Element) -> Any:
+        """Set the scene, and return what `predict` gives, which leaves out the unsure values."""
+        self.scene = Scene(source, target=target, titles=("Source", "Target"), has_values=True)
+        with warnings.catch_warnings(action="ignore"):
+            (output,) = self.whole.predict(self.documents)
+        if output != self.method.target_format.write(root):
+            self.scene.remark = "The output leaves out those that are below min_confidence."
+        return output
 
 
 def list_source(source: Source) -> tuple[list[Line], list[int]]:

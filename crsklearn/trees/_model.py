@@ -82,6 +82,8 @@ class Converted(NamedTuple):
     target: Any
     values: Sequence[ExtractedValue] = ()
     is_familiar: bool = True
+    #: By value, where it stands within the JSON of the script that its `xpath` selects, or "".
+    keys: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -228,12 +230,14 @@ class TreeModel(EngineModel):
 
     def _write(self, found: Found, least: float, extracts: bool) -> Converted:
         root = found.assemble({key for key, each in found.values.items() if each[0] < least})
-        values = list(self._extract(root, found)) if extracts else []
-        return Converted(self.method.target_format.write(root), values, found.is_familiar)
+        pairs = list(self._extract(root, found)) if extracts else []
+        values, keys = [value for value, _ in pairs], [key for _, key in pairs]
+        return Converted(self.method.target_format.write(root), values, found.is_familiar, keys)
 
-    def _extract(self, root: Element, found: Found) -> Iterator[ExtractedValue]:
+    def _extract(self, root: Element, found: Found) -> Iterator[tuple[ExtractedValue, str]]:
         xpaths = XPaths(found.source)
         for each in self.method.target_format.values(root):
             # A categorical attribute is a part of its element, and has no confidence of its own.
             if value := found.values.get((each.element.item, each.attribute)):
-                yield ExtractedValue(each.path, each.value, value[0], xpaths.of(value[1]))
+                xpath, key = xpaths.of(value[1]), xpaths.key_of(value[1])
+                yield ExtractedValue(each.path, each.value, value[0], xpath), key

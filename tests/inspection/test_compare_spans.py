@@ -1,5 +1,7 @@
 """Texts with their spans marked."""
 
+import re
+
 import lxml.html
 import pytest
 
@@ -28,10 +30,13 @@ def test_each_span_has_its_verdict(model):
 
 
 def test_the_page_keeps_the_text_and_marks_spans_that_cross(model):
-    page = lxml.html.fromstring(compare(model, [TEXT], [TRUTH]).to_html())
+    page = lxml.html.fromstring(compare(model, [TEXT], [TRUTH]).to_html()).get_element_by_id(
+        "documents"
+    )
     assert [(mark.get("class"), mark.text) for mark in page.iter("mark")] == [
         *[("right", "Kalo"), ("missed", "in "), ("missed wrong", "Mira"), ("wrong", " Netu")]
     ]
-    assert page.xpath("//bdi")[1].text == "missed <i>"
-    shown = "".join(page.xpath("//p//text()[not(parent::bdi)]"))
+    tags = [re.sub(r" [\d.]+", "", each.text) for each in page.iter("bdi")]
+    assert tags == ["PER", "[<i>", "[LOC", "missed <i>]", "wrong LOC]"]
+    shown = "".join(page.xpath(".//p//text()[not(parent::bdi)]"))
     assert shown == "Kalo lives in Mira Netu.\n<script>&amp; $x\\x00"

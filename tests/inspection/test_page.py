@@ -1,4 +1,4 @@
-"""The page of a trace, as Chromium shows it. One start of the browser serves all its tests."""
+"""Traces and comparisons as Chromium shows them. One start of the browser serves all tests."""
 
 import json
 import re
@@ -11,7 +11,7 @@ import lxml.html
 import pytest
 
 from crsklearn import LeftToRightTagger, OrderFreeTagger, TreeTransformer
-from crsklearn.inspection import trace
+from crsklearn.inspection import Candidate, Decision, Trace, compare, trace
 from tests.inspection.models import SENTENCES, VARIANTS, fitted, word_tagger
 
 HERE = Path(__file__).parent
@@ -24,6 +24,7 @@ HOSTILE = {
     "Köln 東京 \N{GRINNING FACE}": None,
     "a\u2028b\0c\ud800": r"a\u2028b\x00c\ud800",
 }
+SHOP = "<h1>{}</h1><dl><dt>Price<dd>{}<dt>Shipping<dd>{}</dl>"
 NEXT, BACK, LAST = (("click", f"#{name}") for name in ("next", "back", "last"))
 
 
@@ -34,6 +35,10 @@ def visits():
     hostile = word_tagger(LeftToRightTagger(random_state=0), [words] * 5, [words] * 5)
     records = [{words[2]: f"{words[0]} {i}"} for i in range(5)]
     tree = TreeTransformer(random_state=0).fit([list(each.values()) for each in records], records)
+    items = [(f"Stool {n}", 10 + n, 30 + n) for n in range(6)]
+    shop = TreeTransformer(method="selecting", random_state=0, min_confidence=0).fit(
+        [SHOP.format(*each) for each in items], [{"name": a, "price": b} for a, b, _ in items]
+    )
     controls = [BACK, ("key", "End"), NEXT, ("key", "ArrowLeft"), ("slide", 1), ("click", "#first")]
     found = {
         "tokens": (trace(tagger, SENTENCES[0]), [NEXT] * 4),
@@ -41,6 +46,13 @@ def visits():
         "rivals": (
             trace(tagger, SENTENCES[0]),
             [("click", f"#candidates .row:nth-child({place})") for place in (3, 1)],
+        ),
+        "all reasons": (trace(tagger, SENTENCES[0]), [("click", "#reasons .rest")]),
+        "beam": (Trace([Decision("a", Candidate("X", 1, {}), [Candidate("Y", 3, {})])], []), []),
+        "values": (trace(shop, SHOP.format("Sofa", 7, 8)), [("click", ".value:last-child")]),
+        "comparison": (
+            compare(shop, [SHOP.format("Long" * 40, 7, 9)], [{"name": "Sofa", "price": 9}]),
+            [("click", "#c0"), ("click", "#all")],
         ),
         "known": (trace(tagger, ["Ada", "York"], known=[None, "O"]), []),
         "empty": (trace(tagger, []), [NEXT]),
@@ -51,7 +63,8 @@ def visits():
     for name in VARIANTS:
         model, X = fitted(name)
         followed = trace(model, X[0])
-        found[name] = followed, [NEXT] * (len(followed.decisions) - 1) if name == "xml" else [LAST]
+        every_step = [("click", "#first"), *[NEXT] * (len(followed.decisions) - 1)]
+        found[name] = followed, every_step if name == "xml" else [LAST]
     return found
 
 
@@ -110,10 +123,10 @@ def test_the_reasons_shown_add_up_to_the_lead_over_the_rival_picked(seen):
 
 
 def test_the_target_grows_beside_its_source(seen):
-    targets = [view["target"] for view in seen["xml"]]
+    targets = [view["target"] for view in seen["xml"][1:]]
     assert targets[-1] == ["person", "name", "Ada", "age", "20"]
     assert sorted(targets, key=len) == targets
-    for decision, view in zip(visits()["xml"][0].decisions, seen["xml"], strict=True):
+    for decision, view in zip(visits()["xml"][0].decisions, seen["xml"][1:], strict=True):
         assert {"li", "Ada", "Age: 20"} <= set(view["source"])
         if decision.chosen.action.endswith("new age"):
             assert view["current"] == ["Age: 20", "age", "20"]
@@ -136,8 +149,64 @@ def test_text_stays_text_and_nothing_is_loaded(seen):
     assert any(shown[2] in name for view in seen["hostile"] for name in view["reasons"])
     assert seen["hostile tree"][-1]["target"] == ["record", shown[2], shown[0]]
     assert shown[0] in seen["hostile tree"][-1]["output"]
-    for views in seen.values():
-        assert {(v["n_scripts"], v["n_injected"], v["n_loaded"]) for v in views} == {(2, 0, 0)}
+    for name, views in seen.items():
+        expected = 0 if name == "comparison" else 2, 0, 0
+        assert {(v["n_scripts"], v["n_injected"], v["n_loaded"]) for v in views} == {expected}
+
+
+def test_every_page_fits_into_400_pixels(seen):
+    assert not [name for name, views in seen.items() if any(v["is_too_wide"] for v in views)]
+
+
+def test_a_document_opens_on_its_values_and_each_leads_to_its_decision(seen):
+    first, second = seen["values"]
+    assert first["values"] == ["nameSofa", "price7"]
+    assert (first["subject"], second["subject"]) == (["name"], ["price"])
+    assert seen["xml"][0]["values"] == ["person/nameAda", "person/age20"]
+    assert "Ada" in seen["xml"][0]["current"]
+
+
+def test_rivals_have_their_place(seen):
+    places = {
+        'after "Price" at /html/body/dl/dd[1]',
+        'after "Shipping" at /html/body/dl/dd[2]',
+    }
+    assert set(seen["values"][1]["places"]) == places
+
+
+def test_a_printed_trace_gives_the_places_of_rivals_with_the_same_text():
+    chosen, *rivals = (Candidate(text, 1, {}, f"at /p[{n}]") for n, text in enumerate("778", 1))
+    printed = str(Trace([Decision("price", chosen, rivals)], None))
+    assert re.findall(r"(\d) at /p\[(\d)\]", printed) == [("7", "1"), ("7", "2")]
+
+
+def test_the_folded_reasons_open(seen):
+    reasons = visits()["all reasons"][0].decisions[0].reasons()
+    assert [len(view["reasons"]) for view in seen["all reasons"]] == [9, len(reasons)]
+    assert seen["all reasons"][1]["reasons"] == list(reasons)
+
+
+def test_a_choice_of_a_lower_score_is_explained(seen):
+    (remark,) = seen["beam"][0]["remark"]
+    assert "2.00 more" in remark
+    assert remark in str(visits()["beam"][0])
+    assert not any(view["remark"] for view in seen["tokens"])
+
+
+def test_a_count_of_the_comparison_leads_to_those_mistakes_alone(seen):
+    everything, chosen, again = seen["comparison"]
+    assert everything["headings"] == again["headings"] == ["Document 0"]
+    assert [heading.split(":")[0] for heading in chosen["headings"]] == ["name"]
+    assert chosen["differences"] == ["Long" * 40, "Sofa"]
+
+
+def test_the_output_of_a_document_leaves_out_what_predict_does():
+    items = [(f"Stool {n}", 10 + n, 30 + n) for n in range(6)]
+    pages, records = [SHOP.format(*each) for each in items], [{"name": each[0]} for each in items]
+    model = TreeTransformer(random_state=0, min_confidence=1).fit(pages, records)
+    followed = trace(model, pages[0])
+    assert followed.output == model.predict(pages[:1])[0] != records[0]
+    assert "below min_confidence" in followed.to_html()
 
 
 def test_the_file_and_the_notebook_hold_the_same_page(tmp_path):

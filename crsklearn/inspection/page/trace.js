@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const trace = JSON.parse(byId("data").textContent);
 const lastStep = trace.decisions.length - 1;
+const firstReasons = 8;
 let step = 0;
 
 function make(tag, className, ...children) {
@@ -101,6 +102,31 @@ function outlinesView() {
   };
 }
 
+// Each text of the target is a value, and the elements above it are its path.
+function listValues() {
+  const path = [];
+  const steps = [];
+  for (const [text, depth, isMarkup, since] of trace.target) {
+    path.length = depth;
+    if (isMarkup) {
+      path.push(text);
+      continue;
+    }
+    const button = make("button", "value", make("span", "path", path.join("/")), make("b", "", text));
+    button.onclick = () => show(since);
+    byId("values").append(button);
+    steps.push(since);
+  }
+  if (!steps.length) byId("values").append(make("div", "note", "None"));
+  byId("left-out").textContent = trace.remark;
+  if (trace.remark) {
+    byId("result").open = true;
+    byId("found").append(byId("result"));
+  }
+  byId("found").hidden = false;
+  return steps;
+}
+
 // The decision
 
 function signed(amount) {
@@ -127,7 +153,7 @@ function barRows(tag, entries) {
 }
 
 // Candidate 0 is the chosen one, with its own score. The others are compared with it.
-function explain(index) {
+function explain(index, nShown = firstReasons) {
   const { candidates } = trace.decisions[step];
   const { action, reasons, rest } = candidates[index];
   const chosen = make("b", "", candidates[0].action);
@@ -139,22 +165,32 @@ function explain(index) {
     byId("reasons").replaceChildren(make("div", "note", note));
     return;
   }
-  const rows = barRows("div", reasons.map(([name, amount]) => [trace.names[name], amount]));
-  const [count, total] = rest;
+  const named = reasons.slice(0, nShown).map(([name, amount]) => [trace.names[name], amount]);
+  const rows = barRows("div", named);
+  const folded = reasons.slice(nShown);
+  const count = rest[0] + folded.length;
   if (count) {
     // It has no bar, which would dwarf the others.
-    rows.push(makeRow("div", `${count} other feature${count > 1 ? "s" : ""}`, total, ""));
-    rows.at(-1).classList.add("rest");
+    const total = folded.reduce((sum, [, amount]) => sum + amount, rest[1]);
+    const name = `${count} other feature${count > 1 ? "s" : ""}`;
+    const row = makeRow(folded.length ? "button" : "div", name, total, "");
+    row.classList.add("rest");
+    row.onclick = () => explain(index, Infinity);
+    rows.push(row);
   }
   byId("reasons").replaceChildren(...rows);
 }
 
 function showDecision() {
-  const { subject, candidates } = trace.decisions[step];
+  const { subject, candidates, remark } = trace.decisions[step];
   byId("subject").replaceChildren(`Decision ${step + 1}: `, make("b", "", subject));
   const rows = barRows("button", candidates.map(({ action, score }) => [action, score]));
   rows[0].classList.add("chosen");
-  rows.forEach((row, index) => (row.onclick = () => explain(index)));
+  candidates.forEach(({ place }, index) => {
+    if (place) rows[index].append(make("span", "place", place));
+    rows[index].onclick = () => explain(index);
+  });
+  byId("remark").textContent = remark;
   byId("candidates").replaceChildren(...rows);
   explain(Math.min(1, candidates.length - 1));
 }
@@ -162,6 +198,7 @@ function showDecision() {
 // Stepping
 
 const updateScene = trace.target ? outlinesView() : tokensView();
+const valueSteps = trace.has_values ? listValues() : [];
 
 function show(wanted) {
   step = Math.min(Math.max(wanted, 0), lastStep);
@@ -169,6 +206,7 @@ function show(wanted) {
   byId("counter").textContent = `${step + 1} of ${lastStep + 1}`;
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", step <= 0);
   for (const id of ["next", "last"]) byId(id).setAttribute("aria-disabled", step === lastStep);
+  valueSteps.forEach((each, at) => byId("values").children[at].classList.toggle("current", each === step));
   updateScene();
   if (step >= 0) showDecision();
 }
@@ -180,7 +218,8 @@ const moves = {
   last: () => show(lastStep),
 };
 const keys = { Home: moves.first, ArrowLeft: moves.back, ArrowRight: moves.next, End: moves.last };
-const followAddress = () => show((parseInt(location.hash.slice(1), 10) || 1) - 1);
+const opening = (valueSteps[0] ?? 0) + 1;
+const followAddress = () => show((parseInt(location.hash.slice(1), 10) || opening) - 1);
 
 for (const [id, move] of Object.entries(moves)) byId(id).onclick = move;
 byId("slider").max = lastStep;

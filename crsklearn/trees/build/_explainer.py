@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from crsklearn._documents.source import local_name
 from crsklearn._documents.targets.reading import name_tag
 from crsklearn._engine.decoding.decisions import Key, ScoredGroup
-from crsklearn._estimator.explainer import DecisionText, Line, Scene, as_text, outline
+from crsklearn._estimator.explainer import DecisionText, Line, as_text, outline
 from crsklearn.trees._explainer import TreeExplainer, list_source
 from crsklearn.trees.build._encoder import TEMPLATES
 from crsklearn.trees.build._leaf_features import BAGS
@@ -112,9 +112,8 @@ class BuildingExplainer(TreeExplainer):
             for index, (_, label, _, _, piece) in enumerate(items)
         ]
         target = outline(lines, [parent for parent, *_ in items])
-        self.scene = Scene(self.lines, target=target, titles=("Source", "Target"))
         (root,) = self.method.assemble([self.source], self.problem, self.task)
-        return self.method.target_format.write(root)
+        return self.conclude(self.lines, target, root)
 
     def _name_part(self, part: str, value: int) -> str:
         if part == "in_tag":

@@ -1,13 +1,15 @@
 """The weights and decisions of selecting, in words."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from crsklearn._documents.source import TEXT
+from crsklearn._documents.xpaths import XPaths
 from crsklearn._engine.decoding.decisions import Key, ScoredGroup
-from crsklearn._estimator.explainer import DecisionText, Line, Scene, as_text
+from crsklearn._estimator.explainer import DecisionText, Line, as_text
 from crsklearn.trees._explainer import TreeExplainer, list_source
 from crsklearn.trees.select import _task
 from crsklearn.trees.select._candidate_features import BAGS
@@ -17,6 +19,7 @@ from crsklearn.trees.select._hints import HINTS
 from crsklearn.trees.select._method import Selecting
 from crsklearn.trees.select._row_sets import RowHints
 
+_CAPTION = 30  # characters
 _COLUMNS = {
     _task.TAKE: "{}",
     _task.ANCHOR: "{}: as the anchor",
@@ -90,6 +93,7 @@ class SelectingExplainer(TreeExplainer):
         self.page = self.method.encode(self.source)
         self.task = self.method.task([self.page])
         self.lines, self.line_of = list_source(self.page.source)
+        self.xpaths = XPaths(self.page.source)
         return self.task
 
     def describe(self, scored: ScoredGroup) -> DecisionText:
@@ -111,9 +115,8 @@ class SelectingExplainer(TreeExplainer):
             pairs = zip(sizes, candidates, strict=True)
             actions = [f'{size} like "{as_text(texts[first])}"' for size, first in pairs]
         best = int(scored.scores.argmax())
-        return DecisionText(
-            name, ["none", *actions], self.line_of[candidates[best - 1]] if best else None
-        )
+        focus = self.line_of[candidates[best - 1]] if best else None
+        return DecisionText(name, ["none", *actions], focus, partial(self._name_place, candidates))
 
     def take(self, step: int, scored: ScoredGroup, column: int) -> None:
         pass  # the task's output says which decision took each value
@@ -124,8 +127,22 @@ class SelectingExplainer(TreeExplainer):
         for field, text, (step, *_), _ in sorted(values, key=lambda each: each.row):
             target.append(Line(self.fields[field].name, is_markup=True, step=step))
             target.append(Line(as_text(text), depth=1, step=step))
-        self.scene = Scene(self.lines, target=target, titles=("Source", "Target"))
-        return self.method.target_format.write(self.method.assemble(values))
+        return self.conclude(self.lines, target, self.method.assemble(values))
+
+    def _name_place(self, candidates: Sequence[int], column: int) -> str | None:
+        """The first column takes nothing, and the first candidate is the page."""
+        if not column or not (candidate := int(candidates[column - 1])):
+            return None
+        source, rows = self.page.source, self.page.candidates
+        is_before = (rows["end"] == rows["start"][candidate]) & (rows["start"] < rows["end"])
+        before = np.flatnonzero(is_before & (rows["is_extra"] == 0))
+        has_caption = len(before) and source.kinds[candidate] == TEXT
+        parts = [
+            f'after "{source.texts[before[-1]][-_CAPTION:]}"' if has_caption else "",
+            f"at {xpath}" if (xpath := self.xpaths.of([candidate])) else "",
+            f"under the key {key}" if (key := self.xpaths.key_of([candidate])) else "",
+        ]
+        return " ".join(filter(None, parts))
 
     def _name_row_sets(self) -> tuple[list[str], list[int]]:
         """Also give the first candidate of each."""
