@@ -58,3 +58,8 @@ def test_an_estimator_has_no_public_member_but_documented_methods(name):
             value = inspect.getattr_static(PUBLIC[name], member)
             assert hasattr(value, "__get__"), member
             assert inspect.getdoc(getattr(PUBLIC[name], member)), member
+
+
+def test_the_api_reference_lists_every_public_name():
+    page = (Path(__file__).parents[1] / "docs" / "api.rst").read_text("utf-8")
+    assert sorted(re.findall(r"^   (\w+)$", page, re.MULTILINE)) == sorted(PUBLIC)
