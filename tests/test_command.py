@@ -96,21 +96,7 @@ def test_entities_from_an_export_go_back_to_the_tool(run):
 def test_evaluate_counts_the_mistakes_by_kind(run, spans_model):
     write_spans("true.jsonl", [TEXT] * 2, [SPANS, [(0, 4, "LOC"), (11, 18, "LOC")]])
     table = run("evaluate m true.jsonl").out.split("\n\n")[-1]
-    assert table.split() == [
-        "right",
-        "wrong",
-        "label",
-        "wrong",
-        "bounds",
-        "LOC",
-        "1",
-        "1",
-        "1",
-        "PER",
-        "1",
-        "0",
-        "0",
-    ]
+    assert " ".join(table.split()) == "right wrong label wrong bounds LOC 1 1 1 PER 1 0 0"
 
 
 def test_relations_as_a_table_and_for_the_tool(run):
@@ -158,6 +144,10 @@ def test_records_beside_pdfs_and_a_damaged_one_among_the_new(run):
         ('{"file": "00.html", "record": null}', 'line 1: it needs the key "record"'),
         ('{"file": "a.html", "record": {}}', "line 1: there is no file"),
         ("", "holds no record"),
+        (
+            as_lines([{"file": "00.html", "record": {}} | more for more in ({"site": 0}, {})]),
+            'line 2: give a "site"',
+        ),
     ],
 )
 def test_bad_records_are_explained_in_one_line(run, line, message):
@@ -200,15 +190,23 @@ def test_a_folder_is_read_without_its_hidden_files_and_past_its_bad_ones(run, sp
     for at, encoding in enumerate(["utf-8", "utf-8-sig", "utf-16"]):
         write({f"new/more/{at}.txt": TEXT.encode(encoding)})
     write({"new/z.jsonl": f'{{"id": 7, "text": "{TEXT}", "label": []}}\n{{"txt": ""}}\n'})
-    result = run("predict m new absent.txt")
+    result = run("predict m new")
     assert list(map(spans_of, result.lines)) == [SPANS] * 4
     assert list(result.lines[-1]) == ["id", "text", "spans"]
     assert result.status == 1
-    patterns = "b.txt, line 1: .* --encoding", "z.jsonl, line 2: ", "absent.txt: No such"
-    assert [bool(re.search(*pair)) for pair in zip(patterns, result.errors, strict=True)] == [
-        True
-    ] * 3
-    assert run("predict m new/b.txt --encoding cp1252").lines[0]["text"] == "café"
+    patterns = "b.txt, line 1: .* --encoding", "z.jsonl, line 2: "
+    assert all(re.search(*pair) for pair in zip(patterns, result.errors, strict=True))
+    write({"c.txt": "café"})
+    mixed = run("predict m --encoding cp1252 new/b.txt c.txt")
+    assert [line["text"] for line in mixed.lines] == ["café"] * 2
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.csv", "a.pdf", "a", "-"])
+def test_a_structured_file_is_not_taken_for_a_text(run, spans_model, name):
+    write({name: (lines := as_lines([{"text": TEXT}] * 2))})
+    result = run(f"predict m {name}", lines.encode())
+    assert (result.status, result.out) == (1, "")
+    assert ".jsonl" in result.errors[0]
 
 
 def test_standard_input_is_one_text_or_lines_of_them(run, spans_model):
@@ -225,6 +223,8 @@ def test_standard_input_is_one_text_or_lines_of_them(run, spans_model):
         "predict m data -o link --force",
         "predict m data -o m --force",
         "predict m data/a.txt -o data/labels.jsonl",
+        "predict m absent -o data/labels.jsonl --force",
+        "fit spans data/a.ann -o data/a.txt --force",
         "fit spans data/labels.jsonl -o data/labels.jsonl --force",
         "fit spans data/labels.jsonl -o new --page new",
         "fit spans data/labels.jsonl -o absent/new",
@@ -232,13 +232,45 @@ def test_standard_input_is_one_text_or_lines_of_them(run, spans_model):
     ],
 )
 def test_no_file_is_lost(run, spans_model, command):
-    write({"data/a.txt": TEXT})
+    write({"data/a.txt": TEXT, "data/a.ann": "T1\tPER 0 4\tKalo\n"})
     write_spans("data/labels.jsonl", *notes(5))
     Path("link").hardlink_to("data/a.txt")
     before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
     status, _, errors, _ = run(command)
     assert (status, len(errors)) == (2, 1)
     assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
+
+
+def test_standard_input_is_an_input_too(spans_model, monkeypatch):
+    write({"a.txt": TEXT})
+    with Path("a.txt").open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert main(["predict", "m", "-o", "a.txt", "--force"]) == 2
+    assert Path("a.txt").read_text() == TEXT
+
+
+def test_a_run_that_reads_nothing_leaves_the_earlier_output(run, spans_model):
+    write({"a.txt": b"caf\xe9", "out.csv": "old"})
+    assert run("predict m a.txt -o out.csv --force").status == 2
+    assert Path("out.csv").read_text() == "old"
+
+
+def test_a_tagger_remembers_its_column(run):
+    tagged = TREE.replace("VERB\t_", "VERB\tVB").replace("ADV\t_", "ADV\tRP")
+    write({"train.conllu": tagged * 8, "test.conllu": TREE})
+    run("fit tags train.conllu --column xpos -o m")
+    assert run("predict m test.conllu").out == tagged
+    assert run("evaluate m train.conllu").out == "token accuracy: 1.0000\n"
+
+
+def test_each_record_has_one_document_and_the_others_are_counted(run):
+    write({f"a/{at}.html": f"<h1>Item {at}</h1>" for at in "abc"} | {"a/a_files/x.json": "{}"})
+    write({f"a/{at}.json": json.dumps({"name": f"Item {at}"}) for at in "ab"})
+    assert f"left out: 1, such as {Path('a/c.html')}" in run("fit records a -o m").log
+    found = run("predict m a")
+    assert (found.status, len(found.lines)) == (0, 3)
+    write({"a/a.bak": "<h1>Item a</h1>"})
+    assert "but has a.bak and a.html" in run("fit records a -o n").errors[0]
 
 
 def test_an_interrupted_run_leaves_the_earlier_output(run, spans_model, monkeypatch):

@@ -3,15 +3,18 @@
 import json
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from crsklearn.datasets._text import line_error, read_lines
+from crsklearn.datasets._text import line_error, read_lines, read_text
 
 #: Windows hides these by an attribute, which a copy to another system loses.
 _HIDDEN_NAMES = {"desktop.ini", "thumbs.db", "__macosx"}
 _COMPRESSED = {".bz2", ".gz", ".xz"}
+STANDARD_INPUT = Path("-")
 
 
 def list_files(folder: Path) -> Iterator[Path]:
@@ -30,6 +33,14 @@ def list_files(folder: Path) -> Iterator[Path]:
 def suffix_of(path: Path) -> str:
     """Give it in lower case, and without that of a compression."""
     return (Path(path.stem) if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+
+
+def read_plain_text(path: Path, encoding: str | None) -> str:
+    """One encoding is named for a whole folder, and must not garble the files that are UTF-8."""
+    with suppress(ValueError):
+        if encoding and not read_text(path, None).isascii():
+            encoding = None
+    return read_text(path, encoding).removeprefix("\N{BYTE ORDER MARK}")
 
 
 def numbered_lines(path: Path, encoding: str | None) -> list[tuple[int, str]]:
@@ -57,9 +68,18 @@ def check_output(output: Path, inputs: Iterable[Path], *, replaces: bool) -> Non
         raise ValueError(f"{output} cannot be written: you lack the permission.")
     if not output.is_file():
         return
-    for path in inputs:
-        own = list_files(path) if path.is_dir() else [path]
-        if any(each.exists() and each.samefile(output) for each in own):
-            raise ValueError(f"{output} is an input, so it is not overwritten. Name another file.")
+    if any(_holds(path, output) for path in inputs):
+        raise ValueError(f"{output} is an input, so it is not overwritten. Name another file.")
     if not replaces:
         raise ValueError(f"{output} exists already. Name another file, or pass --force.")
+
+
+def _holds(path: Path, file: Path) -> bool:
+    if path == STANDARD_INPUT:
+        with suppress(OSError):  # a stream in memory has no file
+            return os.path.samestat(os.fstat(sys.stdin.fileno()), file.stat())
+        return False
+    own = list_files(path) if path.is_dir() else [path]
+    if suffix_of(path) == ".ann":  # brat keeps the text beside it
+        own = [path, path.with_suffix(".txt")]
+    return any(each.exists() and each.samefile(file) for each in own)

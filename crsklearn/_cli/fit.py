@@ -15,6 +15,7 @@ from crsklearn._cli.kind import Examples, Kind
 from crsklearn._cli.messages import INPUT_ERRORS, cause_of, tell
 from crsklearn._cli.models import KINDS, open_model
 from crsklearn._cli.sentences import Tags
+from crsklearn._cli.texts import Spans
 from crsklearn._compact import compact
 from crsklearn._input.legible import legible
 from crsklearn.datasets._text import replacing
@@ -65,7 +66,7 @@ def _report_held_out(kind: Kind, model: Any, examples: Examples, options: Namesp
     """The saved model has learned from all examples, so another one is scored."""
     labelled = [at for at, target in enumerate(examples.y) if target is not None]
     if len(labelled) < _FEWEST_FOR_REPORT:
-        tell("fit", f"there is no report, which needs {_FEWEST_FOR_REPORT} examples")
+        tell("fit", f"there is no report or page: they need {_FEWEST_FOR_REPORT} examples")
         return
     groups = [examples.sites[at] for at in labelled] if examples.sites else labelled
     splitter = GroupShuffleSplit(1, test_size=_HELD_OUT, random_state=options.seed)
@@ -77,7 +78,7 @@ def _report_held_out(kind: Kind, model: Any, examples: Examples, options: Namesp
         try:
             model = compact(model.fit(*examples.take(train)[:2]))
         except INPUT_ERRORS as error:
-            tell("fit", f"there is no report, since those are too few: {cause_of(error)}")
+            tell("fit", f"there is no report or page, since those are too few: {cause_of(error)}")
             return
         _report(kind, model, examples.take(test), options)
 
@@ -86,7 +87,10 @@ def _report(kind: Kind, model: Any, examples: Examples, options: Namespace) -> N
     report = kind.report(examples.y, model.predict(examples.X))
     if not isinstance(kind, Tags):
         comparison = compare(model, examples.X, examples.y)
-        report += f"\n\n{comparison.summary()}" if comparison.mistakes else ""
+        if comparison.mistakes:
+            report += f"\n\nMistakes, by what was expected:\n\n{comparison.summary()}"
+        if isinstance(kind, Spans):  # a text's number among these would not help to find it
+            comparison.titles = [legible(" ".join(text[:60].split())) for text in examples.X]
         if options.page:
             with replacing(options.page) as file:
                 file.write(comparison.to_html().encode())

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from crsklearn._cli.files import list_files
+
 
 class Examples(NamedTuple):
     X: list[Any]
@@ -30,11 +32,9 @@ class Kind:
     #: The heading of its CSV, after that of the file.
     columns: ClassVar[tuple[str, ...]]
     default_format: ClassVar[str] = "jsonl"
-    #: In a folder, the files with these suffixes are labels and no input.
-    skipped: ClassVar[frozenset[str]] = frozenset()
 
     encoding: str | None = None
-    column: str = "upos"  # of CoNLL-U, that has the tags
+    column: str | None = None  # of CoNLL-U, that has the tags
 
     def read_examples(self, path: Path) -> Examples:
         raise NotImplementedError
@@ -48,6 +48,10 @@ class Kind:
 
     def report(self, truth: list[Any], predicted: list[Any]) -> str:
         raise NotImplementedError
+
+    def list_documents(self, folder: Path) -> list[Path]:
+        """Leave out the files that hold labels."""
+        return list(list_files(folder))
 
     def read_documents(self, model: Any, path: Path, name: str) -> Iterator[Document]:
         raise NotImplementedError

@@ -4,7 +4,7 @@ import codecs
 import os
 import sys
 import warnings
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +19,7 @@ _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    options = _parse(arguments)
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = lambda message, *_, **__: tell("warning", cause_of(message))
@@ -37,6 +37,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             is_placed = "--" in cause or any(str(each) in cause for each in names)
             tell("error", cause if is_placed else cause_of(error, getattr(options, "data", "")))
             return _FAILED
+
+
+def _parse(arguments: Sequence[str] | None) -> Namespace:
+    """Before Python 3.12, inputs that follow an option are left over."""
+    options, rest = (parser := _parser()).parse_known_args(arguments)
+    if rest and options.run is predict and not any(each.startswith("--") for each in rest):
+        options.inputs += map(Path, rest)
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options
 
 
 def _parser() -> ArgumentParser:
@@ -78,12 +88,11 @@ def _parser() -> ArgumentParser:
     )
     for each, run in zip(parsers, (fit, predict, evaluate), strict=True):
         each.add_argument("--jobs", "-j", type=_jobs, metavar="N", help="threads; -1 is all cores")
-        each.add_argument("--encoding", type=_encoding, help="of texts and labels; default: UTF-8")
+        each.add_argument("--encoding", type=_encoding, help="such as cp1252; default: UTF-8")
         each.add_argument(
             "--column",
             choices=["upos", "xpos", "feats", "lemma"],
-            default="upos",
-            help="of a .conllu file, that has the tags; default: upos",
+            help="of a .conllu file, that has the tags; default: the model's, or upos",
         )
         each.add_argument("--force", action="store_true", help="replace an earlier output")
         each.set_defaults(run=run)

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from crsklearn._cli.kind import Kind
 from crsklearn._cli.records import Records
@@ -36,13 +36,14 @@ _BY_ESTIMATOR: dict[type, type[Kind]] = {
 
 def open_model(options: Namespace) -> tuple[Any, Kind]:
     model, kind = _load(options.model)
+    column = options.column or getattr(model, "conllu_column", None)
     estimator = unwrap(model)[1]
     params = {"n_jobs": options.jobs, "min_confidence": options.min_confidence}
     if options.min_confidence is not None and not hasattr(estimator, "min_confidence"):
         raise ValueError(f"{options.model} labels every token, so --min-confidence does not apply.")
     given = {name: value for name, value in params.items() if value is not None}
     estimator.set_params(**{name: given[name] for name in given if hasattr(estimator, name)})
-    return model, kind(options.encoding, options.column)
+    return model, kind(options.encoding, column)
 
 
 def _load(path: Path) -> tuple[Any, type[Kind]]:
@@ -52,7 +53,7 @@ def _load(path: Path) -> tuple[Any, type[Kind]]:
         except Exception as error:  # a damaged pickle may raise any
             raise ValueError(f"{path} is not a fitted model: {error}") from None
     if isinstance(estimator, TaggerMixin) and list(map(type, steps)) == [TokenFeatures]:
-        return make_pipeline(*steps, estimator), Tags
+        return model if isinstance(model, Pipeline) else make_pipeline(*steps, estimator), Tags
     for cls, kind in _BY_ESTIMATOR.items():
         if isinstance(estimator, cls) and not steps:
             return estimator, kind

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from tqdm import tqdm
 
-from crsklearn._cli.files import check_output, list_files, suffix_of
+from crsklearn._cli.files import STANDARD_INPUT, check_output
 from crsklearn._cli.formats import FORMATS, csv_lines
 from crsklearn._cli.kind import Document, Kind
 from crsklearn._cli.messages import INPUT_ERRORS, cause_of, tell
@@ -23,15 +23,17 @@ from crsklearn.datasets._text import replacing
 
 #: So many documents are predicted together, or fewer if they are long.
 _BATCH, _CHARACTERS_OF_DOCUMENT = 64, 20_000
-_STANDARD_INPUT = Path("-")
+_FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl"} | dict.fromkeys(
+    [".conll", ".conllu", ".tsv"], "conll"
+)
 
 
 def predict(options: Namespace) -> int:
     model, kind = open_model(options)
-    name, inputs = _choose_format(kind, options), options.inputs or [_STANDARD_INPUT]
+    name, inputs = _choose_format(kind, options), options.inputs or [STANDARD_INPUT]
     if options.output:
         check_output(options.output, [options.model, *inputs], replaces=options.force)
-    n_failed = 0
+    n_failed = n_done = 0
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory()))
         files = list(_list_inputs(kind, inputs, scratch / options.stdin_name.name))
@@ -50,10 +52,13 @@ def predict(options: Namespace) -> int:
             for document, text in zip(batch, _convert(kind, model, batch, name), strict=True):
                 if isinstance(text, str):
                     _write(out, text)
+                    n_done += 1
                 else:
                     n_failed += 1
                     tell("error", cause_of(text, document.name).replace(f"{scratch}/", ""))
             out.flush()
+        if options.output and n_failed and not n_done:
+            raise ValueError(f"{options.output} is not written, since no document could be read.")
     return int(n_failed > 0)
 
 
@@ -61,24 +66,27 @@ def _choose_format(kind: Kind, options: Namespace) -> str:
     suffix = options.output.suffix.lower() if options.output else ""
     if suffix in (".bz2", ".gz", ".xlsx", ".xz", ".zip"):
         raise ValueError(f"{options.output} would hold plain text. Name it .jsonl or .csv.")
-    name = options.format or (suffix[1:] if suffix in (".csv", ".jsonl") else kind.default_format)
+    name = options.format or _FORMAT_OF_SUFFIX.get(suffix, kind.default_format)
     if name == "conll" and kind.default_format != name:
-        raise ValueError("--format conll is for tags and dependencies. Take jsonl or csv.")
+        raise ValueError(
+            "Only tags and dependencies go in tab-separated columns. Take jsonl or csv."
+        )
     return str(name)
 
 
 def _list_inputs(kind: Kind, inputs: list[Path], spool: Path) -> Iterator[tuple[Path, str]]:
     """Give each file with its name for the output."""
     for path in inputs:
-        if path == _STANDARD_INPUT:
+        if path == STANDARD_INPUT:
             with spool.open("wb") as file:
                 shutil.copyfileobj(sys.stdin.buffer, file)
             yield spool, spool.name
         elif path.is_dir():
-            own = (each for each in list_files(path) if suffix_of(each) not in kind.skipped)
-            yield from ((each, str(each)) for each in own)
-        else:
+            yield from ((each, str(each)) for each in kind.list_documents(path))
+        elif path.exists():
             yield path, str(path)
+        else:
+            raise ValueError(f"{path}: there is no such file or folder.")
 
 
 def _read(kind: Kind, model: Any, path: Path, name: str) -> Iterator[Document]:

@@ -30,11 +30,14 @@ class Tags(Kind):
 
     def read_examples(self, path: Path) -> Examples:
         if self._is_conllu(path):
-            return Examples(*read_conllu(path, target=self.column, encoding=self.encoding))
+            column = self.column or "upos"
+            return Examples(*read_conllu(path, target=column, encoding=self.encoding))
         return Examples(*read_conll(path, encoding=self.encoding))
 
     def new_model(self, **params: Any) -> Any:
-        return make_pipeline(TokenFeatures(), LeftToRightTagger(beam_size=_BEAM_SIZE, **params))
+        model = make_pipeline(TokenFeatures(), LeftToRightTagger(beam_size=_BEAM_SIZE, **params))
+        model.conllu_column = self.column  # so that `predict` overwrites no other
+        return model
 
     def report(self, truth: list[Any], predicted: list[Any]) -> str:
         accuracy = f"token accuracy: {token_accuracy(truth, predicted):.4f}"

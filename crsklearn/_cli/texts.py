@@ -1,24 +1,25 @@
 """Entities and relations in texts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from crsklearn._cli.files import numbered_lines, parse_line, suffix_of
+from crsklearn._cli.files import list_files, numbered_lines, parse_line, read_plain_text, suffix_of
 from crsklearn._cli.kind import Document, Examples, Kind
 from crsklearn.datasets import read_spans
-from crsklearn.datasets._text import read_text
 from crsklearn.metrics import relation_report, span_report
 from crsklearn.relations._extractor import RelationExtractor
 from crsklearn.spans._extractor import SpanExtractor
 
 #: Other tools keep labels under these keys, which would contradict the new ones.
 _LABELS = {"answer", "entities", "label", "labels", "relations", "spans", "tokens"}
+_NO_PLAIN_TEXT = {".csv", ".doc", ".docx", ".json", ".pdf", ".rtf", ".tsv", ".xlsx", ".zip"}
+_JSON_LINE = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
 
 
 class Spans(Kind):
     columns: ClassVar[tuple[str, ...]] = ("start", "end", "label", "text", "confidence")
-    skipped = frozenset({".ann", ".conf"})
 
     def read_examples(self, path: Path) -> Examples:
         return Examples(*read_spans(path, encoding=self.encoding))
@@ -29,9 +30,22 @@ class Spans(Kind):
     def report(self, truth: list[Any], predicted: list[Any]) -> str:
         return str(span_report(truth, predicted))
 
+    def list_documents(self, folder: Path) -> list[Path]:
+        return [each for each in list_files(folder) if suffix_of(each) not in (".ann", ".conf")]
+
     def read_documents(self, model: Any, path: Path, name: str) -> Iterator[Document]:
-        if suffix_of(path) != ".jsonl":
-            text = read_text(path, self.encoding).removeprefix("\N{BYTE ORDER MARK}")
+        if (suffix := suffix_of(path)) in _NO_PLAIN_TEXT:
+            raise ValueError(
+                f'{name} is no plain text. Give a text in each .txt file, or a "text" in each line '
+                "of a .jsonl file."
+            )
+        if suffix not in (".jsonl", ".ndjson"):
+            text = read_plain_text(path, self.encoding)
+            if suffix != ".txt" and _JSON_LINE.match(text):
+                raise ValueError(
+                    f"{name} seems to be JSON. Name it .jsonl for JSON Lines, or .txt for a plain "
+                    "text. For standard input, pass such a name as --stdin-name."
+                )
             yield Document(name, text, {"file": name})
             return
         for number, line in numbered_lines(path, self.encoding):

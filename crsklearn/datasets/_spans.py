@@ -113,7 +113,7 @@ def read_spans(
             spans[index] = [(start - 1, end - 1, label) for start, end, label in spans[index]]
     if all(each.may_be_unopened for each in documents):
         for index in find_unopened(texts, spans):
-            notes["Texts left out of training by a None, as nobody seems to have opened them"] += 1
+            notes["Texts left unlabelled, as nobody seems to have opened them"] += 1
             spans[index] = None
     for own, each in zip(spans, documents, strict=True):
         if each.is_partial:

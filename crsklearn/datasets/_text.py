@@ -96,7 +96,7 @@ def _decode(path: Path, data: bytes, encoding: str | None) -> str:
         before = data[: error.start].decode(encoding, errors="replace")
         cause = (
             f"the byte {data[error.start]:#04x} is not valid {encoding}. "
-            "Pass the file's encoding, such as encoding='latin-1'."
+            "Pass the file's encoding, such as encoding='cp1252'."
         )
         raise line_error(path, len(_NEWLINE.split(before)), cause) from None
     if "\0" in text:

@@ -168,8 +168,8 @@ def _judge(
         at: _Key(row_of(each.path) * has_rows, each.field, each.text())
         for at, each in enumerate(wanted)
     }
-    all_true = {key[1:] for key in true.values()}
     right = _take_pairs(own, true, lambda key: key)
+    unfound = {key[1:] for key in true.values()}
     wrong = {at: own[at] for at in scored if at not in right}
     places = {at: len(found) + place for place, at in enumerate(true)}
     pairs, texts = Pairs(), {at: key.text for at, key in true.items()}
@@ -178,7 +178,7 @@ def _judge(
     for at, other in _take_pairs(own, true, lambda key: key[:2]).items():
         is_part = texts[other] in wrong[at].text or wrong[at].text in texts[other]
         kind = WRONG_BOUNDS if is_part and isinstance(found[at].value, str) else _WRONG_VALUE
-        is_misplaced = wrong[at].row and wrong[at][1:] in all_true
+        is_misplaced = wrong[at].row and wrong[at][1:] in unfound
         pairs[at] = _WRONG_ROW if is_misplaced else kind, places[other]
 
     evidence = {value.path: (value.confidence, value.xpath) for value in extracted}

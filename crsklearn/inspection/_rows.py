@@ -18,7 +18,10 @@ def row_of(path: str) -> str:
 
 
 def match_rows(found: Sequence[TargetValue], wanted: Sequence[TargetValue]) -> dict[str, str]:
-    """Pair the rows that share the most values, then the nearest, and then the rest in order."""
+    """Pair the rows that share the most values, and then the rest in order.
+
+    Among equals, longer values go first, since short ones agree by chance, and then the nearest.
+    """
     own, true = (
         {row: at for at, row in enumerate(dict.fromkeys(row_of(each.path) for each in side))}
         for side in (found, wanted)
@@ -26,13 +29,14 @@ def match_rows(found: Sequence[TargetValue], wanted: Sequence[TargetValue]) -> d
     rows_with = defaultdict(set)
     for value in wanted:
         rows_with[value.field, value.text()].add(row_of(value.path))
-    shared = Counter[tuple[str, str]]()
+    shared, lengths = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for value in found:
         if len(rows := rows_with[value.field, value.text()]) <= _MOST_SHARING:
-            shared.update((row_of(value.path), row) for row in rows)
+            shared.update(pairs := [(row_of(value.path), row) for row in rows])
+            lengths.update(dict.fromkeys(pairs, len(value.text())))
 
-    def rank(pair: tuple[str, str]) -> tuple[int, int, int]:
-        return -shared[pair], abs(own[pair[0]] - true[pair[1]]), true[pair[1]]
+    def rank(pair: tuple[str, str]) -> tuple[int, ...]:
+        return -shared[pair], -lengths[pair], abs(own[pair[0]] - true[pair[1]]), true[pair[1]]
 
     matches, taken = {"": ""}, {""}
     for row, other in sorted(shared, key=rank):

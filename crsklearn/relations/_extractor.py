@@ -199,9 +199,7 @@ class RelationExtractor(EngineEstimator[RelationModel]):
         found = read_related(y, "y", texts)
         targets = {at: each for at, each in enumerate(found) if each and weights[at]}
         if not any(each.relations for each in targets.values()):
-            raise ValueError(
-                "There is no relation to learn from: no text of positive weight has one."
-            )
+            raise ValueError("There is no relation to learn from: no example has one.")
         extractor = clone(self.spans or SpanExtractor())
         extractor.n_jobs = extractor.n_jobs or self.n_jobs
         extractor.verbose = extractor.verbose or self.verbose

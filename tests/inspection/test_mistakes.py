@@ -125,3 +125,23 @@ def test_a_difference_is_marked_however_long_the_values_are(size):
     found, expected = mark_differences(one, other)
     assert ("<del>&lt;b&gt;red</del>" in found, "<ins>blue</ins>" in expected) == (True, True)
     assert len(found) < 300
+
+
+@pytest.mark.parametrize(
+    ("found", "truth", "expected"),
+    [
+        (
+            [("Bo Li", "A"), ("Cy Orr", "C")],
+            [("Ada Ek", "A"), ("Bo Li", "B"), ("Cy Orr", "C")],
+            [("rows/name", "missed"), ("rows/town", "missed"), ("rows/town", "wrong row")],
+        ),
+        (
+            [("Ada Ek", "A"), ("Bo Li", "A")],
+            [("Ada Ek", "B"), ("Bo Li", "A")],
+            [("rows/town", "wrong value")],
+        ),
+    ],
+)
+def test_a_value_that_recurs_by_chance_moves_no_row(found, truth, expected):
+    model = TreeTransformer(random_state=0, min_confidence=0).fit([listing(ROWS)], [records(ROWS)])
+    assert kinds(compare(model, [listing(found)], [records(truth)])) == expected
