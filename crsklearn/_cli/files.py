@@ -52,7 +52,8 @@ def parse_line(path: Path, number: int, line: str, **kinds: Any) -> dict[str, An
     try:
         row = json.loads(line)
     except (RecursionError, ValueError) as error:
-        raise line_error(path, number, f"this is not JSON on one line: {error}.") from None
+        cause = str(error).replace(": line 1 column", " at column").partition(" (char")[0]
+        raise line_error(path, number, f"this is not JSON on one line: {cause}.") from None
     for key, kind in kinds.items():
         if not (isinstance(row, dict) and isinstance(row.get(key), kind)):
             what = "a string" if kind is str else "an object, an array or a string of XML"

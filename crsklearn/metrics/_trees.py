@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crsklearn._documents.targets.element import Element
+from crsklearn._documents.targets.element import Element, as_read
 from crsklearn._documents.targets.pairs import read_pair
 from crsklearn._estimator.docstrings import docs_from
 from crsklearn._input.weights import sequence_weights
@@ -139,7 +139,7 @@ def _tree(element: Element, attributes: bool, is_json: bool) -> _Tree:
     for part in parts:
         if not isinstance(part, str):
             children.append(_tree(part, attributes, is_json))
-        elif text := " ".join(part.split()):
+        elif text := as_read(part):
             children.append(text)
     name = element.tag if is_json else element.tag.rpartition("}")[2]
     return (name, frozenset(element.attributes.items())) if attributes else name, children

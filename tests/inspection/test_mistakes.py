@@ -9,6 +9,7 @@ import pytest
 from crsklearn import RelationExtractor, SpanExtractor, TreeTransformer
 from crsklearn.inspection import compare
 from crsklearn.inspection._differences import mark_differences
+from crsklearn.metrics import field_report
 from tests.relations.test_extractor import TRAIN
 from tests.spans.notes import NESTED, notes
 
@@ -145,3 +146,12 @@ def test_a_difference_is_marked_however_long_the_values_are(size):
 def test_a_value_that_recurs_by_chance_moves_no_row(found, truth, expected):
     model = TreeTransformer(random_state=0, min_confidence=0).fit([listing(ROWS)], [records(ROWS)])
     assert kinds(compare(model, [listing(found)], [records(truth)])) == expected
+
+
+def test_decomposed_accents_are_no_mistake():
+    rows = [("Zo\xeb Ek", "K\xf6ln"), *ROWS[1:]]
+    model = TreeTransformer(random_state=0).fit([listing(rows)], [records(rows)])
+    X, y = [listing(rows)], [records([("Zoe\u0308 Ek", "Ko\u0308ln"), *ROWS[1:]])]
+    assert compare(model, X, y).mistakes == []
+    assert model.score(X, y) == 1
+    assert field_report(y, model.predict(X)) == field_report(y, y)

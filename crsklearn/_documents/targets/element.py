@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
+from unicodedata import normalize
 
 # Shallow enough for code that walks a target to recurse.
 MAX_TARGET_DEPTH = 200
@@ -50,6 +51,11 @@ def list_elements(roots: list[Element]) -> list[Element]:
     return elements
 
 
+def as_read(text: str) -> str:
+    """Give one spelling to the texts that look the same, for comparing them."""
+    return normalize("NFC", " ".join(text.split()))
+
+
 class TargetValue(NamedTuple):
     """A scalar of a record, or the text or an attribute of an XML element."""
 
@@ -62,7 +68,7 @@ class TargetValue(NamedTuple):
     def text(self) -> str:
         """Spell it in the one way that equal values share."""
         name = self.attribute
-        return " ".join((self.element.attributes[name] if name else self.element.text()).split())
+        return as_read(self.element.attributes[name] if name else self.element.text())
 
 
 @dataclass(frozen=True)
