@@ -11,7 +11,7 @@ MANY_LAYOUTS = 5
 LONG_VALUE = 300
 #: Runs of lines are candidates if this share of the pages have a value that needs them.
 WITH_RUNS = 0.1
-#: A group of more like candidates is a crowd, such as a menu, in which a single value seldom is.
+#: More like links or attributes are a crowd, such as a menu, in which a single value seldom is.
 CROWD = 8
 #: So many layouts show whether the values are ever only in crowds.
 LAYOUTS_FOR_CROWDS = 30
