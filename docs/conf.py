@@ -1,5 +1,6 @@
 """Sphinx's settings. The sources are the project's root, so links are the same as on a forge."""
 
+import inspect
 import re
 import shutil
 from pathlib import Path
@@ -28,6 +29,14 @@ def add_contents(app: Any, name: str, source: list[str]) -> None:
         source[0] += "\n".join(["\n```{toctree}", ":hidden:", *pages, "benchmarks/README", "```"])
 
 
+def keep_attributes(app: Any, what: str, name: str, documented: Any, *_: Any) -> None:
+    """Else numpydoc puts a fitted property's general docstring in place of the class's entry."""
+    if what == "class":
+        for member, value in inspect.getmembers_static(documented):
+            if member.endswith("_") and isinstance(value, property):
+                value.__doc__ = ""
+
+
 def add_index(app: Any, error: Exception | None) -> None:
     if not error:
         shutil.copy(Path(app.outdir, "README.html"), Path(app.outdir, "index.html"))
@@ -35,4 +44,5 @@ def add_index(app: Any, error: Exception | None) -> None:
 
 def setup(app: Any) -> None:
     app.connect("source-read", add_contents)
+    app.connect("autodoc-process-docstring", keep_attributes, priority=400)
     app.connect("build-finished", add_index)

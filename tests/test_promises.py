@@ -1,6 +1,7 @@
 """What a release offered keeps working: the programs of its manual, and what it stored."""
 
 import doctest
+import json
 import lzma
 import pickle
 import re
@@ -129,4 +130,24 @@ def test_a_stored_model_goes_on_learning(path):
 @each_file([path for path in FILES if path.name == "others.pickle.xz"])
 def test_stored_batches_results_traces_and_scorers_work_as_they_did(path):
     for name, (value, expected) in load(path).items():
-        assert summary(name, value) == expected, name
+        found = summary(name, value)
+        if name.endswith("_trace"):
+            found, expected = ((text, first_view(data)) for text, data in (found, expected))
+        assert found == expected, name
+
+
+def first_view(data):
+    """What the page of a trace shows before its folded reasons are opened."""
+    page = json.loads(data)
+
+    def candidate(each):
+        reasons = [(page["names"][name], amount) for name, amount in each.get("reasons", ())]
+        return each["action"], each["score"], reasons[:8], len(reasons) + each.get("rest", [0])[0]
+
+    decisions = [
+        (each["subject"], each["focus"], list(map(candidate, each["candidates"])))
+        for each in page["decisions"]
+    ]
+    return decisions, [
+        page[key] for key in ("title", "titles", "source", "target", "marks", "output")
+    ]

@@ -42,8 +42,8 @@ class ModelEstimator(Versioned, BaseEstimator, Generic[M]):
         super().__init_subclass__(**options)
         for name in field_hints(cls._model_type):
             if name.endswith("_") and not hasattr(cls, name):
-                # The API reference would show any docstring in place of the estimator's own entry.
-                setattr(cls, name, property(partial(_fitted_attribute, name), doc=""))
+                doc = "What `fit` has learned. The estimator's docstring describes it."
+                setattr(cls, name, property(partial(_fitted_attribute, name), doc=doc))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted_model")

@@ -23,8 +23,9 @@ class TreeExplainer(Explainer):
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
         self.method = self.model.method
-        #: The user's estimator, of which this may explain only the model for other sites.
-        self.whole = estimator
+        #: The user's estimator as it is now. This may explain only its model for other sites.
+        self.whole = copy(estimator)
+        self.whole._fitted_model = self.model
         self.table: FeatureTable = self.method.table
         #: Each feature's template and values. A repeated template has its first number.
         self.keys = keys = self.table.features.to_array().view(np.int32)
@@ -63,7 +64,7 @@ class TreeExplainer(Explainer):
         twin = copy(self.estimator)
         twin._fitted_model = self.model.for_other_sites
         explainer: TreeExplainer = twin._explainer(twin)
-        explainer.whole = self.estimator
+        explainer.whole = self.whole
         return explainer
 
     def read(self, X: Any) -> Source:
