@@ -132,13 +132,13 @@ def test_stored_batches_results_traces_and_scorers_work_as_they_did(path):
     for name, (value, expected) in load(path).items():
         found = summary(name, value)
         if name.endswith("_trace"):
-            found, expected = ((text, first_view(data)) for text, data in (found, expected))
+            found, expected = first_view(*found), first_view(*expected)
         assert found == expected, name
 
 
-def first_view(data):
-    """What the page of a trace shows before its folded reasons are opened."""
-    page = json.loads(data)
+def first_view(text, data):
+    """A trace's text and page, bar the folded reasons and the remarks on a beam's choices."""
+    text, page = re.sub(r"\n +A rival scores .*", "", text), json.loads(data)
 
     def candidate(each):
         reasons = [(page["names"][name], amount) for name, amount in each.get("reasons", ())]
@@ -148,6 +148,5 @@ def first_view(data):
         (each["subject"], each["focus"], list(map(candidate, each["candidates"])))
         for each in page["decisions"]
     ]
-    return decisions, [
-        page[key] for key in ("title", "titles", "source", "target", "marks", "output")
-    ]
+    scene = [page[key] for key in ("title", "titles", "source", "target", "marks", "output")]
+    return text, decisions, scene
