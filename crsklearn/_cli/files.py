@@ -38,8 +38,8 @@ def suffix_of(path: Path) -> str:
 def read_plain_text(path: Path, encoding: str | None) -> str:
     """One encoding is named for a whole folder, and must not garble the files that are UTF-8."""
     with suppress(ValueError):
-        if encoding and not read_text(path, None).isascii():
-            encoding = None
+        if encoding and not (text := read_text(path, None)).isascii():
+            return text.removeprefix("\N{BYTE ORDER MARK}")
     return read_text(path, encoding).removeprefix("\N{BYTE ORDER MARK}")
 
 
